@@ -1,0 +1,9 @@
+#include "src/base/errors.h"
+
+namespace kernsmith {
+
+Status MakeStatus(StatusCode code, std::initializer_list<TextPiece> message) {
+  return {code, ConcatPieces(message)};
+}
+
+}  // namespace kernsmith

@@ -1,0 +1,53 @@
+#include "src/base/quantization.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "src/base/errors.h"
+
+namespace kernsmith {
+
+Status CheckInputFormat(const TensorFormat& format, const char* what) {
+  if (!IsQuantized(format.type)) return {};
+  if (!std::isfinite(format.scale) || format.scale < 0) {
+    return InvalidArgument(what, " scale is ", format.scale,
+                           "; it must be finite and not negative");
+  }
+  const CodeRange codes = FullRange(format.type);
+  if (format.zero_point < codes.min || format.zero_point > codes.max) {
+    return InvalidArgument(what, " zero point ", format.zero_point, " is outside ", format.type);
+  }
+  return {};
+}
+
+Status CheckOutputFormat(const TensorFormat& format, const char* what) {
+  if (IsQuantized(format.type) && format.scale == 0) return InvalidArgument(what, " scale is 0");
+  return CheckInputFormat(format, what);
+}
+
+FloatRange ActivationRange(Activation activation) {
+  switch (activation) {
+    case Activation::kRelu:
+      return {0, INFINITY};
+    case Activation::kRelu6:
+      return {0, 6};
+    case Activation::kReluN1To1:
+      return {-1, 1};
+    case Activation::kNone:
+      break;
+  }
+  return {-INFINITY, INFINITY};
+}
+
+CodeRange ActivationRange(Activation activation, const TensorFormat& output) {
+  const CodeRange codes = FullRange(output.type);
+  const auto quantize = [&](float value) {
+    const float code = std::round(value / output.scale) + static_cast<float>(output.zero_point);
+    return static_cast<int32_t>(
+        std::clamp(code, static_cast<float>(codes.min), static_cast<float>(codes.max)));
+  };
+  const FloatRange range = ActivationRange(activation);
+  return {quantize(range.min), quantize(range.max)};
+}
+
+}  // namespace kernsmith

@@ -1,0 +1,44 @@
+// Facts about 8-bit codes that every operator needs.
+#pragma once
+
+#include <cstdint>
+
+#include "kernsmith/status.h"
+#include "kernsmith/types.h"
+
+namespace kernsmith {
+
+constexpr bool IsQuantized(DataType type) {
+  return type == DataType::kInt8 || type == DataType::kUint8;
+}
+
+// An inclusive range of codes.
+struct CodeRange {
+  int32_t min;
+  int32_t max;
+};
+
+struct FloatRange {
+  float min;
+  float max;
+};
+
+constexpr CodeRange FullRange(DataType type) {
+  return type == DataType::kInt8 ? CodeRange{-128, 127} : CodeRange{0, 255};
+}
+
+// The same numbers in codes of `type`: flipping a code's top bit moves the zero point by 128.
+constexpr TensorFormat Recode(TensorFormat format, DataType type) {
+  return {type, format.scale, format.zero_point - FullRange(format.type).min + FullRange(type).min};
+}
+
+// Refuse a negative or non-finite scale and a zero point outside the type; for an output, a scale
+// of 0 too. Formats that are not 8-bit pass. `what` names the tensor in the message.
+Status CheckInputFormat(const TensorFormat& format, const char* what = "input");
+Status CheckOutputFormat(const TensorFormat& format, const char* what = "output");
+
+// What an activation lets through. Without one, the float range is infinite.
+FloatRange ActivationRange(Activation activation);
+CodeRange ActivationRange(Activation activation, const TensorFormat& output);
+
+}  // namespace kernsmith

@@ -1,0 +1,53 @@
+// Test buffers that turn an access outside them into a failure.
+#pragma once
+
+#include <cstddef>
+#include <cstring>
+#include <vector>
+
+namespace kernsmith::testing {
+
+// A buffer can touch only one unmapped page at a time, so tests run with each.
+enum class Guard { kBefore, kAfter };
+inline constexpr Guard kBothGuards[] = {Guard::kBefore, Guard::kAfter};
+
+// Bytes that lie against an unmapped page. The slack on the other side holds a pattern that the
+// destructor checks; WebAssembly cannot unmap, and has only the pattern, on both sides.
+class GuardedBytes {
+ public:
+  GuardedBytes(size_t size, Guard guard);
+  GuardedBytes(const GuardedBytes&) = delete;
+  GuardedBytes& operator=(const GuardedBytes&) = delete;
+  ~GuardedBytes();
+
+  void* data() const { return data_; }
+
+ private:
+  size_t size_;
+  size_t capacity_;
+  unsigned char* pages_;
+  unsigned char* data_;
+};
+
+// Elements start as the byte 0xA5 unless given.
+template <class T>
+class GuardedBuffer {
+ public:
+  GuardedBuffer(size_t size, Guard guard) : bytes_(size * sizeof(T), guard), size_(size) {}
+  GuardedBuffer(const std::vector<T>& values, Guard guard) : GuardedBuffer(values.size(), guard) {
+    if (size_ > 0) std::memcpy(data(), values.data(), size_ * sizeof(T));
+  }
+
+  T* data() const { return static_cast<T*>(bytes_.data()); }
+  size_t size() const { return size_; }
+  T* begin() const { return data(); }
+  T* end() const { return data() + size_; }
+  T& operator[](size_t index) const { return data()[index]; }
+  std::vector<T> ToVector() const { return {begin(), end()}; }
+
+ private:
+  GuardedBytes bytes_;
+  size_t size_;
+};
+
+}  // namespace kernsmith::testing
