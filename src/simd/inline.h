@@ -1,7 +1,5 @@
 // Inlining and unrolling directives for kernels and their wrappers.
-
-#ifndef KERNSMITH_SRC_SIMD_INLINE_H_
-#define KERNSMITH_SRC_SIMD_INLINE_H_
+#pragma once
 
 // Internal linkage matters: the linker keeps one copy of an ordinary inline function, and might
 // keep the one that was compiled for an ISA which the CPU lacks.
@@ -14,5 +12,3 @@
 #else
 #define KERNSMITH_UNROLL _Pragma("GCC unroll 128")
 #endif
-
-#endif  // KERNSMITH_SRC_SIMD_INLINE_H_

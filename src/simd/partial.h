@@ -1,7 +1,5 @@
 // Unaligned and partial memory access through integer registers. Every target is little-endian.
-
-#ifndef KERNSMITH_SRC_SIMD_PARTIAL_H_
-#define KERNSMITH_SRC_SIMD_PARTIAL_H_
+#pragma once
 
 #include <cstddef>
 #include <cstdint>
@@ -55,5 +53,3 @@ template <typename T>
 static constexpr bool kIsSigned = static_cast<T>(-1) < 0;
 
 }  // namespace kernsmith::simd
-
-#endif  // KERNSMITH_SRC_SIMD_PARTIAL_H_

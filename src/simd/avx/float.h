@@ -1,7 +1,5 @@
 // Eight floats in an x86 register. Needs only AVX. See docs/simd.md.
-
-#ifndef KERNSMITH_SRC_SIMD_AVX_FLOAT_H_
-#define KERNSMITH_SRC_SIMD_AVX_FLOAT_H_
+#pragma once
 
 #include <immintrin.h>
 
@@ -80,5 +78,3 @@ KERNSMITH_INLINE float ReduceMax(VecF32 v) {
 }
 
 }  // namespace kernsmith::simd
-
-#endif  // KERNSMITH_SRC_SIMD_AVX_FLOAT_H_

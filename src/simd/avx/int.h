@@ -1,7 +1,5 @@
 // Integers in a 256-bit x86 register. Needs AVX2. See docs/simd.md.
-
-#ifndef KERNSMITH_SRC_SIMD_AVX_INT_H_
-#define KERNSMITH_SRC_SIMD_AVX_INT_H_
+#pragma once
 
 #include <immintrin.h>
 
@@ -150,5 +148,3 @@ KERNSMITH_INLINE void StoreNarrowPartial(T* target, VecI32 v, size_t count) {
 }
 
 }  // namespace kernsmith::simd
-
-#endif  // KERNSMITH_SRC_SIMD_AVX_INT_H_

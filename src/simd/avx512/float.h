@@ -1,7 +1,5 @@
 // Sixteen floats in an x86 register. Needs AVX-512 F and DQ. See docs/simd.md.
-
-#ifndef KERNSMITH_SRC_SIMD_AVX512_FLOAT_H_
-#define KERNSMITH_SRC_SIMD_AVX512_FLOAT_H_
+#pragma once
 
 #include <immintrin.h>
 
@@ -62,5 +60,3 @@ KERNSMITH_INLINE float ReduceAdd(VecF32 v) { return _mm512_reduce_add_ps(v); }
 KERNSMITH_INLINE float ReduceMax(VecF32 v) { return _mm512_reduce_max_ps(v); }
 
 }  // namespace kernsmith::simd
-
-#endif  // KERNSMITH_SRC_SIMD_AVX512_FLOAT_H_

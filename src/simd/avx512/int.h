@@ -1,7 +1,5 @@
 // Integers in a 512-bit x86 register. Needs AVX-512 F, BW, DQ and VL. See docs/simd.md.
-
-#ifndef KERNSMITH_SRC_SIMD_AVX512_INT_H_
-#define KERNSMITH_SRC_SIMD_AVX512_INT_H_
+#pragma once
 
 #include <immintrin.h>
 
@@ -139,5 +137,3 @@ KERNSMITH_INLINE void StoreNarrowPartial(T* target, VecI32 v, size_t count) {
 }
 
 }  // namespace kernsmith::simd
-
-#endif  // KERNSMITH_SRC_SIMD_AVX512_INT_H_

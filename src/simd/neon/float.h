@@ -1,8 +1,6 @@
 // Four floats in a NEON register, on Armv7 and AArch64. Armv7 flushes subnormals to zero.
 // See docs/simd.md.
-
-#ifndef KERNSMITH_SRC_SIMD_NEON_FLOAT_H_
-#define KERNSMITH_SRC_SIMD_NEON_FLOAT_H_
+#pragma once
 
 #include <arm_neon.h>
 
@@ -89,5 +87,3 @@ KERNSMITH_INLINE float ReduceMax(VecF32 v) {
 }
 
 }  // namespace kernsmith::simd
-
-#endif  // KERNSMITH_SRC_SIMD_NEON_FLOAT_H_

@@ -1,7 +1,5 @@
 // Integers in a NEON register, on Armv7 and AArch64. See docs/simd.md.
-
-#ifndef KERNSMITH_SRC_SIMD_NEON_INT_H_
-#define KERNSMITH_SRC_SIMD_NEON_INT_H_
+#pragma once
 
 #include <arm_neon.h>
 
@@ -158,5 +156,3 @@ KERNSMITH_INLINE void StoreNarrowPartial(T* target, VecI32 v, size_t count) {
 }
 
 }  // namespace kernsmith::simd
-
-#endif  // KERNSMITH_SRC_SIMD_NEON_INT_H_

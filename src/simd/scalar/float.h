@@ -1,7 +1,5 @@
 // One float, behind the names of the vector wrappers. See docs/simd.md.
-
-#ifndef KERNSMITH_SRC_SIMD_SCALAR_FLOAT_H_
-#define KERNSMITH_SRC_SIMD_SCALAR_FLOAT_H_
+#pragma once
 
 #include <cstddef>
 
@@ -48,5 +46,3 @@ KERNSMITH_INLINE float ReduceAdd(VecF32 v) { return v; }
 KERNSMITH_INLINE float ReduceMax(VecF32 v) { return v; }
 
 }  // namespace kernsmith::simd
-
-#endif  // KERNSMITH_SRC_SIMD_SCALAR_FLOAT_H_

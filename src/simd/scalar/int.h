@@ -1,7 +1,5 @@
 // One int32, or four bytes, behind the names of the vector wrappers. See docs/simd.md.
-
-#ifndef KERNSMITH_SRC_SIMD_SCALAR_INT_H_
-#define KERNSMITH_SRC_SIMD_SCALAR_INT_H_
+#pragma once
 
 #include <cstddef>
 #include <cstdint>
@@ -142,5 +140,3 @@ KERNSMITH_INLINE void StoreNarrowPartial(T* target, VecI32 v, size_t count) {
 }
 
 }  // namespace kernsmith::simd
-
-#endif  // KERNSMITH_SRC_SIMD_SCALAR_INT_H_

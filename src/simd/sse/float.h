@@ -1,7 +1,5 @@
 // Four floats in an x86 register. Needs only SSE. See docs/simd.md.
-
-#ifndef KERNSMITH_SRC_SIMD_SSE_FLOAT_H_
-#define KERNSMITH_SRC_SIMD_SSE_FLOAT_H_
+#pragma once
 
 #include <immintrin.h>
 
@@ -73,5 +71,3 @@ KERNSMITH_INLINE float ReduceMax(VecF32 v) {
 }
 
 }  // namespace kernsmith::simd
-
-#endif  // KERNSMITH_SRC_SIMD_SSE_FLOAT_H_

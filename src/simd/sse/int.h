@@ -1,8 +1,6 @@
 // Integers in a 128-bit x86 register. Needs SSE2, and uses SSE4.1 where the ISA has it.
 // See docs/simd.md.
-
-#ifndef KERNSMITH_SRC_SIMD_SSE_INT_H_
-#define KERNSMITH_SRC_SIMD_SSE_INT_H_
+#pragma once
 
 #include <immintrin.h>
 
@@ -175,5 +173,3 @@ KERNSMITH_INLINE void StoreNarrowPartial(T* target, VecI32 v, size_t count) {
 }
 
 }  // namespace kernsmith::simd
-
-#endif  // KERNSMITH_SRC_SIMD_SSE_INT_H_

@@ -1,8 +1,6 @@
 // Partial access to a 128-bit x86 register, which the 256-bit wrappers also build on. It avoids
 // vmaskmov, whose stores are slow on AMD processors.
-
-#ifndef KERNSMITH_SRC_SIMD_SSE_PARTIAL_H_
-#define KERNSMITH_SRC_SIMD_SSE_PARTIAL_H_
+#pragma once
 
 #include <immintrin.h>
 
@@ -54,5 +52,3 @@ KERNSMITH_INLINE void StoreUpTo16Bytes(void* target, __m128i v, size_t count) {
 }
 
 }  // namespace kernsmith::simd
-
-#endif  // KERNSMITH_SRC_SIMD_SSE_PARTIAL_H_

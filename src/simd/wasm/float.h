@@ -1,7 +1,5 @@
 // Four floats in a WebAssembly SIMD register. See docs/simd.md.
-
-#ifndef KERNSMITH_SRC_SIMD_WASM_FLOAT_H_
-#define KERNSMITH_SRC_SIMD_WASM_FLOAT_H_
+#pragma once
 
 #include <wasm_simd128.h>
 
@@ -82,5 +80,3 @@ KERNSMITH_INLINE float ReduceMax(VecF32 v) {
 }
 
 }  // namespace kernsmith::simd
-
-#endif  // KERNSMITH_SRC_SIMD_WASM_FLOAT_H_

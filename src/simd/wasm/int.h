@@ -1,7 +1,5 @@
 // Integers in a WebAssembly SIMD register. See docs/simd.md.
-
-#ifndef KERNSMITH_SRC_SIMD_WASM_INT_H_
-#define KERNSMITH_SRC_SIMD_WASM_INT_H_
+#pragma once
 
 #include <wasm_simd128.h>
 
@@ -141,5 +139,3 @@ KERNSMITH_INLINE void StoreNarrowPartial(T* target, VecI32 v, size_t count) {
 }
 
 }  // namespace kernsmith::simd
-
-#endif  // KERNSMITH_SRC_SIMD_WASM_INT_H_
