@@ -1,0 +1,167 @@
+# Sourced by the scripts. Each need_* installs what is missing, and is quick when nothing is.
+# Debian packages go to the system; everything else goes under $KERNSMITH_CACHE.
+set -euo pipefail
+
+ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
+export KERNSMITH_CACHE=${KERNSMITH_CACHE:-$HOME/.cache/kernsmith}
+BAZEL_VERSION=$(<"$ROOT/.bazelversion")
+
+say() { echo "kernsmith: $*" >&2; }
+die() { say "$@" && exit 1; }
+
+need_debian() {
+  local package missing=() sudo=()
+  command -v dpkg-query >/dev/null || return 0 # Elsewhere, the build names what it misses.
+  local installed
+  installed=$(dpkg-query -W -f '${db:Status-Status} ${Package}\n' "$@" 2>/dev/null || true)
+  for package; do
+    grep -qxF "installed $package" <<<"$installed" || missing+=("$package")
+  done
+  ((${#missing[@]})) || return 0
+  if ((EUID != 0)); then
+    sudo=(sudo)
+    sudo -n true 2>/dev/null || { [[ -t 0 ]] && sudo -v; } ||
+      die "some Debian packages are missing. As root, run: apt-get install ${missing[*]}"
+  fi
+  say "installing the Debian packages ${missing[*]}"
+  "${sudo[@]}" apt-get -qq update >&2
+  "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive \
+    apt-get -qq install --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+# need_conda FOLDER PACKAGE...
+need_conda() {
+  local prefix=$KERNSMITH_CACHE/$1
+  shift
+  [[ $(cat "$prefix/.packages" 2>/dev/null) != "$*" ]] || return 0
+  command -v micromamba >/dev/null ||
+    die "cannot install $* from conda-forge: put micromamba (https://mamba.readthedocs.io) on PATH"
+  say "installing $* from conda-forge into $prefix"
+  rm -rf "$prefix"
+  micromamba create -q -y -p "$prefix" --override-channels -c conda-forge "$@" >&2
+  echo "$*" >"$prefix/.packages"
+}
+
+# need_python GROUP: puts on PATH an environment that has third_party/python/GROUP.txt.
+need_python() {
+  local venv=$KERNSMITH_CACHE/venv wanted
+  wanted=$(cat "$ROOT"/third_party/python/*.txt | cksum)
+  if [[ ! -x $venv/bin/pip ]]; then
+    python3 -c 'import ensurepip' 2>/dev/null || need_debian python3 python3-venv
+    say "making a Python environment in $venv"
+    python3 -m venv --clear "$venv"
+  fi
+  if [[ $(cat "$venv/.$1" 2>/dev/null) != "$wanted" ]]; then
+    say "installing the Python packages in third_party/python/$1.txt"
+    "$venv/bin/pip" install -q --disable-pip-version-check -r "$ROOT/third_party/python/$1.txt" >&2
+    echo "$wanted" >"$venv/.$1"
+  fi
+  export PATH=$venv/bin:$PATH PYTHONPATH=$ROOT${PYTHONPATH:+:$PYTHONPATH}
+}
+
+# Sets the array BAZEL to a Bazel 7 from PATH, or else to the pinned one.
+need_bazel() {
+  if [[ $(cd "$ROOT" && bazel --version 2>/dev/null) == "bazel 7."[1-9]* ]]; then
+    BAZEL=(bazel)
+    return
+  fi
+  local prefix=$KERNSMITH_CACHE/bazel
+  [[ -f $prefix/.packages ]] || command -v micromamba >/dev/null ||
+    die "put Bazel $BAZEL_VERSION (https://bazel.build/install) on PATH," \
+      "or micromamba (https://mamba.readthedocs.io) to install it with"
+  need_conda bazel "bazel=$BAZEL_VERSION"
+  # conda's wrapper splits arguments at spaces, and its helpers work only from its install base.
+  local install_base=("$prefix"/share/bazel/install/*/)
+  BAZEL=(env "JAVA_HOME=$prefix/lib/jvm" "$prefix/bin/bazel-real" "--install_base=${install_base[0]%/}")
+}
+
+# in_private_apt COMMAND: runs it in a scratch folder, with the array APT set to an apt-get that
+# sees source and Arm packages. The system's own apt set-up is not changed.
+in_private_apt() (
+  work=$(mktemp -d)
+  trap 'rm -rf "$work"' EXIT
+  chmod 755 "$work"
+  mkdir -p "$work"/{sources,lists/partial,cache}
+  if [[ -f /etc/apt/sources.list.d/debian.sources ]]; then
+    sed 's/^Types: deb$/& deb-src/' /etc/apt/sources.list.d/debian.sources >"$work/sources/a.sources"
+  else
+    sed -n 's/^deb \(.*\)/&\ndeb-src \1/p' /etc/apt/sources.list >"$work/sources/a.list"
+  fi
+  APT=(apt-get -qq -o Dir::Etc::SourceList=/dev/null -o Dir::Etc::SourceParts="$work/sources"
+    -o Dir::State::Lists="$work/lists" -o Dir::Cache="$work/cache" -o APT::Sandbox::User="$(id -un)"
+    -o APT::Architectures="$(dpkg --print-architecture),arm64,armhf")
+  cd "$work"
+  "${APT[@]}" update >&2
+  "$@" >&2
+)
+
+fetch_benchmark() {
+  "${APT[@]}" source --download-only benchmark
+  mkdir -p benchmark "$KERNSMITH_CACHE/usr/src"
+  tar -xf benchmark_*.orig.tar.* --strip-components=1 -C benchmark
+  mv benchmark "$KERNSMITH_CACHE/usr/src/"
+}
+
+fetch_arm_cpuinfo() {
+  "${APT[@]}" download libcpuinfo0:arm64 libcpuinfo0:armhf
+  for deb in *_arm64.deb *_armhf.deb; do dpkg -x "$deb" "$KERNSMITH_CACHE"; done
+}
+
+need_build_tools() {
+  need_debian clang-22 lld-22 llvm-22 libcpuinfo-dev libflatbuffers-dev flatbuffers-compiler \
+    libstb-dev nlohmann-json3-dev
+  need_bazel
+}
+
+need_test_libraries() {
+  need_debian googletest libsimde-dev
+  if [[ ! -d $KERNSMITH_CACHE/usr/src/benchmark ]]; then
+    say "fetching Debian's source of google-benchmark"
+    in_private_apt fetch_benchmark
+  fi
+}
+
+need_arm_libraries() {
+  need_debian qemu-user "libstdc++-12-dev-$1-cross"
+  if [[ ! -e $KERNSMITH_CACHE/usr/lib/arm-linux-gnueabihf/libcpuinfo.so.0 ]]; then
+    say "fetching Debian's cpuinfo for Arm"
+    in_private_apt fetch_arm_cpuinfo
+  fi
+}
+
+# need_config NAME: what `--config=NAME` adds.
+need_config() {
+  case $1 in
+    aarch64) need_arm_libraries arm64 ;;
+    armv7) need_arm_libraries armhf ;;
+    wasm)
+      need_debian wasi-libc libc++-22-dev-wasm32 libc++abi-22-dev-wasm32 libclang-rt-22-dev-wasm32
+      command -v node >/dev/null || need_debian nodejs
+      ;;
+    windows)
+      need_debian g++-mingw-w64-x86-64-posix wine wine64
+      export WINEPREFIX=$KERNSMITH_CACHE/wine
+      if [[ ! -f $WINEPREFIX/system.reg ]]; then
+        say "making a wine prefix in $WINEPREFIX"
+        mkdir -p "$WINEPREFIX"
+        WINEDEBUG=-all wineboot --init >/dev/null 2>&1 && wineserver --wait
+      fi
+      ;;
+    gcc) need_debian g++ ;;
+    asan | tsan | fuzz) need_debian libclang-rt-22-dev ;;
+    tidy) need_debian clang-tidy-22 ;;
+  esac
+}
+
+# Sets BUILDIFIER.
+need_buildifier() {
+  BUILDIFIER=$(command -v buildifier) && return
+  need_conda buildifier buildifier=8.5.1
+  BUILDIFIER=$KERNSMITH_CACHE/buildifier/bin/buildifier
+}
+
+# Tests on real models read a folder of data beside the checkout, if there is one.
+if [[ -z ${KERNSMITH_TEST_DATA:-} && -d $ROOT/../shared/models ]]; then
+  KERNSMITH_TEST_DATA=$(realpath "$ROOT/../shared")
+  export KERNSMITH_TEST_DATA
+fi

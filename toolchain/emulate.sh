@@ -1,0 +1,18 @@
+#!/bin/bash
+# emulate.sh TARGET PROGRAM [ARGS]: runs a program that was built for another target.
+# QEMU_CPU picks the Arm model.
+set -euo pipefail
+target=$1
+shift
+
+# A test that is a script runs on the host, whatever the target.
+if [[ $(head -c 2 "$1" | tr -d '\0') == '#!' ]]; then exec "$@"; fi
+
+export QEMU_CPU=${QEMU_CPU:-max}
+case $target in
+  aarch64) exec qemu-aarch64 -L /usr/aarch64-linux-gnu "$@" ;;
+  armv7) exec qemu-arm -L /usr/arm-linux-gnueabihf "$@" ;;
+  wasm32) exec node --no-warnings "$(dirname "$(realpath "$0")")/run_wasi.js" "$@" ;;
+  windows) WINEDEBUG=-all exec wine "$@" ;;
+  *) echo "emulate.sh: unknown target $target" >&2 && exit 2 ;;
+esac
