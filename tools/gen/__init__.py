@@ -1,0 +1,1 @@
+"""The kernel generator: load, validate, expand, render."""

@@ -1,0 +1,53 @@
+"""Writes the kernels, tests, benchmarks, BUILD files and kernel table that specs/ describes."""
+
+import argparse
+import signal
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from tools.gen.document import SpecError
+from tools.gen.families import find_families
+from tools.gen.formatting import format_files
+from tools.gen.output import apply_changes, find_changes
+from tools.gen.project import load_project
+from tools.gen.render import render_project
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    parser = argparse.ArgumentParser(prog="scripts/generate", description=__doc__)
+    parser.add_argument("--check", action="store_true", help="write nothing; fail if stale")
+    parser.add_argument("--list", action="store_true", help="print every kernel's name")
+    parser.add_argument("--root", type=Path, required=True, help=argparse.SUPPRESS)
+    parser.add_argument("--cache", type=Path, required=True, help=argparse.SUPPRESS)
+    args = parser.parse_args(argv)
+
+    try:
+        project = load_project(args.root, find_families())
+    except SpecError as error:
+        print(error, file=sys.stderr)
+        return 1
+    if args.list:
+        print("\n".join(kernel.name for kernel in project.kernels))
+        if not args.check:
+            return 0
+
+    files = format_files(render_project(project, args.root), args.root, args.cache)
+    changes = find_changes(files, args.root)
+    if args.check:
+        outdated = changes.stale + changes.orphans
+        for path in outdated:
+            print(f"{path} is out of date; run scripts/generate", file=sys.stderr)
+        return 1 if outdated else 0
+
+    apply_changes(changes, files, args.root)
+    print(
+        f"{len(project.kernels)} kernels: "
+        f"{len(changes.stale)} files written, {len(changes.orphans)} removed"
+    )
+    return 0
+
+
+if __name__ == "__main__":
+    signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # For `--list | head`.
+    sys.exit(main())

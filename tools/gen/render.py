@@ -1,0 +1,141 @@
+"""Turns the expanded kernels into the text of every generated file."""
+
+import html
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from types import SimpleNamespace
+from typing import Any
+
+import jinja2
+
+from tools.gen.family import Enumerator, Field
+from tools.gen.isas import FEATURE_WORDS, Isa, Targets
+from tools.gen.project import Project
+from tools.gen.spec import Kernel, Spec
+
+
+@dataclass(frozen=True)
+class Source:
+    """One translation unit: a family's shipped or experimental kernels for one ISA."""
+
+    spec: Spec
+    isa: Isa
+    shipped: bool
+    kernels: list[SimpleNamespace]
+
+    @property
+    def stem(self) -> str:
+        return self.spec.name if self.shipped else f"{self.spec.name}_experimental"
+
+    @property
+    def target(self) -> str:
+        return f"{self.isa.name}_{self.stem}"
+
+
+def camel(name: str) -> str:
+    return "".join(part.capitalize() for part in name.split("_"))
+
+
+def _literal(value: Field) -> str:
+    if isinstance(value, Enumerator):
+        return f"{value.enum}::k{camel(value.name)}"
+    return json.dumps(value)  # JSON spells strings, integers and booleans as C++ does.
+
+
+def _wrap(text: str, before: str, after: str = "") -> str:
+    return before + text + after
+
+
+def _markdown(text: str) -> str:
+    """Keeps prose inside its table cell."""
+    return html.escape(text, quote=False).replace("|", "\\|")
+
+
+def _view(kernel: Kernel, spec: Spec, targets: Targets) -> SimpleNamespace:
+    """What templates know as `k`."""
+    variant = kernel.variant
+    limited = set(variant.archs) != set(variant.isa.archs)
+    attributes: dict[str, Any] = {
+        "name": kernel.name,
+        "isa": variant.isa,
+        "method": variant.method,
+        "archs": variant.archs,
+        "arch_macros": [targets.arch_macros[arch] for arch in variant.archs] if limited else [],
+        "shipped": kernel.shipped,
+        "priority": kernel.priority,
+        "mode": variant.axes.get("requant"),
+        "fields": spec.family.fields(variant),
+    }
+    return SimpleNamespace(**{**variant.axes, **attributes, **spec.family.derive(variant)})
+
+
+def _environment(root: Path) -> jinja2.Environment:
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(root / "templates", encoding="utf-8-sig"),
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    environment.filters.update(camel=camel, literal=_literal, markdown=_markdown, wrap=_wrap)
+    return environment
+
+
+def _sources(spec: Spec, views: list[SimpleNamespace], targets: Targets) -> Iterator[Source]:
+    for isa in targets.isas.values():
+        for shipped in (True, False):
+            kernels = [k for k in views if k.isa is isa and k.shipped == shipped]
+            if kernels:
+                yield Source(spec, isa, shipped, kernels)
+
+
+def render_project(project: Project, root: Path) -> dict[str, str]:
+    """The unformatted text of each file, by its path under the root."""
+    environment = _environment(root)
+    files: dict[str, str] = {}
+
+    def emit(path: str, template: str, **context: Any) -> None:
+        files[path] = environment.get_template(f"common/{template}.j2").render(
+            targets=project.targets, **context
+        )
+
+    sources: list[Source] = []
+    views = {
+        spec.name: [_view(kernel, spec, project.targets) for kernel in spec.kernels]
+        for spec in project.specs
+    }
+    for spec in project.specs:
+        kernels = views[spec.name]
+        own_sources = list(_sources(spec, kernels, project.targets))
+        sources += own_sources
+        for source in own_sources:
+            emit(f"src/generated/{source.isa.name}/{source.stem}.cc", "kernels.cc", source=source)
+        ranked = sorted(kernels, key=lambda k: -k.priority)
+        emit(f"src/generated/{spec.name}.h", "family.h", spec=spec)
+        emit(f"src/generated/{spec.name}_variants.h", "variants.h", spec=spec, kernels=kernels)
+        emit(f"src/generated/{spec.name}.cc", "family.cc", spec=spec, kernels=ranked)
+        emit(f"test/generated/{spec.name}.cc", "family_test.cc", spec=spec, kernels=kernels)
+        emit(f"bench/generated/{spec.name}.cc", "family_bench.cc", spec=spec, kernels=kernels)
+
+    by_isa = {
+        isa: own
+        for isa in project.targets.isas.values()
+        if (own := [source for source in sources if source.isa is isa])
+    }
+    for isa, own_sources in by_isa.items():
+        emit(f"test/generated/{isa.name}.cc", "isa_test.cc", isa=isa, sources=own_sources)
+
+    everything = {"specs": project.specs, "sources": sources, "by_isa": by_isa, "views": views}
+    emit("src/generated/isas.h", "isas.h")
+    emit("src/generated/isa_probes.h", "isa_probes.h", words=FEATURE_WORDS)
+    emit("src/generated/isas.bzl", "isas.bzl")
+    emit("src/generated/shipped.cc", "shipped.cc", **everything)
+    emit("src/generated/catalog.cc", "catalog.cc", **everything)
+    emit("src/generated/kernels.tsv", "kernels.tsv", **everything)
+    emit("src/generated/BUILD.bazel", "src.BUILD", **everything)
+    emit("test/generated/BUILD.bazel", "test.BUILD", **everything)
+    emit("bench/generated/BUILD.bazel", "bench.BUILD", **everything)
+    emit("docs/kernels.md", "kernels.md", **everything)
+    return files
