@@ -1,0 +1,1 @@
+"""Comparisons with other libraries. A module that defines `compare` is one of them."""
