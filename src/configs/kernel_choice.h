@@ -9,11 +9,9 @@
 #include "kernsmith/status.h"
 #include "src/configs/cpu.h"
 #include "src/kernels/kernel_info.h"
+#include "src/kernels/kernel_list.h"
 
 namespace kernsmith {
-
-// A family's variants, in falling priority. src/generated/FAMILY.h has ShippedFAMILYKernels().
-using KernelList = std::span<const KernelInfo* const>;
 
 // Selection is a pure function of this and the problem.
 struct KernelChoice {
