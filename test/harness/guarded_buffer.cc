@@ -49,7 +49,7 @@ void* MapBetweenGuards(size_t size) {
 
 // Mapping is slow, most of all under emulation, so mappings are kept by size and reused.
 std::vector<void*>& SpareMappings(size_t capacity) {
-  thread_local std::vector<void*> by_log_size[64];
+  static auto* const by_log_size = new std::vector<void*>[64];
   return by_log_size[std::countr_zero(capacity)];
 }
 

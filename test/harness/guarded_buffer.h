@@ -13,6 +13,7 @@ inline constexpr Guard kBothGuards[] = {Guard::kBefore, Guard::kAfter};
 
 // Bytes that lie against an unmapped page. The slack on the other side holds a pattern that the
 // destructor checks; WebAssembly cannot unmap, and has only the pattern, on both sides.
+// Make and destroy them on one thread.
 class GuardedBytes {
  public:
   GuardedBytes(size_t size, Guard guard);
