@@ -116,7 +116,8 @@ std::vector<BoundedValue> ConvolveHybrid(const ConvolutionShape& shape,
   const std::vector<int32_t> sums = ConvolveCodes(shape, codes, 0, weights, 0, {});
   std::vector<BoundedValue> results(sums.size());
   for (size_t i = 0; i < sums.size(); ++i) {
-    const double scale = ranges[i / image_outputs] / 127.0 * weight_scales[i % weight_scales.size()];
+    const double scale =
+        ranges[i / image_outputs] / 127.0 * weight_scales[i % weight_scales.size()];
     const double product = sums[i] * scale;
     const double offset = BiasOf(bias, i);
     // The sum is exact; converting it, two scales and the bias round five times in all.

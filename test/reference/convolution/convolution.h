@@ -1,7 +1,5 @@
 // Convolution as it is defined: nested loops, and nothing in common with the kernels.
-
-#ifndef KERNSMITH_TEST_REFERENCE_CONVOLUTION_CONVOLUTION_H_
-#define KERNSMITH_TEST_REFERENCE_CONVOLUTION_CONVOLUTION_H_
+#pragma once
 
 #include <cstddef>
 #include <cstdint>
@@ -75,5 +73,3 @@ std::vector<BoundedValue> ConvolveHybrid(const ConvolutionShape& shape,
                                          const std::vector<float>& bias);
 
 }  // namespace kernsmith::reference
-
-#endif  // KERNSMITH_TEST_REFERENCE_CONVOLUTION_CONVOLUTION_H_
