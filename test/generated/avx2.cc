@@ -2,6 +2,7 @@
 
 #include "src/generated/copy_variants.h"
 #include "src/generated/pool_variants.h"
+#include "src/generated/qs8_dwconv_variants.h"
 #include "src/generated/unary_variants.h"
 #include "src/generated/x8_flip_variants.h"
 #include "test/harness/kernel_test.h"
@@ -10,6 +11,7 @@ namespace kernsmith::testing {
 
 void CheckKernel(const CopyKernel& kernel);
 void CheckKernel(const PoolKernel& kernel);
+void CheckKernel(const Qs8DwconvKernel& kernel);
 void CheckKernel(const UnaryKernel& kernel);
 void CheckKernel(const X8FlipKernel& kernel);
 
@@ -20,6 +22,28 @@ void RegisterKernelTests() {
 #if KERNSMITH_BUILDS_AVX2
   Register(variants::x8_avgpool_64c_avx2_direct, CheckKernel);
   Register(variants::x8_maxpool_64c_avx2_direct, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_AVX2
+  Register(variants::qs8_dwconv_9p16c_fp32_avx2_udot16, CheckKernel);
+  Register(variants::qs8_dwconv_9p16c_rndnu_avx2_udot16, CheckKernel);
+  Register(variants::qs8_dwconv_9p16c_tflite_avx2_udot16, CheckKernel);
+  Register(variants::qs8_dwconv_np16c_fp32_avx2_udot16, CheckKernel);
+  Register(variants::qs8_dwconv_np16c_rndnu_avx2_udot16, CheckKernel);
+  Register(variants::qs8_dwconv_np16c_tflite_avx2_udot16, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_AVX2 && KERNSMITH_BUILDS_EXPERIMENTAL
+  Register(variants::qs8_dwconv_9p16c_fp32_avx2_mul16_vpmovsx, CheckKernel);
+  Register(variants::qs8_dwconv_9p32c_fp32_avx2_mul16_vpmovsx, CheckKernel);
+  Register(variants::qs8_dwconv_9p16c_fp32_avx2_mul16_vpunpck, CheckKernel);
+  Register(variants::qs8_dwconv_9p32c_fp32_avx2_mul16_vpunpck, CheckKernel);
+  Register(variants::qs8_dwconv_9p16c_fp32_avx2_mul16_add16_vpunpck, CheckKernel);
+  Register(variants::qs8_dwconv_9p32c_fp32_avx2_mul16_add16_vpunpck, CheckKernel);
+  Register(variants::qs8_dwconv_9p8c_fp32_avx2_mul32, CheckKernel);
+  Register(variants::qs8_dwconv_9p16c_fp32_avx2_mul32, CheckKernel);
+  Register(variants::qs8_dwconv_9p32c_fp32_avx2_mul32, CheckKernel);
+  Register(variants::qs8_dwconv_25p16c_fp32_avx2_mul16_add16_vpunpck, CheckKernel);
+  Register(variants::qs8_dwconv_25p16c_fp32_avx2_mul32, CheckKernel);
+  Register(variants::qs8_dwconv_25p16c_fp32_avx2_udot16, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_AVX2
   Register(variants::f32_clamp_u32_avx2_lanes, CheckKernel);

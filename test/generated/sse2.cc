@@ -2,6 +2,7 @@
 
 #include "src/generated/copy_variants.h"
 #include "src/generated/pool_variants.h"
+#include "src/generated/qs8_dwconv_variants.h"
 #include "src/generated/transpose_variants.h"
 #include "src/generated/unary_variants.h"
 #include "src/generated/x8_flip_variants.h"
@@ -11,6 +12,7 @@ namespace kernsmith::testing {
 
 void CheckKernel(const CopyKernel& kernel);
 void CheckKernel(const PoolKernel& kernel);
+void CheckKernel(const Qs8DwconvKernel& kernel);
 void CheckKernel(const TransposeKernel& kernel);
 void CheckKernel(const UnaryKernel& kernel);
 void CheckKernel(const X8FlipKernel& kernel);
@@ -22,6 +24,28 @@ void RegisterKernelTests() {
 #if KERNSMITH_BUILDS_SSE2
   Register(variants::x8_avgpool_32c_sse2_direct, CheckKernel);
   Register(variants::x8_maxpool_32c_sse2_direct, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_SSE2
+  Register(variants::qs8_dwconv_9p16c_fp32_sse2_dot16, CheckKernel);
+  Register(variants::qs8_dwconv_9p16c_rndnu_sse2_dot16, CheckKernel);
+  Register(variants::qs8_dwconv_9p16c_tflite_sse2_dot16, CheckKernel);
+  Register(variants::qs8_dwconv_25p16c_fp32_sse2_dot16, CheckKernel);
+  Register(variants::qs8_dwconv_25p16c_rndnu_sse2_dot16, CheckKernel);
+  Register(variants::qs8_dwconv_25p16c_tflite_sse2_dot16, CheckKernel);
+  Register(variants::qs8_dwconv_np16c_fp32_sse2_dot16, CheckKernel);
+  Register(variants::qs8_dwconv_np16c_rndnu_sse2_dot16, CheckKernel);
+  Register(variants::qs8_dwconv_np16c_tflite_sse2_dot16, CheckKernel);
+  Register(variants::qs8_dwconv_np8c_fp32_sse2_dot16, CheckKernel);
+  Register(variants::qs8_dwconv_np8c_rndnu_sse2_dot16, CheckKernel);
+  Register(variants::qs8_dwconv_np8c_tflite_sse2_dot16, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_SSE2 && KERNSMITH_BUILDS_EXPERIMENTAL
+  Register(variants::qs8_dwconv_9p8c_fp32_sse2_mul16, CheckKernel);
+  Register(variants::qs8_dwconv_9p16c_fp32_sse2_mul16, CheckKernel);
+  Register(variants::qs8_dwconv_9p8c_fp32_sse2_mul16_add16, CheckKernel);
+  Register(variants::qs8_dwconv_9p16c_fp32_sse2_mul16_add16, CheckKernel);
+  Register(variants::qs8_dwconv_25p8c_fp32_sse2_mul16, CheckKernel);
+  Register(variants::qs8_dwconv_25p8c_fp32_sse2_mul16_add16, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_SSE2
   Register(variants::x8_transpose_16x16_sse2_zip, CheckKernel);

@@ -1,0 +1,24 @@
+#include "src/configs/f32_dwconv_config.h"
+
+#include <cstdint>
+
+#include "src/generated/f32_dwconv.h"
+
+namespace kernsmith {
+
+const F32DwconvKernel& SelectF32DwconvKernel(const KernelChoice& choice, size_t taps,
+                                             size_t channels) {
+  const auto* forced = KernelCast<F32DwconvKernel>(choice.forced);
+  if (forced != nullptr && forced->tile().Holds(taps)) return *forced;
+  // Never null: there is a scalar kernel for any number of taps.
+  return *SelectKernel<F32DwconvKernel>(
+      ShippedF32DwconvKernels(), choice,
+      [&](const F32DwconvKernel& kernel) { return kernel.tile().Suits(taps, channels); });
+}
+
+const F32DwconvKernel& F32DwconvConfig() {
+  static const F32DwconvKernel& kernel = SelectF32DwconvKernel({.cpu = HostCpu()}, 9, SIZE_MAX);
+  return kernel;
+}
+
+}  // namespace kernsmith
