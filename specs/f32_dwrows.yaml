@@ -1,0 +1,12 @@
+format: 1
+family: f32_dwrows
+doc: Float depthwise convolution, 3x3 or 5x5, that slides along image rows.
+
+methods:
+  muladd: {doc: "One multiply-add a tap, fused where the ISA can."}
+
+variants:
+  - {isa: scalar, method: muladd, window: [3, 5], stride: [1, 2], rows: 1, ship: true}
+  - {isa: [sse, avx, fma3, neon, neonfma, wasmsimd], method: muladd, window: [3, 5], stride: [1, 2], rows: 2, ship: true}
+  - {isa: fma3, method: muladd, window: [3, 5], stride: [1, 2], rows: [1, 3], weights: registers}
+  - {isa: avx512skx, method: muladd, window: [3, 5], stride: [1, 2], rows: [1, 2, 3, 4], weights: registers, ship: {rows: 2}}
