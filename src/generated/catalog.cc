@@ -2,8 +2,10 @@
 
 #include "src/generated/copy_variants.h"
 #include "src/generated/f32_dwconv_variants.h"
+#include "src/generated/f32_dwrows_variants.h"
 #include "src/generated/pool_variants.h"
 #include "src/generated/qs8_dwconv_variants.h"
+#include "src/generated/qs8_dwrows_variants.h"
 #include "src/generated/transpose_variants.h"
 #include "src/generated/unary_variants.h"
 #include "src/generated/x8_flip_variants.h"
@@ -127,6 +129,96 @@ constexpr const KernelInfo* kF32Dwconv[] = {
 #endif
 #if KERNSMITH_BUILDS_AVX512SKX
     &variants::f32_dwconv_np32c_avx512skx_muladd.info,
+#endif
+    nullptr,
+};
+
+constexpr const KernelInfo* kF32Dwrows[] = {
+#if KERNSMITH_BUILDS_SCALAR
+    &variants::f32_dwrows_3x3s1_1r1c_scalar_muladd.info,
+    &variants::f32_dwrows_3x3s2_1r1c_scalar_muladd.info,
+    &variants::f32_dwrows_5x5s1_1r1c_scalar_muladd.info,
+    &variants::f32_dwrows_5x5s2_1r1c_scalar_muladd.info,
+#endif
+#if KERNSMITH_BUILDS_SSE
+    &variants::f32_dwrows_3x3s1_2r4c_sse_muladd.info,
+    &variants::f32_dwrows_3x3s2_2r4c_sse_muladd.info,
+    &variants::f32_dwrows_5x5s1_2r4c_sse_muladd.info,
+    &variants::f32_dwrows_5x5s2_2r4c_sse_muladd.info,
+#endif
+#if KERNSMITH_BUILDS_AVX
+    &variants::f32_dwrows_3x3s1_2r8c_avx_muladd.info,
+    &variants::f32_dwrows_3x3s2_2r8c_avx_muladd.info,
+    &variants::f32_dwrows_5x5s1_2r8c_avx_muladd.info,
+    &variants::f32_dwrows_5x5s2_2r8c_avx_muladd.info,
+#endif
+#if KERNSMITH_BUILDS_FMA3
+    &variants::f32_dwrows_3x3s1_2r8c_fma3_muladd.info,
+    &variants::f32_dwrows_3x3s2_2r8c_fma3_muladd.info,
+    &variants::f32_dwrows_5x5s1_2r8c_fma3_muladd.info,
+    &variants::f32_dwrows_5x5s2_2r8c_fma3_muladd.info,
+#endif
+#if KERNSMITH_BUILDS_NEON
+    &variants::f32_dwrows_3x3s1_2r4c_neon_muladd.info,
+    &variants::f32_dwrows_3x3s2_2r4c_neon_muladd.info,
+    &variants::f32_dwrows_5x5s1_2r4c_neon_muladd.info,
+    &variants::f32_dwrows_5x5s2_2r4c_neon_muladd.info,
+#endif
+#if KERNSMITH_BUILDS_NEONFMA
+    &variants::f32_dwrows_3x3s1_2r4c_neonfma_muladd.info,
+    &variants::f32_dwrows_3x3s2_2r4c_neonfma_muladd.info,
+    &variants::f32_dwrows_5x5s1_2r4c_neonfma_muladd.info,
+    &variants::f32_dwrows_5x5s2_2r4c_neonfma_muladd.info,
+#endif
+#if KERNSMITH_BUILDS_WASMSIMD
+    &variants::f32_dwrows_3x3s1_2r4c_wasmsimd_muladd.info,
+    &variants::f32_dwrows_3x3s2_2r4c_wasmsimd_muladd.info,
+    &variants::f32_dwrows_5x5s1_2r4c_wasmsimd_muladd.info,
+    &variants::f32_dwrows_5x5s2_2r4c_wasmsimd_muladd.info,
+#endif
+#if KERNSMITH_BUILDS_FMA3 && KERNSMITH_BUILDS_EXPERIMENTAL
+    &variants::f32_dwrows_3x3s1_1r8c_fma3_muladd.info,
+    &variants::f32_dwrows_3x3s1_3r8c_fma3_muladd.info,
+    &variants::f32_dwrows_3x3s2_1r8c_fma3_muladd.info,
+    &variants::f32_dwrows_3x3s2_3r8c_fma3_muladd.info,
+    &variants::f32_dwrows_5x5s1_1r8c_fma3_muladd.info,
+    &variants::f32_dwrows_5x5s1_3r8c_fma3_muladd.info,
+    &variants::f32_dwrows_5x5s2_1r8c_fma3_muladd.info,
+    &variants::f32_dwrows_5x5s2_3r8c_fma3_muladd.info,
+#endif
+#if KERNSMITH_BUILDS_AVX512SKX && KERNSMITH_BUILDS_EXPERIMENTAL
+    &variants::f32_dwrows_3x3s1_1r16c_avx512skx_muladd.info,
+#endif
+#if KERNSMITH_BUILDS_AVX512SKX
+    &variants::f32_dwrows_3x3s1_2r16c_avx512skx_muladd.info,
+#endif
+#if KERNSMITH_BUILDS_AVX512SKX && KERNSMITH_BUILDS_EXPERIMENTAL
+    &variants::f32_dwrows_3x3s1_3r16c_avx512skx_muladd.info,
+    &variants::f32_dwrows_3x3s1_4r16c_avx512skx_muladd.info,
+    &variants::f32_dwrows_3x3s2_1r16c_avx512skx_muladd.info,
+#endif
+#if KERNSMITH_BUILDS_AVX512SKX
+    &variants::f32_dwrows_3x3s2_2r16c_avx512skx_muladd.info,
+#endif
+#if KERNSMITH_BUILDS_AVX512SKX && KERNSMITH_BUILDS_EXPERIMENTAL
+    &variants::f32_dwrows_3x3s2_3r16c_avx512skx_muladd.info,
+    &variants::f32_dwrows_3x3s2_4r16c_avx512skx_muladd.info,
+    &variants::f32_dwrows_5x5s1_1r16c_avx512skx_muladd.info,
+#endif
+#if KERNSMITH_BUILDS_AVX512SKX
+    &variants::f32_dwrows_5x5s1_2r16c_avx512skx_muladd.info,
+#endif
+#if KERNSMITH_BUILDS_AVX512SKX && KERNSMITH_BUILDS_EXPERIMENTAL
+    &variants::f32_dwrows_5x5s1_3r16c_avx512skx_muladd.info,
+    &variants::f32_dwrows_5x5s1_4r16c_avx512skx_muladd.info,
+    &variants::f32_dwrows_5x5s2_1r16c_avx512skx_muladd.info,
+#endif
+#if KERNSMITH_BUILDS_AVX512SKX
+    &variants::f32_dwrows_5x5s2_2r16c_avx512skx_muladd.info,
+#endif
+#if KERNSMITH_BUILDS_AVX512SKX && KERNSMITH_BUILDS_EXPERIMENTAL
+    &variants::f32_dwrows_5x5s2_3r16c_avx512skx_muladd.info,
+    &variants::f32_dwrows_5x5s2_4r16c_avx512skx_muladd.info,
 #endif
     nullptr,
 };
@@ -406,6 +498,179 @@ constexpr const KernelInfo* kQs8Dwconv[] = {
     nullptr,
 };
 
+constexpr const KernelInfo* kQs8Dwrows[] = {
+#if KERNSMITH_BUILDS_SCALAR
+    &variants::qs8_dwrows_3x3s1_1r4c_fp32_scalar_mul16.info,
+    &variants::qs8_dwrows_3x3s1_1r4c_rndnu_scalar_mul16.info,
+    &variants::qs8_dwrows_3x3s1_1r4c_tflite_scalar_mul16.info,
+    &variants::qs8_dwrows_3x3s2_1r4c_fp32_scalar_mul16.info,
+    &variants::qs8_dwrows_3x3s2_1r4c_rndnu_scalar_mul16.info,
+    &variants::qs8_dwrows_3x3s2_1r4c_tflite_scalar_mul16.info,
+    &variants::qs8_dwrows_5x5s1_1r4c_fp32_scalar_mul16.info,
+    &variants::qs8_dwrows_5x5s1_1r4c_rndnu_scalar_mul16.info,
+    &variants::qs8_dwrows_5x5s1_1r4c_tflite_scalar_mul16.info,
+    &variants::qs8_dwrows_5x5s2_1r4c_fp32_scalar_mul16.info,
+    &variants::qs8_dwrows_5x5s2_1r4c_rndnu_scalar_mul16.info,
+    &variants::qs8_dwrows_5x5s2_1r4c_tflite_scalar_mul16.info,
+#endif
+#if KERNSMITH_BUILDS_AVX2
+    &variants::qs8_dwrows_3x3s1_4r8c_fp32_avx2_madd.info,
+    &variants::qs8_dwrows_3x3s1_4r8c_rndnu_avx2_madd.info,
+    &variants::qs8_dwrows_3x3s1_4r8c_tflite_avx2_madd.info,
+    &variants::qs8_dwrows_3x3s1_2r16c_fp32_avx2_madd.info,
+    &variants::qs8_dwrows_3x3s1_2r16c_rndnu_avx2_madd.info,
+    &variants::qs8_dwrows_3x3s1_2r16c_tflite_avx2_madd.info,
+    &variants::qs8_dwrows_3x3s1_1r32c_fp32_avx2_madd.info,
+    &variants::qs8_dwrows_3x3s1_1r32c_rndnu_avx2_madd.info,
+    &variants::qs8_dwrows_3x3s1_1r32c_tflite_avx2_madd.info,
+    &variants::qs8_dwrows_3x3s2_4r8c_fp32_avx2_madd.info,
+    &variants::qs8_dwrows_3x3s2_4r8c_rndnu_avx2_madd.info,
+    &variants::qs8_dwrows_3x3s2_4r8c_tflite_avx2_madd.info,
+    &variants::qs8_dwrows_3x3s2_2r16c_fp32_avx2_madd.info,
+    &variants::qs8_dwrows_3x3s2_2r16c_rndnu_avx2_madd.info,
+    &variants::qs8_dwrows_3x3s2_2r16c_tflite_avx2_madd.info,
+    &variants::qs8_dwrows_3x3s2_1r32c_fp32_avx2_madd.info,
+    &variants::qs8_dwrows_3x3s2_1r32c_rndnu_avx2_madd.info,
+    &variants::qs8_dwrows_3x3s2_1r32c_tflite_avx2_madd.info,
+    &variants::qs8_dwrows_5x5s1_1r32c_fp32_avx2_madd.info,
+    &variants::qs8_dwrows_5x5s1_1r32c_rndnu_avx2_madd.info,
+    &variants::qs8_dwrows_5x5s1_1r32c_tflite_avx2_madd.info,
+    &variants::qs8_dwrows_5x5s2_1r32c_fp32_avx2_madd.info,
+    &variants::qs8_dwrows_5x5s2_1r32c_rndnu_avx2_madd.info,
+    &variants::qs8_dwrows_5x5s2_1r32c_tflite_avx2_madd.info,
+#endif
+#if KERNSMITH_BUILDS_AVXVNNI
+    &variants::qs8_dwrows_3x3s1_2r16c_fp32_avxvnni_dot.info,
+    &variants::qs8_dwrows_3x3s1_2r16c_rndnu_avxvnni_dot.info,
+    &variants::qs8_dwrows_3x3s1_2r16c_tflite_avxvnni_dot.info,
+    &variants::qs8_dwrows_3x3s1_1r32c_fp32_avxvnni_dot.info,
+    &variants::qs8_dwrows_3x3s1_1r32c_rndnu_avxvnni_dot.info,
+    &variants::qs8_dwrows_3x3s1_1r32c_tflite_avxvnni_dot.info,
+    &variants::qs8_dwrows_3x3s2_2r16c_fp32_avxvnni_dot.info,
+    &variants::qs8_dwrows_3x3s2_2r16c_rndnu_avxvnni_dot.info,
+    &variants::qs8_dwrows_3x3s2_2r16c_tflite_avxvnni_dot.info,
+    &variants::qs8_dwrows_3x3s2_1r32c_fp32_avxvnni_dot.info,
+    &variants::qs8_dwrows_3x3s2_1r32c_rndnu_avxvnni_dot.info,
+    &variants::qs8_dwrows_3x3s2_1r32c_tflite_avxvnni_dot.info,
+    &variants::qs8_dwrows_5x5s1_1r32c_fp32_avxvnni_dot.info,
+    &variants::qs8_dwrows_5x5s1_1r32c_rndnu_avxvnni_dot.info,
+    &variants::qs8_dwrows_5x5s1_1r32c_tflite_avxvnni_dot.info,
+    &variants::qs8_dwrows_5x5s2_1r32c_fp32_avxvnni_dot.info,
+    &variants::qs8_dwrows_5x5s2_1r32c_rndnu_avxvnni_dot.info,
+    &variants::qs8_dwrows_5x5s2_1r32c_tflite_avxvnni_dot.info,
+#endif
+#if KERNSMITH_BUILDS_AVX512SKX
+    &variants::qs8_dwrows_3x3s1_2r32c_fp32_avx512skx_madd.info,
+    &variants::qs8_dwrows_3x3s1_2r32c_rndnu_avx512skx_madd.info,
+    &variants::qs8_dwrows_3x3s1_2r32c_tflite_avx512skx_madd.info,
+    &variants::qs8_dwrows_3x3s1_1r64c_fp32_avx512skx_madd.info,
+    &variants::qs8_dwrows_3x3s1_1r64c_rndnu_avx512skx_madd.info,
+    &variants::qs8_dwrows_3x3s1_1r64c_tflite_avx512skx_madd.info,
+    &variants::qs8_dwrows_3x3s2_2r32c_fp32_avx512skx_madd.info,
+    &variants::qs8_dwrows_3x3s2_2r32c_rndnu_avx512skx_madd.info,
+    &variants::qs8_dwrows_3x3s2_2r32c_tflite_avx512skx_madd.info,
+    &variants::qs8_dwrows_3x3s2_1r64c_fp32_avx512skx_madd.info,
+    &variants::qs8_dwrows_3x3s2_1r64c_rndnu_avx512skx_madd.info,
+    &variants::qs8_dwrows_3x3s2_1r64c_tflite_avx512skx_madd.info,
+    &variants::qs8_dwrows_5x5s1_1r64c_fp32_avx512skx_madd.info,
+    &variants::qs8_dwrows_5x5s1_1r64c_rndnu_avx512skx_madd.info,
+    &variants::qs8_dwrows_5x5s1_1r64c_tflite_avx512skx_madd.info,
+    &variants::qs8_dwrows_5x5s2_1r64c_fp32_avx512skx_madd.info,
+    &variants::qs8_dwrows_5x5s2_1r64c_rndnu_avx512skx_madd.info,
+    &variants::qs8_dwrows_5x5s2_1r64c_tflite_avx512skx_madd.info,
+#endif
+#if KERNSMITH_BUILDS_AVX512VNNI
+    &variants::qs8_dwrows_3x3s1_4r16c_fp32_avx512vnni_dot.info,
+    &variants::qs8_dwrows_3x3s1_4r16c_rndnu_avx512vnni_dot.info,
+    &variants::qs8_dwrows_3x3s1_4r16c_tflite_avx512vnni_dot.info,
+    &variants::qs8_dwrows_3x3s1_2r32c_fp32_avx512vnni_dot.info,
+    &variants::qs8_dwrows_3x3s1_2r32c_rndnu_avx512vnni_dot.info,
+    &variants::qs8_dwrows_3x3s1_2r32c_tflite_avx512vnni_dot.info,
+    &variants::qs8_dwrows_3x3s1_1r64c_fp32_avx512vnni_dot.info,
+    &variants::qs8_dwrows_3x3s1_1r64c_rndnu_avx512vnni_dot.info,
+    &variants::qs8_dwrows_3x3s1_1r64c_tflite_avx512vnni_dot.info,
+    &variants::qs8_dwrows_3x3s2_4r16c_fp32_avx512vnni_dot.info,
+    &variants::qs8_dwrows_3x3s2_4r16c_rndnu_avx512vnni_dot.info,
+    &variants::qs8_dwrows_3x3s2_4r16c_tflite_avx512vnni_dot.info,
+    &variants::qs8_dwrows_3x3s2_2r32c_fp32_avx512vnni_dot.info,
+    &variants::qs8_dwrows_3x3s2_2r32c_rndnu_avx512vnni_dot.info,
+    &variants::qs8_dwrows_3x3s2_2r32c_tflite_avx512vnni_dot.info,
+    &variants::qs8_dwrows_3x3s2_1r64c_fp32_avx512vnni_dot.info,
+    &variants::qs8_dwrows_3x3s2_1r64c_rndnu_avx512vnni_dot.info,
+    &variants::qs8_dwrows_3x3s2_1r64c_tflite_avx512vnni_dot.info,
+    &variants::qs8_dwrows_3x3s1_8r8c_fp32_avx512vnni_dot.info,
+    &variants::qs8_dwrows_3x3s1_8r8c_rndnu_avx512vnni_dot.info,
+    &variants::qs8_dwrows_3x3s1_8r8c_tflite_avx512vnni_dot.info,
+    &variants::qs8_dwrows_5x5s1_1r64c_fp32_avx512vnni_dot.info,
+    &variants::qs8_dwrows_5x5s1_1r64c_rndnu_avx512vnni_dot.info,
+    &variants::qs8_dwrows_5x5s1_1r64c_tflite_avx512vnni_dot.info,
+    &variants::qs8_dwrows_5x5s2_1r64c_fp32_avx512vnni_dot.info,
+    &variants::qs8_dwrows_5x5s2_1r64c_rndnu_avx512vnni_dot.info,
+    &variants::qs8_dwrows_5x5s2_1r64c_tflite_avx512vnni_dot.info,
+#endif
+#if KERNSMITH_BUILDS_NEON
+    &variants::qs8_dwrows_3x3s1_2r8c_fp32_neon_mul16.info,
+    &variants::qs8_dwrows_3x3s1_2r8c_rndnu_neon_mul16.info,
+    &variants::qs8_dwrows_3x3s1_2r8c_tflite_neon_mul16.info,
+    &variants::qs8_dwrows_3x3s1_1r16c_fp32_neon_mul16.info,
+    &variants::qs8_dwrows_3x3s1_1r16c_rndnu_neon_mul16.info,
+    &variants::qs8_dwrows_3x3s1_1r16c_tflite_neon_mul16.info,
+    &variants::qs8_dwrows_3x3s2_2r8c_fp32_neon_mul16.info,
+    &variants::qs8_dwrows_3x3s2_2r8c_rndnu_neon_mul16.info,
+    &variants::qs8_dwrows_3x3s2_2r8c_tflite_neon_mul16.info,
+    &variants::qs8_dwrows_3x3s2_1r16c_fp32_neon_mul16.info,
+    &variants::qs8_dwrows_3x3s2_1r16c_rndnu_neon_mul16.info,
+    &variants::qs8_dwrows_3x3s2_1r16c_tflite_neon_mul16.info,
+    &variants::qs8_dwrows_5x5s1_1r16c_fp32_neon_mul16.info,
+    &variants::qs8_dwrows_5x5s1_1r16c_rndnu_neon_mul16.info,
+    &variants::qs8_dwrows_5x5s1_1r16c_tflite_neon_mul16.info,
+    &variants::qs8_dwrows_5x5s2_1r16c_fp32_neon_mul16.info,
+    &variants::qs8_dwrows_5x5s2_1r16c_rndnu_neon_mul16.info,
+    &variants::qs8_dwrows_5x5s2_1r16c_tflite_neon_mul16.info,
+#endif
+#if KERNSMITH_BUILDS_NEONDOT
+    &variants::qs8_dwrows_3x3s1_2r8c_fp32_neondot_dot.info,
+    &variants::qs8_dwrows_3x3s1_2r8c_rndnu_neondot_dot.info,
+    &variants::qs8_dwrows_3x3s1_2r8c_tflite_neondot_dot.info,
+    &variants::qs8_dwrows_3x3s1_1r16c_fp32_neondot_dot.info,
+    &variants::qs8_dwrows_3x3s1_1r16c_rndnu_neondot_dot.info,
+    &variants::qs8_dwrows_3x3s1_1r16c_tflite_neondot_dot.info,
+    &variants::qs8_dwrows_3x3s2_2r8c_fp32_neondot_dot.info,
+    &variants::qs8_dwrows_3x3s2_2r8c_rndnu_neondot_dot.info,
+    &variants::qs8_dwrows_3x3s2_2r8c_tflite_neondot_dot.info,
+    &variants::qs8_dwrows_3x3s2_1r16c_fp32_neondot_dot.info,
+    &variants::qs8_dwrows_3x3s2_1r16c_rndnu_neondot_dot.info,
+    &variants::qs8_dwrows_3x3s2_1r16c_tflite_neondot_dot.info,
+    &variants::qs8_dwrows_5x5s1_1r16c_fp32_neondot_dot.info,
+    &variants::qs8_dwrows_5x5s1_1r16c_rndnu_neondot_dot.info,
+    &variants::qs8_dwrows_5x5s1_1r16c_tflite_neondot_dot.info,
+    &variants::qs8_dwrows_5x5s2_1r16c_fp32_neondot_dot.info,
+    &variants::qs8_dwrows_5x5s2_1r16c_rndnu_neondot_dot.info,
+    &variants::qs8_dwrows_5x5s2_1r16c_tflite_neondot_dot.info,
+#endif
+#if KERNSMITH_BUILDS_WASMSIMD
+    &variants::qs8_dwrows_3x3s1_2r8c_fp32_wasmsimd_madd.info,
+    &variants::qs8_dwrows_3x3s1_2r8c_rndnu_wasmsimd_madd.info,
+    &variants::qs8_dwrows_3x3s1_2r8c_tflite_wasmsimd_madd.info,
+    &variants::qs8_dwrows_3x3s1_1r16c_fp32_wasmsimd_madd.info,
+    &variants::qs8_dwrows_3x3s1_1r16c_rndnu_wasmsimd_madd.info,
+    &variants::qs8_dwrows_3x3s1_1r16c_tflite_wasmsimd_madd.info,
+    &variants::qs8_dwrows_3x3s2_2r8c_fp32_wasmsimd_madd.info,
+    &variants::qs8_dwrows_3x3s2_2r8c_rndnu_wasmsimd_madd.info,
+    &variants::qs8_dwrows_3x3s2_2r8c_tflite_wasmsimd_madd.info,
+    &variants::qs8_dwrows_3x3s2_1r16c_fp32_wasmsimd_madd.info,
+    &variants::qs8_dwrows_3x3s2_1r16c_rndnu_wasmsimd_madd.info,
+    &variants::qs8_dwrows_3x3s2_1r16c_tflite_wasmsimd_madd.info,
+    &variants::qs8_dwrows_5x5s1_1r16c_fp32_wasmsimd_madd.info,
+    &variants::qs8_dwrows_5x5s1_1r16c_rndnu_wasmsimd_madd.info,
+    &variants::qs8_dwrows_5x5s1_1r16c_tflite_wasmsimd_madd.info,
+    &variants::qs8_dwrows_5x5s2_1r16c_fp32_wasmsimd_madd.info,
+    &variants::qs8_dwrows_5x5s2_1r16c_rndnu_wasmsimd_madd.info,
+    &variants::qs8_dwrows_5x5s2_1r16c_tflite_wasmsimd_madd.info,
+#endif
+    nullptr,
+};
+
 constexpr const KernelInfo* kTranspose[] = {
 #if KERNSMITH_BUILDS_SCALAR
     &variants::x8_transpose_1x1_scalar_element.info,
@@ -623,9 +888,9 @@ constexpr const KernelInfo* kX8Flip[] = {
 };
 
 constexpr KernelList kFamilies[] = {
-    WithoutTerminator(kCopy),      WithoutTerminator(kF32Dwconv), WithoutTerminator(kPool),
-    WithoutTerminator(kQs8Dwconv), WithoutTerminator(kTranspose), WithoutTerminator(kUnary),
-    WithoutTerminator(kX8Flip),
+    WithoutTerminator(kCopy),      WithoutTerminator(kF32Dwconv), WithoutTerminator(kF32Dwrows),
+    WithoutTerminator(kPool),      WithoutTerminator(kQs8Dwconv), WithoutTerminator(kQs8Dwrows),
+    WithoutTerminator(kTranspose), WithoutTerminator(kUnary),     WithoutTerminator(kX8Flip),
 };
 
 }  // namespace

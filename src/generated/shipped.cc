@@ -2,8 +2,10 @@
 
 #include "src/generated/copy.h"
 #include "src/generated/f32_dwconv.h"
+#include "src/generated/f32_dwrows.h"
 #include "src/generated/pool.h"
 #include "src/generated/qs8_dwconv.h"
+#include "src/generated/qs8_dwrows.h"
 #include "src/generated/transpose.h"
 #include "src/generated/unary.h"
 #include "src/generated/x8_flip.h"
@@ -13,9 +15,9 @@ namespace kernsmith {
 
 std::span<const KernelList> ShippedKernels() {
   static const KernelList kFamilies[] = {
-      ShippedCopyKernels(),      ShippedF32DwconvKernels(), ShippedPoolKernels(),
-      ShippedQs8DwconvKernels(), ShippedTransposeKernels(), ShippedUnaryKernels(),
-      ShippedX8FlipKernels(),
+      ShippedCopyKernels(),      ShippedF32DwconvKernels(), ShippedF32DwrowsKernels(),
+      ShippedPoolKernels(),      ShippedQs8DwconvKernels(), ShippedQs8DwrowsKernels(),
+      ShippedTransposeKernels(), ShippedUnaryKernels(),     ShippedX8FlipKernels(),
   };
   return kFamilies;
 }

@@ -3,6 +3,7 @@
 #include "src/generated/copy_variants.h"
 #include "src/generated/pool_variants.h"
 #include "src/generated/qs8_dwconv_variants.h"
+#include "src/generated/qs8_dwrows_variants.h"
 #include "src/generated/unary_variants.h"
 #include "src/generated/x8_flip_variants.h"
 #include "test/harness/kernel_test.h"
@@ -12,6 +13,7 @@ namespace kernsmith::testing {
 void CheckKernel(const CopyKernel& kernel);
 void CheckKernel(const PoolKernel& kernel);
 void CheckKernel(const Qs8DwconvKernel& kernel);
+void CheckKernel(const Qs8DwrowsKernel& kernel);
 void CheckKernel(const UnaryKernel& kernel);
 void CheckKernel(const X8FlipKernel& kernel);
 
@@ -44,6 +46,32 @@ void RegisterKernelTests() {
   Register(variants::qs8_dwconv_25p16c_fp32_avx2_mul16_add16_vpunpck, CheckKernel);
   Register(variants::qs8_dwconv_25p16c_fp32_avx2_mul32, CheckKernel);
   Register(variants::qs8_dwconv_25p16c_fp32_avx2_udot16, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_AVX2
+  Register(variants::qs8_dwrows_3x3s1_4r8c_fp32_avx2_madd, CheckKernel);
+  Register(variants::qs8_dwrows_3x3s1_4r8c_rndnu_avx2_madd, CheckKernel);
+  Register(variants::qs8_dwrows_3x3s1_4r8c_tflite_avx2_madd, CheckKernel);
+  Register(variants::qs8_dwrows_3x3s1_2r16c_fp32_avx2_madd, CheckKernel);
+  Register(variants::qs8_dwrows_3x3s1_2r16c_rndnu_avx2_madd, CheckKernel);
+  Register(variants::qs8_dwrows_3x3s1_2r16c_tflite_avx2_madd, CheckKernel);
+  Register(variants::qs8_dwrows_3x3s1_1r32c_fp32_avx2_madd, CheckKernel);
+  Register(variants::qs8_dwrows_3x3s1_1r32c_rndnu_avx2_madd, CheckKernel);
+  Register(variants::qs8_dwrows_3x3s1_1r32c_tflite_avx2_madd, CheckKernel);
+  Register(variants::qs8_dwrows_3x3s2_4r8c_fp32_avx2_madd, CheckKernel);
+  Register(variants::qs8_dwrows_3x3s2_4r8c_rndnu_avx2_madd, CheckKernel);
+  Register(variants::qs8_dwrows_3x3s2_4r8c_tflite_avx2_madd, CheckKernel);
+  Register(variants::qs8_dwrows_3x3s2_2r16c_fp32_avx2_madd, CheckKernel);
+  Register(variants::qs8_dwrows_3x3s2_2r16c_rndnu_avx2_madd, CheckKernel);
+  Register(variants::qs8_dwrows_3x3s2_2r16c_tflite_avx2_madd, CheckKernel);
+  Register(variants::qs8_dwrows_3x3s2_1r32c_fp32_avx2_madd, CheckKernel);
+  Register(variants::qs8_dwrows_3x3s2_1r32c_rndnu_avx2_madd, CheckKernel);
+  Register(variants::qs8_dwrows_3x3s2_1r32c_tflite_avx2_madd, CheckKernel);
+  Register(variants::qs8_dwrows_5x5s1_1r32c_fp32_avx2_madd, CheckKernel);
+  Register(variants::qs8_dwrows_5x5s1_1r32c_rndnu_avx2_madd, CheckKernel);
+  Register(variants::qs8_dwrows_5x5s1_1r32c_tflite_avx2_madd, CheckKernel);
+  Register(variants::qs8_dwrows_5x5s2_1r32c_fp32_avx2_madd, CheckKernel);
+  Register(variants::qs8_dwrows_5x5s2_1r32c_rndnu_avx2_madd, CheckKernel);
+  Register(variants::qs8_dwrows_5x5s2_1r32c_tflite_avx2_madd, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_AVX2
   Register(variants::f32_clamp_u32_avx2_lanes, CheckKernel);

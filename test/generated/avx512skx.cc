@@ -2,8 +2,10 @@
 
 #include "src/generated/copy_variants.h"
 #include "src/generated/f32_dwconv_variants.h"
+#include "src/generated/f32_dwrows_variants.h"
 #include "src/generated/pool_variants.h"
 #include "src/generated/qs8_dwconv_variants.h"
+#include "src/generated/qs8_dwrows_variants.h"
 #include "src/generated/transpose_variants.h"
 #include "src/generated/unary_variants.h"
 #include "src/generated/x8_flip_variants.h"
@@ -13,8 +15,10 @@ namespace kernsmith::testing {
 
 void CheckKernel(const CopyKernel& kernel);
 void CheckKernel(const F32DwconvKernel& kernel);
+void CheckKernel(const F32DwrowsKernel& kernel);
 void CheckKernel(const PoolKernel& kernel);
 void CheckKernel(const Qs8DwconvKernel& kernel);
+void CheckKernel(const Qs8DwrowsKernel& kernel);
 void CheckKernel(const TransposeKernel& kernel);
 void CheckKernel(const UnaryKernel& kernel);
 void CheckKernel(const X8FlipKernel& kernel);
@@ -29,6 +33,26 @@ void RegisterKernelTests() {
 #endif
 #if KERNSMITH_BUILDS_AVX512SKX && KERNSMITH_BUILDS_EXPERIMENTAL
   Register(variants::f32_dwconv_25p32c_avx512skx_muladd, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_AVX512SKX
+  Register(variants::f32_dwrows_3x3s1_2r16c_avx512skx_muladd, CheckKernel);
+  Register(variants::f32_dwrows_3x3s2_2r16c_avx512skx_muladd, CheckKernel);
+  Register(variants::f32_dwrows_5x5s1_2r16c_avx512skx_muladd, CheckKernel);
+  Register(variants::f32_dwrows_5x5s2_2r16c_avx512skx_muladd, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_AVX512SKX && KERNSMITH_BUILDS_EXPERIMENTAL
+  Register(variants::f32_dwrows_3x3s1_1r16c_avx512skx_muladd, CheckKernel);
+  Register(variants::f32_dwrows_3x3s1_3r16c_avx512skx_muladd, CheckKernel);
+  Register(variants::f32_dwrows_3x3s1_4r16c_avx512skx_muladd, CheckKernel);
+  Register(variants::f32_dwrows_3x3s2_1r16c_avx512skx_muladd, CheckKernel);
+  Register(variants::f32_dwrows_3x3s2_3r16c_avx512skx_muladd, CheckKernel);
+  Register(variants::f32_dwrows_3x3s2_4r16c_avx512skx_muladd, CheckKernel);
+  Register(variants::f32_dwrows_5x5s1_1r16c_avx512skx_muladd, CheckKernel);
+  Register(variants::f32_dwrows_5x5s1_3r16c_avx512skx_muladd, CheckKernel);
+  Register(variants::f32_dwrows_5x5s1_4r16c_avx512skx_muladd, CheckKernel);
+  Register(variants::f32_dwrows_5x5s2_1r16c_avx512skx_muladd, CheckKernel);
+  Register(variants::f32_dwrows_5x5s2_3r16c_avx512skx_muladd, CheckKernel);
+  Register(variants::f32_dwrows_5x5s2_4r16c_avx512skx_muladd, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_AVX512SKX
   Register(variants::x8_avgpool_128c_avx512skx_direct, CheckKernel);
@@ -48,6 +72,26 @@ void RegisterKernelTests() {
   Register(variants::qs8_dwconv_25p32c_fp32_avx512skx_mul32, CheckKernel);
   Register(variants::qs8_dwconv_9p32c_fp32_avx512skx_udot16, CheckKernel);
   Register(variants::qs8_dwconv_25p32c_fp32_avx512skx_udot16, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_AVX512SKX
+  Register(variants::qs8_dwrows_3x3s1_2r32c_fp32_avx512skx_madd, CheckKernel);
+  Register(variants::qs8_dwrows_3x3s1_2r32c_rndnu_avx512skx_madd, CheckKernel);
+  Register(variants::qs8_dwrows_3x3s1_2r32c_tflite_avx512skx_madd, CheckKernel);
+  Register(variants::qs8_dwrows_3x3s1_1r64c_fp32_avx512skx_madd, CheckKernel);
+  Register(variants::qs8_dwrows_3x3s1_1r64c_rndnu_avx512skx_madd, CheckKernel);
+  Register(variants::qs8_dwrows_3x3s1_1r64c_tflite_avx512skx_madd, CheckKernel);
+  Register(variants::qs8_dwrows_3x3s2_2r32c_fp32_avx512skx_madd, CheckKernel);
+  Register(variants::qs8_dwrows_3x3s2_2r32c_rndnu_avx512skx_madd, CheckKernel);
+  Register(variants::qs8_dwrows_3x3s2_2r32c_tflite_avx512skx_madd, CheckKernel);
+  Register(variants::qs8_dwrows_3x3s2_1r64c_fp32_avx512skx_madd, CheckKernel);
+  Register(variants::qs8_dwrows_3x3s2_1r64c_rndnu_avx512skx_madd, CheckKernel);
+  Register(variants::qs8_dwrows_3x3s2_1r64c_tflite_avx512skx_madd, CheckKernel);
+  Register(variants::qs8_dwrows_5x5s1_1r64c_fp32_avx512skx_madd, CheckKernel);
+  Register(variants::qs8_dwrows_5x5s1_1r64c_rndnu_avx512skx_madd, CheckKernel);
+  Register(variants::qs8_dwrows_5x5s1_1r64c_tflite_avx512skx_madd, CheckKernel);
+  Register(variants::qs8_dwrows_5x5s2_1r64c_fp32_avx512skx_madd, CheckKernel);
+  Register(variants::qs8_dwrows_5x5s2_1r64c_rndnu_avx512skx_madd, CheckKernel);
+  Register(variants::qs8_dwrows_5x5s2_1r64c_tflite_avx512skx_madd, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_AVX512SKX
   Register(variants::x32_transpose_16x16_avx512skx_zip, CheckKernel);

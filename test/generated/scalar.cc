@@ -2,8 +2,10 @@
 
 #include "src/generated/copy_variants.h"
 #include "src/generated/f32_dwconv_variants.h"
+#include "src/generated/f32_dwrows_variants.h"
 #include "src/generated/pool_variants.h"
 #include "src/generated/qs8_dwconv_variants.h"
+#include "src/generated/qs8_dwrows_variants.h"
 #include "src/generated/transpose_variants.h"
 #include "src/generated/unary_variants.h"
 #include "src/generated/x8_flip_variants.h"
@@ -13,8 +15,10 @@ namespace kernsmith::testing {
 
 void CheckKernel(const CopyKernel& kernel);
 void CheckKernel(const F32DwconvKernel& kernel);
+void CheckKernel(const F32DwrowsKernel& kernel);
 void CheckKernel(const PoolKernel& kernel);
 void CheckKernel(const Qs8DwconvKernel& kernel);
+void CheckKernel(const Qs8DwrowsKernel& kernel);
 void CheckKernel(const TransposeKernel& kernel);
 void CheckKernel(const UnaryKernel& kernel);
 void CheckKernel(const X8FlipKernel& kernel);
@@ -26,6 +30,12 @@ void RegisterKernelTests() {
 #if KERNSMITH_BUILDS_SCALAR
   Register(variants::f32_dwconv_9p2c_scalar_muladd, CheckKernel);
   Register(variants::f32_dwconv_np4c_scalar_muladd, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_SCALAR
+  Register(variants::f32_dwrows_3x3s1_1r1c_scalar_muladd, CheckKernel);
+  Register(variants::f32_dwrows_3x3s2_1r1c_scalar_muladd, CheckKernel);
+  Register(variants::f32_dwrows_5x5s1_1r1c_scalar_muladd, CheckKernel);
+  Register(variants::f32_dwrows_5x5s2_1r1c_scalar_muladd, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_SCALAR
   Register(variants::x8_avgpool_4c_scalar_direct, CheckKernel);
@@ -51,6 +61,20 @@ void RegisterKernelTests() {
   Register(variants::qs8_dwconv_9p2c_fp32_scalar_lrintf, CheckKernel);
   Register(variants::qs8_dwconv_9p4c_fp32_scalar_lrintf, CheckKernel);
   Register(variants::qs8_dwconv_25p4c_fp32_scalar_imagic, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_SCALAR
+  Register(variants::qs8_dwrows_3x3s1_1r4c_fp32_scalar_mul16, CheckKernel);
+  Register(variants::qs8_dwrows_3x3s1_1r4c_rndnu_scalar_mul16, CheckKernel);
+  Register(variants::qs8_dwrows_3x3s1_1r4c_tflite_scalar_mul16, CheckKernel);
+  Register(variants::qs8_dwrows_3x3s2_1r4c_fp32_scalar_mul16, CheckKernel);
+  Register(variants::qs8_dwrows_3x3s2_1r4c_rndnu_scalar_mul16, CheckKernel);
+  Register(variants::qs8_dwrows_3x3s2_1r4c_tflite_scalar_mul16, CheckKernel);
+  Register(variants::qs8_dwrows_5x5s1_1r4c_fp32_scalar_mul16, CheckKernel);
+  Register(variants::qs8_dwrows_5x5s1_1r4c_rndnu_scalar_mul16, CheckKernel);
+  Register(variants::qs8_dwrows_5x5s1_1r4c_tflite_scalar_mul16, CheckKernel);
+  Register(variants::qs8_dwrows_5x5s2_1r4c_fp32_scalar_mul16, CheckKernel);
+  Register(variants::qs8_dwrows_5x5s2_1r4c_rndnu_scalar_mul16, CheckKernel);
+  Register(variants::qs8_dwrows_5x5s2_1r4c_tflite_scalar_mul16, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_SCALAR
   Register(variants::x8_transpose_1x1_scalar_element, CheckKernel);

@@ -2,8 +2,10 @@
 
 #include "src/generated/copy_variants.h"
 #include "src/generated/f32_dwconv_variants.h"
+#include "src/generated/f32_dwrows_variants.h"
 #include "src/generated/pool_variants.h"
 #include "src/generated/qs8_dwconv_variants.h"
+#include "src/generated/qs8_dwrows_variants.h"
 #include "src/generated/transpose_variants.h"
 #include "src/generated/unary_variants.h"
 #include "src/generated/x8_flip_variants.h"
@@ -13,8 +15,10 @@ namespace kernsmith::testing {
 
 void CheckKernel(const CopyKernel& kernel);
 void CheckKernel(const F32DwconvKernel& kernel);
+void CheckKernel(const F32DwrowsKernel& kernel);
 void CheckKernel(const PoolKernel& kernel);
 void CheckKernel(const Qs8DwconvKernel& kernel);
+void CheckKernel(const Qs8DwrowsKernel& kernel);
 void CheckKernel(const TransposeKernel& kernel);
 void CheckKernel(const UnaryKernel& kernel);
 void CheckKernel(const X8FlipKernel& kernel);
@@ -32,6 +36,12 @@ void RegisterKernelTests() {
   Register(variants::f32_dwconv_9p16c_wasmsimd_muladd, CheckKernel);
   Register(variants::f32_dwconv_25p8c_wasmsimd_muladd, CheckKernel);
   Register(variants::f32_dwconv_25p16c_wasmsimd_muladd, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_WASMSIMD
+  Register(variants::f32_dwrows_3x3s1_2r4c_wasmsimd_muladd, CheckKernel);
+  Register(variants::f32_dwrows_3x3s2_2r4c_wasmsimd_muladd, CheckKernel);
+  Register(variants::f32_dwrows_5x5s1_2r4c_wasmsimd_muladd, CheckKernel);
+  Register(variants::f32_dwrows_5x5s2_2r4c_wasmsimd_muladd, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_WASMSIMD
   Register(variants::x8_avgpool_32c_wasmsimd_direct, CheckKernel);
@@ -57,6 +67,26 @@ void RegisterKernelTests() {
   Register(variants::qs8_dwconv_9p16c_fp32_wasmsimd_mul16_add16, CheckKernel);
   Register(variants::qs8_dwconv_25p16c_fp32_wasmsimd_mul16_add16, CheckKernel);
   Register(variants::qs8_dwconv_25p16c_fp32_wasmsimd_dot16, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_WASMSIMD
+  Register(variants::qs8_dwrows_3x3s1_2r8c_fp32_wasmsimd_madd, CheckKernel);
+  Register(variants::qs8_dwrows_3x3s1_2r8c_rndnu_wasmsimd_madd, CheckKernel);
+  Register(variants::qs8_dwrows_3x3s1_2r8c_tflite_wasmsimd_madd, CheckKernel);
+  Register(variants::qs8_dwrows_3x3s1_1r16c_fp32_wasmsimd_madd, CheckKernel);
+  Register(variants::qs8_dwrows_3x3s1_1r16c_rndnu_wasmsimd_madd, CheckKernel);
+  Register(variants::qs8_dwrows_3x3s1_1r16c_tflite_wasmsimd_madd, CheckKernel);
+  Register(variants::qs8_dwrows_3x3s2_2r8c_fp32_wasmsimd_madd, CheckKernel);
+  Register(variants::qs8_dwrows_3x3s2_2r8c_rndnu_wasmsimd_madd, CheckKernel);
+  Register(variants::qs8_dwrows_3x3s2_2r8c_tflite_wasmsimd_madd, CheckKernel);
+  Register(variants::qs8_dwrows_3x3s2_1r16c_fp32_wasmsimd_madd, CheckKernel);
+  Register(variants::qs8_dwrows_3x3s2_1r16c_rndnu_wasmsimd_madd, CheckKernel);
+  Register(variants::qs8_dwrows_3x3s2_1r16c_tflite_wasmsimd_madd, CheckKernel);
+  Register(variants::qs8_dwrows_5x5s1_1r16c_fp32_wasmsimd_madd, CheckKernel);
+  Register(variants::qs8_dwrows_5x5s1_1r16c_rndnu_wasmsimd_madd, CheckKernel);
+  Register(variants::qs8_dwrows_5x5s1_1r16c_tflite_wasmsimd_madd, CheckKernel);
+  Register(variants::qs8_dwrows_5x5s2_1r16c_fp32_wasmsimd_madd, CheckKernel);
+  Register(variants::qs8_dwrows_5x5s2_1r16c_rndnu_wasmsimd_madd, CheckKernel);
+  Register(variants::qs8_dwrows_5x5s2_1r16c_tflite_wasmsimd_madd, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_WASMSIMD
   Register(variants::x8_transpose_16x16_wasmsimd_zip, CheckKernel);
