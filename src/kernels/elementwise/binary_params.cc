@@ -1,0 +1,152 @@
+#include "src/kernels/elementwise/binary_params.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+
+#include "src/base/errors.h"
+#include "src/base/quantization.h"
+#include "src/kernels/elementwise/linear_sum.h"
+#include "src/kernels/requantize/pack.h"
+
+namespace kernsmith {
+namespace {
+
+Status CheckParams(const BinaryParams& params) {
+  if (params.a.type != params.output.type || params.b.type != params.output.type) {
+    return InvalidArgument("the inputs are ", params.a.type, " and ", params.b.type,
+                           " and the output is ", params.output.type, "; all must be one type");
+  }
+  if (std::isnan(params.min) || std::isnan(params.max) || params.min > params.max) {
+    return InvalidArgument("the clamp from ", params.min, " to ", params.max, " is not a range");
+  }
+  KERNSMITH_RETURN_IF_ERROR(CheckInputFormat(params.a, "first input"));
+  KERNSMITH_RETURN_IF_ERROR(CheckInputFormat(params.b, "second input"));
+  return CheckOutputFormat(params.output);
+}
+
+// The integer or code nearest to one end of the clamp.
+int32_t IntegerBound(float bound, const TensorFormat& output) {
+  if (!IsQuantized(output.type)) {
+    return static_cast<int32_t>(std::clamp<double>(std::round(bound), INT32_MIN, INT32_MAX));
+  }
+  const CodeRange codes = FullRange(output.type);
+  const double code = double{std::round(bound / output.scale)} + output.zero_point;
+  return static_cast<int32_t>(std::clamp<double>(code, codes.min, codes.max));
+}
+
+PackedScale Pack(Requantization mode, const ChannelScale& scale) {
+  PackedScale packed{};
+  PackScales(mode, &scale, 1, 1, reinterpret_cast<std::byte*>(packed.words));
+  return packed;
+}
+
+PackedScale PackForTflite(double scale) {
+  return Pack(Requantization::kTflite, {.single = 0, .precise = scale});
+}
+
+// TensorFlow Lite brings both operands to twice the larger of their scales, which this returns.
+double SetCommonScale(const BinaryParams& params, BinaryKernelParams& out) {
+  const double common = 2.0 * std::max(params.a.scale, params.b.scale);
+  out.a_scale = PackForTflite(common == 0 ? 0 : params.a.scale / common);
+  out.b_scale = PackForTflite(common == 0 ? 0 : params.b.scale / common);
+  return common;
+}
+
+void SetSum(const BinaryParams& params, int b_sign, Requantization mode, BinaryKernelParams& out) {
+  const double common = SetCommonScale(params, out);
+  out.output_scale = PackForTflite(std::ldexp(common / params.output.scale, -kSumHeadroom));
+  out.sum = MakeLinearSum(params, b_sign, mode);
+  out.b_sign = b_sign;
+  out.a_unit = params.a.scale;
+  out.b_unit = params.b.scale;
+  out.output_unit = params.output.scale;
+}
+
+void SetSquaredDifference(const BinaryParams& params, BinaryKernelParams& out) {
+  const double unit = std::ldexp(SetCommonScale(params, out), -kSquaredDifferenceHeadroom);
+  out.output_scale = PackForTflite(unit * unit / params.output.scale);
+}
+
+Status SetProduct(const BinaryParams& params, Requantization mode, BinaryKernelParams& out) {
+  const float scale = params.a.scale * params.b.scale / params.output.scale;
+  if (!std::isfinite(scale)) {
+    return InvalidArgument("the input scales ", params.a.scale, " and ", params.b.scale,
+                           " over the output scale ", params.output.scale, " are not finite");
+  }
+  out.output_scale = Pack(mode, {.single = scale, .precise = scale});
+  return {};
+}
+
+// A quotient of codes is 0 or within a factor of 255 of 1, so beyond these limits the scale makes
+// no difference. They keep subnormals, which Armv7 flushes, out of the kernels.
+float QuotientScale(const BinaryParams& params) {
+  constexpr double kSmallest = 0x1p-20;
+  constexpr double kLargest = 0x1p20;
+  const double divisor = double{params.b.scale} * params.output.scale;
+  const double scale = divisor == 0 ? kLargest : params.a.scale / divisor;
+  return static_cast<float>(std::clamp(scale, kSmallest, kLargest));
+}
+
+Status SetScales(BinaryOp op, const BinaryParams& params, Requantization mode,
+                 BinaryKernelParams& out) {
+  switch (op) {
+    case BinaryOp::kAdd:
+    case BinaryOp::kSubtract:
+      SetSum(params, op == BinaryOp::kAdd ? 1 : -1, mode, out);
+      break;
+    case BinaryOp::kMultiply:
+      return SetProduct(params, mode, out);
+    case BinaryOp::kDivide:
+      out.quotient_scale = QuotientScale(params);
+      break;
+    case BinaryOp::kSquaredDifference:
+      SetSquaredDifference(params, out);
+      break;
+    case BinaryOp::kPrelu:
+      out.a_scale = PackForTflite(double{params.a.scale} / params.output.scale);
+      return SetProduct(params, Requantization::kTflite, out);
+    case BinaryOp::kMinimum:
+    case BinaryOp::kMaximum:
+      if (params.a == params.output && params.b == params.output) break;
+      return InvalidArgument("8-bit ", BinaryOpName(op),
+                             " needs the same scale and zero point on its inputs and output");
+    case BinaryOp::kCopySign:
+      break;
+  }
+  return {};
+}
+
+}  // namespace
+
+const char* BinaryOpName(BinaryOp op) {
+  constexpr const char* kNames[] = {"add",     "subtract", "multiply",           "divide",
+                                    "minimum", "maximum",  "squared difference", "copy sign",
+                                    "PReLU"};
+  const auto index = static_cast<size_t>(op);
+  return index < std::size(kNames) ? kNames[index] : "unknown operation";
+}
+
+BinaryOp KernelOp(BinaryOp op, DataType type) {
+  return op == BinaryOp::kSubtract && IsQuantized(type) ? BinaryOp::kAdd : op;
+}
+
+Result<BinaryKernelParams> MakeBinaryKernelParams(BinaryOp op, const BinaryParams& params,
+                                                  Requantization mode) {
+  KERNSMITH_RETURN_IF_ERROR(CheckParams(params));
+  BinaryKernelParams out{};
+  out.real_min = params.min;
+  out.real_max = params.max;
+  out.min = IntegerBound(params.min, params.output);
+  out.max = IntegerBound(params.max, params.output);
+  if (IsQuantized(params.output.type)) {
+    out.a_zero_point = params.a.zero_point;
+    out.b_zero_point = params.b.zero_point;
+    out.output_zero_point = params.output.zero_point;
+    KERNSMITH_RETURN_IF_ERROR(SetScales(op, params, mode, out));
+  }
+  return out;
+}
+
+}  // namespace kernsmith
