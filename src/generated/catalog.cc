@@ -4,10 +4,13 @@
 #include "src/generated/copy_variants.h"
 #include "src/generated/f32_dwconv_variants.h"
 #include "src/generated/f32_dwrows_variants.h"
+#include "src/generated/f32_gemm_variants.h"
 #include "src/generated/f32_round_variants.h"
+#include "src/generated/hybrid_gemm_variants.h"
 #include "src/generated/pool_variants.h"
 #include "src/generated/qs8_dwconv_variants.h"
 #include "src/generated/qs8_dwrows_variants.h"
+#include "src/generated/qs8_gemm_variants.h"
 #include "src/generated/transpose_variants.h"
 #include "src/generated/u32_vlog_variants.h"
 #include "src/generated/unary_variants.h"
@@ -1320,6 +1323,80 @@ constexpr const KernelInfo* kF32Dwrows[] = {
     nullptr,
 };
 
+constexpr const KernelInfo* kF32Gemm[] = {
+#if KERNSMITH_BUILDS_SCALAR
+    &variants::f32_gemm_1x4x1_scalar_mul.info,
+    &variants::f32_gemm_2x4x1_scalar_mul.info,
+#endif
+#if KERNSMITH_BUILDS_SSE
+    &variants::f32_gemm_4x8x1_sse_mul.info,
+#endif
+#if KERNSMITH_BUILDS_WASMSIMD
+    &variants::f32_gemm_4x8x1_wasmsimd_mul.info,
+#endif
+#if KERNSMITH_BUILDS_SSE
+    &variants::f32_gemm_1x16x1_sse_mul.info,
+#endif
+#if KERNSMITH_BUILDS_WASMSIMD
+    &variants::f32_gemm_1x16x1_wasmsimd_mul.info,
+#endif
+#if KERNSMITH_BUILDS_SSE
+    &variants::f32_gemm_2x16x1_sse_mul.info,
+#endif
+#if KERNSMITH_BUILDS_WASMSIMD
+    &variants::f32_gemm_2x16x1_wasmsimd_mul.info,
+#endif
+#if KERNSMITH_BUILDS_AVX
+    &variants::f32_gemm_5x16x1_avx_mul.info,
+#endif
+#if KERNSMITH_BUILDS_FMA3
+    &variants::f32_gemm_8x8x1_fma3_fma.info,
+    &variants::f32_gemm_6x16x1_fma3_fma.info,
+    &variants::f32_gemm_3x24x1_fma3_fma.info,
+    &variants::f32_gemm_1x32x1_fma3_fma.info,
+    &variants::f32_gemm_2x32x1_fma3_fma.info,
+#endif
+#if KERNSMITH_BUILDS_AVX512SKX
+    &variants::f32_gemm_1x16x1_avx512skx_fma.info,
+    &variants::f32_gemm_8x16x1_avx512skx_fma.info,
+    &variants::f32_gemm_4x32x1_avx512skx_fma.info,
+    &variants::f32_gemm_4x48x1_avx512skx_fma.info,
+    &variants::f32_gemm_7x32x1_avx512skx_fma.info,
+    &variants::f32_gemm_7x48x1_avx512skx_fma.info,
+    &variants::f32_gemm_1x64x1_avx512skx_fma.info,
+    &variants::f32_gemm_3x64x1_avx512skx_fma.info,
+    &variants::f32_gemm_5x64x1_avx512skx_fma.info,
+#endif
+#if KERNSMITH_BUILDS_NEON
+#if defined(__arm__)
+    &variants::f32_gemm_4x8x1_neon_mul.info,
+#endif
+#endif
+#if KERNSMITH_BUILDS_NEONFMA
+#if defined(__arm__)
+    &variants::f32_gemm_1x8x1_neonfma_fma.info,
+#endif
+#if defined(__arm__)
+    &variants::f32_gemm_4x8x1_neonfma_fma.info,
+#endif
+#if defined(__aarch64__)
+    &variants::f32_gemm_8x8x1_neonfma_fma.info,
+#endif
+#if defined(__aarch64__)
+    &variants::f32_gemm_1x16x1_neonfma_fma.info,
+#endif
+#if defined(__aarch64__)
+    &variants::f32_gemm_6x16x1_neonfma_fma.info,
+#endif
+#endif
+#if KERNSMITH_BUILDS_NEON
+#if defined(__aarch64__)
+    &variants::f32_gemm_4x16x1_neon_mul.info,
+#endif
+#endif
+    nullptr,
+};
+
 constexpr const KernelInfo* kF32Round[] = {
 #if KERNSMITH_BUILDS_SCALAR
     &variants::f32_roundne_u2_scalar_addsub.info,
@@ -1436,6 +1513,38 @@ constexpr const KernelInfo* kF32Round[] = {
     &variants::f32_roundd_u16_wasmsimd_native.info,
     &variants::f32_roundu_u16_wasmsimd_native.info,
     &variants::f32_roundz_u16_wasmsimd_native.info,
+#endif
+    nullptr,
+};
+
+constexpr const KernelInfo* kHybridGemm[] = {
+#if KERNSMITH_BUILDS_SCALAR
+    &variants::hybrid_gemm_2x4x1_scalar_mul.info,
+#endif
+#if KERNSMITH_BUILDS_SSE2
+    &variants::hybrid_gemm_4x8x8_sse2_madd_lane.info,
+#endif
+#if KERNSMITH_BUILDS_WASMSIMD
+    &variants::hybrid_gemm_4x8x8_wasmsimd_madd_lane.info,
+#endif
+#if KERNSMITH_BUILDS_AVX2
+    &variants::hybrid_gemm_1x16x2_avx2_madd.info,
+    &variants::hybrid_gemm_5x16x2_avx2_madd.info,
+#endif
+#if KERNSMITH_BUILDS_AVXVNNI
+    &variants::hybrid_gemm_1x16x4_avxvnni_dot.info,
+    &variants::hybrid_gemm_6x16x4_avxvnni_dot.info,
+#endif
+#if KERNSMITH_BUILDS_AVX512VNNI
+    &variants::hybrid_gemm_8x16x4_avx512vnni_dot.info,
+    &variants::hybrid_gemm_1x64x4_avx512vnni_dot.info,
+    &variants::hybrid_gemm_5x64x4_avx512vnni_dot.info,
+#endif
+#if KERNSMITH_BUILDS_NEON
+    &variants::hybrid_gemm_4x8x8_neon_mlal.info,
+#endif
+#if KERNSMITH_BUILDS_NEONDOT
+    &variants::hybrid_gemm_4x8x8_neondot_sdot_lane.info,
 #endif
     nullptr,
 };
@@ -1888,6 +1997,201 @@ constexpr const KernelInfo* kQs8Dwrows[] = {
     nullptr,
 };
 
+constexpr const KernelInfo* kQs8Gemm[] = {
+#if KERNSMITH_BUILDS_SCALAR
+    &variants::qs8_gemm_1x4x1_fp32_scalar_mul.info,
+    &variants::qs8_gemm_1x4x1_rndnu_scalar_mul.info,
+    &variants::qs8_gemm_1x4x1_tflite_scalar_mul.info,
+    &variants::qs8_gemm_2x4x1_fp32_scalar_mul.info,
+    &variants::qs8_gemm_2x4x1_rndnu_scalar_mul.info,
+    &variants::qs8_gemm_2x4x1_tflite_scalar_mul.info,
+#endif
+#if KERNSMITH_BUILDS_SSE2
+    &variants::qs8_gemm_4x8x8_fp32_sse2_madd_lane.info,
+    &variants::qs8_gemm_4x8x8_rndnu_sse2_madd_lane.info,
+    &variants::qs8_gemm_4x8x8_tflite_sse2_madd_lane.info,
+#endif
+#if KERNSMITH_BUILDS_SSE41
+    &variants::qs8_gemm_4x8x8_fp32_sse41_madd_lane.info,
+    &variants::qs8_gemm_4x8x8_rndnu_sse41_madd_lane.info,
+    &variants::qs8_gemm_4x8x8_tflite_sse41_madd_lane.info,
+#endif
+#if KERNSMITH_BUILDS_WASMSIMD
+    &variants::qs8_gemm_4x8x8_fp32_wasmsimd_madd_lane.info,
+    &variants::qs8_gemm_4x8x8_rndnu_wasmsimd_madd_lane.info,
+    &variants::qs8_gemm_4x8x8_tflite_wasmsimd_madd_lane.info,
+#endif
+#if KERNSMITH_BUILDS_SSE2
+    &variants::qs8_gemm_1x8x8_fp32_sse2_madd_lane.info,
+    &variants::qs8_gemm_1x8x8_rndnu_sse2_madd_lane.info,
+    &variants::qs8_gemm_1x8x8_tflite_sse2_madd_lane.info,
+#endif
+#if KERNSMITH_BUILDS_WASMSIMD
+    &variants::qs8_gemm_1x8x8_fp32_wasmsimd_madd_lane.info,
+    &variants::qs8_gemm_1x8x8_rndnu_wasmsimd_madd_lane.info,
+    &variants::qs8_gemm_1x8x8_tflite_wasmsimd_madd_lane.info,
+#endif
+#if KERNSMITH_BUILDS_AVX2
+    &variants::qs8_gemm_8x8x2_fp32_avx2_madd.info,
+    &variants::qs8_gemm_8x8x2_rndnu_avx2_madd.info,
+    &variants::qs8_gemm_8x8x2_tflite_avx2_madd.info,
+    &variants::qs8_gemm_5x16x2_fp32_avx2_madd.info,
+    &variants::qs8_gemm_5x16x2_rndnu_avx2_madd.info,
+    &variants::qs8_gemm_5x16x2_tflite_avx2_madd.info,
+    &variants::qs8_gemm_6x16x2_fp32_avx2_madd.info,
+    &variants::qs8_gemm_6x16x2_rndnu_avx2_madd.info,
+    &variants::qs8_gemm_6x16x2_tflite_avx2_madd.info,
+    &variants::qs8_gemm_3x24x2_fp32_avx2_madd.info,
+    &variants::qs8_gemm_3x24x2_rndnu_avx2_madd.info,
+    &variants::qs8_gemm_3x24x2_tflite_avx2_madd.info,
+    &variants::qs8_gemm_1x16x2_fp32_avx2_madd.info,
+    &variants::qs8_gemm_1x16x2_rndnu_avx2_madd.info,
+    &variants::qs8_gemm_1x16x2_tflite_avx2_madd.info,
+#endif
+#if KERNSMITH_BUILDS_AVXVNNI
+    &variants::qs8_gemm_8x8x4_fp32_avxvnni_dot.info,
+    &variants::qs8_gemm_8x8x4_rndnu_avxvnni_dot.info,
+    &variants::qs8_gemm_8x8x4_tflite_avxvnni_dot.info,
+    &variants::qs8_gemm_1x16x4_fp32_avxvnni_dot.info,
+    &variants::qs8_gemm_1x16x4_rndnu_avxvnni_dot.info,
+    &variants::qs8_gemm_1x16x4_tflite_avxvnni_dot.info,
+    &variants::qs8_gemm_6x16x4_fp32_avxvnni_dot.info,
+    &variants::qs8_gemm_6x16x4_rndnu_avxvnni_dot.info,
+    &variants::qs8_gemm_6x16x4_tflite_avxvnni_dot.info,
+    &variants::qs8_gemm_3x24x4_fp32_avxvnni_dot.info,
+    &variants::qs8_gemm_3x24x4_rndnu_avxvnni_dot.info,
+    &variants::qs8_gemm_3x24x4_tflite_avxvnni_dot.info,
+#endif
+#if KERNSMITH_BUILDS_AVX512SKX
+    &variants::qs8_gemm_8x16x2_fp32_avx512skx_madd.info,
+    &variants::qs8_gemm_8x16x2_rndnu_avx512skx_madd.info,
+    &variants::qs8_gemm_8x16x2_tflite_avx512skx_madd.info,
+    &variants::qs8_gemm_1x32x2_fp32_avx512skx_madd.info,
+    &variants::qs8_gemm_1x32x2_rndnu_avx512skx_madd.info,
+    &variants::qs8_gemm_1x32x2_tflite_avx512skx_madd.info,
+    &variants::qs8_gemm_7x32x2_fp32_avx512skx_madd.info,
+    &variants::qs8_gemm_7x32x2_rndnu_avx512skx_madd.info,
+    &variants::qs8_gemm_7x32x2_tflite_avx512skx_madd.info,
+    &variants::qs8_gemm_4x48x2_fp32_avx512skx_madd.info,
+    &variants::qs8_gemm_4x48x2_rndnu_avx512skx_madd.info,
+    &variants::qs8_gemm_4x48x2_tflite_avx512skx_madd.info,
+#endif
+#if KERNSMITH_BUILDS_AVX512VNNI
+    &variants::qs8_gemm_8x8x4_fp32_avx512vnni_dot.info,
+    &variants::qs8_gemm_8x8x4_rndnu_avx512vnni_dot.info,
+    &variants::qs8_gemm_8x8x4_tflite_avx512vnni_dot.info,
+    &variants::qs8_gemm_8x24x4_fp32_avx512vnni_dot.info,
+    &variants::qs8_gemm_8x24x4_rndnu_avx512vnni_dot.info,
+    &variants::qs8_gemm_8x24x4_tflite_avx512vnni_dot.info,
+    &variants::qs8_gemm_4x32x4_fp32_avx512vnni_dot.info,
+    &variants::qs8_gemm_4x32x4_rndnu_avx512vnni_dot.info,
+    &variants::qs8_gemm_4x32x4_tflite_avx512vnni_dot.info,
+    &variants::qs8_gemm_4x48x4_fp32_avx512vnni_dot.info,
+    &variants::qs8_gemm_4x48x4_rndnu_avx512vnni_dot.info,
+    &variants::qs8_gemm_4x48x4_tflite_avx512vnni_dot.info,
+    &variants::qs8_gemm_7x32x4_fp32_avx512vnni_dot.info,
+    &variants::qs8_gemm_7x32x4_rndnu_avx512vnni_dot.info,
+    &variants::qs8_gemm_7x32x4_tflite_avx512vnni_dot.info,
+    &variants::qs8_gemm_7x48x4_fp32_avx512vnni_dot.info,
+    &variants::qs8_gemm_7x48x4_rndnu_avx512vnni_dot.info,
+    &variants::qs8_gemm_7x48x4_tflite_avx512vnni_dot.info,
+    &variants::qs8_gemm_1x64x4_fp32_avx512vnni_dot.info,
+    &variants::qs8_gemm_1x64x4_rndnu_avx512vnni_dot.info,
+    &variants::qs8_gemm_1x64x4_tflite_avx512vnni_dot.info,
+    &variants::qs8_gemm_4x64x4_fp32_avx512vnni_dot.info,
+    &variants::qs8_gemm_4x64x4_rndnu_avx512vnni_dot.info,
+    &variants::qs8_gemm_4x64x4_tflite_avx512vnni_dot.info,
+    &variants::qs8_gemm_5x64x4_fp32_avx512vnni_dot.info,
+    &variants::qs8_gemm_5x64x4_rndnu_avx512vnni_dot.info,
+    &variants::qs8_gemm_5x64x4_tflite_avx512vnni_dot.info,
+    &variants::qs8_gemm_1x16x4_fp32_avx512vnni_dot.info,
+    &variants::qs8_gemm_1x16x4_rndnu_avx512vnni_dot.info,
+    &variants::qs8_gemm_1x16x4_tflite_avx512vnni_dot.info,
+    &variants::qs8_gemm_6x16x4_fp32_avx512vnni_dot.info,
+    &variants::qs8_gemm_6x16x4_rndnu_avx512vnni_dot.info,
+    &variants::qs8_gemm_6x16x4_tflite_avx512vnni_dot.info,
+    &variants::qs8_gemm_8x16x4_fp32_avx512vnni_dot.info,
+    &variants::qs8_gemm_8x16x4_rndnu_avx512vnni_dot.info,
+    &variants::qs8_gemm_8x16x4_tflite_avx512vnni_dot.info,
+#endif
+#if KERNSMITH_BUILDS_NEON
+    &variants::qs8_gemm_4x8x8_fp32_neon_mlal.info,
+    &variants::qs8_gemm_4x8x8_rndnu_neon_mlal.info,
+    &variants::qs8_gemm_4x8x8_tflite_neon_mlal.info,
+#if defined(__aarch64__)
+    &variants::qs8_gemm_1x16x8_fp32_neon_mlal.info,
+#endif
+#if defined(__aarch64__)
+    &variants::qs8_gemm_1x16x8_rndnu_neon_mlal.info,
+#endif
+#if defined(__aarch64__)
+    &variants::qs8_gemm_1x16x8_tflite_neon_mlal.info,
+#endif
+#if defined(__aarch64__)
+    &variants::qs8_gemm_4x16x8_fp32_neon_mlal.info,
+#endif
+#if defined(__aarch64__)
+    &variants::qs8_gemm_4x16x8_rndnu_neon_mlal.info,
+#endif
+#if defined(__aarch64__)
+    &variants::qs8_gemm_4x16x8_tflite_neon_mlal.info,
+#endif
+#if defined(__arm__)
+    &variants::qs8_gemm_1x8x8_fp32_neon_mlal.info,
+#endif
+#if defined(__arm__)
+    &variants::qs8_gemm_1x8x8_rndnu_neon_mlal.info,
+#endif
+#if defined(__arm__)
+    &variants::qs8_gemm_1x8x8_tflite_neon_mlal.info,
+#endif
+#endif
+#if KERNSMITH_BUILDS_NEONDOT
+    &variants::qs8_gemm_4x8x8_fp32_neondot_sdot_lane.info,
+    &variants::qs8_gemm_4x8x8_rndnu_neondot_sdot_lane.info,
+    &variants::qs8_gemm_4x8x8_tflite_neondot_sdot_lane.info,
+#if defined(__aarch64__)
+    &variants::qs8_gemm_1x16x8_fp32_neondot_sdot_lane.info,
+#endif
+#if defined(__aarch64__)
+    &variants::qs8_gemm_1x16x8_rndnu_neondot_sdot_lane.info,
+#endif
+#if defined(__aarch64__)
+    &variants::qs8_gemm_1x16x8_tflite_neondot_sdot_lane.info,
+#endif
+#if defined(__aarch64__)
+    &variants::qs8_gemm_5x16x8_fp32_neondot_sdot_lane.info,
+#endif
+#if defined(__aarch64__)
+    &variants::qs8_gemm_5x16x8_rndnu_neondot_sdot_lane.info,
+#endif
+#if defined(__aarch64__)
+    &variants::qs8_gemm_5x16x8_tflite_neondot_sdot_lane.info,
+#endif
+#if defined(__aarch64__)
+    &variants::qs8_gemm_8x8x4_fp32_neondot_sdot.info,
+#endif
+#if defined(__aarch64__)
+    &variants::qs8_gemm_8x8x4_rndnu_neondot_sdot.info,
+#endif
+#if defined(__aarch64__)
+    &variants::qs8_gemm_8x8x4_tflite_neondot_sdot.info,
+#endif
+#endif
+#if KERNSMITH_BUILDS_NEONI8MM
+    &variants::qs8_gemm_8x8x8_fp32_neoni8mm_mmla.info,
+    &variants::qs8_gemm_8x8x8_rndnu_neoni8mm_mmla.info,
+    &variants::qs8_gemm_8x8x8_tflite_neoni8mm_mmla.info,
+    &variants::qs8_gemm_4x16x8_fp32_neoni8mm_mmla.info,
+    &variants::qs8_gemm_4x16x8_rndnu_neoni8mm_mmla.info,
+    &variants::qs8_gemm_4x16x8_tflite_neoni8mm_mmla.info,
+    &variants::qs8_gemm_6x16x8_fp32_neoni8mm_mmla.info,
+    &variants::qs8_gemm_6x16x8_rndnu_neoni8mm_mmla.info,
+    &variants::qs8_gemm_6x16x8_tflite_neoni8mm_mmla.info,
+#endif
+    nullptr,
+};
+
 constexpr const KernelInfo* kTranspose[] = {
 #if KERNSMITH_BUILDS_SCALAR
     &variants::x8_transpose_1x1_scalar_element.info,
@@ -2141,10 +2445,11 @@ constexpr const KernelInfo* kX8Flip[] = {
 };
 
 constexpr KernelList kFamilies[] = {
-    WithoutTerminator(kBinary),    WithoutTerminator(kCopy),      WithoutTerminator(kF32Dwconv),
-    WithoutTerminator(kF32Dwrows), WithoutTerminator(kF32Round),  WithoutTerminator(kPool),
-    WithoutTerminator(kQs8Dwconv), WithoutTerminator(kQs8Dwrows), WithoutTerminator(kTranspose),
-    WithoutTerminator(kU32Vlog),   WithoutTerminator(kUnary),     WithoutTerminator(kX8Flip),
+    WithoutTerminator(kBinary),     WithoutTerminator(kCopy),    WithoutTerminator(kF32Dwconv),
+    WithoutTerminator(kF32Dwrows),  WithoutTerminator(kF32Gemm), WithoutTerminator(kF32Round),
+    WithoutTerminator(kHybridGemm), WithoutTerminator(kPool),    WithoutTerminator(kQs8Dwconv),
+    WithoutTerminator(kQs8Dwrows),  WithoutTerminator(kQs8Gemm), WithoutTerminator(kTranspose),
+    WithoutTerminator(kU32Vlog),    WithoutTerminator(kUnary),   WithoutTerminator(kX8Flip),
 };
 
 }  // namespace

@@ -4,10 +4,13 @@
 #include "src/generated/copy.h"
 #include "src/generated/f32_dwconv.h"
 #include "src/generated/f32_dwrows.h"
+#include "src/generated/f32_gemm.h"
 #include "src/generated/f32_round.h"
+#include "src/generated/hybrid_gemm.h"
 #include "src/generated/pool.h"
 #include "src/generated/qs8_dwconv.h"
 #include "src/generated/qs8_dwrows.h"
+#include "src/generated/qs8_gemm.h"
 #include "src/generated/transpose.h"
 #include "src/generated/u32_vlog.h"
 #include "src/generated/unary.h"
@@ -18,10 +21,11 @@ namespace kernsmith {
 
 std::span<const KernelList> ShippedKernels() {
   static const KernelList kFamilies[] = {
-      ShippedBinaryKernels(),    ShippedCopyKernels(),      ShippedF32DwconvKernels(),
-      ShippedF32DwrowsKernels(), ShippedF32RoundKernels(),  ShippedPoolKernels(),
-      ShippedQs8DwconvKernels(), ShippedQs8DwrowsKernels(), ShippedTransposeKernels(),
-      ShippedU32VlogKernels(),   ShippedUnaryKernels(),     ShippedX8FlipKernels(),
+      ShippedBinaryKernels(),     ShippedCopyKernels(),    ShippedF32DwconvKernels(),
+      ShippedF32DwrowsKernels(),  ShippedF32GemmKernels(), ShippedF32RoundKernels(),
+      ShippedHybridGemmKernels(), ShippedPoolKernels(),    ShippedQs8DwconvKernels(),
+      ShippedQs8DwrowsKernels(),  ShippedQs8GemmKernels(), ShippedTransposeKernels(),
+      ShippedU32VlogKernels(),    ShippedUnaryKernels(),   ShippedX8FlipKernels(),
   };
   return kFamilies;
 }

@@ -3,6 +3,7 @@
 #include "src/generated/binary_variants.h"
 #include "src/generated/f32_dwconv_variants.h"
 #include "src/generated/f32_dwrows_variants.h"
+#include "src/generated/f32_gemm_variants.h"
 #include "src/generated/f32_round_variants.h"
 #include "src/generated/pool_variants.h"
 #include "src/generated/qs8_dwconv_variants.h"
@@ -13,6 +14,7 @@ namespace kernsmith::testing {
 void CheckKernel(const BinaryKernel& kernel);
 void CheckKernel(const F32DwconvKernel& kernel);
 void CheckKernel(const F32DwrowsKernel& kernel);
+void CheckKernel(const F32GemmKernel& kernel);
 void CheckKernel(const F32RoundKernel& kernel);
 void CheckKernel(const PoolKernel& kernel);
 void CheckKernel(const Qs8DwconvKernel& kernel);
@@ -53,6 +55,9 @@ void RegisterKernelTests() {
   Register(variants::f32_dwrows_3x3s2_2r8c_avx_muladd, CheckKernel);
   Register(variants::f32_dwrows_5x5s1_2r8c_avx_muladd, CheckKernel);
   Register(variants::f32_dwrows_5x5s2_2r8c_avx_muladd, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_AVX
+  Register(variants::f32_gemm_5x16x1_avx_mul, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_AVX
   Register(variants::f32_roundne_u32_avx_native, CheckKernel);

@@ -2,9 +2,11 @@
 
 #include "src/generated/binary_variants.h"
 #include "src/generated/copy_variants.h"
+#include "src/generated/hybrid_gemm_variants.h"
 #include "src/generated/pool_variants.h"
 #include "src/generated/qs8_dwconv_variants.h"
 #include "src/generated/qs8_dwrows_variants.h"
+#include "src/generated/qs8_gemm_variants.h"
 #include "src/generated/u32_vlog_variants.h"
 #include "src/generated/unary_variants.h"
 #include "src/generated/x8_flip_variants.h"
@@ -14,9 +16,11 @@ namespace kernsmith::testing {
 
 void CheckKernel(const BinaryKernel& kernel);
 void CheckKernel(const CopyKernel& kernel);
+void CheckKernel(const HybridGemmKernel& kernel);
 void CheckKernel(const PoolKernel& kernel);
 void CheckKernel(const Qs8DwconvKernel& kernel);
 void CheckKernel(const Qs8DwrowsKernel& kernel);
+void CheckKernel(const Qs8GemmKernel& kernel);
 void CheckKernel(const U32VlogKernel& kernel);
 void CheckKernel(const UnaryKernel& kernel);
 void CheckKernel(const X8FlipKernel& kernel);
@@ -76,6 +80,10 @@ void RegisterKernelTests() {
   Register(variants::x8_copy_u32_avx2_overlap, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_AVX2
+  Register(variants::hybrid_gemm_1x16x2_avx2_madd, CheckKernel);
+  Register(variants::hybrid_gemm_5x16x2_avx2_madd, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_AVX2
   Register(variants::x8_avgpool_64c_avx2_direct, CheckKernel);
   Register(variants::x8_maxpool_64c_avx2_direct, CheckKernel);
 #endif
@@ -126,6 +134,23 @@ void RegisterKernelTests() {
   Register(variants::qs8_dwrows_5x5s2_1r32c_fp32_avx2_madd, CheckKernel);
   Register(variants::qs8_dwrows_5x5s2_1r32c_rndnu_avx2_madd, CheckKernel);
   Register(variants::qs8_dwrows_5x5s2_1r32c_tflite_avx2_madd, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_AVX2
+  Register(variants::qs8_gemm_8x8x2_fp32_avx2_madd, CheckKernel);
+  Register(variants::qs8_gemm_8x8x2_rndnu_avx2_madd, CheckKernel);
+  Register(variants::qs8_gemm_8x8x2_tflite_avx2_madd, CheckKernel);
+  Register(variants::qs8_gemm_5x16x2_fp32_avx2_madd, CheckKernel);
+  Register(variants::qs8_gemm_5x16x2_rndnu_avx2_madd, CheckKernel);
+  Register(variants::qs8_gemm_5x16x2_tflite_avx2_madd, CheckKernel);
+  Register(variants::qs8_gemm_6x16x2_fp32_avx2_madd, CheckKernel);
+  Register(variants::qs8_gemm_6x16x2_rndnu_avx2_madd, CheckKernel);
+  Register(variants::qs8_gemm_6x16x2_tflite_avx2_madd, CheckKernel);
+  Register(variants::qs8_gemm_3x24x2_fp32_avx2_madd, CheckKernel);
+  Register(variants::qs8_gemm_3x24x2_rndnu_avx2_madd, CheckKernel);
+  Register(variants::qs8_gemm_3x24x2_tflite_avx2_madd, CheckKernel);
+  Register(variants::qs8_gemm_1x16x2_fp32_avx2_madd, CheckKernel);
+  Register(variants::qs8_gemm_1x16x2_rndnu_avx2_madd, CheckKernel);
+  Register(variants::qs8_gemm_1x16x2_tflite_avx2_madd, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_AVX2
   Register(variants::u32_vlog_u16_avx2_gather, CheckKernel);

@@ -4,10 +4,12 @@
 #include "src/generated/copy_variants.h"
 #include "src/generated/f32_dwconv_variants.h"
 #include "src/generated/f32_dwrows_variants.h"
+#include "src/generated/f32_gemm_variants.h"
 #include "src/generated/f32_round_variants.h"
 #include "src/generated/pool_variants.h"
 #include "src/generated/qs8_dwconv_variants.h"
 #include "src/generated/qs8_dwrows_variants.h"
+#include "src/generated/qs8_gemm_variants.h"
 #include "src/generated/transpose_variants.h"
 #include "src/generated/u32_vlog_variants.h"
 #include "src/generated/unary_variants.h"
@@ -20,10 +22,12 @@ void CheckKernel(const BinaryKernel& kernel);
 void CheckKernel(const CopyKernel& kernel);
 void CheckKernel(const F32DwconvKernel& kernel);
 void CheckKernel(const F32DwrowsKernel& kernel);
+void CheckKernel(const F32GemmKernel& kernel);
 void CheckKernel(const F32RoundKernel& kernel);
 void CheckKernel(const PoolKernel& kernel);
 void CheckKernel(const Qs8DwconvKernel& kernel);
 void CheckKernel(const Qs8DwrowsKernel& kernel);
+void CheckKernel(const Qs8GemmKernel& kernel);
 void CheckKernel(const TransposeKernel& kernel);
 void CheckKernel(const U32VlogKernel& kernel);
 void CheckKernel(const UnaryKernel& kernel);
@@ -119,6 +123,17 @@ void RegisterKernelTests() {
   Register(variants::f32_dwrows_5x5s2_4r16c_avx512skx_muladd, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_AVX512SKX
+  Register(variants::f32_gemm_1x16x1_avx512skx_fma, CheckKernel);
+  Register(variants::f32_gemm_8x16x1_avx512skx_fma, CheckKernel);
+  Register(variants::f32_gemm_4x32x1_avx512skx_fma, CheckKernel);
+  Register(variants::f32_gemm_4x48x1_avx512skx_fma, CheckKernel);
+  Register(variants::f32_gemm_7x32x1_avx512skx_fma, CheckKernel);
+  Register(variants::f32_gemm_7x48x1_avx512skx_fma, CheckKernel);
+  Register(variants::f32_gemm_1x64x1_avx512skx_fma, CheckKernel);
+  Register(variants::f32_gemm_3x64x1_avx512skx_fma, CheckKernel);
+  Register(variants::f32_gemm_5x64x1_avx512skx_fma, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_AVX512SKX
   Register(variants::f32_roundne_u32_avx512skx_native, CheckKernel);
   Register(variants::f32_roundd_u32_avx512skx_native, CheckKernel);
   Register(variants::f32_roundu_u32_avx512skx_native, CheckKernel);
@@ -168,6 +183,20 @@ void RegisterKernelTests() {
   Register(variants::qs8_dwrows_5x5s2_1r64c_fp32_avx512skx_madd, CheckKernel);
   Register(variants::qs8_dwrows_5x5s2_1r64c_rndnu_avx512skx_madd, CheckKernel);
   Register(variants::qs8_dwrows_5x5s2_1r64c_tflite_avx512skx_madd, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_AVX512SKX
+  Register(variants::qs8_gemm_8x16x2_fp32_avx512skx_madd, CheckKernel);
+  Register(variants::qs8_gemm_8x16x2_rndnu_avx512skx_madd, CheckKernel);
+  Register(variants::qs8_gemm_8x16x2_tflite_avx512skx_madd, CheckKernel);
+  Register(variants::qs8_gemm_1x32x2_fp32_avx512skx_madd, CheckKernel);
+  Register(variants::qs8_gemm_1x32x2_rndnu_avx512skx_madd, CheckKernel);
+  Register(variants::qs8_gemm_1x32x2_tflite_avx512skx_madd, CheckKernel);
+  Register(variants::qs8_gemm_7x32x2_fp32_avx512skx_madd, CheckKernel);
+  Register(variants::qs8_gemm_7x32x2_rndnu_avx512skx_madd, CheckKernel);
+  Register(variants::qs8_gemm_7x32x2_tflite_avx512skx_madd, CheckKernel);
+  Register(variants::qs8_gemm_4x48x2_fp32_avx512skx_madd, CheckKernel);
+  Register(variants::qs8_gemm_4x48x2_rndnu_avx512skx_madd, CheckKernel);
+  Register(variants::qs8_gemm_4x48x2_tflite_avx512skx_madd, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_AVX512SKX
   Register(variants::x32_transpose_16x16_avx512skx_zip, CheckKernel);

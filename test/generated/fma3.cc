@@ -2,12 +2,14 @@
 
 #include "src/generated/f32_dwconv_variants.h"
 #include "src/generated/f32_dwrows_variants.h"
+#include "src/generated/f32_gemm_variants.h"
 #include "test/harness/kernel_test.h"
 
 namespace kernsmith::testing {
 
 void CheckKernel(const F32DwconvKernel& kernel);
 void CheckKernel(const F32DwrowsKernel& kernel);
+void CheckKernel(const F32GemmKernel& kernel);
 
 void RegisterKernelTests() {
 #if KERNSMITH_BUILDS_FMA3
@@ -33,6 +35,13 @@ void RegisterKernelTests() {
   Register(variants::f32_dwrows_5x5s1_3r8c_fma3_muladd, CheckKernel);
   Register(variants::f32_dwrows_5x5s2_1r8c_fma3_muladd, CheckKernel);
   Register(variants::f32_dwrows_5x5s2_3r8c_fma3_muladd, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_FMA3
+  Register(variants::f32_gemm_8x8x1_fma3_fma, CheckKernel);
+  Register(variants::f32_gemm_6x16x1_fma3_fma, CheckKernel);
+  Register(variants::f32_gemm_3x24x1_fma3_fma, CheckKernel);
+  Register(variants::f32_gemm_1x32x1_fma3_fma, CheckKernel);
+  Register(variants::f32_gemm_2x32x1_fma3_fma, CheckKernel);
 #endif
 }
 

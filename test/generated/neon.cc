@@ -4,10 +4,13 @@
 #include "src/generated/copy_variants.h"
 #include "src/generated/f32_dwconv_variants.h"
 #include "src/generated/f32_dwrows_variants.h"
+#include "src/generated/f32_gemm_variants.h"
 #include "src/generated/f32_round_variants.h"
+#include "src/generated/hybrid_gemm_variants.h"
 #include "src/generated/pool_variants.h"
 #include "src/generated/qs8_dwconv_variants.h"
 #include "src/generated/qs8_dwrows_variants.h"
+#include "src/generated/qs8_gemm_variants.h"
 #include "src/generated/transpose_variants.h"
 #include "src/generated/u32_vlog_variants.h"
 #include "src/generated/unary_variants.h"
@@ -20,10 +23,13 @@ void CheckKernel(const BinaryKernel& kernel);
 void CheckKernel(const CopyKernel& kernel);
 void CheckKernel(const F32DwconvKernel& kernel);
 void CheckKernel(const F32DwrowsKernel& kernel);
+void CheckKernel(const F32GemmKernel& kernel);
 void CheckKernel(const F32RoundKernel& kernel);
+void CheckKernel(const HybridGemmKernel& kernel);
 void CheckKernel(const PoolKernel& kernel);
 void CheckKernel(const Qs8DwconvKernel& kernel);
 void CheckKernel(const Qs8DwrowsKernel& kernel);
+void CheckKernel(const Qs8GemmKernel& kernel);
 void CheckKernel(const TransposeKernel& kernel);
 void CheckKernel(const U32VlogKernel& kernel);
 void CheckKernel(const UnaryKernel& kernel);
@@ -104,6 +110,14 @@ void RegisterKernelTests() {
   Register(variants::f32_dwrows_5x5s2_2r4c_neon_muladd, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_NEON
+#if defined(__arm__)
+  Register(variants::f32_gemm_4x8x1_neon_mul, CheckKernel);
+#endif
+#if defined(__aarch64__)
+  Register(variants::f32_gemm_4x16x1_neon_mul, CheckKernel);
+#endif
+#endif
+#if KERNSMITH_BUILDS_NEON
   Register(variants::f32_roundne_u8_neon_addsub, CheckKernel);
   Register(variants::f32_roundd_u8_neon_cvt, CheckKernel);
   Register(variants::f32_roundu_u8_neon_cvt, CheckKernel);
@@ -113,6 +127,9 @@ void RegisterKernelTests() {
   Register(variants::f32_roundd_u8_neon_addsub, CheckKernel);
   Register(variants::f32_roundu_u8_neon_addsub, CheckKernel);
   Register(variants::f32_roundz_u8_neon_addsub, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_NEON
+  Register(variants::hybrid_gemm_4x8x8_neon_mlal, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_NEON
   Register(variants::x8_avgpool_32c_neon_direct, CheckKernel);
@@ -172,6 +189,38 @@ void RegisterKernelTests() {
   Register(variants::qs8_dwrows_5x5s2_1r16c_fp32_neon_mul16, CheckKernel);
   Register(variants::qs8_dwrows_5x5s2_1r16c_rndnu_neon_mul16, CheckKernel);
   Register(variants::qs8_dwrows_5x5s2_1r16c_tflite_neon_mul16, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_NEON
+  Register(variants::qs8_gemm_4x8x8_fp32_neon_mlal, CheckKernel);
+  Register(variants::qs8_gemm_4x8x8_rndnu_neon_mlal, CheckKernel);
+  Register(variants::qs8_gemm_4x8x8_tflite_neon_mlal, CheckKernel);
+#if defined(__aarch64__)
+  Register(variants::qs8_gemm_1x16x8_fp32_neon_mlal, CheckKernel);
+#endif
+#if defined(__aarch64__)
+  Register(variants::qs8_gemm_1x16x8_rndnu_neon_mlal, CheckKernel);
+#endif
+#if defined(__aarch64__)
+  Register(variants::qs8_gemm_1x16x8_tflite_neon_mlal, CheckKernel);
+#endif
+#if defined(__aarch64__)
+  Register(variants::qs8_gemm_4x16x8_fp32_neon_mlal, CheckKernel);
+#endif
+#if defined(__aarch64__)
+  Register(variants::qs8_gemm_4x16x8_rndnu_neon_mlal, CheckKernel);
+#endif
+#if defined(__aarch64__)
+  Register(variants::qs8_gemm_4x16x8_tflite_neon_mlal, CheckKernel);
+#endif
+#if defined(__arm__)
+  Register(variants::qs8_gemm_1x8x8_fp32_neon_mlal, CheckKernel);
+#endif
+#if defined(__arm__)
+  Register(variants::qs8_gemm_1x8x8_rndnu_neon_mlal, CheckKernel);
+#endif
+#if defined(__arm__)
+  Register(variants::qs8_gemm_1x8x8_tflite_neon_mlal, CheckKernel);
+#endif
 #endif
 #if KERNSMITH_BUILDS_NEON
   Register(variants::x8_transpose_16x16_neon_zip, CheckKernel);

@@ -2,6 +2,7 @@
 
 #include "src/generated/f32_dwconv_variants.h"
 #include "src/generated/f32_dwrows_variants.h"
+#include "src/generated/f32_gemm_variants.h"
 #include "src/generated/unary_variants.h"
 #include "test/harness/kernel_test.h"
 
@@ -9,6 +10,7 @@ namespace kernsmith::testing {
 
 void CheckKernel(const F32DwconvKernel& kernel);
 void CheckKernel(const F32DwrowsKernel& kernel);
+void CheckKernel(const F32GemmKernel& kernel);
 void CheckKernel(const UnaryKernel& kernel);
 
 void RegisterKernelTests() {
@@ -27,6 +29,23 @@ void RegisterKernelTests() {
   Register(variants::f32_dwrows_3x3s2_2r4c_neonfma_muladd, CheckKernel);
   Register(variants::f32_dwrows_5x5s1_2r4c_neonfma_muladd, CheckKernel);
   Register(variants::f32_dwrows_5x5s2_2r4c_neonfma_muladd, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_NEONFMA
+#if defined(__arm__)
+  Register(variants::f32_gemm_1x8x1_neonfma_fma, CheckKernel);
+#endif
+#if defined(__arm__)
+  Register(variants::f32_gemm_4x8x1_neonfma_fma, CheckKernel);
+#endif
+#if defined(__aarch64__)
+  Register(variants::f32_gemm_8x8x1_neonfma_fma, CheckKernel);
+#endif
+#if defined(__aarch64__)
+  Register(variants::f32_gemm_1x16x1_neonfma_fma, CheckKernel);
+#endif
+#if defined(__aarch64__)
+  Register(variants::f32_gemm_6x16x1_neonfma_fma, CheckKernel);
+#endif
 #endif
 #if KERNSMITH_BUILDS_NEONFMA
   Register(variants::f32_logistic_u8_neonfma_lanes, CheckKernel);

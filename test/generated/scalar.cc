@@ -4,10 +4,13 @@
 #include "src/generated/copy_variants.h"
 #include "src/generated/f32_dwconv_variants.h"
 #include "src/generated/f32_dwrows_variants.h"
+#include "src/generated/f32_gemm_variants.h"
 #include "src/generated/f32_round_variants.h"
+#include "src/generated/hybrid_gemm_variants.h"
 #include "src/generated/pool_variants.h"
 #include "src/generated/qs8_dwconv_variants.h"
 #include "src/generated/qs8_dwrows_variants.h"
+#include "src/generated/qs8_gemm_variants.h"
 #include "src/generated/transpose_variants.h"
 #include "src/generated/u32_vlog_variants.h"
 #include "src/generated/unary_variants.h"
@@ -20,10 +23,13 @@ void CheckKernel(const BinaryKernel& kernel);
 void CheckKernel(const CopyKernel& kernel);
 void CheckKernel(const F32DwconvKernel& kernel);
 void CheckKernel(const F32DwrowsKernel& kernel);
+void CheckKernel(const F32GemmKernel& kernel);
 void CheckKernel(const F32RoundKernel& kernel);
+void CheckKernel(const HybridGemmKernel& kernel);
 void CheckKernel(const PoolKernel& kernel);
 void CheckKernel(const Qs8DwconvKernel& kernel);
 void CheckKernel(const Qs8DwrowsKernel& kernel);
+void CheckKernel(const Qs8GemmKernel& kernel);
 void CheckKernel(const TransposeKernel& kernel);
 void CheckKernel(const U32VlogKernel& kernel);
 void CheckKernel(const UnaryKernel& kernel);
@@ -112,6 +118,10 @@ void RegisterKernelTests() {
   Register(variants::f32_dwrows_5x5s2_1r1c_scalar_muladd, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_SCALAR
+  Register(variants::f32_gemm_1x4x1_scalar_mul, CheckKernel);
+  Register(variants::f32_gemm_2x4x1_scalar_mul, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_SCALAR
   Register(variants::f32_roundne_u2_scalar_addsub, CheckKernel);
   Register(variants::f32_roundd_u2_scalar_addsub, CheckKernel);
   Register(variants::f32_roundu_u2_scalar_addsub, CheckKernel);
@@ -126,6 +136,9 @@ void RegisterKernelTests() {
   Register(variants::f32_roundd_u2_scalar_floor, CheckKernel);
   Register(variants::f32_roundu_u2_scalar_ceil, CheckKernel);
   Register(variants::f32_roundz_u2_scalar_trunc, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_SCALAR
+  Register(variants::hybrid_gemm_2x4x1_scalar_mul, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_SCALAR
   Register(variants::x8_avgpool_4c_scalar_direct, CheckKernel);
@@ -165,6 +178,14 @@ void RegisterKernelTests() {
   Register(variants::qs8_dwrows_5x5s2_1r4c_fp32_scalar_mul16, CheckKernel);
   Register(variants::qs8_dwrows_5x5s2_1r4c_rndnu_scalar_mul16, CheckKernel);
   Register(variants::qs8_dwrows_5x5s2_1r4c_tflite_scalar_mul16, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_SCALAR
+  Register(variants::qs8_gemm_1x4x1_fp32_scalar_mul, CheckKernel);
+  Register(variants::qs8_gemm_1x4x1_rndnu_scalar_mul, CheckKernel);
+  Register(variants::qs8_gemm_1x4x1_tflite_scalar_mul, CheckKernel);
+  Register(variants::qs8_gemm_2x4x1_fp32_scalar_mul, CheckKernel);
+  Register(variants::qs8_gemm_2x4x1_rndnu_scalar_mul, CheckKernel);
+  Register(variants::qs8_gemm_2x4x1_tflite_scalar_mul, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_SCALAR
   Register(variants::x8_transpose_1x1_scalar_element, CheckKernel);

@@ -3,6 +3,7 @@
 #include "src/generated/binary_variants.h"
 #include "src/generated/f32_dwconv_variants.h"
 #include "src/generated/f32_dwrows_variants.h"
+#include "src/generated/f32_gemm_variants.h"
 #include "src/generated/f32_round_variants.h"
 #include "src/generated/pool_variants.h"
 #include "test/harness/kernel_test.h"
@@ -12,6 +13,7 @@ namespace kernsmith::testing {
 void CheckKernel(const BinaryKernel& kernel);
 void CheckKernel(const F32DwconvKernel& kernel);
 void CheckKernel(const F32DwrowsKernel& kernel);
+void CheckKernel(const F32GemmKernel& kernel);
 void CheckKernel(const F32RoundKernel& kernel);
 void CheckKernel(const PoolKernel& kernel);
 
@@ -53,6 +55,11 @@ void RegisterKernelTests() {
   Register(variants::f32_dwrows_3x3s2_2r4c_sse_muladd, CheckKernel);
   Register(variants::f32_dwrows_5x5s1_2r4c_sse_muladd, CheckKernel);
   Register(variants::f32_dwrows_5x5s2_2r4c_sse_muladd, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_SSE
+  Register(variants::f32_gemm_4x8x1_sse_mul, CheckKernel);
+  Register(variants::f32_gemm_1x16x1_sse_mul, CheckKernel);
+  Register(variants::f32_gemm_2x16x1_sse_mul, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_SSE && KERNSMITH_BUILDS_EXPERIMENTAL
   Register(variants::f32_roundne_u8_sse_addsub, CheckKernel);

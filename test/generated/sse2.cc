@@ -3,8 +3,10 @@
 #include "src/generated/binary_variants.h"
 #include "src/generated/copy_variants.h"
 #include "src/generated/f32_round_variants.h"
+#include "src/generated/hybrid_gemm_variants.h"
 #include "src/generated/pool_variants.h"
 #include "src/generated/qs8_dwconv_variants.h"
+#include "src/generated/qs8_gemm_variants.h"
 #include "src/generated/transpose_variants.h"
 #include "src/generated/unary_variants.h"
 #include "src/generated/x8_flip_variants.h"
@@ -15,8 +17,10 @@ namespace kernsmith::testing {
 void CheckKernel(const BinaryKernel& kernel);
 void CheckKernel(const CopyKernel& kernel);
 void CheckKernel(const F32RoundKernel& kernel);
+void CheckKernel(const HybridGemmKernel& kernel);
 void CheckKernel(const PoolKernel& kernel);
 void CheckKernel(const Qs8DwconvKernel& kernel);
+void CheckKernel(const Qs8GemmKernel& kernel);
 void CheckKernel(const TransposeKernel& kernel);
 void CheckKernel(const UnaryKernel& kernel);
 void CheckKernel(const X8FlipKernel& kernel);
@@ -68,6 +72,9 @@ void RegisterKernelTests() {
   Register(variants::f32_roundz_u8_sse2_cvt, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_SSE2
+  Register(variants::hybrid_gemm_4x8x8_sse2_madd_lane, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_SSE2
   Register(variants::x8_avgpool_32c_sse2_direct, CheckKernel);
   Register(variants::x8_maxpool_32c_sse2_direct, CheckKernel);
 #endif
@@ -92,6 +99,14 @@ void RegisterKernelTests() {
   Register(variants::qs8_dwconv_9p16c_fp32_sse2_mul16_add16, CheckKernel);
   Register(variants::qs8_dwconv_25p8c_fp32_sse2_mul16, CheckKernel);
   Register(variants::qs8_dwconv_25p8c_fp32_sse2_mul16_add16, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_SSE2
+  Register(variants::qs8_gemm_4x8x8_fp32_sse2_madd_lane, CheckKernel);
+  Register(variants::qs8_gemm_4x8x8_rndnu_sse2_madd_lane, CheckKernel);
+  Register(variants::qs8_gemm_4x8x8_tflite_sse2_madd_lane, CheckKernel);
+  Register(variants::qs8_gemm_1x8x8_fp32_sse2_madd_lane, CheckKernel);
+  Register(variants::qs8_gemm_1x8x8_rndnu_sse2_madd_lane, CheckKernel);
+  Register(variants::qs8_gemm_1x8x8_tflite_sse2_madd_lane, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_SSE2
   Register(variants::x8_transpose_16x16_sse2_zip, CheckKernel);

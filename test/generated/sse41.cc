@@ -4,6 +4,7 @@
 #include "src/generated/f32_round_variants.h"
 #include "src/generated/pool_variants.h"
 #include "src/generated/qs8_dwconv_variants.h"
+#include "src/generated/qs8_gemm_variants.h"
 #include "src/generated/transpose_variants.h"
 #include "test/harness/kernel_test.h"
 
@@ -13,6 +14,7 @@ void CheckKernel(const BinaryKernel& kernel);
 void CheckKernel(const F32RoundKernel& kernel);
 void CheckKernel(const PoolKernel& kernel);
 void CheckKernel(const Qs8DwconvKernel& kernel);
+void CheckKernel(const Qs8GemmKernel& kernel);
 void CheckKernel(const TransposeKernel& kernel);
 
 void RegisterKernelTests() {
@@ -62,6 +64,11 @@ void RegisterKernelTests() {
   Register(variants::qs8_dwconv_9p16c_fp32_sse41_mul32, CheckKernel);
   Register(variants::qs8_dwconv_25p8c_fp32_sse41_mul16, CheckKernel);
   Register(variants::qs8_dwconv_25p8c_fp32_sse41_mul16_add16, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_SSE41
+  Register(variants::qs8_gemm_4x8x8_fp32_sse41_madd_lane, CheckKernel);
+  Register(variants::qs8_gemm_4x8x8_rndnu_sse41_madd_lane, CheckKernel);
+  Register(variants::qs8_gemm_4x8x8_tflite_sse41_madd_lane, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_SSE41
   Register(variants::x8_transpose_3x16_sse41_gather, CheckKernel);

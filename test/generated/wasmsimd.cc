@@ -4,10 +4,13 @@
 #include "src/generated/copy_variants.h"
 #include "src/generated/f32_dwconv_variants.h"
 #include "src/generated/f32_dwrows_variants.h"
+#include "src/generated/f32_gemm_variants.h"
 #include "src/generated/f32_round_variants.h"
+#include "src/generated/hybrid_gemm_variants.h"
 #include "src/generated/pool_variants.h"
 #include "src/generated/qs8_dwconv_variants.h"
 #include "src/generated/qs8_dwrows_variants.h"
+#include "src/generated/qs8_gemm_variants.h"
 #include "src/generated/transpose_variants.h"
 #include "src/generated/u32_vlog_variants.h"
 #include "src/generated/unary_variants.h"
@@ -20,10 +23,13 @@ void CheckKernel(const BinaryKernel& kernel);
 void CheckKernel(const CopyKernel& kernel);
 void CheckKernel(const F32DwconvKernel& kernel);
 void CheckKernel(const F32DwrowsKernel& kernel);
+void CheckKernel(const F32GemmKernel& kernel);
 void CheckKernel(const F32RoundKernel& kernel);
+void CheckKernel(const HybridGemmKernel& kernel);
 void CheckKernel(const PoolKernel& kernel);
 void CheckKernel(const Qs8DwconvKernel& kernel);
 void CheckKernel(const Qs8DwrowsKernel& kernel);
+void CheckKernel(const Qs8GemmKernel& kernel);
 void CheckKernel(const TransposeKernel& kernel);
 void CheckKernel(const U32VlogKernel& kernel);
 void CheckKernel(const UnaryKernel& kernel);
@@ -118,6 +124,11 @@ void RegisterKernelTests() {
   Register(variants::f32_dwrows_5x5s2_2r4c_wasmsimd_muladd, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_WASMSIMD
+  Register(variants::f32_gemm_4x8x1_wasmsimd_mul, CheckKernel);
+  Register(variants::f32_gemm_1x16x1_wasmsimd_mul, CheckKernel);
+  Register(variants::f32_gemm_2x16x1_wasmsimd_mul, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_WASMSIMD
   Register(variants::f32_roundne_u16_wasmsimd_native, CheckKernel);
   Register(variants::f32_roundd_u16_wasmsimd_native, CheckKernel);
   Register(variants::f32_roundu_u16_wasmsimd_native, CheckKernel);
@@ -131,6 +142,9 @@ void RegisterKernelTests() {
   Register(variants::f32_roundd_u8_wasmsimd_cvt, CheckKernel);
   Register(variants::f32_roundu_u8_wasmsimd_cvt, CheckKernel);
   Register(variants::f32_roundz_u8_wasmsimd_cvt, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_WASMSIMD
+  Register(variants::hybrid_gemm_4x8x8_wasmsimd_madd_lane, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_WASMSIMD
   Register(variants::x8_avgpool_32c_wasmsimd_direct, CheckKernel);
@@ -176,6 +190,14 @@ void RegisterKernelTests() {
   Register(variants::qs8_dwrows_5x5s2_1r16c_fp32_wasmsimd_madd, CheckKernel);
   Register(variants::qs8_dwrows_5x5s2_1r16c_rndnu_wasmsimd_madd, CheckKernel);
   Register(variants::qs8_dwrows_5x5s2_1r16c_tflite_wasmsimd_madd, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_WASMSIMD
+  Register(variants::qs8_gemm_4x8x8_fp32_wasmsimd_madd_lane, CheckKernel);
+  Register(variants::qs8_gemm_4x8x8_rndnu_wasmsimd_madd_lane, CheckKernel);
+  Register(variants::qs8_gemm_4x8x8_tflite_wasmsimd_madd_lane, CheckKernel);
+  Register(variants::qs8_gemm_1x8x8_fp32_wasmsimd_madd_lane, CheckKernel);
+  Register(variants::qs8_gemm_1x8x8_rndnu_wasmsimd_madd_lane, CheckKernel);
+  Register(variants::qs8_gemm_1x8x8_tflite_wasmsimd_madd_lane, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_WASMSIMD
   Register(variants::x8_transpose_16x16_wasmsimd_zip, CheckKernel);

@@ -25,7 +25,7 @@ class Enumerator:
     name: str
 
 
-Field = int | bool | str | Enumerator
+Field = int | bool | str | Enumerator | dict[str, "Field"]
 
 
 @dataclass(frozen=True)

@@ -41,6 +41,8 @@ def camel(name: str) -> str:
 def _literal(value: Field) -> str:
     if isinstance(value, Enumerator):
         return f"{value.enum}::k{camel(value.name)}"
+    if isinstance(value, dict):
+        return "{" + ", ".join(f".{key} = {_literal(item)}" for key, item in value.items()) + "}"
     return json.dumps(value)  # JSON spells strings, integers and booleans as C++ does.
 
 

@@ -87,6 +87,9 @@ KERNSMITH_INLINE __m256i Requantize(__m256i sums, const Scales<Requantization::k
   return _mm256_sign_epi32(_mm256_srlv_epi32(rounded, scales.right_shift), sums);
 }
 
+// The codes of four vectors.
+using Codes = __m256i;
+
 struct OutputRange {
   __m256i zero_above_min;
   __m256i max_above_min;

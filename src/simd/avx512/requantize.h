@@ -89,6 +89,9 @@ KERNSMITH_INLINE __m512i Requantize(__m512i sums, const Scales<Requantization::k
                                magnitude);
 }
 
+// The codes of four vectors.
+using Codes = __m512i;
+
 struct OutputRange {
   __m512i zero_above_min;
   __m512i max_above_min;

@@ -73,6 +73,9 @@ KERNSMITH_INLINE int32x4_t Requantize(int32x4_t sums,
   return vrshlq_s32(vsraq_n_s32(high, vandq_s32(high, scales.right_shift), 31), scales.right_shift);
 }
 
+// The codes of four vectors.
+using Codes = uint8x16_t;
+
 struct OutputRange {
   int16x8_t zero_above_min;
   uint8x16_t max_above_min;

@@ -68,6 +68,9 @@ KERNSMITH_INLINE int32_t Requantize(int32_t sum, const Scales<Requantization::kT
   return static_cast<int32_t>(high < 0 ? -magnitude : magnitude);
 }
 
+// The codes of four vectors.
+using Codes = uint32_t;
+
 struct OutputRange {
   int32_t zero_point;
   int32_t min;  // Less the zero point, like `max`.
@@ -81,6 +84,12 @@ KERNSMITH_INLINE OutputRange LoadOutputRange(const OutputParams& params) {
 KERNSMITH_INLINE uint8_t Narrow(int32_t a, const OutputRange& range) {
   a = a < range.min ? range.min : a;
   return static_cast<uint8_t>((a > range.max ? range.max : a) + range.zero_point);
+}
+
+KERNSMITH_INLINE Codes Narrow(int32_t a, int32_t b, int32_t c, int32_t d,
+                              const OutputRange& range) {
+  return Codes{Narrow(a, range)} | Codes{Narrow(b, range)} << 8 | Codes{Narrow(c, range)} << 16 |
+         Codes{Narrow(d, range)} << 24;
 }
 
 KERNSMITH_INLINE void StoreNarrowed(void* output, int32_t a, const OutputRange& range) {

@@ -111,6 +111,9 @@ KERNSMITH_INLINE __m128i Requantize(__m128i sums, const Scales<Requantization::k
   return _mm_sub_epi32(_mm_xor_si128(shifted, sign), sign);
 }
 
+// The codes of four vectors.
+using Codes = __m128i;
+
 struct OutputRange {
   __m128i zero_above_min;
   __m128i max_above_min;

@@ -101,6 +101,9 @@ KERNSMITH_INLINE v128_t Requantize(v128_t sums, const Scales<Requantization::kTf
   return wasm_i32x4_sub(wasm_v128_xor(magnitude, sign), sign);
 }
 
+// The codes of four vectors.
+using Codes = v128_t;
+
 struct OutputRange {
   v128_t zero_above_min;
   v128_t max_above_min;

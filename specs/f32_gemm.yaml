@@ -1,0 +1,31 @@
+format: 1
+family: f32_gemm
+doc: Float matrix products for convolution, with a bias and a clamp.
+
+# docs/families/gemm.md explains the keys.
+methods:
+  mul:
+    {doc: Multiplies and then adds., isa: [scalar, sse, avx, neon, wasmsimd],
+     step: broadcast, left: float32, right: float32, group: 1, depth: 1, cost: 8}
+  fma:
+    {doc: Fused multiply-adds., isa: [fma3, avx512skx, neonfma],
+     step: broadcast, left: float32, right: float32, group: 1, depth: 1, cost: 6}
+
+variants:
+  - {isa: scalar, method: mul, rows: [1, 2], columns: 4, ship: true}
+  - {isa: [sse, wasmsimd], method: mul, rows: 4, columns: 8, ship: true}
+  - {isa: [sse, wasmsimd], method: mul, rows: 1, columns: 16, ship: true}
+  - {isa: [sse, wasmsimd], method: mul, rows: 2, columns: 16, ship: true}
+  - {isa: avx, method: mul, rows: 5, columns: 16, ship: true}
+  - {isa: fma3, method: fma, rows: 8, columns: 8, ship: true}
+  - {isa: fma3, method: fma, rows: 6, columns: 16, ship: true}
+  - {isa: fma3, method: fma, rows: 3, columns: 24, ship: true}
+  - {isa: fma3, method: fma, rows: [1, 2], columns: 32, ship: true}
+  - {isa: avx512skx, method: fma, rows: [1, 8], columns: 16, ship: true}
+  - {isa: avx512skx, method: fma, rows: [4, 7], columns: [32, 48], ship: true}
+  - {isa: avx512skx, method: fma, rows: [1, 3, 5], columns: 64, ship: true}
+  - {isa: neon, method: mul, rows: 4, columns: 8, arch: armv7, ship: true}
+  - {isa: neonfma, method: fma, rows: [1, 4], columns: 8, arch: armv7, ship: true}
+  - {isa: neonfma, method: fma, rows: 8, columns: 8, arch: aarch64, ship: true}
+  - {isa: neonfma, method: fma, rows: [1, 6], columns: 16, arch: aarch64, ship: true}
+  - {isa: neon, method: mul, rows: 4, columns: 16, arch: aarch64, ship: true}

@@ -1,0 +1,57 @@
+format: 1
+family: qs8_gemm
+doc: Matrix products of 8-bit activations and weights for convolution, requantized to 8 bits.
+
+# docs/families/gemm.md explains the keys.
+methods:
+  mul:
+    {doc: One product at a time., isa: scalar,
+     step: broadcast, left: int8, right: int16, group: 1, depth: 1, cost: 10}
+  madd_lane:
+    {doc: "Rows are widened in a register, and pairs of products summed.", isa: [sse2, sse41, wasmsimd],
+     step: lane, left: int8, right: int16, group: 2, depth: 8, cost: 7}
+  madd:
+    {doc: Pairs of products from rows that the caller has widened., isa: [avx2, avx512skx],
+     step: broadcast, left: int16, right: int16, group: 2, depth: 2, cost: 7}
+  dot:
+    {doc: vpdpbusd sums four products., isa: [avxvnni, avx512vnni],
+     step: broadcast, left: uint8, right: int8, group: 4, depth: 4, cost: 6}
+  mlal:
+    {doc: "Rows are widened in a register, and multiply by lane.", isa: neon,
+     step: lane, left: int8, right: int16, group: 1, depth: 8, cost: 10}
+  sdot_lane:
+    {doc: "sdot sums four products, by lane.", isa: neondot,
+     step: lane, left: int8, right: int8, group: 4, depth: 8, cost: 6}
+  sdot:
+    {doc: "sdot on broadcast rows, which wastes less on short runs.", isa: neondot,
+     step: broadcast, left: int8, right: int8, group: 4, depth: 4, cost: 8}
+  mmla:
+    {doc: "smmla multiplies 2 rows by 2 columns, 8 deep.", isa: neoni8mm,
+     step: mmla, left: int8, right: int8, group: 8, depth: 8, cost: 7}
+
+variants:
+  - {isa: scalar, method: mul, rows: [1, 2], columns: 4, requant: [fp32, rndnu, tflite], ship: true}
+  - {isa: [sse2, sse41, wasmsimd], method: madd_lane, rows: 4, columns: 8, requant: [fp32, rndnu, tflite], ship: true}
+  - {isa: [sse2, wasmsimd], method: madd_lane, rows: 1, columns: 8, requant: [fp32, rndnu, tflite], ship: true}
+  - {isa: avx2, method: madd, rows: 8, columns: 8, requant: [fp32, rndnu, tflite], ship: true}
+  - {isa: avx2, method: madd, rows: [5, 6], columns: 16, requant: [fp32, rndnu, tflite], ship: true}
+  - {isa: avx2, method: madd, rows: 3, columns: 24, requant: [fp32, rndnu, tflite], ship: true}
+  - {isa: avx2, method: madd, rows: 1, columns: 16, requant: [fp32, rndnu, tflite], ship: true}
+  - {isa: avxvnni, method: dot, rows: 8, columns: 8, requant: [fp32, rndnu, tflite], ship: true}
+  - {isa: avxvnni, method: dot, rows: [1, 6], columns: 16, requant: [fp32, rndnu, tflite], ship: true}
+  - {isa: avxvnni, method: dot, rows: 3, columns: 24, requant: [fp32, rndnu, tflite], ship: true}
+  - {isa: avx512skx, method: madd, rows: 8, columns: 16, requant: [fp32, rndnu, tflite], ship: true}
+  - {isa: avx512skx, method: madd, rows: [1, 7], columns: 32, requant: [fp32, rndnu, tflite], ship: true}
+  - {isa: avx512skx, method: madd, rows: 4, columns: 48, requant: [fp32, rndnu, tflite], ship: true}
+  - {isa: avx512vnni, method: dot, rows: 8, columns: [8, 24], requant: [fp32, rndnu, tflite], ship: true}
+  - {isa: avx512vnni, method: dot, rows: [4, 7], columns: [32, 48], requant: [fp32, rndnu, tflite], ship: true}
+  - {isa: avx512vnni, method: dot, rows: [1, 4, 5], columns: 64, requant: [fp32, rndnu, tflite], ship: true}
+  - {isa: avx512vnni, method: dot, rows: [1, 6, 8], columns: 16, requant: [fp32, rndnu, tflite], ship: true}
+  - {isa: neon, method: mlal, rows: 4, columns: 8, requant: [fp32, rndnu, tflite], ship: true}
+  - {isa: neon, method: mlal, rows: [1, 4], columns: 16, requant: [fp32, rndnu, tflite], arch: aarch64, ship: true}
+  - {isa: neon, method: mlal, rows: 1, columns: 8, requant: [fp32, rndnu, tflite], arch: armv7, ship: true}
+  - {isa: neondot, method: sdot_lane, rows: 4, columns: 8, requant: [fp32, rndnu, tflite], ship: true}
+  - {isa: neondot, method: sdot_lane, rows: [1, 5], columns: 16, requant: [fp32, rndnu, tflite], arch: aarch64, ship: true}
+  - {isa: neondot, method: sdot, rows: 8, columns: 8, requant: [fp32, rndnu, tflite], arch: aarch64, ship: true}
+  - {isa: neoni8mm, method: mmla, rows: 8, columns: 8, requant: [fp32, rndnu, tflite], ship: true}
+  - {isa: neoni8mm, method: mmla, rows: [4, 6], columns: 16, requant: [fp32, rndnu, tflite], ship: true}
