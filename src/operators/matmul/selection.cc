@@ -1,0 +1,179 @@
+#include "src/operators/matmul/selection.h"
+
+#include <algorithm>
+#include <cstddef>
+
+#include "src/base/errors.h"
+#include "src/base/sizes.h"
+#include "src/generated/matmul.h"
+#include "src/kernels/matmul/operand.h"
+
+namespace kernsmith {
+namespace {
+
+// Estimates count 256-bit operations, of which a recent core does two a cycle. They need only rank
+// kernels whose times differ by a tenth or more.
+constexpr float kCallCost = 40;
+constexpr float kPackCallCost = 120;
+constexpr float kTileCost = 16;
+constexpr float kLatencyCost = 8;  // From one multiply-accumulate to the next on the same sum.
+constexpr float kReduceCost = 2;   // To sum the lanes of 128 bits or fewer, and store the result.
+constexpr float kCopyCostPerByte = 0.15f;
+constexpr float kTransposeCostPerByte = 0.4f;
+
+float Real(size_t value) { return static_cast<float>(value); }
+
+bool Fits(const MatMulKernel& kernel, const MatMulParams& params) {
+  return kernel.block == BlockSize(params.layout) && TypeOf(kernel) == params.type &&
+         !(kernel.form == MatMulForm::kUnpacked && (params.transpose_a || params.transpose_b));
+}
+
+float ProductCost(const MatMulKernel& kernel) {
+  // Integers read in place take a full 32-bit multiplication, which is slow, and an addition.
+  const bool widens =
+      kernel.form == MatMulForm::kUnpacked && kernel.operand_type != DataType::kFloat32;
+  return Real(kernel.product_tenths) * (widens ? 0.25f : 0.1f);
+}
+
+// The time of one load or store of a vector of sums.
+float AccessCost(const MatMulKernel& kernel) { return kernel.lanes >= 16 ? 2 : 1; }
+
+float PackingCost(const MatMulKernel& kernel, const MatMulParams& params, Side side, size_t lines) {
+  const OperandLayout source = CallerLayout(params, side);
+  const void* const constant = side == Side::kLeft ? params.constant_a : params.constant_b;
+  if (constant != nullptr || ReadsInPlace(kernel, side, source, lines, params.k)) return 0;
+  const OperandLayout packed = PackedLayout(kernel, side, source, lines, params.k);
+  const size_t size = ElementSize(packed.type);
+  if (source.IsRows() && packed.IsRows()) {
+    return kPackCallCost + Real(lines) * Real(params.k) * Real(size) * kCopyCostPerByte;
+  }
+  // Lines are gathered 16 bytes at a time, and panels are filled 16 lines at a time.
+  const float bytes = Real(RoundUp(lines, packed.IsRows() ? 16 / size : 16)) * Real(size);
+  const bool transposes = source.IsRows() != packed.IsRows();
+  return kPackCallCost +
+         bytes * Real(params.k) * (transposes ? kTransposeCostPerByte : kCopyCostPerByte * 1.5f);
+}
+
+float InnerProductsCost(const MatMulKernel& kernel, const MatMulParams& params, size_t columns) {
+  const float steps = Real(DivideRoundUp(params.k, kernel.depth));
+  const float loads = AccessCost(kernel) *
+                      (1 / Real(std::min<size_t>(columns, kernel.columns)) + 1 / Real(kernel.rows));
+  const float step = std::max(ProductCost(kernel), loads) + loads / 4;
+  return Real(params.m) * Real(columns) * (steps * step + kReduceCost + Real(kernel.lanes) / 4);
+}
+
+// All the rows of one column of tiles, `vectors` wide.
+float TileColumnCost(const MatMulKernel& kernel, const MatMulParams& params, size_t vectors) {
+  if (vectors == 0) return 0;
+  const size_t block = kernel.block;
+  const float tiles = Real(DivideRoundUp(params.m, kernel.rows));
+  const float rows = Real(params.m / block);
+  const float loads = rows + tiles * Real(vectors) * AccessCost(kernel);
+  const float step =
+      std::max({rows * Real(vectors) * ProductCost(kernel), loads, tiles * kLatencyCost});
+  return Real(DivideRoundUp(params.k, kernel.group)) * step + tiles * kTileCost +
+         rows * Real(vectors) * AccessCost(kernel);
+}
+
+float OuterProductsCost(const MatMulKernel& kernel, const MatMulParams& params, size_t columns,
+                        const Cpu& cpu) {
+  const size_t block = kernel.block;
+  const size_t tile_vectors = kernel.columns * block / kernel.lanes;
+  const size_t vectors = DivideRoundUp(columns * block, kernel.lanes);
+  const float cost = Real(vectors / tile_vectors) * TileColumnCost(kernel, params, tile_vectors) +
+                     TileColumnCost(kernel, params, vectors % tile_vectors);
+  if (kernel.form != MatMulForm::kUnpacked) return cost;
+  // Rows of B far apart prefetch badly, once they have to come from beyond L2.
+  const bool spills =
+      SaturatingProduct({columns, params.k, ElementSize(kernel.right_type)}) > cpu.l2_bytes;
+  // Without masks, part of a vector is loaded piece by piece.
+  const bool pieces = kernel.lanes < 16 && columns % kernel.lanes != 0;
+  return cost * (spills || params.constant_b != nullptr ? 1.15f : 1) +
+         (pieces ? TileColumnCost(kernel, params, 1) : 0);
+}
+
+float Cost(const MatMulKernel& kernel, const MatMulParams& params, size_t columns, const Cpu& cpu) {
+  return kCallCost + PackingCost(kernel, params, Side::kLeft, params.m) +
+         PackingCost(kernel, params, Side::kRight, columns) +
+         (kernel.form == MatMulForm::kInner ? InnerProductsCost(kernel, params, columns)
+                                            : OuterProductsCost(kernel, params, columns, cpu));
+}
+
+MatMulSelection Cheapest(const MatMulParams& params, size_t columns, const KernelChoice& choice,
+                         bool spares_minus_128) {
+  MatMulSelection best;
+  for (const KernelInfo* info : ShippedMatmulKernels()) {
+    const auto& kernel = *reinterpret_cast<const MatMulKernel*>(info);
+    if (!choice.Allows(*info) || !Fits(kernel, params)) continue;
+    if (kernel.sums_pairs_in_16_bits && !spares_minus_128) continue;
+    if (kernel.sum_type == DataType::kFloat16 && !params.accumulate_in_f16) continue;
+    const float cost = Cost(kernel, params, columns, choice.cpu);
+    // The list falls in priority, which settles near ties.
+    if (best.kernel == nullptr || cost < best.cost * 0.98f)
+      best = {.kernel = &kernel, .cost = cost};
+  }
+  return best;
+}
+
+// Splits `size` evenly into multiples of `unit`, of at most `limit` if one unit is no more.
+size_t EvenBlock(size_t size, size_t limit, size_t unit) {
+  if (size <= std::max(limit, unit)) return size;
+  const size_t blocks = DivideRoundUp(size, std::max(limit / unit, size_t{1}) * unit);
+  return RoundUp(DivideRoundUp(size, blocks), unit);
+}
+
+}  // namespace
+
+Status CheckMatMulKernel(const MatMulKernel& kernel, const MatMulParams& params) {
+  if (Fits(kernel, params)) return {};
+  if (TypeOf(kernel) != params.type) {
+    return InvalidArgument(kernel.info.name, " multiplies the type ",
+                           MatMulTypeName(TypeOf(kernel)), ", not ", MatMulTypeName(params.type));
+  }
+  if (LayoutOf(kernel) != params.layout) {
+    return InvalidArgument(kernel.info.name, " takes the layout ",
+                           MatMulLayoutName(LayoutOf(kernel)), ", not ",
+                           MatMulLayoutName(params.layout));
+  }
+  return InvalidArgument(kernel.info.name, " reads A and B in place, and takes no transposes");
+}
+
+MatMulSelection SelectMatMul(const MatMulParams& params, const KernelChoice& choice,
+                             bool spares_minus_128) {
+  const auto* forced = KernelCast<MatMulKernel>(choice.forced);
+  if (forced != nullptr && Fits(*forced, params)) {
+    return {.kernel = forced, .cost = Cost(*forced, params, params.n, choice.cpu)};
+  }
+  const MatMulSelection whole = Cheapest(params, params.n, choice, spares_minus_128);
+  const MatMulKernel& kernel = *whole.kernel;
+  const size_t rest = params.n % kernel.lanes;
+  const bool has_column_lanes =
+      kernel.form == MatMulForm::kPanels || kernel.form == MatMulForm::kUnpacked;
+  if (!has_column_lanes || rest == 0 || rest == params.n) return whole;
+  const MatMulSelection edge = Cheapest(params, rest, choice, spares_minus_128);
+  const float cost = Cost(kernel, params, params.n - rest, choice.cpu) + edge.cost;
+  if (cost >= whole.cost || edge.kernel->form != MatMulForm::kInner) return whole;
+  return {.kernel = &kernel, .edge = edge.kernel, .edge_columns = rest, .cost = cost};
+}
+
+// A tile's rows of A stay in L1 while a block of B streams past them from L2.
+MatMulBlocks ChooseMatMulBlocks(const MatMulKernel& kernel, const MatMulParams& params,
+                                const Cpu& cpu) {
+  constexpr size_t kDepthUnit = 64;  // A multiple of every kernel's depth.
+  const size_t left_size = ElementSize(kernel.left_type);
+  const size_t right_size = ElementSize(kernel.right_type);
+  const bool can_accumulate =
+      params.type != MatMulType::kF16 || kernel.sum_type == DataType::kFloat16;
+  if (kernel.form == MatMulForm::kUnpacked && params.m <= kernel.rows && can_accumulate &&
+      SaturatingProduct({params.n, params.k, right_size}) > cpu.l2_bytes) {
+    // B is read only once, so follow a few of its rows from end to end.
+    return {.rows = params.m, .columns = params.n, .depth = std::min<size_t>(params.k, 16)};
+  }
+  const size_t depth_limit = cpu.l1_bytes / 4 * 3 / (std::min<size_t>(kernel.rows, 6) * left_size);
+  const size_t depth = can_accumulate ? EvenBlock(params.k, depth_limit, kDepthUnit) : params.k;
+  return {.rows = EvenBlock(params.m, cpu.l1_bytes / 2 / left_size / depth, kernel.rows),
+          .columns = EvenBlock(params.n, cpu.l2_bytes / 2 / right_size / depth, kernel.columns),
+          .depth = depth};
+}
+
+}  // namespace kernsmith

@@ -1,0 +1,183 @@
+// Loads, stores and reductions for matrix multiplication, which has too many pairs of element and
+// sum types to spell out for each base. They are written once in the compiler's portable vectors,
+// over the wrappers of whichever base includes this from its own products.h.
+//
+// An f16 is held in a uint16_t. Integer sums are unsigned, so that they wrap.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "src/simd/inline.h"
+#include "src/simd/partial.h"
+#include "src/simd/soft_half.h"
+
+// A tile's step is long enough already, and there are many tiles.
+#if defined(__clang__)
+#define KERNSMITH_NO_UNROLL _Pragma("clang loop unroll(disable)")
+#else
+#define KERNSMITH_NO_UNROLL _Pragma("GCC unroll 1")
+#endif
+
+namespace kernsmith::simd {
+
+template <typename T, size_t kCount>
+struct VectorOf {
+  typedef T Type __attribute__((vector_size(kCount * sizeof(T))));  // NOLINT: GCC needs a typedef.
+};
+template <typename T, size_t kCount>
+using Vector = typename VectorOf<T, kCount>::Type;
+
+template <typename A, typename B>
+static constexpr bool kIsSame = __is_same(A, B);
+
+template <typename To, typename From>
+KERNSMITH_INLINE To BitCast(From from) {
+  return __builtin_bit_cast(To, from);
+}
+
+// As many of the bytes of `from` as fit, then zeros.
+template <typename To, typename From>
+KERNSMITH_INLINE To Resize(From from) {
+  To to{};
+  __builtin_memcpy(&to, &from, sizeof(To) < sizeof(From) ? sizeof(To) : sizeof(From));
+  return to;
+}
+
+#if !defined(KERNSMITH_CONVERTS_HALVES)
+KERNSMITH_INLINE VecF32 LoadHalvesAsFloats(const uint16_t* source) {
+  using Words = Vector<uint32_t, kLanes>;
+  const auto halves = LoadUnaligned<Vector<uint16_t, kLanes>>(source);
+  return BitCast<VecF32>(
+      HalfToFloat<Vector<float, kLanes>>(__builtin_convertvector(halves, Words)));
+}
+
+KERNSMITH_INLINE void StoreFloatsAsHalves(uint16_t* target, VecF32 v) {
+  using Halves = Vector<uint16_t, kLanes>;
+  const auto words = FloatToHalf<Vector<uint32_t, kLanes>>(BitCast<Vector<float, kLanes>>(v));
+  StoreUnaligned(target, __builtin_convertvector(words, Halves));
+}
+#endif
+
+// With masks, part of a vector costs no more than all of it, and is not worth a branch.
+constexpr bool kHasMasks = kLanes == 16;
+
+// Reads `count` <= kCount elements; the rest are zero.
+template <size_t kCount, typename T>
+KERNSMITH_INLINE Vector<T, kCount> LoadFirst(const T* source, size_t count) {
+  using Elements = Vector<T, kCount>;
+  if ((!kHasMasks || __builtin_constant_p(count)) && count == kCount) {
+    return LoadUnaligned<Elements>(source);
+  }
+  return Resize<Elements>(LoadBytesPartial(source, count * sizeof(T)));
+}
+
+template <typename T, typename Elements>
+KERNSMITH_INLINE void StoreFirst(T* target, Elements elements, size_t count) {
+  if (__builtin_constant_p(count)) {
+    __builtin_memcpy(target, &elements, count * sizeof(T));
+  } else if (!kHasMasks && count * sizeof(T) == sizeof(Elements)) {
+    StoreUnaligned(target, elements);
+  } else {
+    StoreBytesPartial(target, Resize<VecBytes>(elements), count * sizeof(T));
+  }
+}
+
+// Reads `count` <= kCount elements into lanes of another type; the rest are zero.
+template <typename Lane, size_t kCount, typename T>
+KERNSMITH_INLINE Vector<Lane, kCount> LoadAs(const T* source, size_t count = kCount) {
+  using Lanes = Vector<Lane, kCount>;
+  const auto elements = LoadFirst<kCount>(source, count);
+  if constexpr (sizeof(T) == sizeof(Lane)) {
+    return BitCast<Lanes>(elements);
+  } else if constexpr (kIsSame<Lane, float>) {
+    const auto halves = Resize<Vector<T, kLanes>>(elements);
+    return Resize<Lanes>(LoadHalvesAsFloats(reinterpret_cast<const T*>(&halves)));
+  } else {
+    return __builtin_convertvector(elements, Lanes);
+  }
+}
+
+// Writes the first `count` lanes as elements of another type: floats round and integers wrap.
+template <typename T, typename Lanes>
+KERNSMITH_INLINE void StoreAs(T* target, Lanes lanes, size_t count) {
+  constexpr size_t kCount = sizeof(Lanes) / sizeof(lanes[0]);
+  if constexpr (sizeof(T) == sizeof(lanes[0])) {
+    StoreFirst(target, lanes, count);
+  } else if constexpr (kIsSame<T, uint16_t>) {
+    T halves[kLanes];
+    StoreFloatsAsHalves(halves, Resize<VecF32>(lanes));
+    StoreFirst(target, LoadUnaligned<Vector<T, kCount>>(halves), count);
+  } else {
+    using Elements = Vector<T, kCount>;
+    StoreFirst(target, __builtin_convertvector(lanes, Elements), count);
+  }
+}
+
+// One element, converted, in every lane.
+template <typename Lane, size_t kCount, typename T>
+KERNSMITH_INLINE Vector<Lane, kCount> SplatAs(const T* source) {
+  if constexpr (kIsSame<T, uint16_t>) {
+    const auto halves = Vector<T, kCount>{} + *source;
+    return LoadAs<Lane, kCount>(reinterpret_cast<const T*>(&halves));
+  } else {
+    return static_cast<Lane>(*source) - Vector<Lane, kCount>{};  // Unlike adding 0, keeps -0.
+  }
+}
+
+// Adds products to sums, as many to a lane as it takes to fill it. Lanes that hold several
+// elements go to the base's own instruction, which takes `Columns`.
+template <typename Columns, typename Lanes, typename Left, typename Right>
+KERNSMITH_INLINE Lanes MultiplyAdd(Lanes sums, Left left, Right right) {
+  if constexpr (kIsSame<Lanes, Vector<float, kLanes>>) {
+    return BitCast<Lanes>(
+        MulAdd(BitCast<VecF32>(left), BitCast<VecF32>(right), BitCast<VecF32>(sums)));
+  } else if constexpr (kIsSame<Columns, void>) {
+    return sums + left * right;
+  } else {
+    using Operand = decltype(LoadColumns(static_cast<const Columns*>(nullptr)));
+    return BitCast<Lanes>(
+        AddProducts(BitCast<VecI32>(sums), BitCast<Operand>(left), BitCast<Operand>(right)));
+  }
+}
+
+// The sum of the lanes of a, then of b, c and d.
+template <typename Lanes>
+KERNSMITH_INLINE auto SumEachOfFour(Lanes a, Lanes b, Lanes c, Lanes d) {
+  constexpr size_t kCount = sizeof(Lanes) / sizeof(a[0]);
+  if constexpr (kCount == 16) {
+    const auto fold = [](Lanes v) {
+      return __builtin_shufflevector(v, v, 0, 1, 2, 3, 4, 5, 6, 7) +
+             __builtin_shufflevector(v, v, 8, 9, 10, 11, 12, 13, 14, 15);
+    };
+    return SumEachOfFour(fold(a), fold(b), fold(c), fold(d));
+  } else if constexpr (kCount == 8) {
+    // These shuffles stay within 128-bit halves, which only the last step joins.
+    const auto pair = [](Lanes x, Lanes y) {
+      return __builtin_shufflevector(x, y, 0, 8, 1, 9, 4, 12, 5, 13) +
+             __builtin_shufflevector(x, y, 2, 10, 3, 11, 6, 14, 7, 15);
+    };
+    const Lanes ab = pair(a, b);
+    const Lanes cd = pair(c, d);
+    const Lanes all = __builtin_shufflevector(ab, cd, 0, 1, 8, 9, 4, 5, 12, 13) +
+                      __builtin_shufflevector(ab, cd, 2, 3, 10, 11, 6, 7, 14, 15);
+    return __builtin_shufflevector(all, all, 0, 1, 2, 3) +
+           __builtin_shufflevector(all, all, 4, 5, 6, 7);
+  } else {
+    const auto pair = [](Lanes x, Lanes y) {
+      return __builtin_shufflevector(x, y, 0, 4, 1, 5) + __builtin_shufflevector(x, y, 2, 6, 3, 7);
+    };
+    const Lanes ab = pair(a, b);
+    const Lanes cd = pair(c, d);
+    return __builtin_shufflevector(ab, cd, 0, 1, 4, 5) +
+           __builtin_shufflevector(ab, cd, 2, 3, 6, 7);
+  }
+}
+
+// f16 operands with f32 sums, for the steps that convolution shares (see scalar/dot.h).
+KERNSMITH_INLINE VecF32 LoadColumns(const uint16_t* right) { return LoadHalvesAsFloats(right); }
+KERNSMITH_INLINE VecF32 BroadcastGroup(const uint16_t* left) {
+  return BitCast<VecF32>(SplatAs<float, kLanes>(left));
+}
+
+}  // namespace kernsmith::simd
