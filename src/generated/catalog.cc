@@ -7,6 +7,7 @@
 #include "src/generated/f32_gemm_variants.h"
 #include "src/generated/f32_round_variants.h"
 #include "src/generated/hybrid_gemm_variants.h"
+#include "src/generated/matmul_variants.h"
 #include "src/generated/pool_variants.h"
 #include "src/generated/qs8_dwconv_variants.h"
 #include "src/generated/qs8_dwrows_variants.h"
@@ -1549,6 +1550,196 @@ constexpr const KernelInfo* kHybridGemm[] = {
     nullptr,
 };
 
+constexpr const KernelInfo* kMatmul[] = {
+#if KERNSMITH_BUILDS_SCALAR
+    &variants::f32_matmul_3x4x1_scalar_broadcast.info,
+    &variants::f16_matmul_3x4x1_scalar_broadcast.info,
+    &variants::s8s32_matmul_2x4x1_scalar_mul16.info,
+    &variants::s8s16_matmul_2x4x1_scalar_mul16.info,
+    &variants::s16s32_matmul_2x4x1_scalar_mul16.info,
+    &variants::qu8s32_matmul_2x4x1_scalar_mul16.info,
+    &variants::f32_matmul_1x4x1_scalar_unpacked.info,
+    &variants::f16_matmul_1x4x1_scalar_unpacked.info,
+    &variants::s8s32_matmul_1x4x1_scalar_unpacked.info,
+    &variants::s8s16_matmul_1x4x1_scalar_unpacked.info,
+    &variants::s16s32_matmul_1x4x1_scalar_unpacked.info,
+    &variants::qu8s32_matmul_1x4x1_scalar_unpacked.info,
+    &variants::f32_matmul_mk4_4x2x4_scalar_broadcast.info,
+    &variants::f16_matmul_mk8_8x1x8_scalar_broadcast.info,
+    &variants::s8s32_matmul_mk4_4x2x4_scalar_mul16.info,
+    &variants::s16s32_matmul_mk8_8x1x8_scalar_mul16.info,
+#endif
+#if KERNSMITH_BUILDS_SSE2
+    &variants::f32_matmul_4x8x1_sse2_broadcast.info,
+    &variants::f32_matmul_4x8x1_sse2_unpacked.info,
+#endif
+#if KERNSMITH_BUILDS_WASMSIMD
+    &variants::f32_matmul_4x8x1_wasmsimd_broadcast.info,
+    &variants::f32_matmul_4x8x1_wasmsimd_unpacked.info,
+#endif
+#if KERNSMITH_BUILDS_SSE2
+    &variants::s8s32_matmul_4x8x2_sse2_madd.info,
+    &variants::s8s16_matmul_4x8x2_sse2_madd.info,
+    &variants::s16s32_matmul_4x8x2_sse2_madd.info,
+    &variants::qu8s32_matmul_4x8x2_sse2_madd.info,
+#endif
+#if KERNSMITH_BUILDS_WASMSIMD
+    &variants::s8s32_matmul_4x8x2_wasmsimd_madd.info,
+    &variants::s8s16_matmul_4x8x2_wasmsimd_madd.info,
+    &variants::s16s32_matmul_4x8x2_wasmsimd_madd.info,
+    &variants::qu8s32_matmul_4x8x2_wasmsimd_madd.info,
+#endif
+#if KERNSMITH_BUILDS_SSE2
+    &variants::f32_matmul_4x1x4_sse2_inner.info,
+#endif
+#if KERNSMITH_BUILDS_WASMSIMD
+    &variants::f32_matmul_4x1x4_wasmsimd_inner.info,
+#endif
+#if KERNSMITH_BUILDS_SSE2
+    &variants::s8s32_matmul_4x1x8_sse2_inner_madd.info,
+#endif
+#if KERNSMITH_BUILDS_WASMSIMD
+    &variants::s8s32_matmul_4x1x8_wasmsimd_inner_madd.info,
+#endif
+#if KERNSMITH_BUILDS_AVX2
+    &variants::f32_matmul_6x16x1_avx2_broadcast.info,
+    &variants::f16_matmul_6x16x1_avx2_broadcast.info,
+    &variants::s8s32_matmul_6x16x2_avx2_madd.info,
+    &variants::s8s16_matmul_6x16x2_avx2_madd.info,
+    &variants::s16s32_matmul_6x16x2_avx2_madd.info,
+    &variants::qu8s32_matmul_6x16x2_avx2_madd.info,
+    &variants::f32_matmul_6x16x1_avx2_unpacked.info,
+    &variants::f16_matmul_1x32x1_avx2_unpacked.info,
+    &variants::s8s32_matmul_1x32x1_avx2_unpacked.info,
+    &variants::s8s16_matmul_1x32x1_avx2_unpacked.info,
+    &variants::s16s32_matmul_1x32x1_avx2_unpacked.info,
+    &variants::qu8s32_matmul_1x32x1_avx2_unpacked.info,
+    &variants::f32_matmul_4x2x8_avx2_inner.info,
+    &variants::f16_matmul_4x1x8_avx2_inner.info,
+    &variants::s8s32_matmul_4x1x16_avx2_inner_madd.info,
+    &variants::s8s16_matmul_4x1x16_avx2_inner_madd.info,
+    &variants::s16s32_matmul_4x1x16_avx2_inner_madd.info,
+    &variants::qu8s32_matmul_4x1x16_avx2_inner_madd.info,
+    &variants::f32_matmul_mk4_20x4x4_avx2_broadcast.info,
+    &variants::f16_matmul_mk8_24x4x8_avx2_broadcast.info,
+    &variants::s8s32_matmul_mk4_16x4x4_avx2_madd.info,
+    &variants::s16s32_matmul_mk8_16x5x8_avx2_madd.info,
+#endif
+#if KERNSMITH_BUILDS_AVXVNNI
+    &variants::s8s32_matmul_6x16x4_avxvnni_dpbusd.info,
+    &variants::s8s16_matmul_6x16x4_avxvnni_dpbusd.info,
+    &variants::qu8s32_matmul_6x16x4_avxvnni_dpbusd.info,
+    &variants::s16s32_matmul_6x16x2_avxvnni_dpwssd.info,
+    &variants::s8s32_matmul_4x2x32_avxvnni_inner_dpbusd.info,
+#endif
+#if KERNSMITH_BUILDS_AVX512SKX
+    &variants::f32_matmul_6x64x1_avx512skx_broadcast.info,
+    &variants::f16_matmul_6x64x1_avx512skx_broadcast.info,
+    &variants::s8s32_matmul_4x64x2_avx512skx_madd.info,
+    &variants::s8s16_matmul_4x64x2_avx512skx_madd.info,
+    &variants::s16s32_matmul_4x64x2_avx512skx_madd.info,
+    &variants::qu8s32_matmul_4x64x2_avx512skx_madd.info,
+    &variants::f32_matmul_6x64x1_avx512skx_unpacked.info,
+    &variants::f16_matmul_1x64x1_avx512skx_unpacked.info,
+    &variants::s8s32_matmul_1x64x1_avx512skx_unpacked.info,
+    &variants::s16s32_matmul_1x64x1_avx512skx_unpacked.info,
+    &variants::qu8s32_matmul_1x64x1_avx512skx_unpacked.info,
+    &variants::f32_matmul_4x4x16_avx512skx_inner.info,
+    &variants::f32_matmul_mk4_32x12x4_avx512skx_broadcast.info,
+    &variants::f16_matmul_mk8_48x8x8_avx512skx_broadcast.info,
+    &variants::s8s32_matmul_mk4_16x12x4_avx512skx_madd.info,
+    &variants::s16s32_matmul_mk8_32x6x8_avx512skx_madd.info,
+#endif
+#if KERNSMITH_BUILDS_AVX512VNNI
+    &variants::s8s32_matmul_6x64x4_avx512vnni_dpbusd.info,
+    &variants::s8s16_matmul_6x64x4_avx512vnni_dpbusd.info,
+    &variants::qu8s32_matmul_6x64x4_avx512vnni_dpbusd.info,
+    &variants::s16s32_matmul_6x64x2_avx512vnni_dpwssd.info,
+    &variants::s8s32_matmul_4x4x64_avx512vnni_inner_dpbusd.info,
+    &variants::s8s32_matmul_mk4_32x12x4_avx512vnni_dpbusd.info,
+    &variants::s16s32_matmul_mk8_64x6x8_avx512vnni_dpwssd.info,
+#endif
+#if KERNSMITH_BUILDS_NEON
+    &variants::f32_matmul_4x12x1_neon_broadcast.info,
+    &variants::f32_matmul_4x8x1_neon_unpacked.info,
+    &variants::s8s32_matmul_2x16x1_neon_unpacked.info,
+    &variants::s8s16_matmul_2x16x1_neon_unpacked.info,
+    &variants::s16s32_matmul_2x16x1_neon_unpacked.info,
+    &variants::qu8s32_matmul_2x16x1_neon_unpacked.info,
+    &variants::f32_matmul_4x2x4_neon_inner.info,
+    &variants::f32_matmul_mk4_4x8x4_neon_lane.info,
+    &variants::s16s32_matmul_12x4x1_neon_mul16.info,
+    &variants::s16s32_matmul_mk8_8x4x8_neon_lane.info,
+    &variants::s8s32_matmul_4x8x8_neon_mlal_lane.info,
+    &variants::qu8s32_matmul_4x8x8_neon_mlal_lane.info,
+    &variants::s8s32_matmul_mk4_8x4x4_neon_mul16.info,
+    &variants::s8s32_matmul_4x2x16_neon_inner_mla8.info,
+    &variants::s8s32_matmul_mk4_4x2x16_neon_inner_mla8.info,
+    &variants::s8s16_matmul_4x8x8_neon_mlal8.info,
+    &variants::s8s16_matmul_4x2x16_neon_inner_mlal8.info,
+#endif
+#if KERNSMITH_BUILDS_NEONFMA
+    &variants::f16_matmul_3x8x8_neonfma_lane.info,
+    &variants::f16_matmul_mk8_8x3x8_neonfma_lane.info,
+    &variants::f16_matmul_2x16x1_neonfma_unpacked.info,
+    &variants::f16_matmul_4x1x4_neonfma_inner.info,
+#endif
+#if KERNSMITH_BUILDS_NEONFP16ARITH
+    &variants::f16_matmul_4x16x1_neonfp16arith_broadcast16.info,
+    &variants::f16_matmul_mk8_8x4x8_neonfp16arith_lane16.info,
+#endif
+#if KERNSMITH_BUILDS_NEONDOT
+    &variants::s8s32_matmul_6x8x4_neondot_dot.info,
+    &variants::qu8s32_matmul_4x8x4_neondot_dot.info,
+    &variants::s8s32_matmul_mk4_8x6x4_neondot_dot.info,
+    &variants::s8s32_matmul_4x2x16_neondot_inner_dot.info,
+#endif
+#if KERNSMITH_BUILDS_NEONFMA
+#if defined(__aarch64__)
+    &variants::f32_matmul_6x16x4_neonfma_lane.info,
+#endif
+#if defined(__aarch64__)
+    &variants::f32_matmul_mk4_12x7x4_neonfma_lane.info,
+#endif
+#if defined(__aarch64__)
+    &variants::f16_matmul_5x16x8_neonfma_lane.info,
+#endif
+#endif
+#if KERNSMITH_BUILDS_NEON
+#if defined(__aarch64__)
+    &variants::s16s32_matmul_6x16x8_neon_lane.info,
+#endif
+#if defined(__aarch64__)
+    &variants::s8s32_matmul_6x16x8_neon_mlal_lane.info,
+#endif
+#if defined(__aarch64__)
+    &variants::qu8s32_matmul_6x16x8_neon_mlal_lane.info,
+#endif
+#endif
+#if KERNSMITH_BUILDS_NEONFP16ARITH
+#if defined(__aarch64__)
+    &variants::f16_matmul_6x32x8_neonfp16arith_lane16.info,
+#endif
+#endif
+#if KERNSMITH_BUILDS_NEONDOT
+#if defined(__aarch64__)
+    &variants::s8s32_matmul_6x16x8_neondot_dot_lane.info,
+#endif
+#if defined(__aarch64__)
+    &variants::s8s16_matmul_6x16x8_neondot_dot_lane.info,
+#endif
+#if defined(__aarch64__)
+    &variants::qu8s32_matmul_6x16x8_neondot_dot_lane.info,
+#endif
+#endif
+#if KERNSMITH_BUILDS_NEONI8MM
+    &variants::s8s32_matmul_8x12x8_neoni8mm_mmla.info,
+    &variants::s8s16_matmul_8x12x8_neoni8mm_mmla.info,
+    &variants::qu8s32_matmul_8x12x8_neoni8mm_mmla.info,
+#endif
+    nullptr,
+};
+
 constexpr const KernelInfo* kPool[] = {
 #if KERNSMITH_BUILDS_SCALAR
     &variants::x8_avgpool_4c_scalar_direct.info,
@@ -2445,11 +2636,12 @@ constexpr const KernelInfo* kX8Flip[] = {
 };
 
 constexpr KernelList kFamilies[] = {
-    WithoutTerminator(kBinary),     WithoutTerminator(kCopy),    WithoutTerminator(kF32Dwconv),
-    WithoutTerminator(kF32Dwrows),  WithoutTerminator(kF32Gemm), WithoutTerminator(kF32Round),
-    WithoutTerminator(kHybridGemm), WithoutTerminator(kPool),    WithoutTerminator(kQs8Dwconv),
-    WithoutTerminator(kQs8Dwrows),  WithoutTerminator(kQs8Gemm), WithoutTerminator(kTranspose),
-    WithoutTerminator(kU32Vlog),    WithoutTerminator(kUnary),   WithoutTerminator(kX8Flip),
+    WithoutTerminator(kBinary),     WithoutTerminator(kCopy),      WithoutTerminator(kF32Dwconv),
+    WithoutTerminator(kF32Dwrows),  WithoutTerminator(kF32Gemm),   WithoutTerminator(kF32Round),
+    WithoutTerminator(kHybridGemm), WithoutTerminator(kMatmul),    WithoutTerminator(kPool),
+    WithoutTerminator(kQs8Dwconv),  WithoutTerminator(kQs8Dwrows), WithoutTerminator(kQs8Gemm),
+    WithoutTerminator(kTranspose),  WithoutTerminator(kU32Vlog),   WithoutTerminator(kUnary),
+    WithoutTerminator(kX8Flip),
 };
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include "src/generated/binary_variants.h"
 #include "src/generated/copy_variants.h"
 #include "src/generated/hybrid_gemm_variants.h"
+#include "src/generated/matmul_variants.h"
 #include "src/generated/pool_variants.h"
 #include "src/generated/qs8_dwconv_variants.h"
 #include "src/generated/qs8_dwrows_variants.h"
@@ -17,6 +18,7 @@ namespace kernsmith::testing {
 void CheckKernel(const BinaryKernel& kernel);
 void CheckKernel(const CopyKernel& kernel);
 void CheckKernel(const HybridGemmKernel& kernel);
+void CheckKernel(const MatmulKernel& kernel);
 void CheckKernel(const PoolKernel& kernel);
 void CheckKernel(const Qs8DwconvKernel& kernel);
 void CheckKernel(const Qs8DwrowsKernel& kernel);
@@ -82,6 +84,30 @@ void RegisterKernelTests() {
 #if KERNSMITH_BUILDS_AVX2
   Register(variants::hybrid_gemm_1x16x2_avx2_madd, CheckKernel);
   Register(variants::hybrid_gemm_5x16x2_avx2_madd, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_AVX2
+  Register(variants::f32_matmul_6x16x1_avx2_broadcast, CheckKernel);
+  Register(variants::f16_matmul_6x16x1_avx2_broadcast, CheckKernel);
+  Register(variants::s8s32_matmul_6x16x2_avx2_madd, CheckKernel);
+  Register(variants::s8s16_matmul_6x16x2_avx2_madd, CheckKernel);
+  Register(variants::s16s32_matmul_6x16x2_avx2_madd, CheckKernel);
+  Register(variants::qu8s32_matmul_6x16x2_avx2_madd, CheckKernel);
+  Register(variants::f32_matmul_6x16x1_avx2_unpacked, CheckKernel);
+  Register(variants::f16_matmul_1x32x1_avx2_unpacked, CheckKernel);
+  Register(variants::s8s32_matmul_1x32x1_avx2_unpacked, CheckKernel);
+  Register(variants::s8s16_matmul_1x32x1_avx2_unpacked, CheckKernel);
+  Register(variants::s16s32_matmul_1x32x1_avx2_unpacked, CheckKernel);
+  Register(variants::qu8s32_matmul_1x32x1_avx2_unpacked, CheckKernel);
+  Register(variants::f32_matmul_4x2x8_avx2_inner, CheckKernel);
+  Register(variants::f16_matmul_4x1x8_avx2_inner, CheckKernel);
+  Register(variants::s8s32_matmul_4x1x16_avx2_inner_madd, CheckKernel);
+  Register(variants::s8s16_matmul_4x1x16_avx2_inner_madd, CheckKernel);
+  Register(variants::s16s32_matmul_4x1x16_avx2_inner_madd, CheckKernel);
+  Register(variants::qu8s32_matmul_4x1x16_avx2_inner_madd, CheckKernel);
+  Register(variants::f32_matmul_mk4_20x4x4_avx2_broadcast, CheckKernel);
+  Register(variants::f16_matmul_mk8_24x4x8_avx2_broadcast, CheckKernel);
+  Register(variants::s8s32_matmul_mk4_16x4x4_avx2_madd, CheckKernel);
+  Register(variants::s16s32_matmul_mk8_16x5x8_avx2_madd, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_AVX2
   Register(variants::x8_avgpool_64c_avx2_direct, CheckKernel);

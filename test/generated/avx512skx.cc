@@ -6,6 +6,7 @@
 #include "src/generated/f32_dwrows_variants.h"
 #include "src/generated/f32_gemm_variants.h"
 #include "src/generated/f32_round_variants.h"
+#include "src/generated/matmul_variants.h"
 #include "src/generated/pool_variants.h"
 #include "src/generated/qs8_dwconv_variants.h"
 #include "src/generated/qs8_dwrows_variants.h"
@@ -24,6 +25,7 @@ void CheckKernel(const F32DwconvKernel& kernel);
 void CheckKernel(const F32DwrowsKernel& kernel);
 void CheckKernel(const F32GemmKernel& kernel);
 void CheckKernel(const F32RoundKernel& kernel);
+void CheckKernel(const MatmulKernel& kernel);
 void CheckKernel(const PoolKernel& kernel);
 void CheckKernel(const Qs8DwconvKernel& kernel);
 void CheckKernel(const Qs8DwrowsKernel& kernel);
@@ -144,6 +146,24 @@ void RegisterKernelTests() {
   Register(variants::f32_roundd_u64_avx512skx_native, CheckKernel);
   Register(variants::f32_roundu_u64_avx512skx_native, CheckKernel);
   Register(variants::f32_roundz_u64_avx512skx_native, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_AVX512SKX
+  Register(variants::f32_matmul_6x64x1_avx512skx_broadcast, CheckKernel);
+  Register(variants::f16_matmul_6x64x1_avx512skx_broadcast, CheckKernel);
+  Register(variants::s8s32_matmul_4x64x2_avx512skx_madd, CheckKernel);
+  Register(variants::s8s16_matmul_4x64x2_avx512skx_madd, CheckKernel);
+  Register(variants::s16s32_matmul_4x64x2_avx512skx_madd, CheckKernel);
+  Register(variants::qu8s32_matmul_4x64x2_avx512skx_madd, CheckKernel);
+  Register(variants::f32_matmul_6x64x1_avx512skx_unpacked, CheckKernel);
+  Register(variants::f16_matmul_1x64x1_avx512skx_unpacked, CheckKernel);
+  Register(variants::s8s32_matmul_1x64x1_avx512skx_unpacked, CheckKernel);
+  Register(variants::s16s32_matmul_1x64x1_avx512skx_unpacked, CheckKernel);
+  Register(variants::qu8s32_matmul_1x64x1_avx512skx_unpacked, CheckKernel);
+  Register(variants::f32_matmul_4x4x16_avx512skx_inner, CheckKernel);
+  Register(variants::f32_matmul_mk4_32x12x4_avx512skx_broadcast, CheckKernel);
+  Register(variants::f16_matmul_mk8_48x8x8_avx512skx_broadcast, CheckKernel);
+  Register(variants::s8s32_matmul_mk4_16x12x4_avx512skx_madd, CheckKernel);
+  Register(variants::s16s32_matmul_mk8_32x6x8_avx512skx_madd, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_AVX512SKX
   Register(variants::x8_avgpool_128c_avx512skx_direct, CheckKernel);

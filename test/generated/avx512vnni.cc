@@ -2,6 +2,7 @@
 
 #include "src/generated/binary_variants.h"
 #include "src/generated/hybrid_gemm_variants.h"
+#include "src/generated/matmul_variants.h"
 #include "src/generated/qs8_dwconv_variants.h"
 #include "src/generated/qs8_dwrows_variants.h"
 #include "src/generated/qs8_gemm_variants.h"
@@ -11,6 +12,7 @@ namespace kernsmith::testing {
 
 void CheckKernel(const BinaryKernel& kernel);
 void CheckKernel(const HybridGemmKernel& kernel);
+void CheckKernel(const MatmulKernel& kernel);
 void CheckKernel(const Qs8DwconvKernel& kernel);
 void CheckKernel(const Qs8DwrowsKernel& kernel);
 void CheckKernel(const Qs8GemmKernel& kernel);
@@ -32,6 +34,15 @@ void RegisterKernelTests() {
   Register(variants::hybrid_gemm_8x16x4_avx512vnni_dot, CheckKernel);
   Register(variants::hybrid_gemm_1x64x4_avx512vnni_dot, CheckKernel);
   Register(variants::hybrid_gemm_5x64x4_avx512vnni_dot, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_AVX512VNNI
+  Register(variants::s8s32_matmul_6x64x4_avx512vnni_dpbusd, CheckKernel);
+  Register(variants::s8s16_matmul_6x64x4_avx512vnni_dpbusd, CheckKernel);
+  Register(variants::qu8s32_matmul_6x64x4_avx512vnni_dpbusd, CheckKernel);
+  Register(variants::s16s32_matmul_6x64x2_avx512vnni_dpwssd, CheckKernel);
+  Register(variants::s8s32_matmul_4x4x64_avx512vnni_inner_dpbusd, CheckKernel);
+  Register(variants::s8s32_matmul_mk4_32x12x4_avx512vnni_dpbusd, CheckKernel);
+  Register(variants::s16s32_matmul_mk8_64x6x8_avx512vnni_dpwssd, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_AVX512VNNI
   Register(variants::qs8_dwconv_9p64c_fp32_avx512vnni_udot8, CheckKernel);

@@ -2,6 +2,7 @@
 
 #include "src/generated/binary_variants.h"
 #include "src/generated/hybrid_gemm_variants.h"
+#include "src/generated/matmul_variants.h"
 #include "src/generated/qs8_dwrows_variants.h"
 #include "src/generated/qs8_gemm_variants.h"
 #include "test/harness/kernel_test.h"
@@ -10,6 +11,7 @@ namespace kernsmith::testing {
 
 void CheckKernel(const BinaryKernel& kernel);
 void CheckKernel(const HybridGemmKernel& kernel);
+void CheckKernel(const MatmulKernel& kernel);
 void CheckKernel(const Qs8DwrowsKernel& kernel);
 void CheckKernel(const Qs8GemmKernel& kernel);
 
@@ -29,6 +31,13 @@ void RegisterKernelTests() {
 #if KERNSMITH_BUILDS_AVXVNNI
   Register(variants::hybrid_gemm_1x16x4_avxvnni_dot, CheckKernel);
   Register(variants::hybrid_gemm_6x16x4_avxvnni_dot, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_AVXVNNI
+  Register(variants::s8s32_matmul_6x16x4_avxvnni_dpbusd, CheckKernel);
+  Register(variants::s8s16_matmul_6x16x4_avxvnni_dpbusd, CheckKernel);
+  Register(variants::qu8s32_matmul_6x16x4_avxvnni_dpbusd, CheckKernel);
+  Register(variants::s16s32_matmul_6x16x2_avxvnni_dpwssd, CheckKernel);
+  Register(variants::s8s32_matmul_4x2x32_avxvnni_inner_dpbusd, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_AVXVNNI
   Register(variants::qs8_dwrows_3x3s1_2r16c_fp32_avxvnni_dot, CheckKernel);

@@ -7,6 +7,7 @@
 #include "src/generated/f32_gemm_variants.h"
 #include "src/generated/f32_round_variants.h"
 #include "src/generated/hybrid_gemm_variants.h"
+#include "src/generated/matmul_variants.h"
 #include "src/generated/pool_variants.h"
 #include "src/generated/qs8_dwconv_variants.h"
 #include "src/generated/qs8_dwrows_variants.h"
@@ -26,6 +27,7 @@ void CheckKernel(const F32DwrowsKernel& kernel);
 void CheckKernel(const F32GemmKernel& kernel);
 void CheckKernel(const F32RoundKernel& kernel);
 void CheckKernel(const HybridGemmKernel& kernel);
+void CheckKernel(const MatmulKernel& kernel);
 void CheckKernel(const PoolKernel& kernel);
 void CheckKernel(const Qs8DwconvKernel& kernel);
 void CheckKernel(const Qs8DwrowsKernel& kernel);
@@ -130,6 +132,34 @@ void RegisterKernelTests() {
 #endif
 #if KERNSMITH_BUILDS_NEON
   Register(variants::hybrid_gemm_4x8x8_neon_mlal, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_NEON
+  Register(variants::f32_matmul_4x12x1_neon_broadcast, CheckKernel);
+  Register(variants::f32_matmul_4x8x1_neon_unpacked, CheckKernel);
+  Register(variants::s8s32_matmul_2x16x1_neon_unpacked, CheckKernel);
+  Register(variants::s8s16_matmul_2x16x1_neon_unpacked, CheckKernel);
+  Register(variants::s16s32_matmul_2x16x1_neon_unpacked, CheckKernel);
+  Register(variants::qu8s32_matmul_2x16x1_neon_unpacked, CheckKernel);
+  Register(variants::f32_matmul_4x2x4_neon_inner, CheckKernel);
+  Register(variants::f32_matmul_mk4_4x8x4_neon_lane, CheckKernel);
+  Register(variants::s16s32_matmul_12x4x1_neon_mul16, CheckKernel);
+  Register(variants::s16s32_matmul_mk8_8x4x8_neon_lane, CheckKernel);
+  Register(variants::s8s32_matmul_4x8x8_neon_mlal_lane, CheckKernel);
+  Register(variants::qu8s32_matmul_4x8x8_neon_mlal_lane, CheckKernel);
+  Register(variants::s8s32_matmul_mk4_8x4x4_neon_mul16, CheckKernel);
+  Register(variants::s8s32_matmul_4x2x16_neon_inner_mla8, CheckKernel);
+  Register(variants::s8s32_matmul_mk4_4x2x16_neon_inner_mla8, CheckKernel);
+  Register(variants::s8s16_matmul_4x8x8_neon_mlal8, CheckKernel);
+  Register(variants::s8s16_matmul_4x2x16_neon_inner_mlal8, CheckKernel);
+#if defined(__aarch64__)
+  Register(variants::s16s32_matmul_6x16x8_neon_lane, CheckKernel);
+#endif
+#if defined(__aarch64__)
+  Register(variants::s8s32_matmul_6x16x8_neon_mlal_lane, CheckKernel);
+#endif
+#if defined(__aarch64__)
+  Register(variants::qu8s32_matmul_6x16x8_neon_mlal_lane, CheckKernel);
+#endif
 #endif
 #if KERNSMITH_BUILDS_NEON
   Register(variants::x8_avgpool_32c_neon_direct, CheckKernel);

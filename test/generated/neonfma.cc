@@ -3,6 +3,7 @@
 #include "src/generated/f32_dwconv_variants.h"
 #include "src/generated/f32_dwrows_variants.h"
 #include "src/generated/f32_gemm_variants.h"
+#include "src/generated/matmul_variants.h"
 #include "src/generated/unary_variants.h"
 #include "test/harness/kernel_test.h"
 
@@ -11,6 +12,7 @@ namespace kernsmith::testing {
 void CheckKernel(const F32DwconvKernel& kernel);
 void CheckKernel(const F32DwrowsKernel& kernel);
 void CheckKernel(const F32GemmKernel& kernel);
+void CheckKernel(const MatmulKernel& kernel);
 void CheckKernel(const UnaryKernel& kernel);
 
 void RegisterKernelTests() {
@@ -45,6 +47,21 @@ void RegisterKernelTests() {
 #endif
 #if defined(__aarch64__)
   Register(variants::f32_gemm_6x16x1_neonfma_fma, CheckKernel);
+#endif
+#endif
+#if KERNSMITH_BUILDS_NEONFMA
+  Register(variants::f16_matmul_3x8x8_neonfma_lane, CheckKernel);
+  Register(variants::f16_matmul_mk8_8x3x8_neonfma_lane, CheckKernel);
+  Register(variants::f16_matmul_2x16x1_neonfma_unpacked, CheckKernel);
+  Register(variants::f16_matmul_4x1x4_neonfma_inner, CheckKernel);
+#if defined(__aarch64__)
+  Register(variants::f32_matmul_6x16x4_neonfma_lane, CheckKernel);
+#endif
+#if defined(__aarch64__)
+  Register(variants::f32_matmul_mk4_12x7x4_neonfma_lane, CheckKernel);
+#endif
+#if defined(__aarch64__)
+  Register(variants::f16_matmul_5x16x8_neonfma_lane, CheckKernel);
 #endif
 #endif
 #if KERNSMITH_BUILDS_NEONFMA

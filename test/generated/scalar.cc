@@ -7,6 +7,7 @@
 #include "src/generated/f32_gemm_variants.h"
 #include "src/generated/f32_round_variants.h"
 #include "src/generated/hybrid_gemm_variants.h"
+#include "src/generated/matmul_variants.h"
 #include "src/generated/pool_variants.h"
 #include "src/generated/qs8_dwconv_variants.h"
 #include "src/generated/qs8_dwrows_variants.h"
@@ -26,6 +27,7 @@ void CheckKernel(const F32DwrowsKernel& kernel);
 void CheckKernel(const F32GemmKernel& kernel);
 void CheckKernel(const F32RoundKernel& kernel);
 void CheckKernel(const HybridGemmKernel& kernel);
+void CheckKernel(const MatmulKernel& kernel);
 void CheckKernel(const PoolKernel& kernel);
 void CheckKernel(const Qs8DwconvKernel& kernel);
 void CheckKernel(const Qs8DwrowsKernel& kernel);
@@ -139,6 +141,24 @@ void RegisterKernelTests() {
 #endif
 #if KERNSMITH_BUILDS_SCALAR
   Register(variants::hybrid_gemm_2x4x1_scalar_mul, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_SCALAR
+  Register(variants::f32_matmul_3x4x1_scalar_broadcast, CheckKernel);
+  Register(variants::f16_matmul_3x4x1_scalar_broadcast, CheckKernel);
+  Register(variants::s8s32_matmul_2x4x1_scalar_mul16, CheckKernel);
+  Register(variants::s8s16_matmul_2x4x1_scalar_mul16, CheckKernel);
+  Register(variants::s16s32_matmul_2x4x1_scalar_mul16, CheckKernel);
+  Register(variants::qu8s32_matmul_2x4x1_scalar_mul16, CheckKernel);
+  Register(variants::f32_matmul_1x4x1_scalar_unpacked, CheckKernel);
+  Register(variants::f16_matmul_1x4x1_scalar_unpacked, CheckKernel);
+  Register(variants::s8s32_matmul_1x4x1_scalar_unpacked, CheckKernel);
+  Register(variants::s8s16_matmul_1x4x1_scalar_unpacked, CheckKernel);
+  Register(variants::s16s32_matmul_1x4x1_scalar_unpacked, CheckKernel);
+  Register(variants::qu8s32_matmul_1x4x1_scalar_unpacked, CheckKernel);
+  Register(variants::f32_matmul_mk4_4x2x4_scalar_broadcast, CheckKernel);
+  Register(variants::f16_matmul_mk8_8x1x8_scalar_broadcast, CheckKernel);
+  Register(variants::s8s32_matmul_mk4_4x2x4_scalar_mul16, CheckKernel);
+  Register(variants::s16s32_matmul_mk8_8x1x8_scalar_mul16, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_SCALAR
   Register(variants::x8_avgpool_4c_scalar_direct, CheckKernel);

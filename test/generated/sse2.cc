@@ -4,6 +4,7 @@
 #include "src/generated/copy_variants.h"
 #include "src/generated/f32_round_variants.h"
 #include "src/generated/hybrid_gemm_variants.h"
+#include "src/generated/matmul_variants.h"
 #include "src/generated/pool_variants.h"
 #include "src/generated/qs8_dwconv_variants.h"
 #include "src/generated/qs8_gemm_variants.h"
@@ -18,6 +19,7 @@ void CheckKernel(const BinaryKernel& kernel);
 void CheckKernel(const CopyKernel& kernel);
 void CheckKernel(const F32RoundKernel& kernel);
 void CheckKernel(const HybridGemmKernel& kernel);
+void CheckKernel(const MatmulKernel& kernel);
 void CheckKernel(const PoolKernel& kernel);
 void CheckKernel(const Qs8DwconvKernel& kernel);
 void CheckKernel(const Qs8GemmKernel& kernel);
@@ -73,6 +75,16 @@ void RegisterKernelTests() {
 #endif
 #if KERNSMITH_BUILDS_SSE2
   Register(variants::hybrid_gemm_4x8x8_sse2_madd_lane, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_SSE2
+  Register(variants::f32_matmul_4x8x1_sse2_broadcast, CheckKernel);
+  Register(variants::f32_matmul_4x8x1_sse2_unpacked, CheckKernel);
+  Register(variants::s8s32_matmul_4x8x2_sse2_madd, CheckKernel);
+  Register(variants::s8s16_matmul_4x8x2_sse2_madd, CheckKernel);
+  Register(variants::s16s32_matmul_4x8x2_sse2_madd, CheckKernel);
+  Register(variants::qu8s32_matmul_4x8x2_sse2_madd, CheckKernel);
+  Register(variants::f32_matmul_4x1x4_sse2_inner, CheckKernel);
+  Register(variants::s8s32_matmul_4x1x8_sse2_inner_madd, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_SSE2
   Register(variants::x8_avgpool_32c_sse2_direct, CheckKernel);

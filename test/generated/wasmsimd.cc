@@ -7,6 +7,7 @@
 #include "src/generated/f32_gemm_variants.h"
 #include "src/generated/f32_round_variants.h"
 #include "src/generated/hybrid_gemm_variants.h"
+#include "src/generated/matmul_variants.h"
 #include "src/generated/pool_variants.h"
 #include "src/generated/qs8_dwconv_variants.h"
 #include "src/generated/qs8_dwrows_variants.h"
@@ -26,6 +27,7 @@ void CheckKernel(const F32DwrowsKernel& kernel);
 void CheckKernel(const F32GemmKernel& kernel);
 void CheckKernel(const F32RoundKernel& kernel);
 void CheckKernel(const HybridGemmKernel& kernel);
+void CheckKernel(const MatmulKernel& kernel);
 void CheckKernel(const PoolKernel& kernel);
 void CheckKernel(const Qs8DwconvKernel& kernel);
 void CheckKernel(const Qs8DwrowsKernel& kernel);
@@ -145,6 +147,16 @@ void RegisterKernelTests() {
 #endif
 #if KERNSMITH_BUILDS_WASMSIMD
   Register(variants::hybrid_gemm_4x8x8_wasmsimd_madd_lane, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_WASMSIMD
+  Register(variants::f32_matmul_4x8x1_wasmsimd_broadcast, CheckKernel);
+  Register(variants::f32_matmul_4x8x1_wasmsimd_unpacked, CheckKernel);
+  Register(variants::s8s32_matmul_4x8x2_wasmsimd_madd, CheckKernel);
+  Register(variants::s8s16_matmul_4x8x2_wasmsimd_madd, CheckKernel);
+  Register(variants::s16s32_matmul_4x8x2_wasmsimd_madd, CheckKernel);
+  Register(variants::qu8s32_matmul_4x8x2_wasmsimd_madd, CheckKernel);
+  Register(variants::f32_matmul_4x1x4_wasmsimd_inner, CheckKernel);
+  Register(variants::s8s32_matmul_4x1x8_wasmsimd_inner_madd, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_WASMSIMD
   Register(variants::x8_avgpool_32c_wasmsimd_direct, CheckKernel);
