@@ -14,34 +14,64 @@ using namespace simd;
 // From here on, the C library's alignment and string instructions repay the call.
 constexpr size_t kLongRun = 32 * kByteLanes;
 
-KERNSMITH_INLINE void FillRun(std::byte* output, size_t count, VecBytes fill) {
+// These two round `count` up to whole vectors. Runs are short, so unrolling would only cost.
+KERNSMITH_INLINE void FillVectors(std::byte* output, size_t count, VecBytes fill) {
+#pragma GCC unroll 1
+  for (size_t i = 0; i < count; i += kByteLanes) StoreBytes(output + i, fill);
+}
+
+KERNSMITH_INLINE void CopyVectors(const std::byte* input, std::byte* output, size_t count) {
+#pragma GCC unroll 1
+  for (size_t i = 0; i < count; i += kByteLanes) StoreBytes(output + i, LoadBytes(input + i));
+}
+
+KERNSMITH_INLINE void FillExactly(std::byte* output, size_t count, VecBytes fill) {
   if (count == 0) return;
   if (count < kByteLanes) return StoreBytesPartial(output, fill, count);
-  for (size_t i = 0; i < count - kByteLanes; i += kByteLanes) StoreBytes(output + i, fill);
+  FillVectors(output, count - kByteLanes, fill);
   StoreBytes(output + count - kByteLanes, fill);
 }
 
-KERNSMITH_INLINE void CopyRun(const std::byte* input, std::byte* output, size_t count) {
+KERNSMITH_INLINE void CopyExactly(const std::byte* input, std::byte* output, size_t count) {
   if (count < kByteLanes) {
     StoreBytesPartial(output, LoadBytesPartial(input, count), count);
   } else if (count < kLongRun) {
     const size_t last = count - kByteLanes;
-    for (size_t i = 0; i < last; i += kByteLanes) StoreBytes(output + i, LoadBytes(input + i));
+    CopyVectors(input, output, last);
     StoreBytes(output + last, LoadBytes(input + last));
   } else {
     __builtin_memcpy(output, input, count);
   }
 }
 
-// The last vector of a run overlaps the one before it.
+// How many rows may spill up to a vector into those after them, which then overwrite it.
+KERNSMITH_INLINE ptrdiff_t SpillingRows(const CopyArgs& args) {
+  const auto bytes = static_cast<ptrdiff_t>(args.bytes);
+  const auto padded = static_cast<ptrdiff_t>(args.pad_before + args.bytes + args.pad_after);
+  if (args.bytes == 0 || args.bytes >= kLongRun || args.input_stride < bytes ||
+      args.output_stride != padded) {
+    return 0;
+  }
+  return static_cast<ptrdiff_t>(args.rows - (kByteLanes + args.bytes - 1) / args.bytes);
+}
+
+// Whole vectors that overlap their neighbours wherever the buffers have room.
 void x8_copy_u32_avx2_overlap(const CopyArgs& arguments) {
   const CopyArgs args = arguments;  // A copy, which no store to the output can alias.
   const VecBytes fill = SplatBytes(args.fill);
-  for (ptrdiff_t row = 0; row < static_cast<ptrdiff_t>(args.rows); ++row) {
+  const ptrdiff_t spilling_rows = SpillingRows(args);
+  ptrdiff_t row = 0;
+  for (; row < spilling_rows; ++row) {
     std::byte* output = args.output + row * args.output_stride;
-    FillRun(output, args.pad_before, fill);
-    CopyRun(args.input + row * args.input_stride, output + args.pad_before, args.bytes);
-    FillRun(output + args.pad_before + args.bytes, args.pad_after, fill);
+    FillVectors(output, args.pad_before, fill);
+    CopyVectors(args.input + row * args.input_stride, output + args.pad_before, args.bytes);
+    FillVectors(output + args.pad_before + args.bytes, args.pad_after, fill);
+  }
+  for (; row < static_cast<ptrdiff_t>(args.rows); ++row) {
+    std::byte* output = args.output + row * args.output_stride;
+    FillExactly(output, args.pad_before, fill);
+    CopyExactly(args.input + row * args.input_stride, output + args.pad_before, args.bytes);
+    FillExactly(output + args.pad_before + args.bytes, args.pad_after, fill);
   }
 }
 

@@ -158,6 +158,7 @@ KERNSMITH_INLINE void ReduceWindow(const Reducer& reducer, const PoolArgs& args,
     do {
       size_t run = columns < Reducer::kLongestRun ? columns : Reducer::kLongestRun;
       columns -= run;
+#pragma GCC unroll 1
       do {
         KERNSMITH_UNROLL
         for (size_t v = 0; v < kStates; ++v) {
@@ -181,80 +182,56 @@ KERNSMITH_INLINE void ReduceWindow(const Reducer& reducer, const PoolArgs& args,
   }
 }
 
+template <size_t kVectors, class Reducer>
+KERNSMITH_INLINE void ReducePixels(const Reducer& reducer, const PoolArgs& args) {
+  using Element = typename Reducer::Element;
+  constexpr size_t kWidth = Reducer::kWidth;
+  for (size_t pixel = 0; pixel < args.pixels; ++pixel) {
+    const auto* input = static_cast<const Element*>(args.input) + pixel * args.pixel_stride;
+    auto* output = static_cast<Element*>(args.output) + pixel * args.channels;
+    size_t c = 0;
+    for (; kVectors > 1 && c + kVectors * kWidth <= args.channels; c += kVectors * kWidth) {
+      ReduceWindow<kVectors>(reducer, args, input + c, output + c);
+    }
+    for (; c + kWidth <= args.channels; c += kWidth) {
+      ReduceWindow<1>(reducer, args, input + c, output + c);
+    }
+    if (c < args.channels) ReduceWindow<0>(reducer, args, input + c, output + c, args.channels - c);
+  }
+}
+
 }  // namespace
 
 // 4 channels a step. Walks each window in place with one channel in each lane.
 void x8_avgpool_4c_scalar_direct(const PoolArgs& arguments) {
   const PoolArgs args = arguments;  // A copy, which no store to the output can alias.
   const AverageCodes reducer(args.codes);
-  constexpr size_t kWidth = AverageCodes::kWidth;
-  for (size_t pixel = 0; pixel < args.pixels; ++pixel) {
-    const auto* input =
-        static_cast<const AverageCodes::Element*>(args.input) + pixel * args.pixel_stride;
-    auto* output = static_cast<AverageCodes::Element*>(args.output) + pixel * args.channels;
-    size_t c = 0;
-    for (; c + kWidth <= args.channels; c += kWidth) {
-      ReduceWindow<1>(reducer, args, input + c, output + c);
-    }
-    if (c < args.channels) ReduceWindow<0>(reducer, args, input + c, output + c, args.channels - c);
-  }
+  ReducePixels<1>(reducer, args);
 }
 
 // 4 channels a step. Walks each window in place with one channel in each lane.
 void x8_maxpool_4c_scalar_direct(const PoolArgs& arguments) {
   const PoolArgs args = arguments;  // A copy, which no store to the output can alias.
   const MaxCodes reducer(args.codes);
-  constexpr size_t kWidth = MaxCodes::kWidth;
-  for (size_t pixel = 0; pixel < args.pixels; ++pixel) {
-    const auto* input =
-        static_cast<const MaxCodes::Element*>(args.input) + pixel * args.pixel_stride;
-    auto* output = static_cast<MaxCodes::Element*>(args.output) + pixel * args.channels;
-    size_t c = 0;
-    for (; c + kWidth <= args.channels; c += kWidth) {
-      ReduceWindow<1>(reducer, args, input + c, output + c);
-    }
-    if (c < args.channels) ReduceWindow<0>(reducer, args, input + c, output + c, args.channels - c);
-  }
+  // The commonest window, whose loops would cost more than its cells. The compiler removes them.
+  if (args.rows == 2 && args.columns == 2) return ReducePixels<1>(reducer, args);
+  ReducePixels<1>(reducer, args);
 }
 
 // 4 channels a step. Walks each window in place with one channel in each lane.
 void f32_avgpool_4c_scalar_direct(const PoolArgs& arguments) {
   const PoolArgs args = arguments;  // A copy, which no store to the output can alias.
   const AverageFloats reducer(args.floats);
-  constexpr size_t kWidth = AverageFloats::kWidth;
-  for (size_t pixel = 0; pixel < args.pixels; ++pixel) {
-    const auto* input =
-        static_cast<const AverageFloats::Element*>(args.input) + pixel * args.pixel_stride;
-    auto* output = static_cast<AverageFloats::Element*>(args.output) + pixel * args.channels;
-    size_t c = 0;
-    for (; c + 4 <= args.channels; c += 4) {
-      ReduceWindow<4>(reducer, args, input + c, output + c);
-    }
-    for (; c + kWidth <= args.channels; c += kWidth) {
-      ReduceWindow<1>(reducer, args, input + c, output + c);
-    }
-    if (c < args.channels) ReduceWindow<0>(reducer, args, input + c, output + c, args.channels - c);
-  }
+  ReducePixels<4>(reducer, args);
 }
 
 // 4 channels a step. Walks each window in place with one channel in each lane.
 void f32_maxpool_4c_scalar_direct(const PoolArgs& arguments) {
   const PoolArgs args = arguments;  // A copy, which no store to the output can alias.
   const MaxFloats reducer(args.floats);
-  constexpr size_t kWidth = MaxFloats::kWidth;
-  for (size_t pixel = 0; pixel < args.pixels; ++pixel) {
-    const auto* input =
-        static_cast<const MaxFloats::Element*>(args.input) + pixel * args.pixel_stride;
-    auto* output = static_cast<MaxFloats::Element*>(args.output) + pixel * args.channels;
-    size_t c = 0;
-    for (; c + 4 <= args.channels; c += 4) {
-      ReduceWindow<4>(reducer, args, input + c, output + c);
-    }
-    for (; c + kWidth <= args.channels; c += kWidth) {
-      ReduceWindow<1>(reducer, args, input + c, output + c);
-    }
-    if (c < args.channels) ReduceWindow<0>(reducer, args, input + c, output + c, args.channels - c);
-  }
+  // The commonest window, whose loops would cost more than its cells. The compiler removes them.
+  if (args.rows == 2 && args.columns == 2) return ReducePixels<1>(reducer, args);
+  ReducePixels<4>(reducer, args);
 }
 
 }  // namespace kernsmith::kernels

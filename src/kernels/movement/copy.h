@@ -9,7 +9,8 @@
 namespace kernsmith {
 
 // Each output row is `pad_before` bytes of `fill`, then `bytes` of an input row, then `pad_after`
-// of `fill`. Any count may be 0. Strides count bytes. Input and output do not overlap.
+// of `fill`. Any count may be 0. Strides count bytes. Input and output do not overlap. The
+// gaps between input rows may be read; those between output rows are never written.
 struct CopyArgs {
   const std::byte* input;
   std::byte* output;

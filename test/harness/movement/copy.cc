@@ -16,7 +16,8 @@ namespace {
 
 void CheckRows(const CopyKernel& kernel, size_t before, size_t bytes, size_t after,
                Random& random) {
-  const auto rows = random.Int<size_t>(1, 3);
+  const auto rows =
+      random.Int<size_t>(1, 3) + (bytes < 8 ? kernel.tile * random.Int<size_t>(0, 1) : 0);
   const bool reversed = random.Int(0, 3) == 0;
   const size_t padded = before + bytes + after;
   const size_t input_stride = bytes + random.Pick<size_t>({0, 5});

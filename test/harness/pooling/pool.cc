@@ -123,6 +123,7 @@ void CheckKernel(const PoolKernel& kernel) {
   Random random;
   for (size_t channels = 1; channels <= std::max<size_t>(2 * kernel.channels + 1, 40); ++channels) {
     CheckWindow(kernel, channels, random.Int<size_t>(1, 4), random.Int<size_t>(1, 4), random);
+    CheckWindow(kernel, channels, 2, 2, random);
   }
   for (const size_t columns : {49, 255, 256, 257, 258, 600}) {
     for (size_t rows = 1; rows <= 3; ++rows) {

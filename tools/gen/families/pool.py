@@ -48,6 +48,7 @@ class Pool(Family):
         return {
             "channels": _channels(v),
             "reducer": _REDUCERS[v["op"]],
+            "is_max": v["op"].endswith("maxpool"),
             "elements": "codes" if _on_codes(v) else "floats",
         }
 
