@@ -1,0 +1,171 @@
+"""Builds .tflite files from tensors and operators, for tests and comparisons.
+
+x, y = Tensor("float32", (1, 8)), Tensor("float32", (1, 8))
+softmax = Operator("SOFTMAX", [x], [y], "SoftmaxOptions", {"beta": 1.0})
+path.write_bytes(Graph([x], [softmax]).serialize())
+
+Nothing is validated. To make a corrupt file, change the result of `Graph.tables` and `pack` it.
+"""
+
+import dataclasses
+from collections.abc import Sequence
+from typing import Any
+
+import flatbuffers
+import numpy as np
+import numpy.typing as npt
+from ai_edge_litert import schema_py_generated as schema
+
+Array = npt.NDArray[Any]
+Shape = tuple[int, ...]
+
+_LAST_BYTE_OPCODE = 127
+
+
+@dataclasses.dataclass(eq=False)
+class Tensor:
+    """A model input, a constant (it has data) or an operator's result."""
+
+    dtype: str  # NumPy's name.
+    shape: Shape
+    scales: Sequence[float] = ()  # None, one, or one for each index along `channel_axis`.
+    zero_point: int = 0
+    channel_axis: int = 0
+    data: Array | None = None
+
+    @property
+    def quantized(self) -> bool:
+        return bool(self.scales)
+
+    @property
+    def scale(self) -> float:
+        """The scale of the first channel; a float tensor counts as having scale 1."""
+        return self.scales[0] if self.scales else 1.0
+
+    def like(self, shape: Sequence[int]) -> "Tensor":
+        """A new tensor with this one's type and quantization."""
+        return Tensor(self.dtype, tuple(shape), self.scales, self.zero_point)
+
+    def __str__(self) -> str:
+        text = f"{self.dtype}{list(self.shape)}"
+        if self.quantized:
+            text += f"(scale {self.scale:.9g}, zero point {self.zero_point})"
+        if self.data is not None and self.data.size <= 12:
+            text += f"={self.data.tolist()}"
+        return text
+
+
+def constant(values: object, dtype: str = "int32") -> Tensor:
+    """A constant without quantization, such as axes or paddings."""
+    data = np.asarray(values, dtype)
+    return Tensor(dtype, data.shape, data=data)
+
+
+@dataclasses.dataclass
+class Operator:
+    """A builtin operator; `options` are fields of the schema's table `options_table`."""
+
+    name: str
+    inputs: Sequence[Tensor | None]
+    outputs: Sequence[Tensor]
+    options_table: str = ""
+    options: dict[str, object] = dataclasses.field(default_factory=dict)
+
+    def __str__(self) -> str:
+        inputs = " ".join(map(str, self.inputs))
+        outputs = " ".join(map(str, self.outputs))
+        return f"{self.name} {inputs} -> {outputs} {self.options}"
+
+
+@dataclasses.dataclass
+class Graph:
+    """Operators in execution order. The model's outputs are the results that nothing reads."""
+
+    inputs: list[Tensor] = dataclasses.field(default_factory=list)
+    operators: list[Operator] = dataclasses.field(default_factory=list)
+
+    @property
+    def results(self) -> list[Tensor]:
+        return [tensor for operator in self.operators for tensor in operator.outputs]
+
+    @property
+    def outputs(self) -> list[Tensor]:
+        read = {tensor for operator in self.operators for tensor in operator.inputs}
+        return [tensor for tensor in self.results if tensor not in read]
+
+    def __str__(self) -> str:
+        return "\n".join(map(str, self.operators))
+
+    def tables(self) -> Any:
+        """The schema's ModelT. Tensors are numbered as they first appear; i has buffer i + 1."""
+        operands = (t for op in self.operators for t in (*op.inputs, *op.outputs) if t is not None)
+        index = {tensor: i for i, tensor in enumerate(dict.fromkeys([*self.inputs, *operands]))}
+        names = sorted({operator.name for operator in self.operators})
+
+        subgraph = schema.SubGraphT()
+        subgraph.tensors = [_tensor_table(tensor, i) for tensor, i in index.items()]
+        subgraph.inputs = [index[tensor] for tensor in self.inputs]
+        subgraph.outputs = [index[tensor] for tensor in self.outputs]
+        subgraph.operators = [_operator_table(op, names, index) for op in self.operators]
+
+        model = schema.ModelT()
+        model.version = 3
+        model.operatorCodes = [_opcode_table(name) for name in names]
+        model.subgraphs = [subgraph]
+        model.buffers = [schema.BufferT(), *map(_buffer_table, index)]
+        return model
+
+    def serialize(self) -> bytes:
+        """The graph as a .tflite file."""
+        return pack(self.tables())
+
+
+def pack(model: Any) -> bytes:
+    """A ModelT as a .tflite file."""
+    builder = flatbuffers.Builder()
+    builder.Finish(model.Pack(builder), file_identifier=b"TFL3")
+    return bytes(builder.Output())
+
+
+def type_code(dtype: str) -> int:
+    """The schema's number for a NumPy type name."""
+    return int(getattr(schema.TensorType, dtype.upper()))
+
+
+def _tensor_table(tensor: Tensor, index: int) -> object:
+    table = schema.TensorT()
+    table.name = f"t{index}"
+    table.type = type_code(tensor.dtype)
+    table.shape = list(tensor.shape)
+    table.buffer = index + 1
+    if tensor.quantized:
+        table.quantization = schema.QuantizationParametersT()
+        table.quantization.scale = list(tensor.scales)
+        table.quantization.zeroPoint = [tensor.zero_point] * len(tensor.scales)
+        table.quantization.quantizedDimension = tensor.channel_axis
+    return table
+
+
+def _buffer_table(tensor: Tensor) -> object:
+    table = schema.BufferT()
+    if tensor.data is not None:
+        table.data = np.frombuffer(tensor.data.tobytes(), np.uint8)
+    return table
+
+
+def _opcode_table(name: str) -> object:
+    table = schema.OperatorCodeT()
+    table.builtinCode = getattr(schema.BuiltinOperator, name)
+    table.deprecatedBuiltinCode = min(table.builtinCode, _LAST_BYTE_OPCODE)
+    return table
+
+
+def _operator_table(operator: Operator, names: list[str], index: dict[Tensor, int]) -> object:
+    table = schema.OperatorT()
+    table.opcodeIndex = names.index(operator.name)
+    table.inputs = [-1 if tensor is None else index[tensor] for tensor in operator.inputs]
+    table.outputs = [index[tensor] for tensor in operator.outputs]
+    if operator.options_table:
+        table.builtinOptionsType = getattr(schema.BuiltinOptions, operator.options_table)
+        table.builtinOptions = getattr(schema, operator.options_table + "T")(**operator.options)
+    return table
