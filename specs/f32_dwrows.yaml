@@ -8,5 +8,4 @@ methods:
 variants:
   - {isa: scalar, method: muladd, window: [3, 5], stride: [1, 2], rows: 1, ship: true}
   - {isa: [sse, avx, fma3, neon, neonfma, wasmsimd], method: muladd, window: [3, 5], stride: [1, 2], rows: 2, ship: true}
-  - {isa: fma3, method: muladd, window: [3, 5], stride: [1, 2], rows: [1, 3], weights: registers}
-  - {isa: avx512skx, method: muladd, window: [3, 5], stride: [1, 2], rows: [1, 2, 3, 4], weights: registers, ship: {rows: 2}}
+  - {isa: avx512skx, method: muladd, window: [3, 5], stride: [1, 2], rows: [1, 2, 4], weights: registers, ship: {rows: 2}}

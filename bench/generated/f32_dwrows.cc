@@ -50,16 +50,6 @@ void RegisterAllBenchmarks() {
   RegisterBenchmarks(variants::f32_dwrows_5x5s1_2r4c_wasmsimd_muladd);
   RegisterBenchmarks(variants::f32_dwrows_5x5s2_2r4c_wasmsimd_muladd);
 #endif
-#if KERNSMITH_BUILDS_FMA3 && KERNSMITH_BUILDS_EXPERIMENTAL
-  RegisterBenchmarks(variants::f32_dwrows_3x3s1_1r8c_fma3_muladd);
-  RegisterBenchmarks(variants::f32_dwrows_3x3s1_3r8c_fma3_muladd);
-  RegisterBenchmarks(variants::f32_dwrows_3x3s2_1r8c_fma3_muladd);
-  RegisterBenchmarks(variants::f32_dwrows_3x3s2_3r8c_fma3_muladd);
-  RegisterBenchmarks(variants::f32_dwrows_5x5s1_1r8c_fma3_muladd);
-  RegisterBenchmarks(variants::f32_dwrows_5x5s1_3r8c_fma3_muladd);
-  RegisterBenchmarks(variants::f32_dwrows_5x5s2_1r8c_fma3_muladd);
-  RegisterBenchmarks(variants::f32_dwrows_5x5s2_3r8c_fma3_muladd);
-#endif
 #if KERNSMITH_BUILDS_AVX512SKX && KERNSMITH_BUILDS_EXPERIMENTAL
   RegisterBenchmarks(variants::f32_dwrows_3x3s1_1r16c_avx512skx_muladd);
 #endif
@@ -67,7 +57,6 @@ void RegisterAllBenchmarks() {
   RegisterBenchmarks(variants::f32_dwrows_3x3s1_2r16c_avx512skx_muladd);
 #endif
 #if KERNSMITH_BUILDS_AVX512SKX && KERNSMITH_BUILDS_EXPERIMENTAL
-  RegisterBenchmarks(variants::f32_dwrows_3x3s1_3r16c_avx512skx_muladd);
   RegisterBenchmarks(variants::f32_dwrows_3x3s1_4r16c_avx512skx_muladd);
   RegisterBenchmarks(variants::f32_dwrows_3x3s2_1r16c_avx512skx_muladd);
 #endif
@@ -75,7 +64,6 @@ void RegisterAllBenchmarks() {
   RegisterBenchmarks(variants::f32_dwrows_3x3s2_2r16c_avx512skx_muladd);
 #endif
 #if KERNSMITH_BUILDS_AVX512SKX && KERNSMITH_BUILDS_EXPERIMENTAL
-  RegisterBenchmarks(variants::f32_dwrows_3x3s2_3r16c_avx512skx_muladd);
   RegisterBenchmarks(variants::f32_dwrows_3x3s2_4r16c_avx512skx_muladd);
   RegisterBenchmarks(variants::f32_dwrows_5x5s1_1r16c_avx512skx_muladd);
 #endif
@@ -83,7 +71,6 @@ void RegisterAllBenchmarks() {
   RegisterBenchmarks(variants::f32_dwrows_5x5s1_2r16c_avx512skx_muladd);
 #endif
 #if KERNSMITH_BUILDS_AVX512SKX && KERNSMITH_BUILDS_EXPERIMENTAL
-  RegisterBenchmarks(variants::f32_dwrows_5x5s1_3r16c_avx512skx_muladd);
   RegisterBenchmarks(variants::f32_dwrows_5x5s1_4r16c_avx512skx_muladd);
   RegisterBenchmarks(variants::f32_dwrows_5x5s2_1r16c_avx512skx_muladd);
 #endif
@@ -91,7 +78,6 @@ void RegisterAllBenchmarks() {
   RegisterBenchmarks(variants::f32_dwrows_5x5s2_2r16c_avx512skx_muladd);
 #endif
 #if KERNSMITH_BUILDS_AVX512SKX && KERNSMITH_BUILDS_EXPERIMENTAL
-  RegisterBenchmarks(variants::f32_dwrows_5x5s2_3r16c_avx512skx_muladd);
   RegisterBenchmarks(variants::f32_dwrows_5x5s2_4r16c_avx512skx_muladd);
 #endif
 }

@@ -35,29 +35,17 @@ F32DwrowsKernel::Function f32_dwrows_3x3s1_2r4c_wasmsimd_muladd;
 F32DwrowsKernel::Function f32_dwrows_3x3s2_2r4c_wasmsimd_muladd;
 F32DwrowsKernel::Function f32_dwrows_5x5s1_2r4c_wasmsimd_muladd;
 F32DwrowsKernel::Function f32_dwrows_5x5s2_2r4c_wasmsimd_muladd;
-F32DwrowsKernel::Function f32_dwrows_3x3s1_1r8c_fma3_muladd;
-F32DwrowsKernel::Function f32_dwrows_3x3s1_3r8c_fma3_muladd;
-F32DwrowsKernel::Function f32_dwrows_3x3s2_1r8c_fma3_muladd;
-F32DwrowsKernel::Function f32_dwrows_3x3s2_3r8c_fma3_muladd;
-F32DwrowsKernel::Function f32_dwrows_5x5s1_1r8c_fma3_muladd;
-F32DwrowsKernel::Function f32_dwrows_5x5s1_3r8c_fma3_muladd;
-F32DwrowsKernel::Function f32_dwrows_5x5s2_1r8c_fma3_muladd;
-F32DwrowsKernel::Function f32_dwrows_5x5s2_3r8c_fma3_muladd;
 F32DwrowsKernel::Function f32_dwrows_3x3s1_1r16c_avx512skx_muladd;
 F32DwrowsKernel::Function f32_dwrows_3x3s1_2r16c_avx512skx_muladd;
-F32DwrowsKernel::Function f32_dwrows_3x3s1_3r16c_avx512skx_muladd;
 F32DwrowsKernel::Function f32_dwrows_3x3s1_4r16c_avx512skx_muladd;
 F32DwrowsKernel::Function f32_dwrows_3x3s2_1r16c_avx512skx_muladd;
 F32DwrowsKernel::Function f32_dwrows_3x3s2_2r16c_avx512skx_muladd;
-F32DwrowsKernel::Function f32_dwrows_3x3s2_3r16c_avx512skx_muladd;
 F32DwrowsKernel::Function f32_dwrows_3x3s2_4r16c_avx512skx_muladd;
 F32DwrowsKernel::Function f32_dwrows_5x5s1_1r16c_avx512skx_muladd;
 F32DwrowsKernel::Function f32_dwrows_5x5s1_2r16c_avx512skx_muladd;
-F32DwrowsKernel::Function f32_dwrows_5x5s1_3r16c_avx512skx_muladd;
 F32DwrowsKernel::Function f32_dwrows_5x5s1_4r16c_avx512skx_muladd;
 F32DwrowsKernel::Function f32_dwrows_5x5s2_1r16c_avx512skx_muladd;
 F32DwrowsKernel::Function f32_dwrows_5x5s2_2r16c_avx512skx_muladd;
-F32DwrowsKernel::Function f32_dwrows_5x5s2_3r16c_avx512skx_muladd;
 F32DwrowsKernel::Function f32_dwrows_5x5s2_4r16c_avx512skx_muladd;
 }  // namespace kernsmith::kernels
 
@@ -258,62 +246,6 @@ inline constexpr F32DwrowsKernel f32_dwrows_5x5s2_2r4c_wasmsimd_muladd = {
     .window = 5, .stride = 2, .rows = 2,
     .channels = 4,
 };
-inline constexpr F32DwrowsKernel f32_dwrows_3x3s1_1r8c_fma3_muladd = {
-    .info = {"f32_dwrows_3x3s1_1r8c_fma3_muladd", F32DwrowsKernel::kFamily, "muladd",
-             Isa::kFma3, false, 1600, false, Requantization::kFp32},
-    .run = kernels::f32_dwrows_3x3s1_1r8c_fma3_muladd,
-    .window = 3, .stride = 1, .rows = 1,
-    .channels = 8,
-};
-inline constexpr F32DwrowsKernel f32_dwrows_3x3s1_3r8c_fma3_muladd = {
-    .info = {"f32_dwrows_3x3s1_3r8c_fma3_muladd", F32DwrowsKernel::kFamily, "muladd",
-             Isa::kFma3, false, 1600, false, Requantization::kFp32},
-    .run = kernels::f32_dwrows_3x3s1_3r8c_fma3_muladd,
-    .window = 3, .stride = 1, .rows = 3,
-    .channels = 8,
-};
-inline constexpr F32DwrowsKernel f32_dwrows_3x3s2_1r8c_fma3_muladd = {
-    .info = {"f32_dwrows_3x3s2_1r8c_fma3_muladd", F32DwrowsKernel::kFamily, "muladd",
-             Isa::kFma3, false, 1600, false, Requantization::kFp32},
-    .run = kernels::f32_dwrows_3x3s2_1r8c_fma3_muladd,
-    .window = 3, .stride = 2, .rows = 1,
-    .channels = 8,
-};
-inline constexpr F32DwrowsKernel f32_dwrows_3x3s2_3r8c_fma3_muladd = {
-    .info = {"f32_dwrows_3x3s2_3r8c_fma3_muladd", F32DwrowsKernel::kFamily, "muladd",
-             Isa::kFma3, false, 1600, false, Requantization::kFp32},
-    .run = kernels::f32_dwrows_3x3s2_3r8c_fma3_muladd,
-    .window = 3, .stride = 2, .rows = 3,
-    .channels = 8,
-};
-inline constexpr F32DwrowsKernel f32_dwrows_5x5s1_1r8c_fma3_muladd = {
-    .info = {"f32_dwrows_5x5s1_1r8c_fma3_muladd", F32DwrowsKernel::kFamily, "muladd",
-             Isa::kFma3, false, 1600, false, Requantization::kFp32},
-    .run = kernels::f32_dwrows_5x5s1_1r8c_fma3_muladd,
-    .window = 5, .stride = 1, .rows = 1,
-    .channels = 8,
-};
-inline constexpr F32DwrowsKernel f32_dwrows_5x5s1_3r8c_fma3_muladd = {
-    .info = {"f32_dwrows_5x5s1_3r8c_fma3_muladd", F32DwrowsKernel::kFamily, "muladd",
-             Isa::kFma3, false, 1600, false, Requantization::kFp32},
-    .run = kernels::f32_dwrows_5x5s1_3r8c_fma3_muladd,
-    .window = 5, .stride = 1, .rows = 3,
-    .channels = 8,
-};
-inline constexpr F32DwrowsKernel f32_dwrows_5x5s2_1r8c_fma3_muladd = {
-    .info = {"f32_dwrows_5x5s2_1r8c_fma3_muladd", F32DwrowsKernel::kFamily, "muladd",
-             Isa::kFma3, false, 1600, false, Requantization::kFp32},
-    .run = kernels::f32_dwrows_5x5s2_1r8c_fma3_muladd,
-    .window = 5, .stride = 2, .rows = 1,
-    .channels = 8,
-};
-inline constexpr F32DwrowsKernel f32_dwrows_5x5s2_3r8c_fma3_muladd = {
-    .info = {"f32_dwrows_5x5s2_3r8c_fma3_muladd", F32DwrowsKernel::kFamily, "muladd",
-             Isa::kFma3, false, 1600, false, Requantization::kFp32},
-    .run = kernels::f32_dwrows_5x5s2_3r8c_fma3_muladd,
-    .window = 5, .stride = 2, .rows = 3,
-    .channels = 8,
-};
 inline constexpr F32DwrowsKernel f32_dwrows_3x3s1_1r16c_avx512skx_muladd = {
     .info = {"f32_dwrows_3x3s1_1r16c_avx512skx_muladd", F32DwrowsKernel::kFamily, "muladd",
              Isa::kAvx512skx, false, 1900, false, Requantization::kFp32},
@@ -326,13 +258,6 @@ inline constexpr F32DwrowsKernel f32_dwrows_3x3s1_2r16c_avx512skx_muladd = {
              Isa::kAvx512skx, true, 1900, false, Requantization::kFp32},
     .run = kernels::f32_dwrows_3x3s1_2r16c_avx512skx_muladd,
     .window = 3, .stride = 1, .rows = 2,
-    .channels = 16,
-};
-inline constexpr F32DwrowsKernel f32_dwrows_3x3s1_3r16c_avx512skx_muladd = {
-    .info = {"f32_dwrows_3x3s1_3r16c_avx512skx_muladd", F32DwrowsKernel::kFamily, "muladd",
-             Isa::kAvx512skx, false, 1900, false, Requantization::kFp32},
-    .run = kernels::f32_dwrows_3x3s1_3r16c_avx512skx_muladd,
-    .window = 3, .stride = 1, .rows = 3,
     .channels = 16,
 };
 inline constexpr F32DwrowsKernel f32_dwrows_3x3s1_4r16c_avx512skx_muladd = {
@@ -356,13 +281,6 @@ inline constexpr F32DwrowsKernel f32_dwrows_3x3s2_2r16c_avx512skx_muladd = {
     .window = 3, .stride = 2, .rows = 2,
     .channels = 16,
 };
-inline constexpr F32DwrowsKernel f32_dwrows_3x3s2_3r16c_avx512skx_muladd = {
-    .info = {"f32_dwrows_3x3s2_3r16c_avx512skx_muladd", F32DwrowsKernel::kFamily, "muladd",
-             Isa::kAvx512skx, false, 1900, false, Requantization::kFp32},
-    .run = kernels::f32_dwrows_3x3s2_3r16c_avx512skx_muladd,
-    .window = 3, .stride = 2, .rows = 3,
-    .channels = 16,
-};
 inline constexpr F32DwrowsKernel f32_dwrows_3x3s2_4r16c_avx512skx_muladd = {
     .info = {"f32_dwrows_3x3s2_4r16c_avx512skx_muladd", F32DwrowsKernel::kFamily, "muladd",
              Isa::kAvx512skx, false, 1900, false, Requantization::kFp32},
@@ -384,13 +302,6 @@ inline constexpr F32DwrowsKernel f32_dwrows_5x5s1_2r16c_avx512skx_muladd = {
     .window = 5, .stride = 1, .rows = 2,
     .channels = 16,
 };
-inline constexpr F32DwrowsKernel f32_dwrows_5x5s1_3r16c_avx512skx_muladd = {
-    .info = {"f32_dwrows_5x5s1_3r16c_avx512skx_muladd", F32DwrowsKernel::kFamily, "muladd",
-             Isa::kAvx512skx, false, 1900, false, Requantization::kFp32},
-    .run = kernels::f32_dwrows_5x5s1_3r16c_avx512skx_muladd,
-    .window = 5, .stride = 1, .rows = 3,
-    .channels = 16,
-};
 inline constexpr F32DwrowsKernel f32_dwrows_5x5s1_4r16c_avx512skx_muladd = {
     .info = {"f32_dwrows_5x5s1_4r16c_avx512skx_muladd", F32DwrowsKernel::kFamily, "muladd",
              Isa::kAvx512skx, false, 1900, false, Requantization::kFp32},
@@ -410,13 +321,6 @@ inline constexpr F32DwrowsKernel f32_dwrows_5x5s2_2r16c_avx512skx_muladd = {
              Isa::kAvx512skx, true, 1900, false, Requantization::kFp32},
     .run = kernels::f32_dwrows_5x5s2_2r16c_avx512skx_muladd,
     .window = 5, .stride = 2, .rows = 2,
-    .channels = 16,
-};
-inline constexpr F32DwrowsKernel f32_dwrows_5x5s2_3r16c_avx512skx_muladd = {
-    .info = {"f32_dwrows_5x5s2_3r16c_avx512skx_muladd", F32DwrowsKernel::kFamily, "muladd",
-             Isa::kAvx512skx, false, 1900, false, Requantization::kFp32},
-    .run = kernels::f32_dwrows_5x5s2_3r16c_avx512skx_muladd,
-    .window = 5, .stride = 2, .rows = 3,
     .channels = 16,
 };
 inline constexpr F32DwrowsKernel f32_dwrows_5x5s2_4r16c_avx512skx_muladd = {

@@ -50,16 +50,6 @@ void RegisterKernelTests() {
   Register(variants::f32_dwrows_5x5s1_2r4c_wasmsimd_muladd, CheckKernel);
   Register(variants::f32_dwrows_5x5s2_2r4c_wasmsimd_muladd, CheckKernel);
 #endif
-#if KERNSMITH_BUILDS_FMA3 && KERNSMITH_BUILDS_EXPERIMENTAL
-  Register(variants::f32_dwrows_3x3s1_1r8c_fma3_muladd, CheckKernel);
-  Register(variants::f32_dwrows_3x3s1_3r8c_fma3_muladd, CheckKernel);
-  Register(variants::f32_dwrows_3x3s2_1r8c_fma3_muladd, CheckKernel);
-  Register(variants::f32_dwrows_3x3s2_3r8c_fma3_muladd, CheckKernel);
-  Register(variants::f32_dwrows_5x5s1_1r8c_fma3_muladd, CheckKernel);
-  Register(variants::f32_dwrows_5x5s1_3r8c_fma3_muladd, CheckKernel);
-  Register(variants::f32_dwrows_5x5s2_1r8c_fma3_muladd, CheckKernel);
-  Register(variants::f32_dwrows_5x5s2_3r8c_fma3_muladd, CheckKernel);
-#endif
 #if KERNSMITH_BUILDS_AVX512SKX && KERNSMITH_BUILDS_EXPERIMENTAL
   Register(variants::f32_dwrows_3x3s1_1r16c_avx512skx_muladd, CheckKernel);
 #endif
@@ -67,7 +57,6 @@ void RegisterKernelTests() {
   Register(variants::f32_dwrows_3x3s1_2r16c_avx512skx_muladd, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_AVX512SKX && KERNSMITH_BUILDS_EXPERIMENTAL
-  Register(variants::f32_dwrows_3x3s1_3r16c_avx512skx_muladd, CheckKernel);
   Register(variants::f32_dwrows_3x3s1_4r16c_avx512skx_muladd, CheckKernel);
   Register(variants::f32_dwrows_3x3s2_1r16c_avx512skx_muladd, CheckKernel);
 #endif
@@ -75,7 +64,6 @@ void RegisterKernelTests() {
   Register(variants::f32_dwrows_3x3s2_2r16c_avx512skx_muladd, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_AVX512SKX && KERNSMITH_BUILDS_EXPERIMENTAL
-  Register(variants::f32_dwrows_3x3s2_3r16c_avx512skx_muladd, CheckKernel);
   Register(variants::f32_dwrows_3x3s2_4r16c_avx512skx_muladd, CheckKernel);
   Register(variants::f32_dwrows_5x5s1_1r16c_avx512skx_muladd, CheckKernel);
 #endif
@@ -83,7 +71,6 @@ void RegisterKernelTests() {
   Register(variants::f32_dwrows_5x5s1_2r16c_avx512skx_muladd, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_AVX512SKX && KERNSMITH_BUILDS_EXPERIMENTAL
-  Register(variants::f32_dwrows_5x5s1_3r16c_avx512skx_muladd, CheckKernel);
   Register(variants::f32_dwrows_5x5s1_4r16c_avx512skx_muladd, CheckKernel);
   Register(variants::f32_dwrows_5x5s2_1r16c_avx512skx_muladd, CheckKernel);
 #endif
@@ -91,7 +78,6 @@ void RegisterKernelTests() {
   Register(variants::f32_dwrows_5x5s2_2r16c_avx512skx_muladd, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_AVX512SKX && KERNSMITH_BUILDS_EXPERIMENTAL
-  Register(variants::f32_dwrows_5x5s2_3r16c_avx512skx_muladd, CheckKernel);
   Register(variants::f32_dwrows_5x5s2_4r16c_avx512skx_muladd, CheckKernel);
 #endif
 }

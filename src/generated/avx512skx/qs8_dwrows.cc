@@ -15,1910 +15,710 @@ using namespace simd;
 
 // 3x3, stride 1, 2 x 32 rows by channels. Rows are interleaved in pairs and widened, and one
 // multiplication sums a pair.
+template <Requantization kMode>
+KERNSMITH_INLINE void MaddFromMemory_3x3s1_2r32c(const Qs8DwrowsArgs& args) {
+  const bool rectified = args.rectified;
+  const bool padding_counts = args.input_zero_point != 0;
+  const RowWalk walk = args.walk;
+  const size_t input_row_bytes = walk.input_width * walk.pixel_bytes;
+  const size_t output_row_bytes = walk.output_width * walk.pixel_bytes;
+  for (size_t block = 0; block < walk.blocks; ++block) {
+    const size_t channel_offset = block * 32 * sizeof(uint8_t);
+    const std::byte* packed = walk.packed + block * walk.block_bytes;
+    const auto* bias = reinterpret_cast<const int32_t*>(packed);
+    const std::byte* scales = packed + kByteLanes * sizeof(int32_t);
+    const auto* weights =
+        reinterpret_cast<const int16_t*>(scales + kRowPlanes * kScaleBytes<kMode>);
+    for (size_t y = 0; y < walk.output_height; y += 2) {
+      const std::byte* inputs[4];
+      std::byte* outputs[2];
+      FindRows(walk, y, 1, channel_offset, inputs, outputs);
+
+      // Both offsets start left of the image, where they wrap, so one comparison checks both edges.
+      size_t in = 0 - walk.pad_left * walk.pixel_bytes;
+      size_t out = 0 - 2 * walk.pixel_bytes;
+      VecI32 sums[3][kRowPlanes] = {};  // The youngest output first.
+      while (true) {
+        KERNSMITH_UNROLL
+        for (size_t v = 0; v < kRowPlanes; ++v) {
+          sums[2][v] = sums[1][v];
+          sums[1][v] = sums[0][v];
+          sums[0][v] = Load(bias + v * kLanes);
+        }
+        if (in < input_row_bytes || padding_counts) {
+          VecBytes column[3];
+          if (__builtin_expect(in < input_row_bytes, true)) {
+            column[0] = LoadRows<2>(inputs + 0, 1, in);
+            column[1] = ShiftInRow<2>(column[0], inputs[2] + in);
+            column[2] = ShiftInRow<2>(column[1], inputs[3] + in);
+          } else {
+            KERNSMITH_UNROLL
+            for (VecBytes& row : column) row = SplatBytes(args.input_zero_point);
+          }
+          KERNSMITH_UNROLL
+          for (size_t v = 0; v < kRowPlanes; ++v) {
+            const auto pairs0 = SpreadPairs(column[0], column[1], v);
+            sums[0][v] = AddProducts(sums[0][v], pairs0,
+                                     LoadColumns(weights + (0 * kRowPlanes + v) * 2 * kLanes));
+            sums[1][v] = AddProducts(sums[1][v], pairs0,
+                                     LoadColumns(weights + (2 * kRowPlanes + v) * 2 * kLanes));
+            sums[2][v] = AddProducts(sums[2][v], pairs0,
+                                     LoadColumns(weights + (4 * kRowPlanes + v) * 2 * kLanes));
+            const auto pairs1 = SpreadPairs(column[2], column[2], v);
+            sums[0][v] = AddProducts(sums[0][v], pairs1,
+                                     LoadColumns(weights + (1 * kRowPlanes + v) * 2 * kLanes));
+            sums[1][v] = AddProducts(sums[1][v], pairs1,
+                                     LoadColumns(weights + (3 * kRowPlanes + v) * 2 * kLanes));
+            sums[2][v] = AddProducts(sums[2][v], pairs1,
+                                     LoadColumns(weights + (5 * kRowPlanes + v) * 2 * kLanes));
+          }
+        }
+        in += walk.pixel_bytes;
+        if (out < output_row_bytes) {
+          VecBytes codes;
+          if (__builtin_expect(rectified, true)) {
+            VecI32 scaled[kRowPlanes];
+            KERNSMITH_UNROLL
+            for (size_t v = 0; v < kRowPlanes; ++v) {
+              scaled[v] = Requantize</*kGuard=*/false>(
+                  sums[2][v], LoadScales<kMode>(scales + v * kScaleBytes<kMode>));
+            }
+            codes = NarrowRectified(scaled[0], scaled[1], scaled[2], scaled[3]);
+          } else {
+            VecI32 scaled[kRowPlanes];
+            KERNSMITH_UNROLL
+            for (size_t v = 0; v < kRowPlanes; ++v) {
+              scaled[v] = Requantize</*kGuard=*/true>(
+                  sums[2][v], LoadScales<kMode>(scales + v * kScaleBytes<kMode>));
+            }
+            codes = NarrowInLanes(scaled[0], scaled[1], scaled[2], scaled[3],
+                                  LoadOutputRange(args.output));
+          }
+          StoreRows<2>(outputs, out, codes);
+        }
+        out += walk.pixel_bytes;
+        if (out == output_row_bytes) break;
+      }
+    }
+  }
+}
+
+// 3x3, stride 1, 1 x 64 rows by channels. Rows are interleaved in pairs and widened, and one
+// multiplication sums a pair.
+template <Requantization kMode>
+KERNSMITH_INLINE void MaddFromMemory_3x3s1_1r64c(const Qs8DwrowsArgs& args) {
+  const bool rectified = args.rectified;
+  const bool padding_counts = args.input_zero_point != 0;
+  const RowWalk walk = args.walk;
+  const size_t input_row_bytes = walk.input_width * walk.pixel_bytes;
+  const size_t output_row_bytes = walk.output_width * walk.pixel_bytes;
+  for (size_t block = 0; block < walk.blocks; ++block) {
+    const size_t channel_offset = block * 64 * sizeof(uint8_t);
+    const std::byte* packed = walk.packed + block * walk.block_bytes;
+    const auto* bias = reinterpret_cast<const int32_t*>(packed);
+    const std::byte* scales = packed + kByteLanes * sizeof(int32_t);
+    const auto* weights =
+        reinterpret_cast<const int16_t*>(scales + kRowPlanes * kScaleBytes<kMode>);
+    for (size_t y = 0; y < walk.output_height; y += 1) {
+      const std::byte* inputs[3];
+      std::byte* outputs[1];
+      FindRows(walk, y, 1, channel_offset, inputs, outputs);
+
+      // Both offsets start left of the image, where they wrap, so one comparison checks both edges.
+      size_t in = 0 - walk.pad_left * walk.pixel_bytes;
+      size_t out = 0 - 2 * walk.pixel_bytes;
+      VecI32 sums[3][kRowPlanes] = {};  // The youngest output first.
+      while (true) {
+        KERNSMITH_UNROLL
+        for (size_t v = 0; v < kRowPlanes; ++v) {
+          sums[2][v] = sums[1][v];
+          sums[1][v] = sums[0][v];
+          sums[0][v] = Load(bias + v * kLanes);
+        }
+        if (in < input_row_bytes || padding_counts) {
+          VecBytes column[3];
+          if (__builtin_expect(in < input_row_bytes, true)) {
+            column[0] = LoadRows<1>(inputs + 0, 1, in);
+            column[1] = ShiftInRow<1>(column[0], inputs[1] + in);
+            column[2] = ShiftInRow<1>(column[1], inputs[2] + in);
+          } else {
+            KERNSMITH_UNROLL
+            for (VecBytes& row : column) row = SplatBytes(args.input_zero_point);
+          }
+          KERNSMITH_UNROLL
+          for (size_t v = 0; v < kRowPlanes; ++v) {
+            const auto pairs0 = SpreadPairs(column[0], column[1], v);
+            sums[0][v] = AddProducts(sums[0][v], pairs0,
+                                     LoadColumns(weights + (0 * kRowPlanes + v) * 2 * kLanes));
+            sums[1][v] = AddProducts(sums[1][v], pairs0,
+                                     LoadColumns(weights + (2 * kRowPlanes + v) * 2 * kLanes));
+            sums[2][v] = AddProducts(sums[2][v], pairs0,
+                                     LoadColumns(weights + (4 * kRowPlanes + v) * 2 * kLanes));
+            const auto pairs1 = SpreadPairs(column[2], column[2], v);
+            sums[0][v] = AddProducts(sums[0][v], pairs1,
+                                     LoadColumns(weights + (1 * kRowPlanes + v) * 2 * kLanes));
+            sums[1][v] = AddProducts(sums[1][v], pairs1,
+                                     LoadColumns(weights + (3 * kRowPlanes + v) * 2 * kLanes));
+            sums[2][v] = AddProducts(sums[2][v], pairs1,
+                                     LoadColumns(weights + (5 * kRowPlanes + v) * 2 * kLanes));
+          }
+        }
+        in += walk.pixel_bytes;
+        if (out < output_row_bytes) {
+          VecBytes codes;
+          if (__builtin_expect(rectified, true)) {
+            VecI32 scaled[kRowPlanes];
+            KERNSMITH_UNROLL
+            for (size_t v = 0; v < kRowPlanes; ++v) {
+              scaled[v] = Requantize</*kGuard=*/false>(
+                  sums[2][v], LoadScales<kMode>(scales + v * kScaleBytes<kMode>));
+            }
+            codes = NarrowRectified(scaled[0], scaled[1], scaled[2], scaled[3]);
+          } else {
+            VecI32 scaled[kRowPlanes];
+            KERNSMITH_UNROLL
+            for (size_t v = 0; v < kRowPlanes; ++v) {
+              scaled[v] = Requantize</*kGuard=*/true>(
+                  sums[2][v], LoadScales<kMode>(scales + v * kScaleBytes<kMode>));
+            }
+            codes = NarrowInLanes(scaled[0], scaled[1], scaled[2], scaled[3],
+                                  LoadOutputRange(args.output));
+          }
+          StoreRows<1>(outputs, out, codes);
+        }
+        out += walk.pixel_bytes;
+        if (out == output_row_bytes) break;
+      }
+    }
+  }
+}
+
+// 3x3, stride 2, 2 x 32 rows by channels. Rows are interleaved in pairs and widened, and one
+// multiplication sums a pair.
+template <Requantization kMode>
+KERNSMITH_INLINE void MaddFromMemory_3x3s2_2r32c(const Qs8DwrowsArgs& args) {
+  const bool rectified = args.rectified;
+  const bool padding_counts = args.input_zero_point != 0;
+  const RowWalk walk = args.walk;
+  const size_t input_row_bytes = walk.input_width * walk.pixel_bytes;
+  const size_t output_row_bytes = walk.output_width * walk.pixel_bytes;
+  for (size_t block = 0; block < walk.blocks; ++block) {
+    const size_t channel_offset = block * 32 * sizeof(uint8_t);
+    const std::byte* packed = walk.packed + block * walk.block_bytes;
+    const auto* bias = reinterpret_cast<const int32_t*>(packed);
+    const std::byte* scales = packed + kByteLanes * sizeof(int32_t);
+    const auto* weights =
+        reinterpret_cast<const int16_t*>(scales + kRowPlanes * kScaleBytes<kMode>);
+    for (size_t y = 0; y < walk.output_height; y += 2) {
+      const std::byte* inputs[5];
+      std::byte* outputs[2];
+      FindRows(walk, y, 2, channel_offset, inputs, outputs);
+
+      // Both offsets start left of the image, where they wrap, so one comparison checks both edges.
+      size_t in = 0 - walk.pad_left * walk.pixel_bytes;
+      size_t out = 0 - 1 * walk.pixel_bytes;
+      VecI32 sums[2][kRowPlanes] = {};  // The youngest output first.
+      while (true) {
+        KERNSMITH_UNROLL
+        for (size_t v = 0; v < kRowPlanes; ++v) {
+          sums[1][v] = sums[0][v];
+          sums[0][v] = Load(bias + v * kLanes);
+        }
+        if (in < input_row_bytes || padding_counts) {
+          VecBytes column[3];
+          if (__builtin_expect(in < input_row_bytes, true)) {
+            column[0] = LoadRows<2>(inputs + 0, 2, in);
+            column[1] = LoadRows<2>(inputs + 1, 2, in);
+            column[2] = ShiftInRow<2>(column[0], inputs[4] + in);
+          } else {
+            KERNSMITH_UNROLL
+            for (VecBytes& row : column) row = SplatBytes(args.input_zero_point);
+          }
+          KERNSMITH_UNROLL
+          for (size_t v = 0; v < kRowPlanes; ++v) {
+            const auto pairs0 = SpreadPairs(column[0], column[1], v);
+            sums[0][v] = AddProducts(sums[0][v], pairs0,
+                                     LoadColumns(weights + (0 * kRowPlanes + v) * 2 * kLanes));
+            sums[1][v] = AddProducts(sums[1][v], pairs0,
+                                     LoadColumns(weights + (4 * kRowPlanes + v) * 2 * kLanes));
+            const auto pairs1 = SpreadPairs(column[2], column[2], v);
+            sums[0][v] = AddProducts(sums[0][v], pairs1,
+                                     LoadColumns(weights + (1 * kRowPlanes + v) * 2 * kLanes));
+            sums[1][v] = AddProducts(sums[1][v], pairs1,
+                                     LoadColumns(weights + (5 * kRowPlanes + v) * 2 * kLanes));
+          }
+        }
+        in += walk.pixel_bytes;
+        if (out < output_row_bytes) {
+          VecBytes codes;
+          if (__builtin_expect(rectified, true)) {
+            VecI32 scaled[kRowPlanes];
+            KERNSMITH_UNROLL
+            for (size_t v = 0; v < kRowPlanes; ++v) {
+              scaled[v] = Requantize</*kGuard=*/false>(
+                  sums[1][v], LoadScales<kMode>(scales + v * kScaleBytes<kMode>));
+            }
+            codes = NarrowRectified(scaled[0], scaled[1], scaled[2], scaled[3]);
+          } else {
+            VecI32 scaled[kRowPlanes];
+            KERNSMITH_UNROLL
+            for (size_t v = 0; v < kRowPlanes; ++v) {
+              scaled[v] = Requantize</*kGuard=*/true>(
+                  sums[1][v], LoadScales<kMode>(scales + v * kScaleBytes<kMode>));
+            }
+            codes = NarrowInLanes(scaled[0], scaled[1], scaled[2], scaled[3],
+                                  LoadOutputRange(args.output));
+          }
+          StoreRows<2>(outputs, out, codes);
+        }
+        out += walk.pixel_bytes;
+        if (out == output_row_bytes) break;
+        if (in < input_row_bytes || padding_counts) {
+          VecBytes column[3];
+          if (__builtin_expect(in < input_row_bytes, true)) {
+            column[0] = LoadRows<2>(inputs + 0, 2, in);
+            column[1] = LoadRows<2>(inputs + 1, 2, in);
+            column[2] = ShiftInRow<2>(column[0], inputs[4] + in);
+          } else {
+            KERNSMITH_UNROLL
+            for (VecBytes& row : column) row = SplatBytes(args.input_zero_point);
+          }
+          KERNSMITH_UNROLL
+          for (size_t v = 0; v < kRowPlanes; ++v) {
+            const auto pairs0 = SpreadPairs(column[0], column[1], v);
+            sums[0][v] = AddProducts(sums[0][v], pairs0,
+                                     LoadColumns(weights + (2 * kRowPlanes + v) * 2 * kLanes));
+            const auto pairs1 = SpreadPairs(column[2], column[2], v);
+            sums[0][v] = AddProducts(sums[0][v], pairs1,
+                                     LoadColumns(weights + (3 * kRowPlanes + v) * 2 * kLanes));
+          }
+        }
+        in += walk.pixel_bytes;
+      }
+    }
+  }
+}
+
+// 3x3, stride 2, 1 x 64 rows by channels. Rows are interleaved in pairs and widened, and one
+// multiplication sums a pair.
+template <Requantization kMode>
+KERNSMITH_INLINE void MaddFromMemory_3x3s2_1r64c(const Qs8DwrowsArgs& args) {
+  const bool rectified = args.rectified;
+  const bool padding_counts = args.input_zero_point != 0;
+  const RowWalk walk = args.walk;
+  const size_t input_row_bytes = walk.input_width * walk.pixel_bytes;
+  const size_t output_row_bytes = walk.output_width * walk.pixel_bytes;
+  for (size_t block = 0; block < walk.blocks; ++block) {
+    const size_t channel_offset = block * 64 * sizeof(uint8_t);
+    const std::byte* packed = walk.packed + block * walk.block_bytes;
+    const auto* bias = reinterpret_cast<const int32_t*>(packed);
+    const std::byte* scales = packed + kByteLanes * sizeof(int32_t);
+    const auto* weights =
+        reinterpret_cast<const int16_t*>(scales + kRowPlanes * kScaleBytes<kMode>);
+    for (size_t y = 0; y < walk.output_height; y += 1) {
+      const std::byte* inputs[3];
+      std::byte* outputs[1];
+      FindRows(walk, y, 2, channel_offset, inputs, outputs);
+
+      // Both offsets start left of the image, where they wrap, so one comparison checks both edges.
+      size_t in = 0 - walk.pad_left * walk.pixel_bytes;
+      size_t out = 0 - 1 * walk.pixel_bytes;
+      VecI32 sums[2][kRowPlanes] = {};  // The youngest output first.
+      while (true) {
+        KERNSMITH_UNROLL
+        for (size_t v = 0; v < kRowPlanes; ++v) {
+          sums[1][v] = sums[0][v];
+          sums[0][v] = Load(bias + v * kLanes);
+        }
+        if (in < input_row_bytes || padding_counts) {
+          VecBytes column[3];
+          if (__builtin_expect(in < input_row_bytes, true)) {
+            column[0] = LoadRows<1>(inputs + 0, 2, in);
+            column[1] = LoadRows<1>(inputs + 1, 2, in);
+            column[2] = ShiftInRow<1>(column[0], inputs[2] + in);
+          } else {
+            KERNSMITH_UNROLL
+            for (VecBytes& row : column) row = SplatBytes(args.input_zero_point);
+          }
+          KERNSMITH_UNROLL
+          for (size_t v = 0; v < kRowPlanes; ++v) {
+            const auto pairs0 = SpreadPairs(column[0], column[1], v);
+            sums[0][v] = AddProducts(sums[0][v], pairs0,
+                                     LoadColumns(weights + (0 * kRowPlanes + v) * 2 * kLanes));
+            sums[1][v] = AddProducts(sums[1][v], pairs0,
+                                     LoadColumns(weights + (4 * kRowPlanes + v) * 2 * kLanes));
+            const auto pairs1 = SpreadPairs(column[2], column[2], v);
+            sums[0][v] = AddProducts(sums[0][v], pairs1,
+                                     LoadColumns(weights + (1 * kRowPlanes + v) * 2 * kLanes));
+            sums[1][v] = AddProducts(sums[1][v], pairs1,
+                                     LoadColumns(weights + (5 * kRowPlanes + v) * 2 * kLanes));
+          }
+        }
+        in += walk.pixel_bytes;
+        if (out < output_row_bytes) {
+          VecBytes codes;
+          if (__builtin_expect(rectified, true)) {
+            VecI32 scaled[kRowPlanes];
+            KERNSMITH_UNROLL
+            for (size_t v = 0; v < kRowPlanes; ++v) {
+              scaled[v] = Requantize</*kGuard=*/false>(
+                  sums[1][v], LoadScales<kMode>(scales + v * kScaleBytes<kMode>));
+            }
+            codes = NarrowRectified(scaled[0], scaled[1], scaled[2], scaled[3]);
+          } else {
+            VecI32 scaled[kRowPlanes];
+            KERNSMITH_UNROLL
+            for (size_t v = 0; v < kRowPlanes; ++v) {
+              scaled[v] = Requantize</*kGuard=*/true>(
+                  sums[1][v], LoadScales<kMode>(scales + v * kScaleBytes<kMode>));
+            }
+            codes = NarrowInLanes(scaled[0], scaled[1], scaled[2], scaled[3],
+                                  LoadOutputRange(args.output));
+          }
+          StoreRows<1>(outputs, out, codes);
+        }
+        out += walk.pixel_bytes;
+        if (out == output_row_bytes) break;
+        if (in < input_row_bytes || padding_counts) {
+          VecBytes column[3];
+          if (__builtin_expect(in < input_row_bytes, true)) {
+            column[0] = LoadRows<1>(inputs + 0, 2, in);
+            column[1] = LoadRows<1>(inputs + 1, 2, in);
+            column[2] = ShiftInRow<1>(column[0], inputs[2] + in);
+          } else {
+            KERNSMITH_UNROLL
+            for (VecBytes& row : column) row = SplatBytes(args.input_zero_point);
+          }
+          KERNSMITH_UNROLL
+          for (size_t v = 0; v < kRowPlanes; ++v) {
+            const auto pairs0 = SpreadPairs(column[0], column[1], v);
+            sums[0][v] = AddProducts(sums[0][v], pairs0,
+                                     LoadColumns(weights + (2 * kRowPlanes + v) * 2 * kLanes));
+            const auto pairs1 = SpreadPairs(column[2], column[2], v);
+            sums[0][v] = AddProducts(sums[0][v], pairs1,
+                                     LoadColumns(weights + (3 * kRowPlanes + v) * 2 * kLanes));
+          }
+        }
+        in += walk.pixel_bytes;
+      }
+    }
+  }
+}
+
+// 5x5, stride 1, 1 x 64 rows by channels. Rows are interleaved in pairs and widened, and one
+// multiplication sums a pair.
+template <Requantization kMode>
+KERNSMITH_INLINE void MaddFromMemory_5x5s1_1r64c(const Qs8DwrowsArgs& args) {
+  const bool rectified = args.rectified;
+  const bool padding_counts = args.input_zero_point != 0;
+  const RowWalk walk = args.walk;
+  const size_t input_row_bytes = walk.input_width * walk.pixel_bytes;
+  const size_t output_row_bytes = walk.output_width * walk.pixel_bytes;
+  for (size_t block = 0; block < walk.blocks; ++block) {
+    const size_t channel_offset = block * 64 * sizeof(uint8_t);
+    const std::byte* packed = walk.packed + block * walk.block_bytes;
+    const auto* bias = reinterpret_cast<const int32_t*>(packed);
+    const std::byte* scales = packed + kByteLanes * sizeof(int32_t);
+    const auto* weights =
+        reinterpret_cast<const int16_t*>(scales + kRowPlanes * kScaleBytes<kMode>);
+    for (size_t y = 0; y < walk.output_height; y += 1) {
+      const std::byte* inputs[5];
+      std::byte* outputs[1];
+      FindRows(walk, y, 1, channel_offset, inputs, outputs);
+
+      // Both offsets start left of the image, where they wrap, so one comparison checks both edges.
+      size_t in = 0 - walk.pad_left * walk.pixel_bytes;
+      size_t out = 0 - 4 * walk.pixel_bytes;
+      VecI32 sums[5][kRowPlanes] = {};  // The youngest output first.
+      while (true) {
+        KERNSMITH_UNROLL
+        for (size_t v = 0; v < kRowPlanes; ++v) {
+          sums[4][v] = sums[3][v];
+          sums[3][v] = sums[2][v];
+          sums[2][v] = sums[1][v];
+          sums[1][v] = sums[0][v];
+          sums[0][v] = Load(bias + v * kLanes);
+        }
+        if (in < input_row_bytes || padding_counts) {
+          VecBytes column[5];
+          if (__builtin_expect(in < input_row_bytes, true)) {
+            column[0] = LoadRows<1>(inputs + 0, 1, in);
+            column[1] = ShiftInRow<1>(column[0], inputs[1] + in);
+            column[2] = ShiftInRow<1>(column[1], inputs[2] + in);
+            column[3] = ShiftInRow<1>(column[2], inputs[3] + in);
+            column[4] = ShiftInRow<1>(column[3], inputs[4] + in);
+          } else {
+            KERNSMITH_UNROLL
+            for (VecBytes& row : column) row = SplatBytes(args.input_zero_point);
+          }
+          KERNSMITH_UNROLL
+          for (size_t v = 0; v < kRowPlanes; ++v) {
+            const auto pairs0 = SpreadPairs(column[0], column[1], v);
+            sums[0][v] = AddProducts(sums[0][v], pairs0,
+                                     LoadColumns(weights + (0 * kRowPlanes + v) * 2 * kLanes));
+            sums[1][v] = AddProducts(sums[1][v], pairs0,
+                                     LoadColumns(weights + (3 * kRowPlanes + v) * 2 * kLanes));
+            sums[2][v] = AddProducts(sums[2][v], pairs0,
+                                     LoadColumns(weights + (6 * kRowPlanes + v) * 2 * kLanes));
+            sums[3][v] = AddProducts(sums[3][v], pairs0,
+                                     LoadColumns(weights + (9 * kRowPlanes + v) * 2 * kLanes));
+            sums[4][v] = AddProducts(sums[4][v], pairs0,
+                                     LoadColumns(weights + (12 * kRowPlanes + v) * 2 * kLanes));
+            const auto pairs1 = SpreadPairs(column[2], column[3], v);
+            sums[0][v] = AddProducts(sums[0][v], pairs1,
+                                     LoadColumns(weights + (1 * kRowPlanes + v) * 2 * kLanes));
+            sums[1][v] = AddProducts(sums[1][v], pairs1,
+                                     LoadColumns(weights + (4 * kRowPlanes + v) * 2 * kLanes));
+            sums[2][v] = AddProducts(sums[2][v], pairs1,
+                                     LoadColumns(weights + (7 * kRowPlanes + v) * 2 * kLanes));
+            sums[3][v] = AddProducts(sums[3][v], pairs1,
+                                     LoadColumns(weights + (10 * kRowPlanes + v) * 2 * kLanes));
+            sums[4][v] = AddProducts(sums[4][v], pairs1,
+                                     LoadColumns(weights + (13 * kRowPlanes + v) * 2 * kLanes));
+            const auto pairs2 = SpreadPairs(column[4], column[4], v);
+            sums[0][v] = AddProducts(sums[0][v], pairs2,
+                                     LoadColumns(weights + (2 * kRowPlanes + v) * 2 * kLanes));
+            sums[1][v] = AddProducts(sums[1][v], pairs2,
+                                     LoadColumns(weights + (5 * kRowPlanes + v) * 2 * kLanes));
+            sums[2][v] = AddProducts(sums[2][v], pairs2,
+                                     LoadColumns(weights + (8 * kRowPlanes + v) * 2 * kLanes));
+            sums[3][v] = AddProducts(sums[3][v], pairs2,
+                                     LoadColumns(weights + (11 * kRowPlanes + v) * 2 * kLanes));
+            sums[4][v] = AddProducts(sums[4][v], pairs2,
+                                     LoadColumns(weights + (14 * kRowPlanes + v) * 2 * kLanes));
+          }
+        }
+        in += walk.pixel_bytes;
+        if (out < output_row_bytes) {
+          VecBytes codes;
+          if (__builtin_expect(rectified, true)) {
+            VecI32 scaled[kRowPlanes];
+            KERNSMITH_UNROLL
+            for (size_t v = 0; v < kRowPlanes; ++v) {
+              scaled[v] = Requantize</*kGuard=*/false>(
+                  sums[4][v], LoadScales<kMode>(scales + v * kScaleBytes<kMode>));
+            }
+            codes = NarrowRectified(scaled[0], scaled[1], scaled[2], scaled[3]);
+          } else {
+            VecI32 scaled[kRowPlanes];
+            KERNSMITH_UNROLL
+            for (size_t v = 0; v < kRowPlanes; ++v) {
+              scaled[v] = Requantize</*kGuard=*/true>(
+                  sums[4][v], LoadScales<kMode>(scales + v * kScaleBytes<kMode>));
+            }
+            codes = NarrowInLanes(scaled[0], scaled[1], scaled[2], scaled[3],
+                                  LoadOutputRange(args.output));
+          }
+          StoreRows<1>(outputs, out, codes);
+        }
+        out += walk.pixel_bytes;
+        if (out == output_row_bytes) break;
+      }
+    }
+  }
+}
+
+// 5x5, stride 2, 1 x 64 rows by channels. Rows are interleaved in pairs and widened, and one
+// multiplication sums a pair.
+template <Requantization kMode>
+KERNSMITH_INLINE void MaddFromMemory_5x5s2_1r64c(const Qs8DwrowsArgs& args) {
+  const bool rectified = args.rectified;
+  const bool padding_counts = args.input_zero_point != 0;
+  const RowWalk walk = args.walk;
+  const size_t input_row_bytes = walk.input_width * walk.pixel_bytes;
+  const size_t output_row_bytes = walk.output_width * walk.pixel_bytes;
+  for (size_t block = 0; block < walk.blocks; ++block) {
+    const size_t channel_offset = block * 64 * sizeof(uint8_t);
+    const std::byte* packed = walk.packed + block * walk.block_bytes;
+    const auto* bias = reinterpret_cast<const int32_t*>(packed);
+    const std::byte* scales = packed + kByteLanes * sizeof(int32_t);
+    const auto* weights =
+        reinterpret_cast<const int16_t*>(scales + kRowPlanes * kScaleBytes<kMode>);
+    for (size_t y = 0; y < walk.output_height; y += 1) {
+      const std::byte* inputs[5];
+      std::byte* outputs[1];
+      FindRows(walk, y, 2, channel_offset, inputs, outputs);
+
+      // Both offsets start left of the image, where they wrap, so one comparison checks both edges.
+      size_t in = 0 - walk.pad_left * walk.pixel_bytes;
+      size_t out = 0 - 2 * walk.pixel_bytes;
+      VecI32 sums[3][kRowPlanes] = {};  // The youngest output first.
+      while (true) {
+        KERNSMITH_UNROLL
+        for (size_t v = 0; v < kRowPlanes; ++v) {
+          sums[2][v] = sums[1][v];
+          sums[1][v] = sums[0][v];
+          sums[0][v] = Load(bias + v * kLanes);
+        }
+        if (in < input_row_bytes || padding_counts) {
+          VecBytes column[5];
+          if (__builtin_expect(in < input_row_bytes, true)) {
+            column[0] = LoadRows<1>(inputs + 0, 2, in);
+            column[1] = LoadRows<1>(inputs + 1, 2, in);
+            column[2] = ShiftInRow<1>(column[0], inputs[2] + in);
+            column[3] = ShiftInRow<1>(column[1], inputs[3] + in);
+            column[4] = ShiftInRow<1>(column[2], inputs[4] + in);
+          } else {
+            KERNSMITH_UNROLL
+            for (VecBytes& row : column) row = SplatBytes(args.input_zero_point);
+          }
+          KERNSMITH_UNROLL
+          for (size_t v = 0; v < kRowPlanes; ++v) {
+            const auto pairs0 = SpreadPairs(column[0], column[1], v);
+            sums[0][v] = AddProducts(sums[0][v], pairs0,
+                                     LoadColumns(weights + (0 * kRowPlanes + v) * 2 * kLanes));
+            sums[1][v] = AddProducts(sums[1][v], pairs0,
+                                     LoadColumns(weights + (6 * kRowPlanes + v) * 2 * kLanes));
+            sums[2][v] = AddProducts(sums[2][v], pairs0,
+                                     LoadColumns(weights + (12 * kRowPlanes + v) * 2 * kLanes));
+            const auto pairs1 = SpreadPairs(column[2], column[3], v);
+            sums[0][v] = AddProducts(sums[0][v], pairs1,
+                                     LoadColumns(weights + (1 * kRowPlanes + v) * 2 * kLanes));
+            sums[1][v] = AddProducts(sums[1][v], pairs1,
+                                     LoadColumns(weights + (7 * kRowPlanes + v) * 2 * kLanes));
+            sums[2][v] = AddProducts(sums[2][v], pairs1,
+                                     LoadColumns(weights + (13 * kRowPlanes + v) * 2 * kLanes));
+            const auto pairs2 = SpreadPairs(column[4], column[4], v);
+            sums[0][v] = AddProducts(sums[0][v], pairs2,
+                                     LoadColumns(weights + (2 * kRowPlanes + v) * 2 * kLanes));
+            sums[1][v] = AddProducts(sums[1][v], pairs2,
+                                     LoadColumns(weights + (8 * kRowPlanes + v) * 2 * kLanes));
+            sums[2][v] = AddProducts(sums[2][v], pairs2,
+                                     LoadColumns(weights + (14 * kRowPlanes + v) * 2 * kLanes));
+          }
+        }
+        in += walk.pixel_bytes;
+        if (out < output_row_bytes) {
+          VecBytes codes;
+          if (__builtin_expect(rectified, true)) {
+            VecI32 scaled[kRowPlanes];
+            KERNSMITH_UNROLL
+            for (size_t v = 0; v < kRowPlanes; ++v) {
+              scaled[v] = Requantize</*kGuard=*/false>(
+                  sums[2][v], LoadScales<kMode>(scales + v * kScaleBytes<kMode>));
+            }
+            codes = NarrowRectified(scaled[0], scaled[1], scaled[2], scaled[3]);
+          } else {
+            VecI32 scaled[kRowPlanes];
+            KERNSMITH_UNROLL
+            for (size_t v = 0; v < kRowPlanes; ++v) {
+              scaled[v] = Requantize</*kGuard=*/true>(
+                  sums[2][v], LoadScales<kMode>(scales + v * kScaleBytes<kMode>));
+            }
+            codes = NarrowInLanes(scaled[0], scaled[1], scaled[2], scaled[3],
+                                  LoadOutputRange(args.output));
+          }
+          StoreRows<1>(outputs, out, codes);
+        }
+        out += walk.pixel_bytes;
+        if (out == output_row_bytes) break;
+        if (in < input_row_bytes || padding_counts) {
+          VecBytes column[5];
+          if (__builtin_expect(in < input_row_bytes, true)) {
+            column[0] = LoadRows<1>(inputs + 0, 2, in);
+            column[1] = LoadRows<1>(inputs + 1, 2, in);
+            column[2] = ShiftInRow<1>(column[0], inputs[2] + in);
+            column[3] = ShiftInRow<1>(column[1], inputs[3] + in);
+            column[4] = ShiftInRow<1>(column[2], inputs[4] + in);
+          } else {
+            KERNSMITH_UNROLL
+            for (VecBytes& row : column) row = SplatBytes(args.input_zero_point);
+          }
+          KERNSMITH_UNROLL
+          for (size_t v = 0; v < kRowPlanes; ++v) {
+            const auto pairs0 = SpreadPairs(column[0], column[1], v);
+            sums[0][v] = AddProducts(sums[0][v], pairs0,
+                                     LoadColumns(weights + (3 * kRowPlanes + v) * 2 * kLanes));
+            sums[1][v] = AddProducts(sums[1][v], pairs0,
+                                     LoadColumns(weights + (9 * kRowPlanes + v) * 2 * kLanes));
+            const auto pairs1 = SpreadPairs(column[2], column[3], v);
+            sums[0][v] = AddProducts(sums[0][v], pairs1,
+                                     LoadColumns(weights + (4 * kRowPlanes + v) * 2 * kLanes));
+            sums[1][v] = AddProducts(sums[1][v], pairs1,
+                                     LoadColumns(weights + (10 * kRowPlanes + v) * 2 * kLanes));
+            const auto pairs2 = SpreadPairs(column[4], column[4], v);
+            sums[0][v] = AddProducts(sums[0][v], pairs2,
+                                     LoadColumns(weights + (5 * kRowPlanes + v) * 2 * kLanes));
+            sums[1][v] = AddProducts(sums[1][v], pairs2,
+                                     LoadColumns(weights + (11 * kRowPlanes + v) * 2 * kLanes));
+          }
+        }
+        in += walk.pixel_bytes;
+      }
+    }
+  }
+}
+
 void qs8_dwrows_3x3s1_2r32c_fp32_avx512skx_madd(const Qs8DwrowsArgs& args) {
-  constexpr auto kMode = Requantization::kFp32;
-  const bool rectified = args.rectified;
-  const bool padding_counts = args.input_zero_point != 0;
-  const RowWalk walk = args.walk;
-  const size_t input_row_bytes = walk.input_width * walk.pixel_bytes;
-  const size_t output_row_bytes = walk.output_width * walk.pixel_bytes;
-  for (size_t block = 0; block < walk.blocks; ++block) {
-    const size_t channel_offset = block * 32 * sizeof(uint8_t);
-    const std::byte* packed = walk.packed + block * walk.block_bytes;
-    const auto* bias = reinterpret_cast<const int32_t*>(packed);
-    const std::byte* scales = packed + kByteLanes * sizeof(int32_t);
-    const auto* weights =
-        reinterpret_cast<const int16_t*>(scales + kRowPlanes * kScaleBytes<kMode>);
-    for (size_t y = 0; y < walk.output_height; y += 2) {
-      const std::byte* inputs[4];
-      std::byte* outputs[2];
-      FindRows(walk, y, 1, channel_offset, inputs, outputs);
-
-      // Both offsets start left of the image, where they wrap, so one comparison checks both edges.
-      size_t in = 0 - walk.pad_left * walk.pixel_bytes;
-      size_t out = 0 - 2 * walk.pixel_bytes;
-      VecI32 sums[3][kRowPlanes] = {};  // The youngest output first.
-      while (true) {
-        KERNSMITH_UNROLL
-        for (size_t v = 0; v < kRowPlanes; ++v) {
-          sums[2][v] = sums[1][v];
-          sums[1][v] = sums[0][v];
-          sums[0][v] = Load(bias + v * kLanes);
-        }
-        if (in < input_row_bytes || padding_counts) {
-          VecBytes column[3];
-          if (__builtin_expect(in < input_row_bytes, true)) {
-            column[0] = LoadRows<2>(inputs + 0, 1, in);
-            column[1] = ShiftInRow<2>(column[0], inputs[2] + in);
-            column[2] = ShiftInRow<2>(column[1], inputs[3] + in);
-          } else {
-            KERNSMITH_UNROLL
-            for (VecBytes& row : column) row = SplatBytes(args.input_zero_point);
-          }
-          KERNSMITH_UNROLL
-          for (size_t v = 0; v < kRowPlanes; ++v) {
-            const auto pairs0 = SpreadPairs(column[0], column[1], v);
-            sums[0][v] = AddProducts(sums[0][v], pairs0,
-                                     LoadColumns(weights + (0 * kRowPlanes + v) * 2 * kLanes));
-            sums[1][v] = AddProducts(sums[1][v], pairs0,
-                                     LoadColumns(weights + (2 * kRowPlanes + v) * 2 * kLanes));
-            sums[2][v] = AddProducts(sums[2][v], pairs0,
-                                     LoadColumns(weights + (4 * kRowPlanes + v) * 2 * kLanes));
-            const auto pairs1 = SpreadPairs(column[2], column[2], v);
-            sums[0][v] = AddProducts(sums[0][v], pairs1,
-                                     LoadColumns(weights + (1 * kRowPlanes + v) * 2 * kLanes));
-            sums[1][v] = AddProducts(sums[1][v], pairs1,
-                                     LoadColumns(weights + (3 * kRowPlanes + v) * 2 * kLanes));
-            sums[2][v] = AddProducts(sums[2][v], pairs1,
-                                     LoadColumns(weights + (5 * kRowPlanes + v) * 2 * kLanes));
-          }
-        }
-        in += walk.pixel_bytes;
-        if (out < output_row_bytes) {
-          VecBytes codes;
-          if (__builtin_expect(rectified, true)) {
-            VecI32 scaled[kRowPlanes];
-            KERNSMITH_UNROLL
-            for (size_t v = 0; v < kRowPlanes; ++v) {
-              scaled[v] = Requantize</*kGuard=*/false>(
-                  sums[2][v], LoadScales<kMode>(scales + v * kScaleBytes<kMode>));
-            }
-            codes = NarrowRectified(scaled[0], scaled[1], scaled[2], scaled[3]);
-          } else {
-            VecI32 scaled[kRowPlanes];
-            KERNSMITH_UNROLL
-            for (size_t v = 0; v < kRowPlanes; ++v) {
-              scaled[v] = Requantize</*kGuard=*/true>(
-                  sums[2][v], LoadScales<kMode>(scales + v * kScaleBytes<kMode>));
-            }
-            codes = NarrowInLanes(scaled[0], scaled[1], scaled[2], scaled[3],
-                                  LoadOutputRange(args.output));
-          }
-          StoreRows<2>(outputs, out, codes);
-        }
-        out += walk.pixel_bytes;
-        if (out == output_row_bytes) break;
-      }
-    }
-  }
+  MaddFromMemory_3x3s1_2r32c<Requantization::kFp32>(args);
 }
 
-// 3x3, stride 1, 2 x 32 rows by channels. Rows are interleaved in pairs and widened, and one
-// multiplication sums a pair.
 void qs8_dwrows_3x3s1_2r32c_rndnu_avx512skx_madd(const Qs8DwrowsArgs& args) {
-  constexpr auto kMode = Requantization::kRndnu;
-  const bool rectified = args.rectified;
-  const bool padding_counts = args.input_zero_point != 0;
-  const RowWalk walk = args.walk;
-  const size_t input_row_bytes = walk.input_width * walk.pixel_bytes;
-  const size_t output_row_bytes = walk.output_width * walk.pixel_bytes;
-  for (size_t block = 0; block < walk.blocks; ++block) {
-    const size_t channel_offset = block * 32 * sizeof(uint8_t);
-    const std::byte* packed = walk.packed + block * walk.block_bytes;
-    const auto* bias = reinterpret_cast<const int32_t*>(packed);
-    const std::byte* scales = packed + kByteLanes * sizeof(int32_t);
-    const auto* weights =
-        reinterpret_cast<const int16_t*>(scales + kRowPlanes * kScaleBytes<kMode>);
-    for (size_t y = 0; y < walk.output_height; y += 2) {
-      const std::byte* inputs[4];
-      std::byte* outputs[2];
-      FindRows(walk, y, 1, channel_offset, inputs, outputs);
-
-      // Both offsets start left of the image, where they wrap, so one comparison checks both edges.
-      size_t in = 0 - walk.pad_left * walk.pixel_bytes;
-      size_t out = 0 - 2 * walk.pixel_bytes;
-      VecI32 sums[3][kRowPlanes] = {};  // The youngest output first.
-      while (true) {
-        KERNSMITH_UNROLL
-        for (size_t v = 0; v < kRowPlanes; ++v) {
-          sums[2][v] = sums[1][v];
-          sums[1][v] = sums[0][v];
-          sums[0][v] = Load(bias + v * kLanes);
-        }
-        if (in < input_row_bytes || padding_counts) {
-          VecBytes column[3];
-          if (__builtin_expect(in < input_row_bytes, true)) {
-            column[0] = LoadRows<2>(inputs + 0, 1, in);
-            column[1] = ShiftInRow<2>(column[0], inputs[2] + in);
-            column[2] = ShiftInRow<2>(column[1], inputs[3] + in);
-          } else {
-            KERNSMITH_UNROLL
-            for (VecBytes& row : column) row = SplatBytes(args.input_zero_point);
-          }
-          KERNSMITH_UNROLL
-          for (size_t v = 0; v < kRowPlanes; ++v) {
-            const auto pairs0 = SpreadPairs(column[0], column[1], v);
-            sums[0][v] = AddProducts(sums[0][v], pairs0,
-                                     LoadColumns(weights + (0 * kRowPlanes + v) * 2 * kLanes));
-            sums[1][v] = AddProducts(sums[1][v], pairs0,
-                                     LoadColumns(weights + (2 * kRowPlanes + v) * 2 * kLanes));
-            sums[2][v] = AddProducts(sums[2][v], pairs0,
-                                     LoadColumns(weights + (4 * kRowPlanes + v) * 2 * kLanes));
-            const auto pairs1 = SpreadPairs(column[2], column[2], v);
-            sums[0][v] = AddProducts(sums[0][v], pairs1,
-                                     LoadColumns(weights + (1 * kRowPlanes + v) * 2 * kLanes));
-            sums[1][v] = AddProducts(sums[1][v], pairs1,
-                                     LoadColumns(weights + (3 * kRowPlanes + v) * 2 * kLanes));
-            sums[2][v] = AddProducts(sums[2][v], pairs1,
-                                     LoadColumns(weights + (5 * kRowPlanes + v) * 2 * kLanes));
-          }
-        }
-        in += walk.pixel_bytes;
-        if (out < output_row_bytes) {
-          VecBytes codes;
-          if (__builtin_expect(rectified, true)) {
-            VecI32 scaled[kRowPlanes];
-            KERNSMITH_UNROLL
-            for (size_t v = 0; v < kRowPlanes; ++v) {
-              scaled[v] = Requantize</*kGuard=*/false>(
-                  sums[2][v], LoadScales<kMode>(scales + v * kScaleBytes<kMode>));
-            }
-            codes = NarrowRectified(scaled[0], scaled[1], scaled[2], scaled[3]);
-          } else {
-            VecI32 scaled[kRowPlanes];
-            KERNSMITH_UNROLL
-            for (size_t v = 0; v < kRowPlanes; ++v) {
-              scaled[v] = Requantize</*kGuard=*/true>(
-                  sums[2][v], LoadScales<kMode>(scales + v * kScaleBytes<kMode>));
-            }
-            codes = NarrowInLanes(scaled[0], scaled[1], scaled[2], scaled[3],
-                                  LoadOutputRange(args.output));
-          }
-          StoreRows<2>(outputs, out, codes);
-        }
-        out += walk.pixel_bytes;
-        if (out == output_row_bytes) break;
-      }
-    }
-  }
+  MaddFromMemory_3x3s1_2r32c<Requantization::kRndnu>(args);
 }
 
-// 3x3, stride 1, 2 x 32 rows by channels. Rows are interleaved in pairs and widened, and one
-// multiplication sums a pair.
 void qs8_dwrows_3x3s1_2r32c_tflite_avx512skx_madd(const Qs8DwrowsArgs& args) {
-  constexpr auto kMode = Requantization::kTflite;
-  const bool rectified = args.rectified;
-  const bool padding_counts = args.input_zero_point != 0;
-  const RowWalk walk = args.walk;
-  const size_t input_row_bytes = walk.input_width * walk.pixel_bytes;
-  const size_t output_row_bytes = walk.output_width * walk.pixel_bytes;
-  for (size_t block = 0; block < walk.blocks; ++block) {
-    const size_t channel_offset = block * 32 * sizeof(uint8_t);
-    const std::byte* packed = walk.packed + block * walk.block_bytes;
-    const auto* bias = reinterpret_cast<const int32_t*>(packed);
-    const std::byte* scales = packed + kByteLanes * sizeof(int32_t);
-    const auto* weights =
-        reinterpret_cast<const int16_t*>(scales + kRowPlanes * kScaleBytes<kMode>);
-    for (size_t y = 0; y < walk.output_height; y += 2) {
-      const std::byte* inputs[4];
-      std::byte* outputs[2];
-      FindRows(walk, y, 1, channel_offset, inputs, outputs);
-
-      // Both offsets start left of the image, where they wrap, so one comparison checks both edges.
-      size_t in = 0 - walk.pad_left * walk.pixel_bytes;
-      size_t out = 0 - 2 * walk.pixel_bytes;
-      VecI32 sums[3][kRowPlanes] = {};  // The youngest output first.
-      while (true) {
-        KERNSMITH_UNROLL
-        for (size_t v = 0; v < kRowPlanes; ++v) {
-          sums[2][v] = sums[1][v];
-          sums[1][v] = sums[0][v];
-          sums[0][v] = Load(bias + v * kLanes);
-        }
-        if (in < input_row_bytes || padding_counts) {
-          VecBytes column[3];
-          if (__builtin_expect(in < input_row_bytes, true)) {
-            column[0] = LoadRows<2>(inputs + 0, 1, in);
-            column[1] = ShiftInRow<2>(column[0], inputs[2] + in);
-            column[2] = ShiftInRow<2>(column[1], inputs[3] + in);
-          } else {
-            KERNSMITH_UNROLL
-            for (VecBytes& row : column) row = SplatBytes(args.input_zero_point);
-          }
-          KERNSMITH_UNROLL
-          for (size_t v = 0; v < kRowPlanes; ++v) {
-            const auto pairs0 = SpreadPairs(column[0], column[1], v);
-            sums[0][v] = AddProducts(sums[0][v], pairs0,
-                                     LoadColumns(weights + (0 * kRowPlanes + v) * 2 * kLanes));
-            sums[1][v] = AddProducts(sums[1][v], pairs0,
-                                     LoadColumns(weights + (2 * kRowPlanes + v) * 2 * kLanes));
-            sums[2][v] = AddProducts(sums[2][v], pairs0,
-                                     LoadColumns(weights + (4 * kRowPlanes + v) * 2 * kLanes));
-            const auto pairs1 = SpreadPairs(column[2], column[2], v);
-            sums[0][v] = AddProducts(sums[0][v], pairs1,
-                                     LoadColumns(weights + (1 * kRowPlanes + v) * 2 * kLanes));
-            sums[1][v] = AddProducts(sums[1][v], pairs1,
-                                     LoadColumns(weights + (3 * kRowPlanes + v) * 2 * kLanes));
-            sums[2][v] = AddProducts(sums[2][v], pairs1,
-                                     LoadColumns(weights + (5 * kRowPlanes + v) * 2 * kLanes));
-          }
-        }
-        in += walk.pixel_bytes;
-        if (out < output_row_bytes) {
-          VecBytes codes;
-          if (__builtin_expect(rectified, true)) {
-            VecI32 scaled[kRowPlanes];
-            KERNSMITH_UNROLL
-            for (size_t v = 0; v < kRowPlanes; ++v) {
-              scaled[v] = Requantize</*kGuard=*/false>(
-                  sums[2][v], LoadScales<kMode>(scales + v * kScaleBytes<kMode>));
-            }
-            codes = NarrowRectified(scaled[0], scaled[1], scaled[2], scaled[3]);
-          } else {
-            VecI32 scaled[kRowPlanes];
-            KERNSMITH_UNROLL
-            for (size_t v = 0; v < kRowPlanes; ++v) {
-              scaled[v] = Requantize</*kGuard=*/true>(
-                  sums[2][v], LoadScales<kMode>(scales + v * kScaleBytes<kMode>));
-            }
-            codes = NarrowInLanes(scaled[0], scaled[1], scaled[2], scaled[3],
-                                  LoadOutputRange(args.output));
-          }
-          StoreRows<2>(outputs, out, codes);
-        }
-        out += walk.pixel_bytes;
-        if (out == output_row_bytes) break;
-      }
-    }
-  }
+  MaddFromMemory_3x3s1_2r32c<Requantization::kTflite>(args);
 }
 
-// 3x3, stride 1, 1 x 64 rows by channels. Rows are interleaved in pairs and widened, and one
-// multiplication sums a pair.
 void qs8_dwrows_3x3s1_1r64c_fp32_avx512skx_madd(const Qs8DwrowsArgs& args) {
-  constexpr auto kMode = Requantization::kFp32;
-  const bool rectified = args.rectified;
-  const bool padding_counts = args.input_zero_point != 0;
-  const RowWalk walk = args.walk;
-  const size_t input_row_bytes = walk.input_width * walk.pixel_bytes;
-  const size_t output_row_bytes = walk.output_width * walk.pixel_bytes;
-  for (size_t block = 0; block < walk.blocks; ++block) {
-    const size_t channel_offset = block * 64 * sizeof(uint8_t);
-    const std::byte* packed = walk.packed + block * walk.block_bytes;
-    const auto* bias = reinterpret_cast<const int32_t*>(packed);
-    const std::byte* scales = packed + kByteLanes * sizeof(int32_t);
-    const auto* weights =
-        reinterpret_cast<const int16_t*>(scales + kRowPlanes * kScaleBytes<kMode>);
-    for (size_t y = 0; y < walk.output_height; y += 1) {
-      const std::byte* inputs[3];
-      std::byte* outputs[1];
-      FindRows(walk, y, 1, channel_offset, inputs, outputs);
-
-      // Both offsets start left of the image, where they wrap, so one comparison checks both edges.
-      size_t in = 0 - walk.pad_left * walk.pixel_bytes;
-      size_t out = 0 - 2 * walk.pixel_bytes;
-      VecI32 sums[3][kRowPlanes] = {};  // The youngest output first.
-      while (true) {
-        KERNSMITH_UNROLL
-        for (size_t v = 0; v < kRowPlanes; ++v) {
-          sums[2][v] = sums[1][v];
-          sums[1][v] = sums[0][v];
-          sums[0][v] = Load(bias + v * kLanes);
-        }
-        if (in < input_row_bytes || padding_counts) {
-          VecBytes column[3];
-          if (__builtin_expect(in < input_row_bytes, true)) {
-            column[0] = LoadRows<1>(inputs + 0, 1, in);
-            column[1] = ShiftInRow<1>(column[0], inputs[1] + in);
-            column[2] = ShiftInRow<1>(column[1], inputs[2] + in);
-          } else {
-            KERNSMITH_UNROLL
-            for (VecBytes& row : column) row = SplatBytes(args.input_zero_point);
-          }
-          KERNSMITH_UNROLL
-          for (size_t v = 0; v < kRowPlanes; ++v) {
-            const auto pairs0 = SpreadPairs(column[0], column[1], v);
-            sums[0][v] = AddProducts(sums[0][v], pairs0,
-                                     LoadColumns(weights + (0 * kRowPlanes + v) * 2 * kLanes));
-            sums[1][v] = AddProducts(sums[1][v], pairs0,
-                                     LoadColumns(weights + (2 * kRowPlanes + v) * 2 * kLanes));
-            sums[2][v] = AddProducts(sums[2][v], pairs0,
-                                     LoadColumns(weights + (4 * kRowPlanes + v) * 2 * kLanes));
-            const auto pairs1 = SpreadPairs(column[2], column[2], v);
-            sums[0][v] = AddProducts(sums[0][v], pairs1,
-                                     LoadColumns(weights + (1 * kRowPlanes + v) * 2 * kLanes));
-            sums[1][v] = AddProducts(sums[1][v], pairs1,
-                                     LoadColumns(weights + (3 * kRowPlanes + v) * 2 * kLanes));
-            sums[2][v] = AddProducts(sums[2][v], pairs1,
-                                     LoadColumns(weights + (5 * kRowPlanes + v) * 2 * kLanes));
-          }
-        }
-        in += walk.pixel_bytes;
-        if (out < output_row_bytes) {
-          VecBytes codes;
-          if (__builtin_expect(rectified, true)) {
-            VecI32 scaled[kRowPlanes];
-            KERNSMITH_UNROLL
-            for (size_t v = 0; v < kRowPlanes; ++v) {
-              scaled[v] = Requantize</*kGuard=*/false>(
-                  sums[2][v], LoadScales<kMode>(scales + v * kScaleBytes<kMode>));
-            }
-            codes = NarrowRectified(scaled[0], scaled[1], scaled[2], scaled[3]);
-          } else {
-            VecI32 scaled[kRowPlanes];
-            KERNSMITH_UNROLL
-            for (size_t v = 0; v < kRowPlanes; ++v) {
-              scaled[v] = Requantize</*kGuard=*/true>(
-                  sums[2][v], LoadScales<kMode>(scales + v * kScaleBytes<kMode>));
-            }
-            codes = NarrowInLanes(scaled[0], scaled[1], scaled[2], scaled[3],
-                                  LoadOutputRange(args.output));
-          }
-          StoreRows<1>(outputs, out, codes);
-        }
-        out += walk.pixel_bytes;
-        if (out == output_row_bytes) break;
-      }
-    }
-  }
+  MaddFromMemory_3x3s1_1r64c<Requantization::kFp32>(args);
 }
 
-// 3x3, stride 1, 1 x 64 rows by channels. Rows are interleaved in pairs and widened, and one
-// multiplication sums a pair.
 void qs8_dwrows_3x3s1_1r64c_rndnu_avx512skx_madd(const Qs8DwrowsArgs& args) {
-  constexpr auto kMode = Requantization::kRndnu;
-  const bool rectified = args.rectified;
-  const bool padding_counts = args.input_zero_point != 0;
-  const RowWalk walk = args.walk;
-  const size_t input_row_bytes = walk.input_width * walk.pixel_bytes;
-  const size_t output_row_bytes = walk.output_width * walk.pixel_bytes;
-  for (size_t block = 0; block < walk.blocks; ++block) {
-    const size_t channel_offset = block * 64 * sizeof(uint8_t);
-    const std::byte* packed = walk.packed + block * walk.block_bytes;
-    const auto* bias = reinterpret_cast<const int32_t*>(packed);
-    const std::byte* scales = packed + kByteLanes * sizeof(int32_t);
-    const auto* weights =
-        reinterpret_cast<const int16_t*>(scales + kRowPlanes * kScaleBytes<kMode>);
-    for (size_t y = 0; y < walk.output_height; y += 1) {
-      const std::byte* inputs[3];
-      std::byte* outputs[1];
-      FindRows(walk, y, 1, channel_offset, inputs, outputs);
-
-      // Both offsets start left of the image, where they wrap, so one comparison checks both edges.
-      size_t in = 0 - walk.pad_left * walk.pixel_bytes;
-      size_t out = 0 - 2 * walk.pixel_bytes;
-      VecI32 sums[3][kRowPlanes] = {};  // The youngest output first.
-      while (true) {
-        KERNSMITH_UNROLL
-        for (size_t v = 0; v < kRowPlanes; ++v) {
-          sums[2][v] = sums[1][v];
-          sums[1][v] = sums[0][v];
-          sums[0][v] = Load(bias + v * kLanes);
-        }
-        if (in < input_row_bytes || padding_counts) {
-          VecBytes column[3];
-          if (__builtin_expect(in < input_row_bytes, true)) {
-            column[0] = LoadRows<1>(inputs + 0, 1, in);
-            column[1] = ShiftInRow<1>(column[0], inputs[1] + in);
-            column[2] = ShiftInRow<1>(column[1], inputs[2] + in);
-          } else {
-            KERNSMITH_UNROLL
-            for (VecBytes& row : column) row = SplatBytes(args.input_zero_point);
-          }
-          KERNSMITH_UNROLL
-          for (size_t v = 0; v < kRowPlanes; ++v) {
-            const auto pairs0 = SpreadPairs(column[0], column[1], v);
-            sums[0][v] = AddProducts(sums[0][v], pairs0,
-                                     LoadColumns(weights + (0 * kRowPlanes + v) * 2 * kLanes));
-            sums[1][v] = AddProducts(sums[1][v], pairs0,
-                                     LoadColumns(weights + (2 * kRowPlanes + v) * 2 * kLanes));
-            sums[2][v] = AddProducts(sums[2][v], pairs0,
-                                     LoadColumns(weights + (4 * kRowPlanes + v) * 2 * kLanes));
-            const auto pairs1 = SpreadPairs(column[2], column[2], v);
-            sums[0][v] = AddProducts(sums[0][v], pairs1,
-                                     LoadColumns(weights + (1 * kRowPlanes + v) * 2 * kLanes));
-            sums[1][v] = AddProducts(sums[1][v], pairs1,
-                                     LoadColumns(weights + (3 * kRowPlanes + v) * 2 * kLanes));
-            sums[2][v] = AddProducts(sums[2][v], pairs1,
-                                     LoadColumns(weights + (5 * kRowPlanes + v) * 2 * kLanes));
-          }
-        }
-        in += walk.pixel_bytes;
-        if (out < output_row_bytes) {
-          VecBytes codes;
-          if (__builtin_expect(rectified, true)) {
-            VecI32 scaled[kRowPlanes];
-            KERNSMITH_UNROLL
-            for (size_t v = 0; v < kRowPlanes; ++v) {
-              scaled[v] = Requantize</*kGuard=*/false>(
-                  sums[2][v], LoadScales<kMode>(scales + v * kScaleBytes<kMode>));
-            }
-            codes = NarrowRectified(scaled[0], scaled[1], scaled[2], scaled[3]);
-          } else {
-            VecI32 scaled[kRowPlanes];
-            KERNSMITH_UNROLL
-            for (size_t v = 0; v < kRowPlanes; ++v) {
-              scaled[v] = Requantize</*kGuard=*/true>(
-                  sums[2][v], LoadScales<kMode>(scales + v * kScaleBytes<kMode>));
-            }
-            codes = NarrowInLanes(scaled[0], scaled[1], scaled[2], scaled[3],
-                                  LoadOutputRange(args.output));
-          }
-          StoreRows<1>(outputs, out, codes);
-        }
-        out += walk.pixel_bytes;
-        if (out == output_row_bytes) break;
-      }
-    }
-  }
+  MaddFromMemory_3x3s1_1r64c<Requantization::kRndnu>(args);
 }
 
-// 3x3, stride 1, 1 x 64 rows by channels. Rows are interleaved in pairs and widened, and one
-// multiplication sums a pair.
 void qs8_dwrows_3x3s1_1r64c_tflite_avx512skx_madd(const Qs8DwrowsArgs& args) {
-  constexpr auto kMode = Requantization::kTflite;
-  const bool rectified = args.rectified;
-  const bool padding_counts = args.input_zero_point != 0;
-  const RowWalk walk = args.walk;
-  const size_t input_row_bytes = walk.input_width * walk.pixel_bytes;
-  const size_t output_row_bytes = walk.output_width * walk.pixel_bytes;
-  for (size_t block = 0; block < walk.blocks; ++block) {
-    const size_t channel_offset = block * 64 * sizeof(uint8_t);
-    const std::byte* packed = walk.packed + block * walk.block_bytes;
-    const auto* bias = reinterpret_cast<const int32_t*>(packed);
-    const std::byte* scales = packed + kByteLanes * sizeof(int32_t);
-    const auto* weights =
-        reinterpret_cast<const int16_t*>(scales + kRowPlanes * kScaleBytes<kMode>);
-    for (size_t y = 0; y < walk.output_height; y += 1) {
-      const std::byte* inputs[3];
-      std::byte* outputs[1];
-      FindRows(walk, y, 1, channel_offset, inputs, outputs);
-
-      // Both offsets start left of the image, where they wrap, so one comparison checks both edges.
-      size_t in = 0 - walk.pad_left * walk.pixel_bytes;
-      size_t out = 0 - 2 * walk.pixel_bytes;
-      VecI32 sums[3][kRowPlanes] = {};  // The youngest output first.
-      while (true) {
-        KERNSMITH_UNROLL
-        for (size_t v = 0; v < kRowPlanes; ++v) {
-          sums[2][v] = sums[1][v];
-          sums[1][v] = sums[0][v];
-          sums[0][v] = Load(bias + v * kLanes);
-        }
-        if (in < input_row_bytes || padding_counts) {
-          VecBytes column[3];
-          if (__builtin_expect(in < input_row_bytes, true)) {
-            column[0] = LoadRows<1>(inputs + 0, 1, in);
-            column[1] = ShiftInRow<1>(column[0], inputs[1] + in);
-            column[2] = ShiftInRow<1>(column[1], inputs[2] + in);
-          } else {
-            KERNSMITH_UNROLL
-            for (VecBytes& row : column) row = SplatBytes(args.input_zero_point);
-          }
-          KERNSMITH_UNROLL
-          for (size_t v = 0; v < kRowPlanes; ++v) {
-            const auto pairs0 = SpreadPairs(column[0], column[1], v);
-            sums[0][v] = AddProducts(sums[0][v], pairs0,
-                                     LoadColumns(weights + (0 * kRowPlanes + v) * 2 * kLanes));
-            sums[1][v] = AddProducts(sums[1][v], pairs0,
-                                     LoadColumns(weights + (2 * kRowPlanes + v) * 2 * kLanes));
-            sums[2][v] = AddProducts(sums[2][v], pairs0,
-                                     LoadColumns(weights + (4 * kRowPlanes + v) * 2 * kLanes));
-            const auto pairs1 = SpreadPairs(column[2], column[2], v);
-            sums[0][v] = AddProducts(sums[0][v], pairs1,
-                                     LoadColumns(weights + (1 * kRowPlanes + v) * 2 * kLanes));
-            sums[1][v] = AddProducts(sums[1][v], pairs1,
-                                     LoadColumns(weights + (3 * kRowPlanes + v) * 2 * kLanes));
-            sums[2][v] = AddProducts(sums[2][v], pairs1,
-                                     LoadColumns(weights + (5 * kRowPlanes + v) * 2 * kLanes));
-          }
-        }
-        in += walk.pixel_bytes;
-        if (out < output_row_bytes) {
-          VecBytes codes;
-          if (__builtin_expect(rectified, true)) {
-            VecI32 scaled[kRowPlanes];
-            KERNSMITH_UNROLL
-            for (size_t v = 0; v < kRowPlanes; ++v) {
-              scaled[v] = Requantize</*kGuard=*/false>(
-                  sums[2][v], LoadScales<kMode>(scales + v * kScaleBytes<kMode>));
-            }
-            codes = NarrowRectified(scaled[0], scaled[1], scaled[2], scaled[3]);
-          } else {
-            VecI32 scaled[kRowPlanes];
-            KERNSMITH_UNROLL
-            for (size_t v = 0; v < kRowPlanes; ++v) {
-              scaled[v] = Requantize</*kGuard=*/true>(
-                  sums[2][v], LoadScales<kMode>(scales + v * kScaleBytes<kMode>));
-            }
-            codes = NarrowInLanes(scaled[0], scaled[1], scaled[2], scaled[3],
-                                  LoadOutputRange(args.output));
-          }
-          StoreRows<1>(outputs, out, codes);
-        }
-        out += walk.pixel_bytes;
-        if (out == output_row_bytes) break;
-      }
-    }
-  }
+  MaddFromMemory_3x3s1_1r64c<Requantization::kTflite>(args);
 }
 
-// 3x3, stride 2, 2 x 32 rows by channels. Rows are interleaved in pairs and widened, and one
-// multiplication sums a pair.
 void qs8_dwrows_3x3s2_2r32c_fp32_avx512skx_madd(const Qs8DwrowsArgs& args) {
-  constexpr auto kMode = Requantization::kFp32;
-  const bool rectified = args.rectified;
-  const bool padding_counts = args.input_zero_point != 0;
-  const RowWalk walk = args.walk;
-  const size_t input_row_bytes = walk.input_width * walk.pixel_bytes;
-  const size_t output_row_bytes = walk.output_width * walk.pixel_bytes;
-  for (size_t block = 0; block < walk.blocks; ++block) {
-    const size_t channel_offset = block * 32 * sizeof(uint8_t);
-    const std::byte* packed = walk.packed + block * walk.block_bytes;
-    const auto* bias = reinterpret_cast<const int32_t*>(packed);
-    const std::byte* scales = packed + kByteLanes * sizeof(int32_t);
-    const auto* weights =
-        reinterpret_cast<const int16_t*>(scales + kRowPlanes * kScaleBytes<kMode>);
-    for (size_t y = 0; y < walk.output_height; y += 2) {
-      const std::byte* inputs[5];
-      std::byte* outputs[2];
-      FindRows(walk, y, 2, channel_offset, inputs, outputs);
-
-      // Both offsets start left of the image, where they wrap, so one comparison checks both edges.
-      size_t in = 0 - walk.pad_left * walk.pixel_bytes;
-      size_t out = 0 - 1 * walk.pixel_bytes;
-      VecI32 sums[2][kRowPlanes] = {};  // The youngest output first.
-      while (true) {
-        KERNSMITH_UNROLL
-        for (size_t v = 0; v < kRowPlanes; ++v) {
-          sums[1][v] = sums[0][v];
-          sums[0][v] = Load(bias + v * kLanes);
-        }
-        if (in < input_row_bytes || padding_counts) {
-          VecBytes column[3];
-          if (__builtin_expect(in < input_row_bytes, true)) {
-            column[0] = LoadRows<2>(inputs + 0, 2, in);
-            column[1] = LoadRows<2>(inputs + 1, 2, in);
-            column[2] = ShiftInRow<2>(column[0], inputs[4] + in);
-          } else {
-            KERNSMITH_UNROLL
-            for (VecBytes& row : column) row = SplatBytes(args.input_zero_point);
-          }
-          KERNSMITH_UNROLL
-          for (size_t v = 0; v < kRowPlanes; ++v) {
-            const auto pairs0 = SpreadPairs(column[0], column[1], v);
-            sums[0][v] = AddProducts(sums[0][v], pairs0,
-                                     LoadColumns(weights + (0 * kRowPlanes + v) * 2 * kLanes));
-            sums[1][v] = AddProducts(sums[1][v], pairs0,
-                                     LoadColumns(weights + (4 * kRowPlanes + v) * 2 * kLanes));
-            const auto pairs1 = SpreadPairs(column[2], column[2], v);
-            sums[0][v] = AddProducts(sums[0][v], pairs1,
-                                     LoadColumns(weights + (1 * kRowPlanes + v) * 2 * kLanes));
-            sums[1][v] = AddProducts(sums[1][v], pairs1,
-                                     LoadColumns(weights + (5 * kRowPlanes + v) * 2 * kLanes));
-          }
-        }
-        in += walk.pixel_bytes;
-        if (out < output_row_bytes) {
-          VecBytes codes;
-          if (__builtin_expect(rectified, true)) {
-            VecI32 scaled[kRowPlanes];
-            KERNSMITH_UNROLL
-            for (size_t v = 0; v < kRowPlanes; ++v) {
-              scaled[v] = Requantize</*kGuard=*/false>(
-                  sums[1][v], LoadScales<kMode>(scales + v * kScaleBytes<kMode>));
-            }
-            codes = NarrowRectified(scaled[0], scaled[1], scaled[2], scaled[3]);
-          } else {
-            VecI32 scaled[kRowPlanes];
-            KERNSMITH_UNROLL
-            for (size_t v = 0; v < kRowPlanes; ++v) {
-              scaled[v] = Requantize</*kGuard=*/true>(
-                  sums[1][v], LoadScales<kMode>(scales + v * kScaleBytes<kMode>));
-            }
-            codes = NarrowInLanes(scaled[0], scaled[1], scaled[2], scaled[3],
-                                  LoadOutputRange(args.output));
-          }
-          StoreRows<2>(outputs, out, codes);
-        }
-        out += walk.pixel_bytes;
-        if (out == output_row_bytes) break;
-        if (in < input_row_bytes || padding_counts) {
-          VecBytes column[3];
-          if (__builtin_expect(in < input_row_bytes, true)) {
-            column[0] = LoadRows<2>(inputs + 0, 2, in);
-            column[1] = LoadRows<2>(inputs + 1, 2, in);
-            column[2] = ShiftInRow<2>(column[0], inputs[4] + in);
-          } else {
-            KERNSMITH_UNROLL
-            for (VecBytes& row : column) row = SplatBytes(args.input_zero_point);
-          }
-          KERNSMITH_UNROLL
-          for (size_t v = 0; v < kRowPlanes; ++v) {
-            const auto pairs0 = SpreadPairs(column[0], column[1], v);
-            sums[0][v] = AddProducts(sums[0][v], pairs0,
-                                     LoadColumns(weights + (2 * kRowPlanes + v) * 2 * kLanes));
-            const auto pairs1 = SpreadPairs(column[2], column[2], v);
-            sums[0][v] = AddProducts(sums[0][v], pairs1,
-                                     LoadColumns(weights + (3 * kRowPlanes + v) * 2 * kLanes));
-          }
-        }
-        in += walk.pixel_bytes;
-      }
-    }
-  }
+  MaddFromMemory_3x3s2_2r32c<Requantization::kFp32>(args);
 }
 
-// 3x3, stride 2, 2 x 32 rows by channels. Rows are interleaved in pairs and widened, and one
-// multiplication sums a pair.
 void qs8_dwrows_3x3s2_2r32c_rndnu_avx512skx_madd(const Qs8DwrowsArgs& args) {
-  constexpr auto kMode = Requantization::kRndnu;
-  const bool rectified = args.rectified;
-  const bool padding_counts = args.input_zero_point != 0;
-  const RowWalk walk = args.walk;
-  const size_t input_row_bytes = walk.input_width * walk.pixel_bytes;
-  const size_t output_row_bytes = walk.output_width * walk.pixel_bytes;
-  for (size_t block = 0; block < walk.blocks; ++block) {
-    const size_t channel_offset = block * 32 * sizeof(uint8_t);
-    const std::byte* packed = walk.packed + block * walk.block_bytes;
-    const auto* bias = reinterpret_cast<const int32_t*>(packed);
-    const std::byte* scales = packed + kByteLanes * sizeof(int32_t);
-    const auto* weights =
-        reinterpret_cast<const int16_t*>(scales + kRowPlanes * kScaleBytes<kMode>);
-    for (size_t y = 0; y < walk.output_height; y += 2) {
-      const std::byte* inputs[5];
-      std::byte* outputs[2];
-      FindRows(walk, y, 2, channel_offset, inputs, outputs);
-
-      // Both offsets start left of the image, where they wrap, so one comparison checks both edges.
-      size_t in = 0 - walk.pad_left * walk.pixel_bytes;
-      size_t out = 0 - 1 * walk.pixel_bytes;
-      VecI32 sums[2][kRowPlanes] = {};  // The youngest output first.
-      while (true) {
-        KERNSMITH_UNROLL
-        for (size_t v = 0; v < kRowPlanes; ++v) {
-          sums[1][v] = sums[0][v];
-          sums[0][v] = Load(bias + v * kLanes);
-        }
-        if (in < input_row_bytes || padding_counts) {
-          VecBytes column[3];
-          if (__builtin_expect(in < input_row_bytes, true)) {
-            column[0] = LoadRows<2>(inputs + 0, 2, in);
-            column[1] = LoadRows<2>(inputs + 1, 2, in);
-            column[2] = ShiftInRow<2>(column[0], inputs[4] + in);
-          } else {
-            KERNSMITH_UNROLL
-            for (VecBytes& row : column) row = SplatBytes(args.input_zero_point);
-          }
-          KERNSMITH_UNROLL
-          for (size_t v = 0; v < kRowPlanes; ++v) {
-            const auto pairs0 = SpreadPairs(column[0], column[1], v);
-            sums[0][v] = AddProducts(sums[0][v], pairs0,
-                                     LoadColumns(weights + (0 * kRowPlanes + v) * 2 * kLanes));
-            sums[1][v] = AddProducts(sums[1][v], pairs0,
-                                     LoadColumns(weights + (4 * kRowPlanes + v) * 2 * kLanes));
-            const auto pairs1 = SpreadPairs(column[2], column[2], v);
-            sums[0][v] = AddProducts(sums[0][v], pairs1,
-                                     LoadColumns(weights + (1 * kRowPlanes + v) * 2 * kLanes));
-            sums[1][v] = AddProducts(sums[1][v], pairs1,
-                                     LoadColumns(weights + (5 * kRowPlanes + v) * 2 * kLanes));
-          }
-        }
-        in += walk.pixel_bytes;
-        if (out < output_row_bytes) {
-          VecBytes codes;
-          if (__builtin_expect(rectified, true)) {
-            VecI32 scaled[kRowPlanes];
-            KERNSMITH_UNROLL
-            for (size_t v = 0; v < kRowPlanes; ++v) {
-              scaled[v] = Requantize</*kGuard=*/false>(
-                  sums[1][v], LoadScales<kMode>(scales + v * kScaleBytes<kMode>));
-            }
-            codes = NarrowRectified(scaled[0], scaled[1], scaled[2], scaled[3]);
-          } else {
-            VecI32 scaled[kRowPlanes];
-            KERNSMITH_UNROLL
-            for (size_t v = 0; v < kRowPlanes; ++v) {
-              scaled[v] = Requantize</*kGuard=*/true>(
-                  sums[1][v], LoadScales<kMode>(scales + v * kScaleBytes<kMode>));
-            }
-            codes = NarrowInLanes(scaled[0], scaled[1], scaled[2], scaled[3],
-                                  LoadOutputRange(args.output));
-          }
-          StoreRows<2>(outputs, out, codes);
-        }
-        out += walk.pixel_bytes;
-        if (out == output_row_bytes) break;
-        if (in < input_row_bytes || padding_counts) {
-          VecBytes column[3];
-          if (__builtin_expect(in < input_row_bytes, true)) {
-            column[0] = LoadRows<2>(inputs + 0, 2, in);
-            column[1] = LoadRows<2>(inputs + 1, 2, in);
-            column[2] = ShiftInRow<2>(column[0], inputs[4] + in);
-          } else {
-            KERNSMITH_UNROLL
-            for (VecBytes& row : column) row = SplatBytes(args.input_zero_point);
-          }
-          KERNSMITH_UNROLL
-          for (size_t v = 0; v < kRowPlanes; ++v) {
-            const auto pairs0 = SpreadPairs(column[0], column[1], v);
-            sums[0][v] = AddProducts(sums[0][v], pairs0,
-                                     LoadColumns(weights + (2 * kRowPlanes + v) * 2 * kLanes));
-            const auto pairs1 = SpreadPairs(column[2], column[2], v);
-            sums[0][v] = AddProducts(sums[0][v], pairs1,
-                                     LoadColumns(weights + (3 * kRowPlanes + v) * 2 * kLanes));
-          }
-        }
-        in += walk.pixel_bytes;
-      }
-    }
-  }
+  MaddFromMemory_3x3s2_2r32c<Requantization::kRndnu>(args);
 }
 
-// 3x3, stride 2, 2 x 32 rows by channels. Rows are interleaved in pairs and widened, and one
-// multiplication sums a pair.
 void qs8_dwrows_3x3s2_2r32c_tflite_avx512skx_madd(const Qs8DwrowsArgs& args) {
-  constexpr auto kMode = Requantization::kTflite;
-  const bool rectified = args.rectified;
-  const bool padding_counts = args.input_zero_point != 0;
-  const RowWalk walk = args.walk;
-  const size_t input_row_bytes = walk.input_width * walk.pixel_bytes;
-  const size_t output_row_bytes = walk.output_width * walk.pixel_bytes;
-  for (size_t block = 0; block < walk.blocks; ++block) {
-    const size_t channel_offset = block * 32 * sizeof(uint8_t);
-    const std::byte* packed = walk.packed + block * walk.block_bytes;
-    const auto* bias = reinterpret_cast<const int32_t*>(packed);
-    const std::byte* scales = packed + kByteLanes * sizeof(int32_t);
-    const auto* weights =
-        reinterpret_cast<const int16_t*>(scales + kRowPlanes * kScaleBytes<kMode>);
-    for (size_t y = 0; y < walk.output_height; y += 2) {
-      const std::byte* inputs[5];
-      std::byte* outputs[2];
-      FindRows(walk, y, 2, channel_offset, inputs, outputs);
-
-      // Both offsets start left of the image, where they wrap, so one comparison checks both edges.
-      size_t in = 0 - walk.pad_left * walk.pixel_bytes;
-      size_t out = 0 - 1 * walk.pixel_bytes;
-      VecI32 sums[2][kRowPlanes] = {};  // The youngest output first.
-      while (true) {
-        KERNSMITH_UNROLL
-        for (size_t v = 0; v < kRowPlanes; ++v) {
-          sums[1][v] = sums[0][v];
-          sums[0][v] = Load(bias + v * kLanes);
-        }
-        if (in < input_row_bytes || padding_counts) {
-          VecBytes column[3];
-          if (__builtin_expect(in < input_row_bytes, true)) {
-            column[0] = LoadRows<2>(inputs + 0, 2, in);
-            column[1] = LoadRows<2>(inputs + 1, 2, in);
-            column[2] = ShiftInRow<2>(column[0], inputs[4] + in);
-          } else {
-            KERNSMITH_UNROLL
-            for (VecBytes& row : column) row = SplatBytes(args.input_zero_point);
-          }
-          KERNSMITH_UNROLL
-          for (size_t v = 0; v < kRowPlanes; ++v) {
-            const auto pairs0 = SpreadPairs(column[0], column[1], v);
-            sums[0][v] = AddProducts(sums[0][v], pairs0,
-                                     LoadColumns(weights + (0 * kRowPlanes + v) * 2 * kLanes));
-            sums[1][v] = AddProducts(sums[1][v], pairs0,
-                                     LoadColumns(weights + (4 * kRowPlanes + v) * 2 * kLanes));
-            const auto pairs1 = SpreadPairs(column[2], column[2], v);
-            sums[0][v] = AddProducts(sums[0][v], pairs1,
-                                     LoadColumns(weights + (1 * kRowPlanes + v) * 2 * kLanes));
-            sums[1][v] = AddProducts(sums[1][v], pairs1,
-                                     LoadColumns(weights + (5 * kRowPlanes + v) * 2 * kLanes));
-          }
-        }
-        in += walk.pixel_bytes;
-        if (out < output_row_bytes) {
-          VecBytes codes;
-          if (__builtin_expect(rectified, true)) {
-            VecI32 scaled[kRowPlanes];
-            KERNSMITH_UNROLL
-            for (size_t v = 0; v < kRowPlanes; ++v) {
-              scaled[v] = Requantize</*kGuard=*/false>(
-                  sums[1][v], LoadScales<kMode>(scales + v * kScaleBytes<kMode>));
-            }
-            codes = NarrowRectified(scaled[0], scaled[1], scaled[2], scaled[3]);
-          } else {
-            VecI32 scaled[kRowPlanes];
-            KERNSMITH_UNROLL
-            for (size_t v = 0; v < kRowPlanes; ++v) {
-              scaled[v] = Requantize</*kGuard=*/true>(
-                  sums[1][v], LoadScales<kMode>(scales + v * kScaleBytes<kMode>));
-            }
-            codes = NarrowInLanes(scaled[0], scaled[1], scaled[2], scaled[3],
-                                  LoadOutputRange(args.output));
-          }
-          StoreRows<2>(outputs, out, codes);
-        }
-        out += walk.pixel_bytes;
-        if (out == output_row_bytes) break;
-        if (in < input_row_bytes || padding_counts) {
-          VecBytes column[3];
-          if (__builtin_expect(in < input_row_bytes, true)) {
-            column[0] = LoadRows<2>(inputs + 0, 2, in);
-            column[1] = LoadRows<2>(inputs + 1, 2, in);
-            column[2] = ShiftInRow<2>(column[0], inputs[4] + in);
-          } else {
-            KERNSMITH_UNROLL
-            for (VecBytes& row : column) row = SplatBytes(args.input_zero_point);
-          }
-          KERNSMITH_UNROLL
-          for (size_t v = 0; v < kRowPlanes; ++v) {
-            const auto pairs0 = SpreadPairs(column[0], column[1], v);
-            sums[0][v] = AddProducts(sums[0][v], pairs0,
-                                     LoadColumns(weights + (2 * kRowPlanes + v) * 2 * kLanes));
-            const auto pairs1 = SpreadPairs(column[2], column[2], v);
-            sums[0][v] = AddProducts(sums[0][v], pairs1,
-                                     LoadColumns(weights + (3 * kRowPlanes + v) * 2 * kLanes));
-          }
-        }
-        in += walk.pixel_bytes;
-      }
-    }
-  }
+  MaddFromMemory_3x3s2_2r32c<Requantization::kTflite>(args);
 }
 
-// 3x3, stride 2, 1 x 64 rows by channels. Rows are interleaved in pairs and widened, and one
-// multiplication sums a pair.
 void qs8_dwrows_3x3s2_1r64c_fp32_avx512skx_madd(const Qs8DwrowsArgs& args) {
-  constexpr auto kMode = Requantization::kFp32;
-  const bool rectified = args.rectified;
-  const bool padding_counts = args.input_zero_point != 0;
-  const RowWalk walk = args.walk;
-  const size_t input_row_bytes = walk.input_width * walk.pixel_bytes;
-  const size_t output_row_bytes = walk.output_width * walk.pixel_bytes;
-  for (size_t block = 0; block < walk.blocks; ++block) {
-    const size_t channel_offset = block * 64 * sizeof(uint8_t);
-    const std::byte* packed = walk.packed + block * walk.block_bytes;
-    const auto* bias = reinterpret_cast<const int32_t*>(packed);
-    const std::byte* scales = packed + kByteLanes * sizeof(int32_t);
-    const auto* weights =
-        reinterpret_cast<const int16_t*>(scales + kRowPlanes * kScaleBytes<kMode>);
-    for (size_t y = 0; y < walk.output_height; y += 1) {
-      const std::byte* inputs[3];
-      std::byte* outputs[1];
-      FindRows(walk, y, 2, channel_offset, inputs, outputs);
-
-      // Both offsets start left of the image, where they wrap, so one comparison checks both edges.
-      size_t in = 0 - walk.pad_left * walk.pixel_bytes;
-      size_t out = 0 - 1 * walk.pixel_bytes;
-      VecI32 sums[2][kRowPlanes] = {};  // The youngest output first.
-      while (true) {
-        KERNSMITH_UNROLL
-        for (size_t v = 0; v < kRowPlanes; ++v) {
-          sums[1][v] = sums[0][v];
-          sums[0][v] = Load(bias + v * kLanes);
-        }
-        if (in < input_row_bytes || padding_counts) {
-          VecBytes column[3];
-          if (__builtin_expect(in < input_row_bytes, true)) {
-            column[0] = LoadRows<1>(inputs + 0, 2, in);
-            column[1] = LoadRows<1>(inputs + 1, 2, in);
-            column[2] = ShiftInRow<1>(column[0], inputs[2] + in);
-          } else {
-            KERNSMITH_UNROLL
-            for (VecBytes& row : column) row = SplatBytes(args.input_zero_point);
-          }
-          KERNSMITH_UNROLL
-          for (size_t v = 0; v < kRowPlanes; ++v) {
-            const auto pairs0 = SpreadPairs(column[0], column[1], v);
-            sums[0][v] = AddProducts(sums[0][v], pairs0,
-                                     LoadColumns(weights + (0 * kRowPlanes + v) * 2 * kLanes));
-            sums[1][v] = AddProducts(sums[1][v], pairs0,
-                                     LoadColumns(weights + (4 * kRowPlanes + v) * 2 * kLanes));
-            const auto pairs1 = SpreadPairs(column[2], column[2], v);
-            sums[0][v] = AddProducts(sums[0][v], pairs1,
-                                     LoadColumns(weights + (1 * kRowPlanes + v) * 2 * kLanes));
-            sums[1][v] = AddProducts(sums[1][v], pairs1,
-                                     LoadColumns(weights + (5 * kRowPlanes + v) * 2 * kLanes));
-          }
-        }
-        in += walk.pixel_bytes;
-        if (out < output_row_bytes) {
-          VecBytes codes;
-          if (__builtin_expect(rectified, true)) {
-            VecI32 scaled[kRowPlanes];
-            KERNSMITH_UNROLL
-            for (size_t v = 0; v < kRowPlanes; ++v) {
-              scaled[v] = Requantize</*kGuard=*/false>(
-                  sums[1][v], LoadScales<kMode>(scales + v * kScaleBytes<kMode>));
-            }
-            codes = NarrowRectified(scaled[0], scaled[1], scaled[2], scaled[3]);
-          } else {
-            VecI32 scaled[kRowPlanes];
-            KERNSMITH_UNROLL
-            for (size_t v = 0; v < kRowPlanes; ++v) {
-              scaled[v] = Requantize</*kGuard=*/true>(
-                  sums[1][v], LoadScales<kMode>(scales + v * kScaleBytes<kMode>));
-            }
-            codes = NarrowInLanes(scaled[0], scaled[1], scaled[2], scaled[3],
-                                  LoadOutputRange(args.output));
-          }
-          StoreRows<1>(outputs, out, codes);
-        }
-        out += walk.pixel_bytes;
-        if (out == output_row_bytes) break;
-        if (in < input_row_bytes || padding_counts) {
-          VecBytes column[3];
-          if (__builtin_expect(in < input_row_bytes, true)) {
-            column[0] = LoadRows<1>(inputs + 0, 2, in);
-            column[1] = LoadRows<1>(inputs + 1, 2, in);
-            column[2] = ShiftInRow<1>(column[0], inputs[2] + in);
-          } else {
-            KERNSMITH_UNROLL
-            for (VecBytes& row : column) row = SplatBytes(args.input_zero_point);
-          }
-          KERNSMITH_UNROLL
-          for (size_t v = 0; v < kRowPlanes; ++v) {
-            const auto pairs0 = SpreadPairs(column[0], column[1], v);
-            sums[0][v] = AddProducts(sums[0][v], pairs0,
-                                     LoadColumns(weights + (2 * kRowPlanes + v) * 2 * kLanes));
-            const auto pairs1 = SpreadPairs(column[2], column[2], v);
-            sums[0][v] = AddProducts(sums[0][v], pairs1,
-                                     LoadColumns(weights + (3 * kRowPlanes + v) * 2 * kLanes));
-          }
-        }
-        in += walk.pixel_bytes;
-      }
-    }
-  }
+  MaddFromMemory_3x3s2_1r64c<Requantization::kFp32>(args);
 }
 
-// 3x3, stride 2, 1 x 64 rows by channels. Rows are interleaved in pairs and widened, and one
-// multiplication sums a pair.
 void qs8_dwrows_3x3s2_1r64c_rndnu_avx512skx_madd(const Qs8DwrowsArgs& args) {
-  constexpr auto kMode = Requantization::kRndnu;
-  const bool rectified = args.rectified;
-  const bool padding_counts = args.input_zero_point != 0;
-  const RowWalk walk = args.walk;
-  const size_t input_row_bytes = walk.input_width * walk.pixel_bytes;
-  const size_t output_row_bytes = walk.output_width * walk.pixel_bytes;
-  for (size_t block = 0; block < walk.blocks; ++block) {
-    const size_t channel_offset = block * 64 * sizeof(uint8_t);
-    const std::byte* packed = walk.packed + block * walk.block_bytes;
-    const auto* bias = reinterpret_cast<const int32_t*>(packed);
-    const std::byte* scales = packed + kByteLanes * sizeof(int32_t);
-    const auto* weights =
-        reinterpret_cast<const int16_t*>(scales + kRowPlanes * kScaleBytes<kMode>);
-    for (size_t y = 0; y < walk.output_height; y += 1) {
-      const std::byte* inputs[3];
-      std::byte* outputs[1];
-      FindRows(walk, y, 2, channel_offset, inputs, outputs);
-
-      // Both offsets start left of the image, where they wrap, so one comparison checks both edges.
-      size_t in = 0 - walk.pad_left * walk.pixel_bytes;
-      size_t out = 0 - 1 * walk.pixel_bytes;
-      VecI32 sums[2][kRowPlanes] = {};  // The youngest output first.
-      while (true) {
-        KERNSMITH_UNROLL
-        for (size_t v = 0; v < kRowPlanes; ++v) {
-          sums[1][v] = sums[0][v];
-          sums[0][v] = Load(bias + v * kLanes);
-        }
-        if (in < input_row_bytes || padding_counts) {
-          VecBytes column[3];
-          if (__builtin_expect(in < input_row_bytes, true)) {
-            column[0] = LoadRows<1>(inputs + 0, 2, in);
-            column[1] = LoadRows<1>(inputs + 1, 2, in);
-            column[2] = ShiftInRow<1>(column[0], inputs[2] + in);
-          } else {
-            KERNSMITH_UNROLL
-            for (VecBytes& row : column) row = SplatBytes(args.input_zero_point);
-          }
-          KERNSMITH_UNROLL
-          for (size_t v = 0; v < kRowPlanes; ++v) {
-            const auto pairs0 = SpreadPairs(column[0], column[1], v);
-            sums[0][v] = AddProducts(sums[0][v], pairs0,
-                                     LoadColumns(weights + (0 * kRowPlanes + v) * 2 * kLanes));
-            sums[1][v] = AddProducts(sums[1][v], pairs0,
-                                     LoadColumns(weights + (4 * kRowPlanes + v) * 2 * kLanes));
-            const auto pairs1 = SpreadPairs(column[2], column[2], v);
-            sums[0][v] = AddProducts(sums[0][v], pairs1,
-                                     LoadColumns(weights + (1 * kRowPlanes + v) * 2 * kLanes));
-            sums[1][v] = AddProducts(sums[1][v], pairs1,
-                                     LoadColumns(weights + (5 * kRowPlanes + v) * 2 * kLanes));
-          }
-        }
-        in += walk.pixel_bytes;
-        if (out < output_row_bytes) {
-          VecBytes codes;
-          if (__builtin_expect(rectified, true)) {
-            VecI32 scaled[kRowPlanes];
-            KERNSMITH_UNROLL
-            for (size_t v = 0; v < kRowPlanes; ++v) {
-              scaled[v] = Requantize</*kGuard=*/false>(
-                  sums[1][v], LoadScales<kMode>(scales + v * kScaleBytes<kMode>));
-            }
-            codes = NarrowRectified(scaled[0], scaled[1], scaled[2], scaled[3]);
-          } else {
-            VecI32 scaled[kRowPlanes];
-            KERNSMITH_UNROLL
-            for (size_t v = 0; v < kRowPlanes; ++v) {
-              scaled[v] = Requantize</*kGuard=*/true>(
-                  sums[1][v], LoadScales<kMode>(scales + v * kScaleBytes<kMode>));
-            }
-            codes = NarrowInLanes(scaled[0], scaled[1], scaled[2], scaled[3],
-                                  LoadOutputRange(args.output));
-          }
-          StoreRows<1>(outputs, out, codes);
-        }
-        out += walk.pixel_bytes;
-        if (out == output_row_bytes) break;
-        if (in < input_row_bytes || padding_counts) {
-          VecBytes column[3];
-          if (__builtin_expect(in < input_row_bytes, true)) {
-            column[0] = LoadRows<1>(inputs + 0, 2, in);
-            column[1] = LoadRows<1>(inputs + 1, 2, in);
-            column[2] = ShiftInRow<1>(column[0], inputs[2] + in);
-          } else {
-            KERNSMITH_UNROLL
-            for (VecBytes& row : column) row = SplatBytes(args.input_zero_point);
-          }
-          KERNSMITH_UNROLL
-          for (size_t v = 0; v < kRowPlanes; ++v) {
-            const auto pairs0 = SpreadPairs(column[0], column[1], v);
-            sums[0][v] = AddProducts(sums[0][v], pairs0,
-                                     LoadColumns(weights + (2 * kRowPlanes + v) * 2 * kLanes));
-            const auto pairs1 = SpreadPairs(column[2], column[2], v);
-            sums[0][v] = AddProducts(sums[0][v], pairs1,
-                                     LoadColumns(weights + (3 * kRowPlanes + v) * 2 * kLanes));
-          }
-        }
-        in += walk.pixel_bytes;
-      }
-    }
-  }
+  MaddFromMemory_3x3s2_1r64c<Requantization::kRndnu>(args);
 }
 
-// 3x3, stride 2, 1 x 64 rows by channels. Rows are interleaved in pairs and widened, and one
-// multiplication sums a pair.
 void qs8_dwrows_3x3s2_1r64c_tflite_avx512skx_madd(const Qs8DwrowsArgs& args) {
-  constexpr auto kMode = Requantization::kTflite;
-  const bool rectified = args.rectified;
-  const bool padding_counts = args.input_zero_point != 0;
-  const RowWalk walk = args.walk;
-  const size_t input_row_bytes = walk.input_width * walk.pixel_bytes;
-  const size_t output_row_bytes = walk.output_width * walk.pixel_bytes;
-  for (size_t block = 0; block < walk.blocks; ++block) {
-    const size_t channel_offset = block * 64 * sizeof(uint8_t);
-    const std::byte* packed = walk.packed + block * walk.block_bytes;
-    const auto* bias = reinterpret_cast<const int32_t*>(packed);
-    const std::byte* scales = packed + kByteLanes * sizeof(int32_t);
-    const auto* weights =
-        reinterpret_cast<const int16_t*>(scales + kRowPlanes * kScaleBytes<kMode>);
-    for (size_t y = 0; y < walk.output_height; y += 1) {
-      const std::byte* inputs[3];
-      std::byte* outputs[1];
-      FindRows(walk, y, 2, channel_offset, inputs, outputs);
-
-      // Both offsets start left of the image, where they wrap, so one comparison checks both edges.
-      size_t in = 0 - walk.pad_left * walk.pixel_bytes;
-      size_t out = 0 - 1 * walk.pixel_bytes;
-      VecI32 sums[2][kRowPlanes] = {};  // The youngest output first.
-      while (true) {
-        KERNSMITH_UNROLL
-        for (size_t v = 0; v < kRowPlanes; ++v) {
-          sums[1][v] = sums[0][v];
-          sums[0][v] = Load(bias + v * kLanes);
-        }
-        if (in < input_row_bytes || padding_counts) {
-          VecBytes column[3];
-          if (__builtin_expect(in < input_row_bytes, true)) {
-            column[0] = LoadRows<1>(inputs + 0, 2, in);
-            column[1] = LoadRows<1>(inputs + 1, 2, in);
-            column[2] = ShiftInRow<1>(column[0], inputs[2] + in);
-          } else {
-            KERNSMITH_UNROLL
-            for (VecBytes& row : column) row = SplatBytes(args.input_zero_point);
-          }
-          KERNSMITH_UNROLL
-          for (size_t v = 0; v < kRowPlanes; ++v) {
-            const auto pairs0 = SpreadPairs(column[0], column[1], v);
-            sums[0][v] = AddProducts(sums[0][v], pairs0,
-                                     LoadColumns(weights + (0 * kRowPlanes + v) * 2 * kLanes));
-            sums[1][v] = AddProducts(sums[1][v], pairs0,
-                                     LoadColumns(weights + (4 * kRowPlanes + v) * 2 * kLanes));
-            const auto pairs1 = SpreadPairs(column[2], column[2], v);
-            sums[0][v] = AddProducts(sums[0][v], pairs1,
-                                     LoadColumns(weights + (1 * kRowPlanes + v) * 2 * kLanes));
-            sums[1][v] = AddProducts(sums[1][v], pairs1,
-                                     LoadColumns(weights + (5 * kRowPlanes + v) * 2 * kLanes));
-          }
-        }
-        in += walk.pixel_bytes;
-        if (out < output_row_bytes) {
-          VecBytes codes;
-          if (__builtin_expect(rectified, true)) {
-            VecI32 scaled[kRowPlanes];
-            KERNSMITH_UNROLL
-            for (size_t v = 0; v < kRowPlanes; ++v) {
-              scaled[v] = Requantize</*kGuard=*/false>(
-                  sums[1][v], LoadScales<kMode>(scales + v * kScaleBytes<kMode>));
-            }
-            codes = NarrowRectified(scaled[0], scaled[1], scaled[2], scaled[3]);
-          } else {
-            VecI32 scaled[kRowPlanes];
-            KERNSMITH_UNROLL
-            for (size_t v = 0; v < kRowPlanes; ++v) {
-              scaled[v] = Requantize</*kGuard=*/true>(
-                  sums[1][v], LoadScales<kMode>(scales + v * kScaleBytes<kMode>));
-            }
-            codes = NarrowInLanes(scaled[0], scaled[1], scaled[2], scaled[3],
-                                  LoadOutputRange(args.output));
-          }
-          StoreRows<1>(outputs, out, codes);
-        }
-        out += walk.pixel_bytes;
-        if (out == output_row_bytes) break;
-        if (in < input_row_bytes || padding_counts) {
-          VecBytes column[3];
-          if (__builtin_expect(in < input_row_bytes, true)) {
-            column[0] = LoadRows<1>(inputs + 0, 2, in);
-            column[1] = LoadRows<1>(inputs + 1, 2, in);
-            column[2] = ShiftInRow<1>(column[0], inputs[2] + in);
-          } else {
-            KERNSMITH_UNROLL
-            for (VecBytes& row : column) row = SplatBytes(args.input_zero_point);
-          }
-          KERNSMITH_UNROLL
-          for (size_t v = 0; v < kRowPlanes; ++v) {
-            const auto pairs0 = SpreadPairs(column[0], column[1], v);
-            sums[0][v] = AddProducts(sums[0][v], pairs0,
-                                     LoadColumns(weights + (2 * kRowPlanes + v) * 2 * kLanes));
-            const auto pairs1 = SpreadPairs(column[2], column[2], v);
-            sums[0][v] = AddProducts(sums[0][v], pairs1,
-                                     LoadColumns(weights + (3 * kRowPlanes + v) * 2 * kLanes));
-          }
-        }
-        in += walk.pixel_bytes;
-      }
-    }
-  }
+  MaddFromMemory_3x3s2_1r64c<Requantization::kTflite>(args);
 }
 
-// 5x5, stride 1, 1 x 64 rows by channels. Rows are interleaved in pairs and widened, and one
-// multiplication sums a pair.
 void qs8_dwrows_5x5s1_1r64c_fp32_avx512skx_madd(const Qs8DwrowsArgs& args) {
-  constexpr auto kMode = Requantization::kFp32;
-  const bool rectified = args.rectified;
-  const bool padding_counts = args.input_zero_point != 0;
-  const RowWalk walk = args.walk;
-  const size_t input_row_bytes = walk.input_width * walk.pixel_bytes;
-  const size_t output_row_bytes = walk.output_width * walk.pixel_bytes;
-  for (size_t block = 0; block < walk.blocks; ++block) {
-    const size_t channel_offset = block * 64 * sizeof(uint8_t);
-    const std::byte* packed = walk.packed + block * walk.block_bytes;
-    const auto* bias = reinterpret_cast<const int32_t*>(packed);
-    const std::byte* scales = packed + kByteLanes * sizeof(int32_t);
-    const auto* weights =
-        reinterpret_cast<const int16_t*>(scales + kRowPlanes * kScaleBytes<kMode>);
-    for (size_t y = 0; y < walk.output_height; y += 1) {
-      const std::byte* inputs[5];
-      std::byte* outputs[1];
-      FindRows(walk, y, 1, channel_offset, inputs, outputs);
-
-      // Both offsets start left of the image, where they wrap, so one comparison checks both edges.
-      size_t in = 0 - walk.pad_left * walk.pixel_bytes;
-      size_t out = 0 - 4 * walk.pixel_bytes;
-      VecI32 sums[5][kRowPlanes] = {};  // The youngest output first.
-      while (true) {
-        KERNSMITH_UNROLL
-        for (size_t v = 0; v < kRowPlanes; ++v) {
-          sums[4][v] = sums[3][v];
-          sums[3][v] = sums[2][v];
-          sums[2][v] = sums[1][v];
-          sums[1][v] = sums[0][v];
-          sums[0][v] = Load(bias + v * kLanes);
-        }
-        if (in < input_row_bytes || padding_counts) {
-          VecBytes column[5];
-          if (__builtin_expect(in < input_row_bytes, true)) {
-            column[0] = LoadRows<1>(inputs + 0, 1, in);
-            column[1] = ShiftInRow<1>(column[0], inputs[1] + in);
-            column[2] = ShiftInRow<1>(column[1], inputs[2] + in);
-            column[3] = ShiftInRow<1>(column[2], inputs[3] + in);
-            column[4] = ShiftInRow<1>(column[3], inputs[4] + in);
-          } else {
-            KERNSMITH_UNROLL
-            for (VecBytes& row : column) row = SplatBytes(args.input_zero_point);
-          }
-          KERNSMITH_UNROLL
-          for (size_t v = 0; v < kRowPlanes; ++v) {
-            const auto pairs0 = SpreadPairs(column[0], column[1], v);
-            sums[0][v] = AddProducts(sums[0][v], pairs0,
-                                     LoadColumns(weights + (0 * kRowPlanes + v) * 2 * kLanes));
-            sums[1][v] = AddProducts(sums[1][v], pairs0,
-                                     LoadColumns(weights + (3 * kRowPlanes + v) * 2 * kLanes));
-            sums[2][v] = AddProducts(sums[2][v], pairs0,
-                                     LoadColumns(weights + (6 * kRowPlanes + v) * 2 * kLanes));
-            sums[3][v] = AddProducts(sums[3][v], pairs0,
-                                     LoadColumns(weights + (9 * kRowPlanes + v) * 2 * kLanes));
-            sums[4][v] = AddProducts(sums[4][v], pairs0,
-                                     LoadColumns(weights + (12 * kRowPlanes + v) * 2 * kLanes));
-            const auto pairs1 = SpreadPairs(column[2], column[3], v);
-            sums[0][v] = AddProducts(sums[0][v], pairs1,
-                                     LoadColumns(weights + (1 * kRowPlanes + v) * 2 * kLanes));
-            sums[1][v] = AddProducts(sums[1][v], pairs1,
-                                     LoadColumns(weights + (4 * kRowPlanes + v) * 2 * kLanes));
-            sums[2][v] = AddProducts(sums[2][v], pairs1,
-                                     LoadColumns(weights + (7 * kRowPlanes + v) * 2 * kLanes));
-            sums[3][v] = AddProducts(sums[3][v], pairs1,
-                                     LoadColumns(weights + (10 * kRowPlanes + v) * 2 * kLanes));
-            sums[4][v] = AddProducts(sums[4][v], pairs1,
-                                     LoadColumns(weights + (13 * kRowPlanes + v) * 2 * kLanes));
-            const auto pairs2 = SpreadPairs(column[4], column[4], v);
-            sums[0][v] = AddProducts(sums[0][v], pairs2,
-                                     LoadColumns(weights + (2 * kRowPlanes + v) * 2 * kLanes));
-            sums[1][v] = AddProducts(sums[1][v], pairs2,
-                                     LoadColumns(weights + (5 * kRowPlanes + v) * 2 * kLanes));
-            sums[2][v] = AddProducts(sums[2][v], pairs2,
-                                     LoadColumns(weights + (8 * kRowPlanes + v) * 2 * kLanes));
-            sums[3][v] = AddProducts(sums[3][v], pairs2,
-                                     LoadColumns(weights + (11 * kRowPlanes + v) * 2 * kLanes));
-            sums[4][v] = AddProducts(sums[4][v], pairs2,
-                                     LoadColumns(weights + (14 * kRowPlanes + v) * 2 * kLanes));
-          }
-        }
-        in += walk.pixel_bytes;
-        if (out < output_row_bytes) {
-          VecBytes codes;
-          if (__builtin_expect(rectified, true)) {
-            VecI32 scaled[kRowPlanes];
-            KERNSMITH_UNROLL
-            for (size_t v = 0; v < kRowPlanes; ++v) {
-              scaled[v] = Requantize</*kGuard=*/false>(
-                  sums[4][v], LoadScales<kMode>(scales + v * kScaleBytes<kMode>));
-            }
-            codes = NarrowRectified(scaled[0], scaled[1], scaled[2], scaled[3]);
-          } else {
-            VecI32 scaled[kRowPlanes];
-            KERNSMITH_UNROLL
-            for (size_t v = 0; v < kRowPlanes; ++v) {
-              scaled[v] = Requantize</*kGuard=*/true>(
-                  sums[4][v], LoadScales<kMode>(scales + v * kScaleBytes<kMode>));
-            }
-            codes = NarrowInLanes(scaled[0], scaled[1], scaled[2], scaled[3],
-                                  LoadOutputRange(args.output));
-          }
-          StoreRows<1>(outputs, out, codes);
-        }
-        out += walk.pixel_bytes;
-        if (out == output_row_bytes) break;
-      }
-    }
-  }
+  MaddFromMemory_5x5s1_1r64c<Requantization::kFp32>(args);
 }
 
-// 5x5, stride 1, 1 x 64 rows by channels. Rows are interleaved in pairs and widened, and one
-// multiplication sums a pair.
 void qs8_dwrows_5x5s1_1r64c_rndnu_avx512skx_madd(const Qs8DwrowsArgs& args) {
-  constexpr auto kMode = Requantization::kRndnu;
-  const bool rectified = args.rectified;
-  const bool padding_counts = args.input_zero_point != 0;
-  const RowWalk walk = args.walk;
-  const size_t input_row_bytes = walk.input_width * walk.pixel_bytes;
-  const size_t output_row_bytes = walk.output_width * walk.pixel_bytes;
-  for (size_t block = 0; block < walk.blocks; ++block) {
-    const size_t channel_offset = block * 64 * sizeof(uint8_t);
-    const std::byte* packed = walk.packed + block * walk.block_bytes;
-    const auto* bias = reinterpret_cast<const int32_t*>(packed);
-    const std::byte* scales = packed + kByteLanes * sizeof(int32_t);
-    const auto* weights =
-        reinterpret_cast<const int16_t*>(scales + kRowPlanes * kScaleBytes<kMode>);
-    for (size_t y = 0; y < walk.output_height; y += 1) {
-      const std::byte* inputs[5];
-      std::byte* outputs[1];
-      FindRows(walk, y, 1, channel_offset, inputs, outputs);
-
-      // Both offsets start left of the image, where they wrap, so one comparison checks both edges.
-      size_t in = 0 - walk.pad_left * walk.pixel_bytes;
-      size_t out = 0 - 4 * walk.pixel_bytes;
-      VecI32 sums[5][kRowPlanes] = {};  // The youngest output first.
-      while (true) {
-        KERNSMITH_UNROLL
-        for (size_t v = 0; v < kRowPlanes; ++v) {
-          sums[4][v] = sums[3][v];
-          sums[3][v] = sums[2][v];
-          sums[2][v] = sums[1][v];
-          sums[1][v] = sums[0][v];
-          sums[0][v] = Load(bias + v * kLanes);
-        }
-        if (in < input_row_bytes || padding_counts) {
-          VecBytes column[5];
-          if (__builtin_expect(in < input_row_bytes, true)) {
-            column[0] = LoadRows<1>(inputs + 0, 1, in);
-            column[1] = ShiftInRow<1>(column[0], inputs[1] + in);
-            column[2] = ShiftInRow<1>(column[1], inputs[2] + in);
-            column[3] = ShiftInRow<1>(column[2], inputs[3] + in);
-            column[4] = ShiftInRow<1>(column[3], inputs[4] + in);
-          } else {
-            KERNSMITH_UNROLL
-            for (VecBytes& row : column) row = SplatBytes(args.input_zero_point);
-          }
-          KERNSMITH_UNROLL
-          for (size_t v = 0; v < kRowPlanes; ++v) {
-            const auto pairs0 = SpreadPairs(column[0], column[1], v);
-            sums[0][v] = AddProducts(sums[0][v], pairs0,
-                                     LoadColumns(weights + (0 * kRowPlanes + v) * 2 * kLanes));
-            sums[1][v] = AddProducts(sums[1][v], pairs0,
-                                     LoadColumns(weights + (3 * kRowPlanes + v) * 2 * kLanes));
-            sums[2][v] = AddProducts(sums[2][v], pairs0,
-                                     LoadColumns(weights + (6 * kRowPlanes + v) * 2 * kLanes));
-            sums[3][v] = AddProducts(sums[3][v], pairs0,
-                                     LoadColumns(weights + (9 * kRowPlanes + v) * 2 * kLanes));
-            sums[4][v] = AddProducts(sums[4][v], pairs0,
-                                     LoadColumns(weights + (12 * kRowPlanes + v) * 2 * kLanes));
-            const auto pairs1 = SpreadPairs(column[2], column[3], v);
-            sums[0][v] = AddProducts(sums[0][v], pairs1,
-                                     LoadColumns(weights + (1 * kRowPlanes + v) * 2 * kLanes));
-            sums[1][v] = AddProducts(sums[1][v], pairs1,
-                                     LoadColumns(weights + (4 * kRowPlanes + v) * 2 * kLanes));
-            sums[2][v] = AddProducts(sums[2][v], pairs1,
-                                     LoadColumns(weights + (7 * kRowPlanes + v) * 2 * kLanes));
-            sums[3][v] = AddProducts(sums[3][v], pairs1,
-                                     LoadColumns(weights + (10 * kRowPlanes + v) * 2 * kLanes));
-            sums[4][v] = AddProducts(sums[4][v], pairs1,
-                                     LoadColumns(weights + (13 * kRowPlanes + v) * 2 * kLanes));
-            const auto pairs2 = SpreadPairs(column[4], column[4], v);
-            sums[0][v] = AddProducts(sums[0][v], pairs2,
-                                     LoadColumns(weights + (2 * kRowPlanes + v) * 2 * kLanes));
-            sums[1][v] = AddProducts(sums[1][v], pairs2,
-                                     LoadColumns(weights + (5 * kRowPlanes + v) * 2 * kLanes));
-            sums[2][v] = AddProducts(sums[2][v], pairs2,
-                                     LoadColumns(weights + (8 * kRowPlanes + v) * 2 * kLanes));
-            sums[3][v] = AddProducts(sums[3][v], pairs2,
-                                     LoadColumns(weights + (11 * kRowPlanes + v) * 2 * kLanes));
-            sums[4][v] = AddProducts(sums[4][v], pairs2,
-                                     LoadColumns(weights + (14 * kRowPlanes + v) * 2 * kLanes));
-          }
-        }
-        in += walk.pixel_bytes;
-        if (out < output_row_bytes) {
-          VecBytes codes;
-          if (__builtin_expect(rectified, true)) {
-            VecI32 scaled[kRowPlanes];
-            KERNSMITH_UNROLL
-            for (size_t v = 0; v < kRowPlanes; ++v) {
-              scaled[v] = Requantize</*kGuard=*/false>(
-                  sums[4][v], LoadScales<kMode>(scales + v * kScaleBytes<kMode>));
-            }
-            codes = NarrowRectified(scaled[0], scaled[1], scaled[2], scaled[3]);
-          } else {
-            VecI32 scaled[kRowPlanes];
-            KERNSMITH_UNROLL
-            for (size_t v = 0; v < kRowPlanes; ++v) {
-              scaled[v] = Requantize</*kGuard=*/true>(
-                  sums[4][v], LoadScales<kMode>(scales + v * kScaleBytes<kMode>));
-            }
-            codes = NarrowInLanes(scaled[0], scaled[1], scaled[2], scaled[3],
-                                  LoadOutputRange(args.output));
-          }
-          StoreRows<1>(outputs, out, codes);
-        }
-        out += walk.pixel_bytes;
-        if (out == output_row_bytes) break;
-      }
-    }
-  }
+  MaddFromMemory_5x5s1_1r64c<Requantization::kRndnu>(args);
 }
 
-// 5x5, stride 1, 1 x 64 rows by channels. Rows are interleaved in pairs and widened, and one
-// multiplication sums a pair.
 void qs8_dwrows_5x5s1_1r64c_tflite_avx512skx_madd(const Qs8DwrowsArgs& args) {
-  constexpr auto kMode = Requantization::kTflite;
-  const bool rectified = args.rectified;
-  const bool padding_counts = args.input_zero_point != 0;
-  const RowWalk walk = args.walk;
-  const size_t input_row_bytes = walk.input_width * walk.pixel_bytes;
-  const size_t output_row_bytes = walk.output_width * walk.pixel_bytes;
-  for (size_t block = 0; block < walk.blocks; ++block) {
-    const size_t channel_offset = block * 64 * sizeof(uint8_t);
-    const std::byte* packed = walk.packed + block * walk.block_bytes;
-    const auto* bias = reinterpret_cast<const int32_t*>(packed);
-    const std::byte* scales = packed + kByteLanes * sizeof(int32_t);
-    const auto* weights =
-        reinterpret_cast<const int16_t*>(scales + kRowPlanes * kScaleBytes<kMode>);
-    for (size_t y = 0; y < walk.output_height; y += 1) {
-      const std::byte* inputs[5];
-      std::byte* outputs[1];
-      FindRows(walk, y, 1, channel_offset, inputs, outputs);
-
-      // Both offsets start left of the image, where they wrap, so one comparison checks both edges.
-      size_t in = 0 - walk.pad_left * walk.pixel_bytes;
-      size_t out = 0 - 4 * walk.pixel_bytes;
-      VecI32 sums[5][kRowPlanes] = {};  // The youngest output first.
-      while (true) {
-        KERNSMITH_UNROLL
-        for (size_t v = 0; v < kRowPlanes; ++v) {
-          sums[4][v] = sums[3][v];
-          sums[3][v] = sums[2][v];
-          sums[2][v] = sums[1][v];
-          sums[1][v] = sums[0][v];
-          sums[0][v] = Load(bias + v * kLanes);
-        }
-        if (in < input_row_bytes || padding_counts) {
-          VecBytes column[5];
-          if (__builtin_expect(in < input_row_bytes, true)) {
-            column[0] = LoadRows<1>(inputs + 0, 1, in);
-            column[1] = ShiftInRow<1>(column[0], inputs[1] + in);
-            column[2] = ShiftInRow<1>(column[1], inputs[2] + in);
-            column[3] = ShiftInRow<1>(column[2], inputs[3] + in);
-            column[4] = ShiftInRow<1>(column[3], inputs[4] + in);
-          } else {
-            KERNSMITH_UNROLL
-            for (VecBytes& row : column) row = SplatBytes(args.input_zero_point);
-          }
-          KERNSMITH_UNROLL
-          for (size_t v = 0; v < kRowPlanes; ++v) {
-            const auto pairs0 = SpreadPairs(column[0], column[1], v);
-            sums[0][v] = AddProducts(sums[0][v], pairs0,
-                                     LoadColumns(weights + (0 * kRowPlanes + v) * 2 * kLanes));
-            sums[1][v] = AddProducts(sums[1][v], pairs0,
-                                     LoadColumns(weights + (3 * kRowPlanes + v) * 2 * kLanes));
-            sums[2][v] = AddProducts(sums[2][v], pairs0,
-                                     LoadColumns(weights + (6 * kRowPlanes + v) * 2 * kLanes));
-            sums[3][v] = AddProducts(sums[3][v], pairs0,
-                                     LoadColumns(weights + (9 * kRowPlanes + v) * 2 * kLanes));
-            sums[4][v] = AddProducts(sums[4][v], pairs0,
-                                     LoadColumns(weights + (12 * kRowPlanes + v) * 2 * kLanes));
-            const auto pairs1 = SpreadPairs(column[2], column[3], v);
-            sums[0][v] = AddProducts(sums[0][v], pairs1,
-                                     LoadColumns(weights + (1 * kRowPlanes + v) * 2 * kLanes));
-            sums[1][v] = AddProducts(sums[1][v], pairs1,
-                                     LoadColumns(weights + (4 * kRowPlanes + v) * 2 * kLanes));
-            sums[2][v] = AddProducts(sums[2][v], pairs1,
-                                     LoadColumns(weights + (7 * kRowPlanes + v) * 2 * kLanes));
-            sums[3][v] = AddProducts(sums[3][v], pairs1,
-                                     LoadColumns(weights + (10 * kRowPlanes + v) * 2 * kLanes));
-            sums[4][v] = AddProducts(sums[4][v], pairs1,
-                                     LoadColumns(weights + (13 * kRowPlanes + v) * 2 * kLanes));
-            const auto pairs2 = SpreadPairs(column[4], column[4], v);
-            sums[0][v] = AddProducts(sums[0][v], pairs2,
-                                     LoadColumns(weights + (2 * kRowPlanes + v) * 2 * kLanes));
-            sums[1][v] = AddProducts(sums[1][v], pairs2,
-                                     LoadColumns(weights + (5 * kRowPlanes + v) * 2 * kLanes));
-            sums[2][v] = AddProducts(sums[2][v], pairs2,
-                                     LoadColumns(weights + (8 * kRowPlanes + v) * 2 * kLanes));
-            sums[3][v] = AddProducts(sums[3][v], pairs2,
-                                     LoadColumns(weights + (11 * kRowPlanes + v) * 2 * kLanes));
-            sums[4][v] = AddProducts(sums[4][v], pairs2,
-                                     LoadColumns(weights + (14 * kRowPlanes + v) * 2 * kLanes));
-          }
-        }
-        in += walk.pixel_bytes;
-        if (out < output_row_bytes) {
-          VecBytes codes;
-          if (__builtin_expect(rectified, true)) {
-            VecI32 scaled[kRowPlanes];
-            KERNSMITH_UNROLL
-            for (size_t v = 0; v < kRowPlanes; ++v) {
-              scaled[v] = Requantize</*kGuard=*/false>(
-                  sums[4][v], LoadScales<kMode>(scales + v * kScaleBytes<kMode>));
-            }
-            codes = NarrowRectified(scaled[0], scaled[1], scaled[2], scaled[3]);
-          } else {
-            VecI32 scaled[kRowPlanes];
-            KERNSMITH_UNROLL
-            for (size_t v = 0; v < kRowPlanes; ++v) {
-              scaled[v] = Requantize</*kGuard=*/true>(
-                  sums[4][v], LoadScales<kMode>(scales + v * kScaleBytes<kMode>));
-            }
-            codes = NarrowInLanes(scaled[0], scaled[1], scaled[2], scaled[3],
-                                  LoadOutputRange(args.output));
-          }
-          StoreRows<1>(outputs, out, codes);
-        }
-        out += walk.pixel_bytes;
-        if (out == output_row_bytes) break;
-      }
-    }
-  }
+  MaddFromMemory_5x5s1_1r64c<Requantization::kTflite>(args);
 }
 
-// 5x5, stride 2, 1 x 64 rows by channels. Rows are interleaved in pairs and widened, and one
-// multiplication sums a pair.
 void qs8_dwrows_5x5s2_1r64c_fp32_avx512skx_madd(const Qs8DwrowsArgs& args) {
-  constexpr auto kMode = Requantization::kFp32;
-  const bool rectified = args.rectified;
-  const bool padding_counts = args.input_zero_point != 0;
-  const RowWalk walk = args.walk;
-  const size_t input_row_bytes = walk.input_width * walk.pixel_bytes;
-  const size_t output_row_bytes = walk.output_width * walk.pixel_bytes;
-  for (size_t block = 0; block < walk.blocks; ++block) {
-    const size_t channel_offset = block * 64 * sizeof(uint8_t);
-    const std::byte* packed = walk.packed + block * walk.block_bytes;
-    const auto* bias = reinterpret_cast<const int32_t*>(packed);
-    const std::byte* scales = packed + kByteLanes * sizeof(int32_t);
-    const auto* weights =
-        reinterpret_cast<const int16_t*>(scales + kRowPlanes * kScaleBytes<kMode>);
-    for (size_t y = 0; y < walk.output_height; y += 1) {
-      const std::byte* inputs[5];
-      std::byte* outputs[1];
-      FindRows(walk, y, 2, channel_offset, inputs, outputs);
-
-      // Both offsets start left of the image, where they wrap, so one comparison checks both edges.
-      size_t in = 0 - walk.pad_left * walk.pixel_bytes;
-      size_t out = 0 - 2 * walk.pixel_bytes;
-      VecI32 sums[3][kRowPlanes] = {};  // The youngest output first.
-      while (true) {
-        KERNSMITH_UNROLL
-        for (size_t v = 0; v < kRowPlanes; ++v) {
-          sums[2][v] = sums[1][v];
-          sums[1][v] = sums[0][v];
-          sums[0][v] = Load(bias + v * kLanes);
-        }
-        if (in < input_row_bytes || padding_counts) {
-          VecBytes column[5];
-          if (__builtin_expect(in < input_row_bytes, true)) {
-            column[0] = LoadRows<1>(inputs + 0, 2, in);
-            column[1] = LoadRows<1>(inputs + 1, 2, in);
-            column[2] = ShiftInRow<1>(column[0], inputs[2] + in);
-            column[3] = ShiftInRow<1>(column[1], inputs[3] + in);
-            column[4] = ShiftInRow<1>(column[2], inputs[4] + in);
-          } else {
-            KERNSMITH_UNROLL
-            for (VecBytes& row : column) row = SplatBytes(args.input_zero_point);
-          }
-          KERNSMITH_UNROLL
-          for (size_t v = 0; v < kRowPlanes; ++v) {
-            const auto pairs0 = SpreadPairs(column[0], column[1], v);
-            sums[0][v] = AddProducts(sums[0][v], pairs0,
-                                     LoadColumns(weights + (0 * kRowPlanes + v) * 2 * kLanes));
-            sums[1][v] = AddProducts(sums[1][v], pairs0,
-                                     LoadColumns(weights + (6 * kRowPlanes + v) * 2 * kLanes));
-            sums[2][v] = AddProducts(sums[2][v], pairs0,
-                                     LoadColumns(weights + (12 * kRowPlanes + v) * 2 * kLanes));
-            const auto pairs1 = SpreadPairs(column[2], column[3], v);
-            sums[0][v] = AddProducts(sums[0][v], pairs1,
-                                     LoadColumns(weights + (1 * kRowPlanes + v) * 2 * kLanes));
-            sums[1][v] = AddProducts(sums[1][v], pairs1,
-                                     LoadColumns(weights + (7 * kRowPlanes + v) * 2 * kLanes));
-            sums[2][v] = AddProducts(sums[2][v], pairs1,
-                                     LoadColumns(weights + (13 * kRowPlanes + v) * 2 * kLanes));
-            const auto pairs2 = SpreadPairs(column[4], column[4], v);
-            sums[0][v] = AddProducts(sums[0][v], pairs2,
-                                     LoadColumns(weights + (2 * kRowPlanes + v) * 2 * kLanes));
-            sums[1][v] = AddProducts(sums[1][v], pairs2,
-                                     LoadColumns(weights + (8 * kRowPlanes + v) * 2 * kLanes));
-            sums[2][v] = AddProducts(sums[2][v], pairs2,
-                                     LoadColumns(weights + (14 * kRowPlanes + v) * 2 * kLanes));
-          }
-        }
-        in += walk.pixel_bytes;
-        if (out < output_row_bytes) {
-          VecBytes codes;
-          if (__builtin_expect(rectified, true)) {
-            VecI32 scaled[kRowPlanes];
-            KERNSMITH_UNROLL
-            for (size_t v = 0; v < kRowPlanes; ++v) {
-              scaled[v] = Requantize</*kGuard=*/false>(
-                  sums[2][v], LoadScales<kMode>(scales + v * kScaleBytes<kMode>));
-            }
-            codes = NarrowRectified(scaled[0], scaled[1], scaled[2], scaled[3]);
-          } else {
-            VecI32 scaled[kRowPlanes];
-            KERNSMITH_UNROLL
-            for (size_t v = 0; v < kRowPlanes; ++v) {
-              scaled[v] = Requantize</*kGuard=*/true>(
-                  sums[2][v], LoadScales<kMode>(scales + v * kScaleBytes<kMode>));
-            }
-            codes = NarrowInLanes(scaled[0], scaled[1], scaled[2], scaled[3],
-                                  LoadOutputRange(args.output));
-          }
-          StoreRows<1>(outputs, out, codes);
-        }
-        out += walk.pixel_bytes;
-        if (out == output_row_bytes) break;
-        if (in < input_row_bytes || padding_counts) {
-          VecBytes column[5];
-          if (__builtin_expect(in < input_row_bytes, true)) {
-            column[0] = LoadRows<1>(inputs + 0, 2, in);
-            column[1] = LoadRows<1>(inputs + 1, 2, in);
-            column[2] = ShiftInRow<1>(column[0], inputs[2] + in);
-            column[3] = ShiftInRow<1>(column[1], inputs[3] + in);
-            column[4] = ShiftInRow<1>(column[2], inputs[4] + in);
-          } else {
-            KERNSMITH_UNROLL
-            for (VecBytes& row : column) row = SplatBytes(args.input_zero_point);
-          }
-          KERNSMITH_UNROLL
-          for (size_t v = 0; v < kRowPlanes; ++v) {
-            const auto pairs0 = SpreadPairs(column[0], column[1], v);
-            sums[0][v] = AddProducts(sums[0][v], pairs0,
-                                     LoadColumns(weights + (3 * kRowPlanes + v) * 2 * kLanes));
-            sums[1][v] = AddProducts(sums[1][v], pairs0,
-                                     LoadColumns(weights + (9 * kRowPlanes + v) * 2 * kLanes));
-            const auto pairs1 = SpreadPairs(column[2], column[3], v);
-            sums[0][v] = AddProducts(sums[0][v], pairs1,
-                                     LoadColumns(weights + (4 * kRowPlanes + v) * 2 * kLanes));
-            sums[1][v] = AddProducts(sums[1][v], pairs1,
-                                     LoadColumns(weights + (10 * kRowPlanes + v) * 2 * kLanes));
-            const auto pairs2 = SpreadPairs(column[4], column[4], v);
-            sums[0][v] = AddProducts(sums[0][v], pairs2,
-                                     LoadColumns(weights + (5 * kRowPlanes + v) * 2 * kLanes));
-            sums[1][v] = AddProducts(sums[1][v], pairs2,
-                                     LoadColumns(weights + (11 * kRowPlanes + v) * 2 * kLanes));
-          }
-        }
-        in += walk.pixel_bytes;
-      }
-    }
-  }
+  MaddFromMemory_5x5s2_1r64c<Requantization::kFp32>(args);
 }
 
-// 5x5, stride 2, 1 x 64 rows by channels. Rows are interleaved in pairs and widened, and one
-// multiplication sums a pair.
 void qs8_dwrows_5x5s2_1r64c_rndnu_avx512skx_madd(const Qs8DwrowsArgs& args) {
-  constexpr auto kMode = Requantization::kRndnu;
-  const bool rectified = args.rectified;
-  const bool padding_counts = args.input_zero_point != 0;
-  const RowWalk walk = args.walk;
-  const size_t input_row_bytes = walk.input_width * walk.pixel_bytes;
-  const size_t output_row_bytes = walk.output_width * walk.pixel_bytes;
-  for (size_t block = 0; block < walk.blocks; ++block) {
-    const size_t channel_offset = block * 64 * sizeof(uint8_t);
-    const std::byte* packed = walk.packed + block * walk.block_bytes;
-    const auto* bias = reinterpret_cast<const int32_t*>(packed);
-    const std::byte* scales = packed + kByteLanes * sizeof(int32_t);
-    const auto* weights =
-        reinterpret_cast<const int16_t*>(scales + kRowPlanes * kScaleBytes<kMode>);
-    for (size_t y = 0; y < walk.output_height; y += 1) {
-      const std::byte* inputs[5];
-      std::byte* outputs[1];
-      FindRows(walk, y, 2, channel_offset, inputs, outputs);
-
-      // Both offsets start left of the image, where they wrap, so one comparison checks both edges.
-      size_t in = 0 - walk.pad_left * walk.pixel_bytes;
-      size_t out = 0 - 2 * walk.pixel_bytes;
-      VecI32 sums[3][kRowPlanes] = {};  // The youngest output first.
-      while (true) {
-        KERNSMITH_UNROLL
-        for (size_t v = 0; v < kRowPlanes; ++v) {
-          sums[2][v] = sums[1][v];
-          sums[1][v] = sums[0][v];
-          sums[0][v] = Load(bias + v * kLanes);
-        }
-        if (in < input_row_bytes || padding_counts) {
-          VecBytes column[5];
-          if (__builtin_expect(in < input_row_bytes, true)) {
-            column[0] = LoadRows<1>(inputs + 0, 2, in);
-            column[1] = LoadRows<1>(inputs + 1, 2, in);
-            column[2] = ShiftInRow<1>(column[0], inputs[2] + in);
-            column[3] = ShiftInRow<1>(column[1], inputs[3] + in);
-            column[4] = ShiftInRow<1>(column[2], inputs[4] + in);
-          } else {
-            KERNSMITH_UNROLL
-            for (VecBytes& row : column) row = SplatBytes(args.input_zero_point);
-          }
-          KERNSMITH_UNROLL
-          for (size_t v = 0; v < kRowPlanes; ++v) {
-            const auto pairs0 = SpreadPairs(column[0], column[1], v);
-            sums[0][v] = AddProducts(sums[0][v], pairs0,
-                                     LoadColumns(weights + (0 * kRowPlanes + v) * 2 * kLanes));
-            sums[1][v] = AddProducts(sums[1][v], pairs0,
-                                     LoadColumns(weights + (6 * kRowPlanes + v) * 2 * kLanes));
-            sums[2][v] = AddProducts(sums[2][v], pairs0,
-                                     LoadColumns(weights + (12 * kRowPlanes + v) * 2 * kLanes));
-            const auto pairs1 = SpreadPairs(column[2], column[3], v);
-            sums[0][v] = AddProducts(sums[0][v], pairs1,
-                                     LoadColumns(weights + (1 * kRowPlanes + v) * 2 * kLanes));
-            sums[1][v] = AddProducts(sums[1][v], pairs1,
-                                     LoadColumns(weights + (7 * kRowPlanes + v) * 2 * kLanes));
-            sums[2][v] = AddProducts(sums[2][v], pairs1,
-                                     LoadColumns(weights + (13 * kRowPlanes + v) * 2 * kLanes));
-            const auto pairs2 = SpreadPairs(column[4], column[4], v);
-            sums[0][v] = AddProducts(sums[0][v], pairs2,
-                                     LoadColumns(weights + (2 * kRowPlanes + v) * 2 * kLanes));
-            sums[1][v] = AddProducts(sums[1][v], pairs2,
-                                     LoadColumns(weights + (8 * kRowPlanes + v) * 2 * kLanes));
-            sums[2][v] = AddProducts(sums[2][v], pairs2,
-                                     LoadColumns(weights + (14 * kRowPlanes + v) * 2 * kLanes));
-          }
-        }
-        in += walk.pixel_bytes;
-        if (out < output_row_bytes) {
-          VecBytes codes;
-          if (__builtin_expect(rectified, true)) {
-            VecI32 scaled[kRowPlanes];
-            KERNSMITH_UNROLL
-            for (size_t v = 0; v < kRowPlanes; ++v) {
-              scaled[v] = Requantize</*kGuard=*/false>(
-                  sums[2][v], LoadScales<kMode>(scales + v * kScaleBytes<kMode>));
-            }
-            codes = NarrowRectified(scaled[0], scaled[1], scaled[2], scaled[3]);
-          } else {
-            VecI32 scaled[kRowPlanes];
-            KERNSMITH_UNROLL
-            for (size_t v = 0; v < kRowPlanes; ++v) {
-              scaled[v] = Requantize</*kGuard=*/true>(
-                  sums[2][v], LoadScales<kMode>(scales + v * kScaleBytes<kMode>));
-            }
-            codes = NarrowInLanes(scaled[0], scaled[1], scaled[2], scaled[3],
-                                  LoadOutputRange(args.output));
-          }
-          StoreRows<1>(outputs, out, codes);
-        }
-        out += walk.pixel_bytes;
-        if (out == output_row_bytes) break;
-        if (in < input_row_bytes || padding_counts) {
-          VecBytes column[5];
-          if (__builtin_expect(in < input_row_bytes, true)) {
-            column[0] = LoadRows<1>(inputs + 0, 2, in);
-            column[1] = LoadRows<1>(inputs + 1, 2, in);
-            column[2] = ShiftInRow<1>(column[0], inputs[2] + in);
-            column[3] = ShiftInRow<1>(column[1], inputs[3] + in);
-            column[4] = ShiftInRow<1>(column[2], inputs[4] + in);
-          } else {
-            KERNSMITH_UNROLL
-            for (VecBytes& row : column) row = SplatBytes(args.input_zero_point);
-          }
-          KERNSMITH_UNROLL
-          for (size_t v = 0; v < kRowPlanes; ++v) {
-            const auto pairs0 = SpreadPairs(column[0], column[1], v);
-            sums[0][v] = AddProducts(sums[0][v], pairs0,
-                                     LoadColumns(weights + (3 * kRowPlanes + v) * 2 * kLanes));
-            sums[1][v] = AddProducts(sums[1][v], pairs0,
-                                     LoadColumns(weights + (9 * kRowPlanes + v) * 2 * kLanes));
-            const auto pairs1 = SpreadPairs(column[2], column[3], v);
-            sums[0][v] = AddProducts(sums[0][v], pairs1,
-                                     LoadColumns(weights + (4 * kRowPlanes + v) * 2 * kLanes));
-            sums[1][v] = AddProducts(sums[1][v], pairs1,
-                                     LoadColumns(weights + (10 * kRowPlanes + v) * 2 * kLanes));
-            const auto pairs2 = SpreadPairs(column[4], column[4], v);
-            sums[0][v] = AddProducts(sums[0][v], pairs2,
-                                     LoadColumns(weights + (5 * kRowPlanes + v) * 2 * kLanes));
-            sums[1][v] = AddProducts(sums[1][v], pairs2,
-                                     LoadColumns(weights + (11 * kRowPlanes + v) * 2 * kLanes));
-          }
-        }
-        in += walk.pixel_bytes;
-      }
-    }
-  }
+  MaddFromMemory_5x5s2_1r64c<Requantization::kRndnu>(args);
 }
 
-// 5x5, stride 2, 1 x 64 rows by channels. Rows are interleaved in pairs and widened, and one
-// multiplication sums a pair.
 void qs8_dwrows_5x5s2_1r64c_tflite_avx512skx_madd(const Qs8DwrowsArgs& args) {
-  constexpr auto kMode = Requantization::kTflite;
-  const bool rectified = args.rectified;
-  const bool padding_counts = args.input_zero_point != 0;
-  const RowWalk walk = args.walk;
-  const size_t input_row_bytes = walk.input_width * walk.pixel_bytes;
-  const size_t output_row_bytes = walk.output_width * walk.pixel_bytes;
-  for (size_t block = 0; block < walk.blocks; ++block) {
-    const size_t channel_offset = block * 64 * sizeof(uint8_t);
-    const std::byte* packed = walk.packed + block * walk.block_bytes;
-    const auto* bias = reinterpret_cast<const int32_t*>(packed);
-    const std::byte* scales = packed + kByteLanes * sizeof(int32_t);
-    const auto* weights =
-        reinterpret_cast<const int16_t*>(scales + kRowPlanes * kScaleBytes<kMode>);
-    for (size_t y = 0; y < walk.output_height; y += 1) {
-      const std::byte* inputs[5];
-      std::byte* outputs[1];
-      FindRows(walk, y, 2, channel_offset, inputs, outputs);
-
-      // Both offsets start left of the image, where they wrap, so one comparison checks both edges.
-      size_t in = 0 - walk.pad_left * walk.pixel_bytes;
-      size_t out = 0 - 2 * walk.pixel_bytes;
-      VecI32 sums[3][kRowPlanes] = {};  // The youngest output first.
-      while (true) {
-        KERNSMITH_UNROLL
-        for (size_t v = 0; v < kRowPlanes; ++v) {
-          sums[2][v] = sums[1][v];
-          sums[1][v] = sums[0][v];
-          sums[0][v] = Load(bias + v * kLanes);
-        }
-        if (in < input_row_bytes || padding_counts) {
-          VecBytes column[5];
-          if (__builtin_expect(in < input_row_bytes, true)) {
-            column[0] = LoadRows<1>(inputs + 0, 2, in);
-            column[1] = LoadRows<1>(inputs + 1, 2, in);
-            column[2] = ShiftInRow<1>(column[0], inputs[2] + in);
-            column[3] = ShiftInRow<1>(column[1], inputs[3] + in);
-            column[4] = ShiftInRow<1>(column[2], inputs[4] + in);
-          } else {
-            KERNSMITH_UNROLL
-            for (VecBytes& row : column) row = SplatBytes(args.input_zero_point);
-          }
-          KERNSMITH_UNROLL
-          for (size_t v = 0; v < kRowPlanes; ++v) {
-            const auto pairs0 = SpreadPairs(column[0], column[1], v);
-            sums[0][v] = AddProducts(sums[0][v], pairs0,
-                                     LoadColumns(weights + (0 * kRowPlanes + v) * 2 * kLanes));
-            sums[1][v] = AddProducts(sums[1][v], pairs0,
-                                     LoadColumns(weights + (6 * kRowPlanes + v) * 2 * kLanes));
-            sums[2][v] = AddProducts(sums[2][v], pairs0,
-                                     LoadColumns(weights + (12 * kRowPlanes + v) * 2 * kLanes));
-            const auto pairs1 = SpreadPairs(column[2], column[3], v);
-            sums[0][v] = AddProducts(sums[0][v], pairs1,
-                                     LoadColumns(weights + (1 * kRowPlanes + v) * 2 * kLanes));
-            sums[1][v] = AddProducts(sums[1][v], pairs1,
-                                     LoadColumns(weights + (7 * kRowPlanes + v) * 2 * kLanes));
-            sums[2][v] = AddProducts(sums[2][v], pairs1,
-                                     LoadColumns(weights + (13 * kRowPlanes + v) * 2 * kLanes));
-            const auto pairs2 = SpreadPairs(column[4], column[4], v);
-            sums[0][v] = AddProducts(sums[0][v], pairs2,
-                                     LoadColumns(weights + (2 * kRowPlanes + v) * 2 * kLanes));
-            sums[1][v] = AddProducts(sums[1][v], pairs2,
-                                     LoadColumns(weights + (8 * kRowPlanes + v) * 2 * kLanes));
-            sums[2][v] = AddProducts(sums[2][v], pairs2,
-                                     LoadColumns(weights + (14 * kRowPlanes + v) * 2 * kLanes));
-          }
-        }
-        in += walk.pixel_bytes;
-        if (out < output_row_bytes) {
-          VecBytes codes;
-          if (__builtin_expect(rectified, true)) {
-            VecI32 scaled[kRowPlanes];
-            KERNSMITH_UNROLL
-            for (size_t v = 0; v < kRowPlanes; ++v) {
-              scaled[v] = Requantize</*kGuard=*/false>(
-                  sums[2][v], LoadScales<kMode>(scales + v * kScaleBytes<kMode>));
-            }
-            codes = NarrowRectified(scaled[0], scaled[1], scaled[2], scaled[3]);
-          } else {
-            VecI32 scaled[kRowPlanes];
-            KERNSMITH_UNROLL
-            for (size_t v = 0; v < kRowPlanes; ++v) {
-              scaled[v] = Requantize</*kGuard=*/true>(
-                  sums[2][v], LoadScales<kMode>(scales + v * kScaleBytes<kMode>));
-            }
-            codes = NarrowInLanes(scaled[0], scaled[1], scaled[2], scaled[3],
-                                  LoadOutputRange(args.output));
-          }
-          StoreRows<1>(outputs, out, codes);
-        }
-        out += walk.pixel_bytes;
-        if (out == output_row_bytes) break;
-        if (in < input_row_bytes || padding_counts) {
-          VecBytes column[5];
-          if (__builtin_expect(in < input_row_bytes, true)) {
-            column[0] = LoadRows<1>(inputs + 0, 2, in);
-            column[1] = LoadRows<1>(inputs + 1, 2, in);
-            column[2] = ShiftInRow<1>(column[0], inputs[2] + in);
-            column[3] = ShiftInRow<1>(column[1], inputs[3] + in);
-            column[4] = ShiftInRow<1>(column[2], inputs[4] + in);
-          } else {
-            KERNSMITH_UNROLL
-            for (VecBytes& row : column) row = SplatBytes(args.input_zero_point);
-          }
-          KERNSMITH_UNROLL
-          for (size_t v = 0; v < kRowPlanes; ++v) {
-            const auto pairs0 = SpreadPairs(column[0], column[1], v);
-            sums[0][v] = AddProducts(sums[0][v], pairs0,
-                                     LoadColumns(weights + (3 * kRowPlanes + v) * 2 * kLanes));
-            sums[1][v] = AddProducts(sums[1][v], pairs0,
-                                     LoadColumns(weights + (9 * kRowPlanes + v) * 2 * kLanes));
-            const auto pairs1 = SpreadPairs(column[2], column[3], v);
-            sums[0][v] = AddProducts(sums[0][v], pairs1,
-                                     LoadColumns(weights + (4 * kRowPlanes + v) * 2 * kLanes));
-            sums[1][v] = AddProducts(sums[1][v], pairs1,
-                                     LoadColumns(weights + (10 * kRowPlanes + v) * 2 * kLanes));
-            const auto pairs2 = SpreadPairs(column[4], column[4], v);
-            sums[0][v] = AddProducts(sums[0][v], pairs2,
-                                     LoadColumns(weights + (5 * kRowPlanes + v) * 2 * kLanes));
-            sums[1][v] = AddProducts(sums[1][v], pairs2,
-                                     LoadColumns(weights + (11 * kRowPlanes + v) * 2 * kLanes));
-          }
-        }
-        in += walk.pixel_bytes;
-      }
-    }
-  }
+  MaddFromMemory_5x5s2_1r64c<Requantization::kTflite>(args);
 }
 
 }  // namespace kernsmith::kernels

@@ -32,7 +32,7 @@ class F32Dwrows(Family):
         return simd_headers(isa.float.simd, "float")
 
     def derive(self, v: Variant) -> Mapping[str, Any]:
-        return {**_tile(v).numbers(), "holds_weights": v["weights"] != "memory"}
+        return {**_tile(v).numbers(), "holds_weights": v["weights"] == "registers"}
 
     def fields(self, v: Variant) -> Mapping[str, Field]:
         return _tile(v).fields()

@@ -56,7 +56,13 @@ class Qs8Dwrows(Family):
         groups = [
             [min(first + i, window - 1) for i in range(group)] for first in range(0, window, group)
         ]
-        return {**_tile(v).numbers(), "groups": groups, "holds_weights": v["weights"] != "memory"}
+        return {
+            **_tile(v).numbers(),
+            "groups": groups,
+            "holds_weights": v["weights"] == "registers",
+            # Variants that differ only in their mode share one function template.
+            "body": f"{v.method.name.title()}From{v['weights'].title()}_{_tile(v)}",
+        }
 
     def fields(self, v: Variant) -> Mapping[str, Field]:
         input_type = "uint8" if v.isa.int.simd in _UNSIGNED_BASES else "int8"
