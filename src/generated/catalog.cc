@@ -1277,16 +1277,6 @@ constexpr const KernelInfo* kF32Dwrows[] = {
     &variants::f32_dwrows_5x5s1_2r4c_wasmsimd_muladd.info,
     &variants::f32_dwrows_5x5s2_2r4c_wasmsimd_muladd.info,
 #endif
-#if KERNSMITH_BUILDS_FMA3 && KERNSMITH_BUILDS_EXPERIMENTAL
-    &variants::f32_dwrows_3x3s1_1r8c_fma3_muladd.info,
-    &variants::f32_dwrows_3x3s1_3r8c_fma3_muladd.info,
-    &variants::f32_dwrows_3x3s2_1r8c_fma3_muladd.info,
-    &variants::f32_dwrows_3x3s2_3r8c_fma3_muladd.info,
-    &variants::f32_dwrows_5x5s1_1r8c_fma3_muladd.info,
-    &variants::f32_dwrows_5x5s1_3r8c_fma3_muladd.info,
-    &variants::f32_dwrows_5x5s2_1r8c_fma3_muladd.info,
-    &variants::f32_dwrows_5x5s2_3r8c_fma3_muladd.info,
-#endif
 #if KERNSMITH_BUILDS_AVX512SKX && KERNSMITH_BUILDS_EXPERIMENTAL
     &variants::f32_dwrows_3x3s1_1r16c_avx512skx_muladd.info,
 #endif
@@ -1294,7 +1284,6 @@ constexpr const KernelInfo* kF32Dwrows[] = {
     &variants::f32_dwrows_3x3s1_2r16c_avx512skx_muladd.info,
 #endif
 #if KERNSMITH_BUILDS_AVX512SKX && KERNSMITH_BUILDS_EXPERIMENTAL
-    &variants::f32_dwrows_3x3s1_3r16c_avx512skx_muladd.info,
     &variants::f32_dwrows_3x3s1_4r16c_avx512skx_muladd.info,
     &variants::f32_dwrows_3x3s2_1r16c_avx512skx_muladd.info,
 #endif
@@ -1302,7 +1291,6 @@ constexpr const KernelInfo* kF32Dwrows[] = {
     &variants::f32_dwrows_3x3s2_2r16c_avx512skx_muladd.info,
 #endif
 #if KERNSMITH_BUILDS_AVX512SKX && KERNSMITH_BUILDS_EXPERIMENTAL
-    &variants::f32_dwrows_3x3s2_3r16c_avx512skx_muladd.info,
     &variants::f32_dwrows_3x3s2_4r16c_avx512skx_muladd.info,
     &variants::f32_dwrows_5x5s1_1r16c_avx512skx_muladd.info,
 #endif
@@ -1310,7 +1298,6 @@ constexpr const KernelInfo* kF32Dwrows[] = {
     &variants::f32_dwrows_5x5s1_2r16c_avx512skx_muladd.info,
 #endif
 #if KERNSMITH_BUILDS_AVX512SKX && KERNSMITH_BUILDS_EXPERIMENTAL
-    &variants::f32_dwrows_5x5s1_3r16c_avx512skx_muladd.info,
     &variants::f32_dwrows_5x5s1_4r16c_avx512skx_muladd.info,
     &variants::f32_dwrows_5x5s2_1r16c_avx512skx_muladd.info,
 #endif
@@ -1318,7 +1305,6 @@ constexpr const KernelInfo* kF32Dwrows[] = {
     &variants::f32_dwrows_5x5s2_2r16c_avx512skx_muladd.info,
 #endif
 #if KERNSMITH_BUILDS_AVX512SKX && KERNSMITH_BUILDS_EXPERIMENTAL
-    &variants::f32_dwrows_5x5s2_3r16c_avx512skx_muladd.info,
     &variants::f32_dwrows_5x5s2_4r16c_avx512skx_muladd.info,
 #endif
     nullptr,

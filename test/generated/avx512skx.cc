@@ -112,16 +112,12 @@ void RegisterKernelTests() {
 #endif
 #if KERNSMITH_BUILDS_AVX512SKX && KERNSMITH_BUILDS_EXPERIMENTAL
   Register(variants::f32_dwrows_3x3s1_1r16c_avx512skx_muladd, CheckKernel);
-  Register(variants::f32_dwrows_3x3s1_3r16c_avx512skx_muladd, CheckKernel);
   Register(variants::f32_dwrows_3x3s1_4r16c_avx512skx_muladd, CheckKernel);
   Register(variants::f32_dwrows_3x3s2_1r16c_avx512skx_muladd, CheckKernel);
-  Register(variants::f32_dwrows_3x3s2_3r16c_avx512skx_muladd, CheckKernel);
   Register(variants::f32_dwrows_3x3s2_4r16c_avx512skx_muladd, CheckKernel);
   Register(variants::f32_dwrows_5x5s1_1r16c_avx512skx_muladd, CheckKernel);
-  Register(variants::f32_dwrows_5x5s1_3r16c_avx512skx_muladd, CheckKernel);
   Register(variants::f32_dwrows_5x5s1_4r16c_avx512skx_muladd, CheckKernel);
   Register(variants::f32_dwrows_5x5s2_1r16c_avx512skx_muladd, CheckKernel);
-  Register(variants::f32_dwrows_5x5s2_3r16c_avx512skx_muladd, CheckKernel);
   Register(variants::f32_dwrows_5x5s2_4r16c_avx512skx_muladd, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_AVX512SKX

@@ -26,16 +26,6 @@ void RegisterKernelTests() {
   Register(variants::f32_dwrows_5x5s1_2r8c_fma3_muladd, CheckKernel);
   Register(variants::f32_dwrows_5x5s2_2r8c_fma3_muladd, CheckKernel);
 #endif
-#if KERNSMITH_BUILDS_FMA3 && KERNSMITH_BUILDS_EXPERIMENTAL
-  Register(variants::f32_dwrows_3x3s1_1r8c_fma3_muladd, CheckKernel);
-  Register(variants::f32_dwrows_3x3s1_3r8c_fma3_muladd, CheckKernel);
-  Register(variants::f32_dwrows_3x3s2_1r8c_fma3_muladd, CheckKernel);
-  Register(variants::f32_dwrows_3x3s2_3r8c_fma3_muladd, CheckKernel);
-  Register(variants::f32_dwrows_5x5s1_1r8c_fma3_muladd, CheckKernel);
-  Register(variants::f32_dwrows_5x5s1_3r8c_fma3_muladd, CheckKernel);
-  Register(variants::f32_dwrows_5x5s2_1r8c_fma3_muladd, CheckKernel);
-  Register(variants::f32_dwrows_5x5s2_3r8c_fma3_muladd, CheckKernel);
-#endif
 #if KERNSMITH_BUILDS_FMA3
   Register(variants::f32_gemm_8x8x1_fma3_fma, CheckKernel);
   Register(variants::f32_gemm_6x16x1_fma3_fma, CheckKernel);

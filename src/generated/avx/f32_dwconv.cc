@@ -7,6 +7,7 @@
 #include <cstdint>
 
 #include "src/simd/avx/float.h"
+#include "src/simd/pin.h"
 
 namespace kernsmith::kernels {
 
@@ -37,6 +38,7 @@ void f32_dwconv_9p16c_avx_muladd(const UnipassRow& arguments, float min, float m
         const auto* x0 = static_cast<const float*>(input[tap]) + c;
         sums[0] = MulAdd(Load(x0), Load(w), sums[0]);
         sums[1] = MulAdd(Load(x0 + 8), Load(w + 8), sums[1]);
+        PinSums(sums);
         w += 16;
       }
       block = reinterpret_cast<const std::byte*>(w);
@@ -71,6 +73,7 @@ void f32_dwconv_np32c_avx_muladd(const UnipassRow& arguments, float min, float m
         sums[1] = MulAdd(Load(x0 + 8), Load(w + 8), sums[1]);
         sums[2] = MulAdd(Load(x0 + 16), Load(w + 16), sums[2]);
         sums[3] = MulAdd(Load(x0 + 24), Load(w + 24), sums[3]);
+        PinSums(sums);
         w += 32;
       }
       block = reinterpret_cast<const std::byte*>(w);
@@ -104,6 +107,7 @@ void f32_dwconv_np8c_avx_muladd(const UnipassRow& arguments, float min, float ma
       for (size_t tap = 0; tap < taps; tap += 1) {
         const auto* x0 = static_cast<const float*>(input[tap]) + c;
         sums[0] = MulAdd(Load(x0), Load(w), sums[0]);
+        PinSums(sums);
         w += 8;
       }
       block = reinterpret_cast<const std::byte*>(w);

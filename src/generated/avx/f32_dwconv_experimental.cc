@@ -6,6 +6,7 @@
 
 #include "src/kernels/dwconv/f32_dwconv.h"
 #include "src/simd/avx/float.h"
+#include "src/simd/pin.h"
 
 namespace kernsmith::kernels {
 
@@ -34,6 +35,7 @@ void f32_dwconv_25p16c_avx_muladd(const UnipassRow& arguments, float min, float 
         const auto* x0 = static_cast<const float*>(input[tap]) + c;
         sums[0] = MulAdd(Load(x0), Load(w), sums[0]);
         sums[1] = MulAdd(Load(x0 + 8), Load(w + 8), sums[1]);
+        PinSums(sums);
         w += 16;
       }
       block = reinterpret_cast<const std::byte*>(w);

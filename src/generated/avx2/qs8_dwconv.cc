@@ -8,6 +8,7 @@
 
 #include "src/simd/avx/requantize.h"
 #include "src/simd/avx/widen.h"
+#include "src/simd/pin.h"
 
 namespace kernsmith::kernels {
 
@@ -42,6 +43,7 @@ void qs8_dwconv_9p16c_fp32_avx2_udot16(const UnipassRow& arguments, const Output
         LoadPairs(x0, x1, pairs[0], pairs[1]);
         sums[0] = MulAddPairs(pairs[0], LoadAligned(w), sums[0]);
         sums[1] = MulAddPairs(pairs[1], LoadAligned(w + 16), sums[1]);
+        PinSums(sums);
         w += 32;
       }
       KERNSMITH_UNROLL
@@ -51,6 +53,7 @@ void qs8_dwconv_9p16c_fp32_avx2_udot16(const UnipassRow& arguments, const Output
         LoadPairs(x0, x0, pairs[0], pairs[1]);
         sums[0] = MulAddPairs(pairs[0], LoadAligned(w), sums[0]);
         sums[1] = MulAddPairs(pairs[1], LoadAligned(w + 16), sums[1]);
+        PinSums(sums);
         w += 32;
       }
       block = reinterpret_cast<const std::byte*>(w);
@@ -93,6 +96,7 @@ void qs8_dwconv_9p16c_rndnu_avx2_udot16(const UnipassRow& arguments, const Outpu
         LoadPairs(x0, x1, pairs[0], pairs[1]);
         sums[0] = MulAddPairs(pairs[0], LoadAligned(w), sums[0]);
         sums[1] = MulAddPairs(pairs[1], LoadAligned(w + 16), sums[1]);
+        PinSums(sums);
         w += 32;
       }
       KERNSMITH_UNROLL
@@ -102,6 +106,7 @@ void qs8_dwconv_9p16c_rndnu_avx2_udot16(const UnipassRow& arguments, const Outpu
         LoadPairs(x0, x0, pairs[0], pairs[1]);
         sums[0] = MulAddPairs(pairs[0], LoadAligned(w), sums[0]);
         sums[1] = MulAddPairs(pairs[1], LoadAligned(w + 16), sums[1]);
+        PinSums(sums);
         w += 32;
       }
       block = reinterpret_cast<const std::byte*>(w);
@@ -144,6 +149,7 @@ void qs8_dwconv_9p16c_tflite_avx2_udot16(const UnipassRow& arguments, const Outp
         LoadPairs(x0, x1, pairs[0], pairs[1]);
         sums[0] = MulAddPairs(pairs[0], LoadAligned(w), sums[0]);
         sums[1] = MulAddPairs(pairs[1], LoadAligned(w + 16), sums[1]);
+        PinSums(sums);
         w += 32;
       }
       KERNSMITH_UNROLL
@@ -153,6 +159,7 @@ void qs8_dwconv_9p16c_tflite_avx2_udot16(const UnipassRow& arguments, const Outp
         LoadPairs(x0, x0, pairs[0], pairs[1]);
         sums[0] = MulAddPairs(pairs[0], LoadAligned(w), sums[0]);
         sums[1] = MulAddPairs(pairs[1], LoadAligned(w + 16), sums[1]);
+        PinSums(sums);
         w += 32;
       }
       block = reinterpret_cast<const std::byte*>(w);
@@ -193,6 +200,7 @@ void qs8_dwconv_np16c_fp32_avx2_udot16(const UnipassRow& arguments, const Output
         LoadPairs(x0, x1, pairs[0], pairs[1]);
         sums[0] = MulAddPairs(pairs[0], LoadAligned(w), sums[0]);
         sums[1] = MulAddPairs(pairs[1], LoadAligned(w + 16), sums[1]);
+        PinSums(sums);
         w += 32;
       }
       for (size_t tap = taps - taps % 2; tap < taps; tap += 1) {
@@ -201,6 +209,7 @@ void qs8_dwconv_np16c_fp32_avx2_udot16(const UnipassRow& arguments, const Output
         LoadPairs(x0, x0, pairs[0], pairs[1]);
         sums[0] = MulAddPairs(pairs[0], LoadAligned(w), sums[0]);
         sums[1] = MulAddPairs(pairs[1], LoadAligned(w + 16), sums[1]);
+        PinSums(sums);
         w += 32;
       }
       block = reinterpret_cast<const std::byte*>(w);
@@ -241,6 +250,7 @@ void qs8_dwconv_np16c_rndnu_avx2_udot16(const UnipassRow& arguments, const Outpu
         LoadPairs(x0, x1, pairs[0], pairs[1]);
         sums[0] = MulAddPairs(pairs[0], LoadAligned(w), sums[0]);
         sums[1] = MulAddPairs(pairs[1], LoadAligned(w + 16), sums[1]);
+        PinSums(sums);
         w += 32;
       }
       for (size_t tap = taps - taps % 2; tap < taps; tap += 1) {
@@ -249,6 +259,7 @@ void qs8_dwconv_np16c_rndnu_avx2_udot16(const UnipassRow& arguments, const Outpu
         LoadPairs(x0, x0, pairs[0], pairs[1]);
         sums[0] = MulAddPairs(pairs[0], LoadAligned(w), sums[0]);
         sums[1] = MulAddPairs(pairs[1], LoadAligned(w + 16), sums[1]);
+        PinSums(sums);
         w += 32;
       }
       block = reinterpret_cast<const std::byte*>(w);
@@ -289,6 +300,7 @@ void qs8_dwconv_np16c_tflite_avx2_udot16(const UnipassRow& arguments, const Outp
         LoadPairs(x0, x1, pairs[0], pairs[1]);
         sums[0] = MulAddPairs(pairs[0], LoadAligned(w), sums[0]);
         sums[1] = MulAddPairs(pairs[1], LoadAligned(w + 16), sums[1]);
+        PinSums(sums);
         w += 32;
       }
       for (size_t tap = taps - taps % 2; tap < taps; tap += 1) {
@@ -297,6 +309,7 @@ void qs8_dwconv_np16c_tflite_avx2_udot16(const UnipassRow& arguments, const Outp
         LoadPairs(x0, x0, pairs[0], pairs[1]);
         sums[0] = MulAddPairs(pairs[0], LoadAligned(w), sums[0]);
         sums[1] = MulAddPairs(pairs[1], LoadAligned(w + 16), sums[1]);
+        PinSums(sums);
         w += 32;
       }
       block = reinterpret_cast<const std::byte*>(w);

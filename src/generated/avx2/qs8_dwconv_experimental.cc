@@ -7,6 +7,7 @@
 #include "src/kernels/dwconv/qs8_dwconv.h"
 #include "src/simd/avx/requantize.h"
 #include "src/simd/avx/widen.h"
+#include "src/simd/pin.h"
 
 namespace kernsmith::kernels {
 
@@ -38,6 +39,7 @@ void qs8_dwconv_9p16c_fp32_avx2_mul16_vpmovsx(const UnipassRow& arguments,
       for (size_t tap = 0; tap < taps; tap += 1) {
         const auto* x0 = static_cast<const int8_t*>(input[tap]) + c;
         MulAddWidened(LoadWiden16(x0), LoadAligned(w), sums[0], sums[1]);
+        PinSums(sums);
         w += 16;
       }
       block = reinterpret_cast<const std::byte*>(w);
@@ -78,6 +80,7 @@ void qs8_dwconv_9p32c_fp32_avx2_mul16_vpmovsx(const UnipassRow& arguments,
         const auto* x0 = static_cast<const int8_t*>(input[tap]) + c;
         MulAddWidened(LoadWiden16(x0), LoadAligned(w), sums[0], sums[1]);
         MulAddWidened(LoadWiden16(x0 + 16), LoadAligned(w + 16), sums[2], sums[3]);
+        PinSums(sums);
         w += 32;
       }
       block = reinterpret_cast<const std::byte*>(w);
@@ -121,6 +124,7 @@ void qs8_dwconv_9p16c_fp32_avx2_mul16_vpunpck(const UnipassRow& arguments,
         const VecI16 signs0 = _mm256_srai_epi16(products0, 15);
         mixed[0] = Add(mixed[0], _mm256_unpacklo_epi16(products0, signs0));
         mixed[1] = Add(mixed[1], _mm256_unpackhi_epi16(products0, signs0));
+        PinSums(sums);
         w += 16;
       }
       sums[0] = Add(sums[0], _mm256_permute2x128_si256(mixed[0], mixed[1], 0x20));
@@ -170,6 +174,7 @@ void qs8_dwconv_9p32c_fp32_avx2_mul16_vpunpck(const UnipassRow& arguments,
         const VecI16 signs2 = _mm256_srai_epi16(products2, 15);
         mixed[2] = Add(mixed[2], _mm256_unpacklo_epi16(products2, signs2));
         mixed[3] = Add(mixed[3], _mm256_unpackhi_epi16(products2, signs2));
+        PinSums(sums);
         w += 32;
       }
       sums[0] = Add(sums[0], _mm256_permute2x128_si256(mixed[0], mixed[1], 0x20));
@@ -220,6 +225,7 @@ void qs8_dwconv_9p16c_fp32_avx2_mul16_add16_vpunpck(const UnipassRow& arguments,
         const VecI16 signs0 = _mm256_srai_epi16(products0, 15);
         mixed[0] = Add(mixed[0], _mm256_unpacklo_epi16(products0, signs0));
         mixed[1] = Add(mixed[1], _mm256_unpackhi_epi16(products0, signs0));
+        PinSums(sums);
         w += 32;
       }
       KERNSMITH_UNROLL
@@ -229,6 +235,7 @@ void qs8_dwconv_9p16c_fp32_avx2_mul16_add16_vpunpck(const UnipassRow& arguments,
         const VecI16 signs0 = _mm256_srai_epi16(products0, 15);
         mixed[0] = Add(mixed[0], _mm256_unpacklo_epi16(products0, signs0));
         mixed[1] = Add(mixed[1], _mm256_unpackhi_epi16(products0, signs0));
+        PinSums(sums);
         w += 16;
       }
       sums[0] = Add(sums[0], _mm256_permute2x128_si256(mixed[0], mixed[1], 0x20));
@@ -282,6 +289,7 @@ void qs8_dwconv_9p32c_fp32_avx2_mul16_add16_vpunpck(const UnipassRow& arguments,
         const VecI16 signs2 = _mm256_srai_epi16(products2, 15);
         mixed[2] = Add(mixed[2], _mm256_unpacklo_epi16(products2, signs2));
         mixed[3] = Add(mixed[3], _mm256_unpackhi_epi16(products2, signs2));
+        PinSums(sums);
         w += 64;
       }
       KERNSMITH_UNROLL
@@ -295,6 +303,7 @@ void qs8_dwconv_9p32c_fp32_avx2_mul16_add16_vpunpck(const UnipassRow& arguments,
         const VecI16 signs2 = _mm256_srai_epi16(products2, 15);
         mixed[2] = Add(mixed[2], _mm256_unpacklo_epi16(products2, signs2));
         mixed[3] = Add(mixed[3], _mm256_unpackhi_epi16(products2, signs2));
+        PinSums(sums);
         w += 32;
       }
       sums[0] = Add(sums[0], _mm256_permute2x128_si256(mixed[0], mixed[1], 0x20));
@@ -337,6 +346,7 @@ void qs8_dwconv_9p8c_fp32_avx2_mul32(const UnipassRow& arguments, const OutputPa
       for (size_t tap = 0; tap < taps; tap += 1) {
         const auto* x0 = static_cast<const int8_t*>(input[tap]) + c;
         sums[0] = MulAdd32(LoadWiden(x0), Load(w), sums[0]);
+        PinSums(sums);
         w += 8;
       }
       block = reinterpret_cast<const std::byte*>(w);
@@ -376,6 +386,7 @@ void qs8_dwconv_9p16c_fp32_avx2_mul32(const UnipassRow& arguments, const OutputP
         const auto* x0 = static_cast<const int8_t*>(input[tap]) + c;
         sums[0] = MulAdd32(LoadWiden(x0), Load(w), sums[0]);
         sums[1] = MulAdd32(LoadWiden(x0 + 8), Load(w + 8), sums[1]);
+        PinSums(sums);
         w += 16;
       }
       block = reinterpret_cast<const std::byte*>(w);
@@ -417,6 +428,7 @@ void qs8_dwconv_9p32c_fp32_avx2_mul32(const UnipassRow& arguments, const OutputP
         sums[1] = MulAdd32(LoadWiden(x0 + 8), Load(w + 8), sums[1]);
         sums[2] = MulAdd32(LoadWiden(x0 + 16), Load(w + 16), sums[2]);
         sums[3] = MulAdd32(LoadWiden(x0 + 24), Load(w + 24), sums[3]);
+        PinSums(sums);
         w += 32;
       }
       block = reinterpret_cast<const std::byte*>(w);
@@ -461,6 +473,7 @@ void qs8_dwconv_25p16c_fp32_avx2_mul16_add16_vpunpck(const UnipassRow& arguments
         const VecI16 signs0 = _mm256_srai_epi16(products0, 15);
         mixed[0] = Add(mixed[0], _mm256_unpacklo_epi16(products0, signs0));
         mixed[1] = Add(mixed[1], _mm256_unpackhi_epi16(products0, signs0));
+        PinSums(sums);
         w += 32;
       }
       KERNSMITH_UNROLL
@@ -470,6 +483,7 @@ void qs8_dwconv_25p16c_fp32_avx2_mul16_add16_vpunpck(const UnipassRow& arguments
         const VecI16 signs0 = _mm256_srai_epi16(products0, 15);
         mixed[0] = Add(mixed[0], _mm256_unpacklo_epi16(products0, signs0));
         mixed[1] = Add(mixed[1], _mm256_unpackhi_epi16(products0, signs0));
+        PinSums(sums);
         w += 16;
       }
       sums[0] = Add(sums[0], _mm256_permute2x128_si256(mixed[0], mixed[1], 0x20));
@@ -509,6 +523,7 @@ void qs8_dwconv_25p16c_fp32_avx2_mul32(const UnipassRow& arguments, const Output
         const auto* x0 = static_cast<const int8_t*>(input[tap]) + c;
         sums[0] = MulAdd32(LoadWiden(x0), Load(w), sums[0]);
         sums[1] = MulAdd32(LoadWiden(x0 + 8), Load(w + 8), sums[1]);
+        PinSums(sums);
         w += 16;
       }
       block = reinterpret_cast<const std::byte*>(w);
@@ -550,6 +565,7 @@ void qs8_dwconv_25p16c_fp32_avx2_udot16(const UnipassRow& arguments, const Outpu
         LoadPairs(x0, x1, pairs[0], pairs[1]);
         sums[0] = MulAddPairs(pairs[0], LoadAligned(w), sums[0]);
         sums[1] = MulAddPairs(pairs[1], LoadAligned(w + 16), sums[1]);
+        PinSums(sums);
         w += 32;
       }
       KERNSMITH_UNROLL
@@ -559,6 +575,7 @@ void qs8_dwconv_25p16c_fp32_avx2_udot16(const UnipassRow& arguments, const Outpu
         LoadPairs(x0, x0, pairs[0], pairs[1]);
         sums[0] = MulAddPairs(pairs[0], LoadAligned(w), sums[0]);
         sums[1] = MulAddPairs(pairs[1], LoadAligned(w + 16), sums[1]);
+        PinSums(sums);
         w += 32;
       }
       block = reinterpret_cast<const std::byte*>(w);

@@ -7,6 +7,7 @@
 #include <cstdint>
 
 #include "src/simd/avx512/float.h"
+#include "src/simd/pin.h"
 
 namespace kernsmith::kernels {
 
@@ -37,6 +38,7 @@ void f32_dwconv_9p32c_avx512skx_muladd(const UnipassRow& arguments, float min, f
         const auto* x0 = static_cast<const float*>(input[tap]) + c;
         sums[0] = MulAdd(Load(x0), Load(w), sums[0]);
         sums[1] = MulAdd(Load(x0 + 16), Load(w + 16), sums[1]);
+        PinSums(sums);
         w += 32;
       }
       block = reinterpret_cast<const std::byte*>(w);
@@ -69,6 +71,7 @@ void f32_dwconv_np32c_avx512skx_muladd(const UnipassRow& arguments, float min, f
         const auto* x0 = static_cast<const float*>(input[tap]) + c;
         sums[0] = MulAdd(Load(x0), Load(w), sums[0]);
         sums[1] = MulAdd(Load(x0 + 16), Load(w + 16), sums[1]);
+        PinSums(sums);
         w += 32;
       }
       block = reinterpret_cast<const std::byte*>(w);

@@ -8,6 +8,7 @@
 
 #include "src/simd/avx512/requantize.h"
 #include "src/simd/avx512/widen.h"
+#include "src/simd/pin.h"
 
 namespace kernsmith::kernels {
 
@@ -41,6 +42,7 @@ void qs8_dwconv_np32c_fp32_avx512skx_udot16(const UnipassRow& arguments,
         LoadPairs(x0, x1, pairs[0], pairs[1]);
         sums[0] = MulAddPairs(pairs[0], LoadAligned(w), sums[0]);
         sums[1] = MulAddPairs(pairs[1], LoadAligned(w + 32), sums[1]);
+        PinSums(sums);
         w += 64;
       }
       for (size_t tap = taps - taps % 2; tap < taps; tap += 1) {
@@ -49,6 +51,7 @@ void qs8_dwconv_np32c_fp32_avx512skx_udot16(const UnipassRow& arguments,
         LoadPairs(x0, x0, pairs[0], pairs[1]);
         sums[0] = MulAddPairs(pairs[0], LoadAligned(w), sums[0]);
         sums[1] = MulAddPairs(pairs[1], LoadAligned(w + 32), sums[1]);
+        PinSums(sums);
         w += 64;
       }
       block = reinterpret_cast<const std::byte*>(w);
@@ -90,6 +93,7 @@ void qs8_dwconv_np32c_rndnu_avx512skx_udot16(const UnipassRow& arguments,
         LoadPairs(x0, x1, pairs[0], pairs[1]);
         sums[0] = MulAddPairs(pairs[0], LoadAligned(w), sums[0]);
         sums[1] = MulAddPairs(pairs[1], LoadAligned(w + 32), sums[1]);
+        PinSums(sums);
         w += 64;
       }
       for (size_t tap = taps - taps % 2; tap < taps; tap += 1) {
@@ -98,6 +102,7 @@ void qs8_dwconv_np32c_rndnu_avx512skx_udot16(const UnipassRow& arguments,
         LoadPairs(x0, x0, pairs[0], pairs[1]);
         sums[0] = MulAddPairs(pairs[0], LoadAligned(w), sums[0]);
         sums[1] = MulAddPairs(pairs[1], LoadAligned(w + 32), sums[1]);
+        PinSums(sums);
         w += 64;
       }
       block = reinterpret_cast<const std::byte*>(w);
@@ -139,6 +144,7 @@ void qs8_dwconv_np32c_tflite_avx512skx_udot16(const UnipassRow& arguments,
         LoadPairs(x0, x1, pairs[0], pairs[1]);
         sums[0] = MulAddPairs(pairs[0], LoadAligned(w), sums[0]);
         sums[1] = MulAddPairs(pairs[1], LoadAligned(w + 32), sums[1]);
+        PinSums(sums);
         w += 64;
       }
       for (size_t tap = taps - taps % 2; tap < taps; tap += 1) {
@@ -147,6 +153,7 @@ void qs8_dwconv_np32c_tflite_avx512skx_udot16(const UnipassRow& arguments,
         LoadPairs(x0, x0, pairs[0], pairs[1]);
         sums[0] = MulAddPairs(pairs[0], LoadAligned(w), sums[0]);
         sums[1] = MulAddPairs(pairs[1], LoadAligned(w + 32), sums[1]);
+        PinSums(sums);
         w += 64;
       }
       block = reinterpret_cast<const std::byte*>(w);

@@ -7,6 +7,7 @@
 #include "src/kernels/dwconv/qs8_dwconv.h"
 #include "src/simd/avx512/requantize.h"
 #include "src/simd/avx512/widen.h"
+#include "src/simd/pin.h"
 
 namespace kernsmith::kernels {
 
@@ -38,6 +39,7 @@ void qs8_dwconv_9p16c_fp32_avx512skx_mul32(const UnipassRow& arguments,
       for (size_t tap = 0; tap < taps; tap += 1) {
         const auto* x0 = static_cast<const int8_t*>(input[tap]) + c;
         sums[0] = MulAdd32(LoadWiden(x0), Load(w), sums[0]);
+        PinSums(sums);
         w += 16;
       }
       block = reinterpret_cast<const std::byte*>(w);
@@ -78,6 +80,7 @@ void qs8_dwconv_9p32c_fp32_avx512skx_mul32(const UnipassRow& arguments,
         const auto* x0 = static_cast<const int8_t*>(input[tap]) + c;
         sums[0] = MulAdd32(LoadWiden(x0), Load(w), sums[0]);
         sums[1] = MulAdd32(LoadWiden(x0 + 16), Load(w + 16), sums[1]);
+        PinSums(sums);
         w += 32;
       }
       block = reinterpret_cast<const std::byte*>(w);
@@ -115,6 +118,7 @@ void qs8_dwconv_25p16c_fp32_avx512skx_mul32(const UnipassRow& arguments,
       for (size_t tap = 0; tap < taps; tap += 1) {
         const auto* x0 = static_cast<const int8_t*>(input[tap]) + c;
         sums[0] = MulAdd32(LoadWiden(x0), Load(w), sums[0]);
+        PinSums(sums);
         w += 16;
       }
       block = reinterpret_cast<const std::byte*>(w);
@@ -153,6 +157,7 @@ void qs8_dwconv_25p32c_fp32_avx512skx_mul32(const UnipassRow& arguments,
         const auto* x0 = static_cast<const int8_t*>(input[tap]) + c;
         sums[0] = MulAdd32(LoadWiden(x0), Load(w), sums[0]);
         sums[1] = MulAdd32(LoadWiden(x0 + 16), Load(w + 16), sums[1]);
+        PinSums(sums);
         w += 32;
       }
       block = reinterpret_cast<const std::byte*>(w);
@@ -196,6 +201,7 @@ void qs8_dwconv_9p32c_fp32_avx512skx_udot16(const UnipassRow& arguments,
         LoadPairs(x0, x1, pairs[0], pairs[1]);
         sums[0] = MulAddPairs(pairs[0], LoadAligned(w), sums[0]);
         sums[1] = MulAddPairs(pairs[1], LoadAligned(w + 32), sums[1]);
+        PinSums(sums);
         w += 64;
       }
       KERNSMITH_UNROLL
@@ -205,6 +211,7 @@ void qs8_dwconv_9p32c_fp32_avx512skx_udot16(const UnipassRow& arguments,
         LoadPairs(x0, x0, pairs[0], pairs[1]);
         sums[0] = MulAddPairs(pairs[0], LoadAligned(w), sums[0]);
         sums[1] = MulAddPairs(pairs[1], LoadAligned(w + 32), sums[1]);
+        PinSums(sums);
         w += 64;
       }
       block = reinterpret_cast<const std::byte*>(w);
@@ -247,6 +254,7 @@ void qs8_dwconv_25p32c_fp32_avx512skx_udot16(const UnipassRow& arguments,
         LoadPairs(x0, x1, pairs[0], pairs[1]);
         sums[0] = MulAddPairs(pairs[0], LoadAligned(w), sums[0]);
         sums[1] = MulAddPairs(pairs[1], LoadAligned(w + 32), sums[1]);
+        PinSums(sums);
         w += 64;
       }
       KERNSMITH_UNROLL
@@ -256,6 +264,7 @@ void qs8_dwconv_25p32c_fp32_avx512skx_udot16(const UnipassRow& arguments,
         LoadPairs(x0, x0, pairs[0], pairs[1]);
         sums[0] = MulAddPairs(pairs[0], LoadAligned(w), sums[0]);
         sums[1] = MulAddPairs(pairs[1], LoadAligned(w + 32), sums[1]);
+        PinSums(sums);
         w += 64;
       }
       block = reinterpret_cast<const std::byte*>(w);

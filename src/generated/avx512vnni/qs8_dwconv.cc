@@ -8,6 +8,7 @@
 
 #include "src/simd/avx512/requantize.h"
 #include "src/simd/avx512/widen.h"
+#include "src/simd/pin.h"
 
 namespace kernsmith::kernels {
 
@@ -47,6 +48,7 @@ void qs8_dwconv_9p64c_fp32_avx512vnni_udot8(const UnipassRow& arguments,
         sums[1] = _mm512_dpbusd_epi32(sums[1], quads[1], LoadBytes(w + 64));
         sums[2] = _mm512_dpbusd_epi32(sums[2], quads[2], LoadBytes(w + 128));
         sums[3] = _mm512_dpbusd_epi32(sums[3], quads[3], LoadBytes(w + 192));
+        PinSums(sums);
         w += 256;
       }
       KERNSMITH_UNROLL
@@ -61,6 +63,7 @@ void qs8_dwconv_9p64c_fp32_avx512vnni_udot8(const UnipassRow& arguments,
         sums[1] = _mm512_dpbusd_epi32(sums[1], quads[1], LoadBytes(w + 64));
         sums[2] = _mm512_dpbusd_epi32(sums[2], quads[2], LoadBytes(w + 128));
         sums[3] = _mm512_dpbusd_epi32(sums[3], quads[3], LoadBytes(w + 192));
+        PinSums(sums);
         w += 256;
       }
       block = reinterpret_cast<const std::byte*>(w);
@@ -108,6 +111,7 @@ void qs8_dwconv_9p64c_rndnu_avx512vnni_udot8(const UnipassRow& arguments,
         sums[1] = _mm512_dpbusd_epi32(sums[1], quads[1], LoadBytes(w + 64));
         sums[2] = _mm512_dpbusd_epi32(sums[2], quads[2], LoadBytes(w + 128));
         sums[3] = _mm512_dpbusd_epi32(sums[3], quads[3], LoadBytes(w + 192));
+        PinSums(sums);
         w += 256;
       }
       KERNSMITH_UNROLL
@@ -122,6 +126,7 @@ void qs8_dwconv_9p64c_rndnu_avx512vnni_udot8(const UnipassRow& arguments,
         sums[1] = _mm512_dpbusd_epi32(sums[1], quads[1], LoadBytes(w + 64));
         sums[2] = _mm512_dpbusd_epi32(sums[2], quads[2], LoadBytes(w + 128));
         sums[3] = _mm512_dpbusd_epi32(sums[3], quads[3], LoadBytes(w + 192));
+        PinSums(sums);
         w += 256;
       }
       block = reinterpret_cast<const std::byte*>(w);
@@ -169,6 +174,7 @@ void qs8_dwconv_9p64c_tflite_avx512vnni_udot8(const UnipassRow& arguments,
         sums[1] = _mm512_dpbusd_epi32(sums[1], quads[1], LoadBytes(w + 64));
         sums[2] = _mm512_dpbusd_epi32(sums[2], quads[2], LoadBytes(w + 128));
         sums[3] = _mm512_dpbusd_epi32(sums[3], quads[3], LoadBytes(w + 192));
+        PinSums(sums);
         w += 256;
       }
       KERNSMITH_UNROLL
@@ -183,6 +189,7 @@ void qs8_dwconv_9p64c_tflite_avx512vnni_udot8(const UnipassRow& arguments,
         sums[1] = _mm512_dpbusd_epi32(sums[1], quads[1], LoadBytes(w + 64));
         sums[2] = _mm512_dpbusd_epi32(sums[2], quads[2], LoadBytes(w + 128));
         sums[3] = _mm512_dpbusd_epi32(sums[3], quads[3], LoadBytes(w + 192));
+        PinSums(sums);
         w += 256;
       }
       block = reinterpret_cast<const std::byte*>(w);
@@ -228,6 +235,7 @@ void qs8_dwconv_np64c_fp32_avx512vnni_udot8(const UnipassRow& arguments,
         sums[1] = _mm512_dpbusd_epi32(sums[1], quads[1], LoadBytes(w + 64));
         sums[2] = _mm512_dpbusd_epi32(sums[2], quads[2], LoadBytes(w + 128));
         sums[3] = _mm512_dpbusd_epi32(sums[3], quads[3], LoadBytes(w + 192));
+        PinSums(sums);
         w += 256;
       }
       for (size_t tap = taps - taps % 4; tap < taps; tap += 1) {
@@ -241,6 +249,7 @@ void qs8_dwconv_np64c_fp32_avx512vnni_udot8(const UnipassRow& arguments,
         sums[1] = _mm512_dpbusd_epi32(sums[1], quads[1], LoadBytes(w + 64));
         sums[2] = _mm512_dpbusd_epi32(sums[2], quads[2], LoadBytes(w + 128));
         sums[3] = _mm512_dpbusd_epi32(sums[3], quads[3], LoadBytes(w + 192));
+        PinSums(sums);
         w += 256;
       }
       block = reinterpret_cast<const std::byte*>(w);
@@ -286,6 +295,7 @@ void qs8_dwconv_np64c_rndnu_avx512vnni_udot8(const UnipassRow& arguments,
         sums[1] = _mm512_dpbusd_epi32(sums[1], quads[1], LoadBytes(w + 64));
         sums[2] = _mm512_dpbusd_epi32(sums[2], quads[2], LoadBytes(w + 128));
         sums[3] = _mm512_dpbusd_epi32(sums[3], quads[3], LoadBytes(w + 192));
+        PinSums(sums);
         w += 256;
       }
       for (size_t tap = taps - taps % 4; tap < taps; tap += 1) {
@@ -299,6 +309,7 @@ void qs8_dwconv_np64c_rndnu_avx512vnni_udot8(const UnipassRow& arguments,
         sums[1] = _mm512_dpbusd_epi32(sums[1], quads[1], LoadBytes(w + 64));
         sums[2] = _mm512_dpbusd_epi32(sums[2], quads[2], LoadBytes(w + 128));
         sums[3] = _mm512_dpbusd_epi32(sums[3], quads[3], LoadBytes(w + 192));
+        PinSums(sums);
         w += 256;
       }
       block = reinterpret_cast<const std::byte*>(w);
@@ -344,6 +355,7 @@ void qs8_dwconv_np64c_tflite_avx512vnni_udot8(const UnipassRow& arguments,
         sums[1] = _mm512_dpbusd_epi32(sums[1], quads[1], LoadBytes(w + 64));
         sums[2] = _mm512_dpbusd_epi32(sums[2], quads[2], LoadBytes(w + 128));
         sums[3] = _mm512_dpbusd_epi32(sums[3], quads[3], LoadBytes(w + 192));
+        PinSums(sums);
         w += 256;
       }
       for (size_t tap = taps - taps % 4; tap < taps; tap += 1) {
@@ -357,6 +369,7 @@ void qs8_dwconv_np64c_tflite_avx512vnni_udot8(const UnipassRow& arguments,
         sums[1] = _mm512_dpbusd_epi32(sums[1], quads[1], LoadBytes(w + 64));
         sums[2] = _mm512_dpbusd_epi32(sums[2], quads[2], LoadBytes(w + 128));
         sums[3] = _mm512_dpbusd_epi32(sums[3], quads[3], LoadBytes(w + 192));
+        PinSums(sums);
         w += 256;
       }
       block = reinterpret_cast<const std::byte*>(w);

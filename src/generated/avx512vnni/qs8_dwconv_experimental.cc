@@ -7,6 +7,7 @@
 #include "src/kernels/dwconv/qs8_dwconv.h"
 #include "src/simd/avx512/requantize.h"
 #include "src/simd/avx512/widen.h"
+#include "src/simd/pin.h"
 
 namespace kernsmith::kernels {
 
@@ -45,6 +46,7 @@ void qs8_dwconv_25p64c_fp32_avx512vnni_udot8(const UnipassRow& arguments,
         sums[1] = _mm512_dpbusd_epi32(sums[1], quads[1], LoadBytes(w + 64));
         sums[2] = _mm512_dpbusd_epi32(sums[2], quads[2], LoadBytes(w + 128));
         sums[3] = _mm512_dpbusd_epi32(sums[3], quads[3], LoadBytes(w + 192));
+        PinSums(sums);
         w += 256;
       }
       KERNSMITH_UNROLL
@@ -59,6 +61,7 @@ void qs8_dwconv_25p64c_fp32_avx512vnni_udot8(const UnipassRow& arguments,
         sums[1] = _mm512_dpbusd_epi32(sums[1], quads[1], LoadBytes(w + 64));
         sums[2] = _mm512_dpbusd_epi32(sums[2], quads[2], LoadBytes(w + 128));
         sums[3] = _mm512_dpbusd_epi32(sums[3], quads[3], LoadBytes(w + 192));
+        PinSums(sums);
         w += 256;
       }
       block = reinterpret_cast<const std::byte*>(w);

@@ -7,6 +7,7 @@
 #include <cstdint>
 
 #include "src/simd/neon/float.h"
+#include "src/simd/pin.h"
 
 namespace kernsmith::kernels {
 
@@ -37,6 +38,7 @@ void f32_dwconv_9p8c_neon_muladd(const UnipassRow& arguments, float min, float m
         const auto* x0 = static_cast<const float*>(input[tap]) + c;
         sums[0] = MulAdd(Load(x0), Load(w), sums[0]);
         sums[1] = MulAdd(Load(x0 + 4), Load(w + 4), sums[1]);
+        PinSums(sums);
         w += 8;
       }
       block = reinterpret_cast<const std::byte*>(w);
@@ -71,6 +73,7 @@ void f32_dwconv_np16c_neon_muladd(const UnipassRow& arguments, float min, float 
         sums[1] = MulAdd(Load(x0 + 4), Load(w + 4), sums[1]);
         sums[2] = MulAdd(Load(x0 + 8), Load(w + 8), sums[2]);
         sums[3] = MulAdd(Load(x0 + 12), Load(w + 12), sums[3]);
+        PinSums(sums);
         w += 16;
       }
       block = reinterpret_cast<const std::byte*>(w);
@@ -105,6 +108,7 @@ void f32_dwconv_np8c_neon_muladd(const UnipassRow& arguments, float min, float m
         const auto* x0 = static_cast<const float*>(input[tap]) + c;
         sums[0] = MulAdd(Load(x0), Load(w), sums[0]);
         sums[1] = MulAdd(Load(x0 + 4), Load(w + 4), sums[1]);
+        PinSums(sums);
         w += 8;
       }
       block = reinterpret_cast<const std::byte*>(w);

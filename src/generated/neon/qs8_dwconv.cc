@@ -8,6 +8,7 @@
 
 #include "src/simd/neon/requantize.h"
 #include "src/simd/neon/widen.h"
+#include "src/simd/pin.h"
 
 namespace kernsmith::kernels {
 
@@ -50,6 +51,7 @@ void qs8_dwconv_9p16c_fp32_neon_mla8_ld128(const UnipassRow& arguments,
         AddWidened(vmlal_s8(vmull_s8(vget_high_s8(x0_0), vget_high_s8(w0_0)), vget_high_s8(x1_0),
                             vget_high_s8(w1_0)),
                    sums[2], sums[3]);
+        PinSums(sums);
         w += 32;
       }
       KERNSMITH_UNROLL
@@ -59,6 +61,7 @@ void qs8_dwconv_9p16c_fp32_neon_mla8_ld128(const UnipassRow& arguments,
         const int8x16_t w0_0 = vld1q_s8(w);
         AddWidened(vmull_s8(vget_low_s8(x0_0), vget_low_s8(w0_0)), sums[0], sums[1]);
         AddWidened(vmull_s8(vget_high_s8(x0_0), vget_high_s8(w0_0)), sums[2], sums[3]);
+        PinSums(sums);
         w += 16;
       }
       block = reinterpret_cast<const std::byte*>(w);
@@ -109,6 +112,7 @@ void qs8_dwconv_9p16c_rndnu_neon_mla8_ld128(const UnipassRow& arguments,
         AddWidened(vmlal_s8(vmull_s8(vget_high_s8(x0_0), vget_high_s8(w0_0)), vget_high_s8(x1_0),
                             vget_high_s8(w1_0)),
                    sums[2], sums[3]);
+        PinSums(sums);
         w += 32;
       }
       KERNSMITH_UNROLL
@@ -118,6 +122,7 @@ void qs8_dwconv_9p16c_rndnu_neon_mla8_ld128(const UnipassRow& arguments,
         const int8x16_t w0_0 = vld1q_s8(w);
         AddWidened(vmull_s8(vget_low_s8(x0_0), vget_low_s8(w0_0)), sums[0], sums[1]);
         AddWidened(vmull_s8(vget_high_s8(x0_0), vget_high_s8(w0_0)), sums[2], sums[3]);
+        PinSums(sums);
         w += 16;
       }
       block = reinterpret_cast<const std::byte*>(w);
@@ -168,6 +173,7 @@ void qs8_dwconv_9p16c_tflite_neon_mla8_ld128(const UnipassRow& arguments,
         AddWidened(vmlal_s8(vmull_s8(vget_high_s8(x0_0), vget_high_s8(w0_0)), vget_high_s8(x1_0),
                             vget_high_s8(w1_0)),
                    sums[2], sums[3]);
+        PinSums(sums);
         w += 32;
       }
       KERNSMITH_UNROLL
@@ -177,6 +183,7 @@ void qs8_dwconv_9p16c_tflite_neon_mla8_ld128(const UnipassRow& arguments,
         const int8x16_t w0_0 = vld1q_s8(w);
         AddWidened(vmull_s8(vget_low_s8(x0_0), vget_low_s8(w0_0)), sums[0], sums[1]);
         AddWidened(vmull_s8(vget_high_s8(x0_0), vget_high_s8(w0_0)), sums[2], sums[3]);
+        PinSums(sums);
         w += 16;
       }
       block = reinterpret_cast<const std::byte*>(w);
@@ -225,6 +232,7 @@ void qs8_dwconv_25p16c_fp32_neon_mla8_ld128(const UnipassRow& arguments,
         AddWidened(vmlal_s8(vmull_s8(vget_high_s8(x0_0), vget_high_s8(w0_0)), vget_high_s8(x1_0),
                             vget_high_s8(w1_0)),
                    sums[2], sums[3]);
+        PinSums(sums);
         w += 32;
       }
       KERNSMITH_UNROLL
@@ -234,6 +242,7 @@ void qs8_dwconv_25p16c_fp32_neon_mla8_ld128(const UnipassRow& arguments,
         const int8x16_t w0_0 = vld1q_s8(w);
         AddWidened(vmull_s8(vget_low_s8(x0_0), vget_low_s8(w0_0)), sums[0], sums[1]);
         AddWidened(vmull_s8(vget_high_s8(x0_0), vget_high_s8(w0_0)), sums[2], sums[3]);
+        PinSums(sums);
         w += 16;
       }
       block = reinterpret_cast<const std::byte*>(w);
@@ -282,6 +291,7 @@ void qs8_dwconv_25p16c_rndnu_neon_mla8_ld128(const UnipassRow& arguments,
         AddWidened(vmlal_s8(vmull_s8(vget_high_s8(x0_0), vget_high_s8(w0_0)), vget_high_s8(x1_0),
                             vget_high_s8(w1_0)),
                    sums[2], sums[3]);
+        PinSums(sums);
         w += 32;
       }
       KERNSMITH_UNROLL
@@ -291,6 +301,7 @@ void qs8_dwconv_25p16c_rndnu_neon_mla8_ld128(const UnipassRow& arguments,
         const int8x16_t w0_0 = vld1q_s8(w);
         AddWidened(vmull_s8(vget_low_s8(x0_0), vget_low_s8(w0_0)), sums[0], sums[1]);
         AddWidened(vmull_s8(vget_high_s8(x0_0), vget_high_s8(w0_0)), sums[2], sums[3]);
+        PinSums(sums);
         w += 16;
       }
       block = reinterpret_cast<const std::byte*>(w);
@@ -339,6 +350,7 @@ void qs8_dwconv_25p16c_tflite_neon_mla8_ld128(const UnipassRow& arguments,
         AddWidened(vmlal_s8(vmull_s8(vget_high_s8(x0_0), vget_high_s8(w0_0)), vget_high_s8(x1_0),
                             vget_high_s8(w1_0)),
                    sums[2], sums[3]);
+        PinSums(sums);
         w += 32;
       }
       KERNSMITH_UNROLL
@@ -348,6 +360,7 @@ void qs8_dwconv_25p16c_tflite_neon_mla8_ld128(const UnipassRow& arguments,
         const int8x16_t w0_0 = vld1q_s8(w);
         AddWidened(vmull_s8(vget_low_s8(x0_0), vget_low_s8(w0_0)), sums[0], sums[1]);
         AddWidened(vmull_s8(vget_high_s8(x0_0), vget_high_s8(w0_0)), sums[2], sums[3]);
+        PinSums(sums);
         w += 16;
       }
       block = reinterpret_cast<const std::byte*>(w);
@@ -395,6 +408,7 @@ void qs8_dwconv_np16c_fp32_neon_mla8_ld128(const UnipassRow& arguments,
         AddWidened(vmlal_s8(vmull_s8(vget_high_s8(x0_0), vget_high_s8(w0_0)), vget_high_s8(x1_0),
                             vget_high_s8(w1_0)),
                    sums[2], sums[3]);
+        PinSums(sums);
         w += 32;
       }
       for (size_t tap = taps - taps % 2; tap < taps; tap += 1) {
@@ -403,6 +417,7 @@ void qs8_dwconv_np16c_fp32_neon_mla8_ld128(const UnipassRow& arguments,
         const int8x16_t w0_0 = vld1q_s8(w);
         AddWidened(vmull_s8(vget_low_s8(x0_0), vget_low_s8(w0_0)), sums[0], sums[1]);
         AddWidened(vmull_s8(vget_high_s8(x0_0), vget_high_s8(w0_0)), sums[2], sums[3]);
+        PinSums(sums);
         w += 16;
       }
       block = reinterpret_cast<const std::byte*>(w);
@@ -450,6 +465,7 @@ void qs8_dwconv_np16c_rndnu_neon_mla8_ld128(const UnipassRow& arguments,
         AddWidened(vmlal_s8(vmull_s8(vget_high_s8(x0_0), vget_high_s8(w0_0)), vget_high_s8(x1_0),
                             vget_high_s8(w1_0)),
                    sums[2], sums[3]);
+        PinSums(sums);
         w += 32;
       }
       for (size_t tap = taps - taps % 2; tap < taps; tap += 1) {
@@ -458,6 +474,7 @@ void qs8_dwconv_np16c_rndnu_neon_mla8_ld128(const UnipassRow& arguments,
         const int8x16_t w0_0 = vld1q_s8(w);
         AddWidened(vmull_s8(vget_low_s8(x0_0), vget_low_s8(w0_0)), sums[0], sums[1]);
         AddWidened(vmull_s8(vget_high_s8(x0_0), vget_high_s8(w0_0)), sums[2], sums[3]);
+        PinSums(sums);
         w += 16;
       }
       block = reinterpret_cast<const std::byte*>(w);
@@ -505,6 +522,7 @@ void qs8_dwconv_np16c_tflite_neon_mla8_ld128(const UnipassRow& arguments,
         AddWidened(vmlal_s8(vmull_s8(vget_high_s8(x0_0), vget_high_s8(w0_0)), vget_high_s8(x1_0),
                             vget_high_s8(w1_0)),
                    sums[2], sums[3]);
+        PinSums(sums);
         w += 32;
       }
       for (size_t tap = taps - taps % 2; tap < taps; tap += 1) {
@@ -513,6 +531,7 @@ void qs8_dwconv_np16c_tflite_neon_mla8_ld128(const UnipassRow& arguments,
         const int8x16_t w0_0 = vld1q_s8(w);
         AddWidened(vmull_s8(vget_low_s8(x0_0), vget_low_s8(w0_0)), sums[0], sums[1]);
         AddWidened(vmull_s8(vget_high_s8(x0_0), vget_high_s8(w0_0)), sums[2], sums[3]);
+        PinSums(sums);
         w += 16;
       }
       block = reinterpret_cast<const std::byte*>(w);
@@ -552,6 +571,7 @@ void qs8_dwconv_9p16c_fp32_neon_mul16(const UnipassRow& arguments, const OutputP
         const auto* x0 = static_cast<const int8_t*>(input[tap]) + c;
         MulAddWidened(LoadWiden16(x0), LoadAligned(w), sums[0], sums[1]);
         MulAddWidened(LoadWiden16(x0 + 8), LoadAligned(w + 8), sums[2], sums[3]);
+        PinSums(sums);
         w += 16;
       }
       block = reinterpret_cast<const std::byte*>(w);
@@ -591,6 +611,7 @@ void qs8_dwconv_9p16c_rndnu_neon_mul16(const UnipassRow& arguments, const Output
         const auto* x0 = static_cast<const int8_t*>(input[tap]) + c;
         MulAddWidened(LoadWiden16(x0), LoadAligned(w), sums[0], sums[1]);
         MulAddWidened(LoadWiden16(x0 + 8), LoadAligned(w + 8), sums[2], sums[3]);
+        PinSums(sums);
         w += 16;
       }
       block = reinterpret_cast<const std::byte*>(w);
@@ -630,6 +651,7 @@ void qs8_dwconv_9p16c_tflite_neon_mul16(const UnipassRow& arguments, const Outpu
         const auto* x0 = static_cast<const int8_t*>(input[tap]) + c;
         MulAddWidened(LoadWiden16(x0), LoadAligned(w), sums[0], sums[1]);
         MulAddWidened(LoadWiden16(x0 + 8), LoadAligned(w + 8), sums[2], sums[3]);
+        PinSums(sums);
         w += 16;
       }
       block = reinterpret_cast<const std::byte*>(w);
@@ -666,6 +688,7 @@ void qs8_dwconv_np16c_fp32_neon_mul16(const UnipassRow& arguments, const OutputP
         const auto* x0 = static_cast<const int8_t*>(input[tap]) + c;
         MulAddWidened(LoadWiden16(x0), LoadAligned(w), sums[0], sums[1]);
         MulAddWidened(LoadWiden16(x0 + 8), LoadAligned(w + 8), sums[2], sums[3]);
+        PinSums(sums);
         w += 16;
       }
       block = reinterpret_cast<const std::byte*>(w);
@@ -702,6 +725,7 @@ void qs8_dwconv_np16c_rndnu_neon_mul16(const UnipassRow& arguments, const Output
         const auto* x0 = static_cast<const int8_t*>(input[tap]) + c;
         MulAddWidened(LoadWiden16(x0), LoadAligned(w), sums[0], sums[1]);
         MulAddWidened(LoadWiden16(x0 + 8), LoadAligned(w + 8), sums[2], sums[3]);
+        PinSums(sums);
         w += 16;
       }
       block = reinterpret_cast<const std::byte*>(w);
@@ -738,6 +762,7 @@ void qs8_dwconv_np16c_tflite_neon_mul16(const UnipassRow& arguments, const Outpu
         const auto* x0 = static_cast<const int8_t*>(input[tap]) + c;
         MulAddWidened(LoadWiden16(x0), LoadAligned(w), sums[0], sums[1]);
         MulAddWidened(LoadWiden16(x0 + 8), LoadAligned(w + 8), sums[2], sums[3]);
+        PinSums(sums);
         w += 16;
       }
       block = reinterpret_cast<const std::byte*>(w);
@@ -773,6 +798,7 @@ void qs8_dwconv_np8c_fp32_neon_mul16(const UnipassRow& arguments, const OutputPa
       for (size_t tap = 0; tap < taps; tap += 1) {
         const auto* x0 = static_cast<const int8_t*>(input[tap]) + c;
         MulAddWidened(LoadWiden16(x0), LoadAligned(w), sums[0], sums[1]);
+        PinSums(sums);
         w += 8;
       }
       block = reinterpret_cast<const std::byte*>(w);
@@ -808,6 +834,7 @@ void qs8_dwconv_np8c_rndnu_neon_mul16(const UnipassRow& arguments, const OutputP
       for (size_t tap = 0; tap < taps; tap += 1) {
         const auto* x0 = static_cast<const int8_t*>(input[tap]) + c;
         MulAddWidened(LoadWiden16(x0), LoadAligned(w), sums[0], sums[1]);
+        PinSums(sums);
         w += 8;
       }
       block = reinterpret_cast<const std::byte*>(w);
@@ -843,6 +870,7 @@ void qs8_dwconv_np8c_tflite_neon_mul16(const UnipassRow& arguments, const Output
       for (size_t tap = 0; tap < taps; tap += 1) {
         const auto* x0 = static_cast<const int8_t*>(input[tap]) + c;
         MulAddWidened(LoadWiden16(x0), LoadAligned(w), sums[0], sums[1]);
+        PinSums(sums);
         w += 8;
       }
       block = reinterpret_cast<const std::byte*>(w);

@@ -7,6 +7,7 @@
 #include "src/kernels/dwconv/qs8_dwconv.h"
 #include "src/simd/neon/requantize.h"
 #include "src/simd/neon/widen.h"
+#include "src/simd/pin.h"
 
 namespace kernsmith::kernels {
 
@@ -37,6 +38,7 @@ void qs8_dwconv_9p8c_rndnu_neon_mul8_ld64(const UnipassRow& arguments, const Out
       for (size_t tap = 0; tap < taps; tap += 1) {
         const auto* x0 = static_cast<const int8_t*>(input[tap]) + c;
         AddWidened(vmull_s8(vld1_s8(x0), vld1_s8(w)), sums[0], sums[1]);
+        PinSums(sums);
         w += 8;
       }
       block = reinterpret_cast<const std::byte*>(w);
@@ -77,6 +79,7 @@ void qs8_dwconv_9p16c_rndnu_neon_mul8_ld64(const UnipassRow& arguments,
         const auto* x0 = static_cast<const int8_t*>(input[tap]) + c;
         AddWidened(vmull_s8(vld1_s8(x0), vld1_s8(w)), sums[0], sums[1]);
         AddWidened(vmull_s8(vld1_s8(x0 + 8), vld1_s8(w + 8)), sums[2], sums[3]);
+        PinSums(sums);
         w += 16;
       }
       block = reinterpret_cast<const std::byte*>(w);
@@ -118,12 +121,14 @@ void qs8_dwconv_9p8c_rndnu_neon_mla8_ld64(const UnipassRow& arguments, const Out
         const auto* x1 = static_cast<const int8_t*>(input[tap + 1]) + c;
         AddWidened(vmlal_s8(vmull_s8(vld1_s8(x0), vld1_s8(w)), vld1_s8(x1), vld1_s8(w + 8)),
                    sums[0], sums[1]);
+        PinSums(sums);
         w += 16;
       }
       KERNSMITH_UNROLL
       for (size_t tap = taps - taps % 2; tap < taps; tap += 1) {
         const auto* x0 = static_cast<const int8_t*>(input[tap]) + c;
         AddWidened(vmull_s8(vld1_s8(x0), vld1_s8(w)), sums[0], sums[1]);
+        PinSums(sums);
         w += 8;
       }
       block = reinterpret_cast<const std::byte*>(w);
@@ -169,6 +174,7 @@ void qs8_dwconv_9p16c_rndnu_neon_mla8_ld64(const UnipassRow& arguments,
         AddWidened(
             vmlal_s8(vmull_s8(vld1_s8(x0 + 8), vld1_s8(w + 8)), vld1_s8(x1 + 8), vld1_s8(w + 24)),
             sums[2], sums[3]);
+        PinSums(sums);
         w += 32;
       }
       KERNSMITH_UNROLL
@@ -176,6 +182,7 @@ void qs8_dwconv_9p16c_rndnu_neon_mla8_ld64(const UnipassRow& arguments,
         const auto* x0 = static_cast<const int8_t*>(input[tap]) + c;
         AddWidened(vmull_s8(vld1_s8(x0), vld1_s8(w)), sums[0], sums[1]);
         AddWidened(vmull_s8(vld1_s8(x0 + 8), vld1_s8(w + 8)), sums[2], sums[3]);
+        PinSums(sums);
         w += 16;
       }
       block = reinterpret_cast<const std::byte*>(w);
@@ -218,6 +225,7 @@ void qs8_dwconv_9p16c_rndnu_neon_mul8_ld128(const UnipassRow& arguments,
         const int8x16_t w0_0 = vld1q_s8(w);
         AddWidened(vmull_s8(vget_low_s8(x0_0), vget_low_s8(w0_0)), sums[0], sums[1]);
         AddWidened(vmull_s8(vget_high_s8(x0_0), vget_high_s8(w0_0)), sums[2], sums[3]);
+        PinSums(sums);
         w += 16;
       }
       block = reinterpret_cast<const std::byte*>(w);
@@ -258,6 +266,7 @@ void qs8_dwconv_25p16c_rndnu_neon_mul8_ld128(const UnipassRow& arguments,
         const int8x16_t w0_0 = vld1q_s8(w);
         AddWidened(vmull_s8(vget_low_s8(x0_0), vget_low_s8(w0_0)), sums[0], sums[1]);
         AddWidened(vmull_s8(vget_high_s8(x0_0), vget_high_s8(w0_0)), sums[2], sums[3]);
+        PinSums(sums);
         w += 16;
       }
       block = reinterpret_cast<const std::byte*>(w);
@@ -296,6 +305,7 @@ void qs8_dwconv_9p8c_rndnu_neon_mul16(const UnipassRow& arguments, const OutputP
       for (size_t tap = 0; tap < taps; tap += 1) {
         const auto* x0 = static_cast<const int8_t*>(input[tap]) + c;
         MulAddWidened(LoadWiden16(x0), LoadAligned(w), sums[0], sums[1]);
+        PinSums(sums);
         w += 8;
       }
       block = reinterpret_cast<const std::byte*>(w);
@@ -337,6 +347,7 @@ void qs8_dwconv_9p24c_rndnu_neon_mul16(const UnipassRow& arguments, const Output
         MulAddWidened(LoadWiden16(x0), LoadAligned(w), sums[0], sums[1]);
         MulAddWidened(LoadWiden16(x0 + 8), LoadAligned(w + 8), sums[2], sums[3]);
         MulAddWidened(LoadWiden16(x0 + 16), LoadAligned(w + 16), sums[4], sums[5]);
+        PinSums(sums);
         w += 24;
       }
       block = reinterpret_cast<const std::byte*>(w);
@@ -380,6 +391,7 @@ void qs8_dwconv_9p32c_rndnu_neon_mul16(const UnipassRow& arguments, const Output
         MulAddWidened(LoadWiden16(x0 + 8), LoadAligned(w + 8), sums[2], sums[3]);
         MulAddWidened(LoadWiden16(x0 + 16), LoadAligned(w + 16), sums[4], sums[5]);
         MulAddWidened(LoadWiden16(x0 + 24), LoadAligned(w + 24), sums[6], sums[7]);
+        PinSums(sums);
         w += 32;
       }
       block = reinterpret_cast<const std::byte*>(w);
@@ -417,6 +429,7 @@ void qs8_dwconv_25p8c_rndnu_neon_mul16(const UnipassRow& arguments, const Output
       for (size_t tap = 0; tap < taps; tap += 1) {
         const auto* x0 = static_cast<const int8_t*>(input[tap]) + c;
         MulAddWidened(LoadWiden16(x0), LoadAligned(w), sums[0], sums[1]);
+        PinSums(sums);
         w += 8;
       }
       block = reinterpret_cast<const std::byte*>(w);
@@ -454,6 +467,7 @@ void qs8_dwconv_25p16c_rndnu_neon_mul16(const UnipassRow& arguments, const Outpu
         const auto* x0 = static_cast<const int8_t*>(input[tap]) + c;
         MulAddWidened(LoadWiden16(x0), LoadAligned(w), sums[0], sums[1]);
         MulAddWidened(LoadWiden16(x0 + 8), LoadAligned(w + 8), sums[2], sums[3]);
+        PinSums(sums);
         w += 16;
       }
       block = reinterpret_cast<const std::byte*>(w);

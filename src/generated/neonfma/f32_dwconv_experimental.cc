@@ -6,6 +6,7 @@
 
 #include "src/kernels/dwconv/f32_dwconv.h"
 #include "src/simd/neon/float.h"
+#include "src/simd/pin.h"
 
 namespace kernsmith::kernels {
 
@@ -38,6 +39,7 @@ void f32_dwconv_9p16c_neonfma_muladd(const UnipassRow& arguments, float min, flo
         sums[1] = MulAdd(Load(x0 + 4), Load(w + 4), sums[1]);
         sums[2] = MulAdd(Load(x0 + 8), Load(w + 8), sums[2]);
         sums[3] = MulAdd(Load(x0 + 12), Load(w + 12), sums[3]);
+        PinSums(sums);
         w += 16;
       }
       block = reinterpret_cast<const std::byte*>(w);
@@ -72,6 +74,7 @@ void f32_dwconv_25p8c_neonfma_muladd(const UnipassRow& arguments, float min, flo
         const auto* x0 = static_cast<const float*>(input[tap]) + c;
         sums[0] = MulAdd(Load(x0), Load(w), sums[0]);
         sums[1] = MulAdd(Load(x0 + 4), Load(w + 4), sums[1]);
+        PinSums(sums);
         w += 8;
       }
       block = reinterpret_cast<const std::byte*>(w);
@@ -106,6 +109,7 @@ void f32_dwconv_25p16c_neonfma_muladd(const UnipassRow& arguments, float min, fl
         sums[1] = MulAdd(Load(x0 + 4), Load(w + 4), sums[1]);
         sums[2] = MulAdd(Load(x0 + 8), Load(w + 8), sums[2]);
         sums[3] = MulAdd(Load(x0 + 12), Load(w + 12), sums[3]);
+        PinSums(sums);
         w += 16;
       }
       block = reinterpret_cast<const std::byte*>(w);

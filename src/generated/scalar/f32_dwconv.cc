@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "src/simd/pin.h"
 #include "src/simd/scalar/float.h"
 
 namespace kernsmith::kernels {
@@ -37,6 +38,7 @@ void f32_dwconv_9p2c_scalar_muladd(const UnipassRow& arguments, float min, float
         const auto* x0 = static_cast<const float*>(input[tap]) + c;
         sums[0] = MulAdd(Load(x0), Load(w), sums[0]);
         sums[1] = MulAdd(Load(x0 + 1), Load(w + 1), sums[1]);
+        PinSums(sums);
         w += 2;
       }
       block = reinterpret_cast<const std::byte*>(w);
@@ -71,6 +73,7 @@ void f32_dwconv_np4c_scalar_muladd(const UnipassRow& arguments, float min, float
         sums[1] = MulAdd(Load(x0 + 1), Load(w + 1), sums[1]);
         sums[2] = MulAdd(Load(x0 + 2), Load(w + 2), sums[2]);
         sums[3] = MulAdd(Load(x0 + 3), Load(w + 3), sums[3]);
+        PinSums(sums);
         w += 4;
       }
       block = reinterpret_cast<const std::byte*>(w);

@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "src/simd/pin.h"
 #include "src/simd/scalar/requantize.h"
 #include "src/simd/scalar/widen.h"
 
@@ -39,6 +40,7 @@ void qs8_dwconv_9p2c_fp32_scalar_imagic(const UnipassRow& arguments, const Outpu
         const auto* x0 = static_cast<const int8_t*>(input[tap]) + c;
         sums[0] = MulAdd32(LoadWiden(x0), Load(w), sums[0]);
         sums[1] = MulAdd32(LoadWiden(x0 + 1), Load(w + 1), sums[1]);
+        PinSums(sums);
         w += 2;
       }
       block = reinterpret_cast<const std::byte*>(w);
@@ -77,6 +79,7 @@ void qs8_dwconv_np4c_fp32_scalar_imagic(const UnipassRow& arguments, const Outpu
         sums[1] = MulAdd32(LoadWiden(x0 + 1), Load(w + 1), sums[1]);
         sums[2] = MulAdd32(LoadWiden(x0 + 2), Load(w + 2), sums[2]);
         sums[3] = MulAdd32(LoadWiden(x0 + 3), Load(w + 3), sums[3]);
+        PinSums(sums);
         w += 4;
       }
       block = reinterpret_cast<const std::byte*>(w);
@@ -116,6 +119,7 @@ void qs8_dwconv_9p2c_rndnu_scalar_mul32(const UnipassRow& arguments, const Outpu
         const auto* x0 = static_cast<const int8_t*>(input[tap]) + c;
         sums[0] = MulAdd32(LoadWiden(x0), Load(w), sums[0]);
         sums[1] = MulAdd32(LoadWiden(x0 + 1), Load(w + 1), sums[1]);
+        PinSums(sums);
         w += 2;
       }
       block = reinterpret_cast<const std::byte*>(w);
@@ -155,6 +159,7 @@ void qs8_dwconv_9p2c_tflite_scalar_mul32(const UnipassRow& arguments, const Outp
         const auto* x0 = static_cast<const int8_t*>(input[tap]) + c;
         sums[0] = MulAdd32(LoadWiden(x0), Load(w), sums[0]);
         sums[1] = MulAdd32(LoadWiden(x0 + 1), Load(w + 1), sums[1]);
+        PinSums(sums);
         w += 2;
       }
       block = reinterpret_cast<const std::byte*>(w);
@@ -193,6 +198,7 @@ void qs8_dwconv_np4c_rndnu_scalar_mul32(const UnipassRow& arguments, const Outpu
         sums[1] = MulAdd32(LoadWiden(x0 + 1), Load(w + 1), sums[1]);
         sums[2] = MulAdd32(LoadWiden(x0 + 2), Load(w + 2), sums[2]);
         sums[3] = MulAdd32(LoadWiden(x0 + 3), Load(w + 3), sums[3]);
+        PinSums(sums);
         w += 4;
       }
       block = reinterpret_cast<const std::byte*>(w);
@@ -231,6 +237,7 @@ void qs8_dwconv_np4c_tflite_scalar_mul32(const UnipassRow& arguments, const Outp
         sums[1] = MulAdd32(LoadWiden(x0 + 1), Load(w + 1), sums[1]);
         sums[2] = MulAdd32(LoadWiden(x0 + 2), Load(w + 2), sums[2]);
         sums[3] = MulAdd32(LoadWiden(x0 + 3), Load(w + 3), sums[3]);
+        PinSums(sums);
         w += 4;
       }
       block = reinterpret_cast<const std::byte*>(w);

@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "src/kernels/dwconv/qs8_dwconv.h"
+#include "src/simd/pin.h"
 #include "src/simd/scalar/requantize.h"
 #include "src/simd/scalar/widen.h"
 
@@ -42,6 +43,7 @@ void qs8_dwconv_9p1c_fp32_scalar_fmagic(const UnipassRow& arguments, const Outpu
       for (size_t tap = 0; tap < taps; tap += 1) {
         const auto* x0 = static_cast<const int8_t*>(input[tap]) + c;
         sums[0] = MulAdd32(LoadWiden(x0), Load(w), sums[0]);
+        PinSums(sums);
         w += 1;
       }
       block = reinterpret_cast<const std::byte*>(w);
@@ -84,6 +86,7 @@ void qs8_dwconv_9p2c_fp32_scalar_fmagic(const UnipassRow& arguments, const Outpu
         const auto* x0 = static_cast<const int8_t*>(input[tap]) + c;
         sums[0] = MulAdd32(LoadWiden(x0), Load(w), sums[0]);
         sums[1] = MulAdd32(LoadWiden(x0 + 1), Load(w + 1), sums[1]);
+        PinSums(sums);
         w += 2;
       }
       block = reinterpret_cast<const std::byte*>(w);
@@ -130,6 +133,7 @@ void qs8_dwconv_9p4c_fp32_scalar_fmagic(const UnipassRow& arguments, const Outpu
         sums[1] = MulAdd32(LoadWiden(x0 + 1), Load(w + 1), sums[1]);
         sums[2] = MulAdd32(LoadWiden(x0 + 2), Load(w + 2), sums[2]);
         sums[3] = MulAdd32(LoadWiden(x0 + 3), Load(w + 3), sums[3]);
+        PinSums(sums);
         w += 4;
       }
       block = reinterpret_cast<const std::byte*>(w);
@@ -172,6 +176,7 @@ void qs8_dwconv_9p1c_fp32_scalar_imagic(const UnipassRow& arguments, const Outpu
       for (size_t tap = 0; tap < taps; tap += 1) {
         const auto* x0 = static_cast<const int8_t*>(input[tap]) + c;
         sums[0] = MulAdd32(LoadWiden(x0), Load(w), sums[0]);
+        PinSums(sums);
         w += 1;
       }
       block = reinterpret_cast<const std::byte*>(w);
@@ -213,6 +218,7 @@ void qs8_dwconv_9p4c_fp32_scalar_imagic(const UnipassRow& arguments, const Outpu
         sums[1] = MulAdd32(LoadWiden(x0 + 1), Load(w + 1), sums[1]);
         sums[2] = MulAdd32(LoadWiden(x0 + 2), Load(w + 2), sums[2]);
         sums[3] = MulAdd32(LoadWiden(x0 + 3), Load(w + 3), sums[3]);
+        PinSums(sums);
         w += 4;
       }
       block = reinterpret_cast<const std::byte*>(w);
@@ -252,6 +258,7 @@ void qs8_dwconv_9p1c_fp32_scalar_lrintf(const UnipassRow& arguments, const Outpu
       for (size_t tap = 0; tap < taps; tap += 1) {
         const auto* x0 = static_cast<const int8_t*>(input[tap]) + c;
         sums[0] = MulAdd32(LoadWiden(x0), Load(w), sums[0]);
+        PinSums(sums);
         w += 1;
       }
       block = reinterpret_cast<const std::byte*>(w);
@@ -290,6 +297,7 @@ void qs8_dwconv_9p2c_fp32_scalar_lrintf(const UnipassRow& arguments, const Outpu
         const auto* x0 = static_cast<const int8_t*>(input[tap]) + c;
         sums[0] = MulAdd32(LoadWiden(x0), Load(w), sums[0]);
         sums[1] = MulAdd32(LoadWiden(x0 + 1), Load(w + 1), sums[1]);
+        PinSums(sums);
         w += 2;
       }
       block = reinterpret_cast<const std::byte*>(w);
@@ -332,6 +340,7 @@ void qs8_dwconv_9p4c_fp32_scalar_lrintf(const UnipassRow& arguments, const Outpu
         sums[1] = MulAdd32(LoadWiden(x0 + 1), Load(w + 1), sums[1]);
         sums[2] = MulAdd32(LoadWiden(x0 + 2), Load(w + 2), sums[2]);
         sums[3] = MulAdd32(LoadWiden(x0 + 3), Load(w + 3), sums[3]);
+        PinSums(sums);
         w += 4;
       }
       block = reinterpret_cast<const std::byte*>(w);
@@ -375,6 +384,7 @@ void qs8_dwconv_25p4c_fp32_scalar_imagic(const UnipassRow& arguments, const Outp
         sums[1] = MulAdd32(LoadWiden(x0 + 1), Load(w + 1), sums[1]);
         sums[2] = MulAdd32(LoadWiden(x0 + 2), Load(w + 2), sums[2]);
         sums[3] = MulAdd32(LoadWiden(x0 + 3), Load(w + 3), sums[3]);
+        PinSums(sums);
         w += 4;
       }
       block = reinterpret_cast<const std::byte*>(w);

@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "src/simd/pin.h"
 #include "src/simd/sse/requantize.h"
 #include "src/simd/sse/widen.h"
 
@@ -45,6 +46,7 @@ void qs8_dwconv_9p16c_fp32_sse2_dot16(const UnipassRow& arguments, const OutputP
         sums[1] = MulAddPairs(pairs[1], LoadAligned(w + 8), sums[1]);
         sums[2] = MulAddPairs(pairs[2], LoadAligned(w + 16), sums[2]);
         sums[3] = MulAddPairs(pairs[3], LoadAligned(w + 24), sums[3]);
+        PinSums(sums);
         w += 32;
       }
       KERNSMITH_UNROLL
@@ -57,6 +59,7 @@ void qs8_dwconv_9p16c_fp32_sse2_dot16(const UnipassRow& arguments, const OutputP
         sums[1] = MulAddPairs(pairs[1], LoadAligned(w + 8), sums[1]);
         sums[2] = MulAddPairs(pairs[2], LoadAligned(w + 16), sums[2]);
         sums[3] = MulAddPairs(pairs[3], LoadAligned(w + 24), sums[3]);
+        PinSums(sums);
         w += 32;
       }
       block = reinterpret_cast<const std::byte*>(w);
@@ -102,6 +105,7 @@ void qs8_dwconv_9p16c_rndnu_sse2_dot16(const UnipassRow& arguments, const Output
         sums[1] = MulAddPairs(pairs[1], LoadAligned(w + 8), sums[1]);
         sums[2] = MulAddPairs(pairs[2], LoadAligned(w + 16), sums[2]);
         sums[3] = MulAddPairs(pairs[3], LoadAligned(w + 24), sums[3]);
+        PinSums(sums);
         w += 32;
       }
       KERNSMITH_UNROLL
@@ -114,6 +118,7 @@ void qs8_dwconv_9p16c_rndnu_sse2_dot16(const UnipassRow& arguments, const Output
         sums[1] = MulAddPairs(pairs[1], LoadAligned(w + 8), sums[1]);
         sums[2] = MulAddPairs(pairs[2], LoadAligned(w + 16), sums[2]);
         sums[3] = MulAddPairs(pairs[3], LoadAligned(w + 24), sums[3]);
+        PinSums(sums);
         w += 32;
       }
       block = reinterpret_cast<const std::byte*>(w);
@@ -159,6 +164,7 @@ void qs8_dwconv_9p16c_tflite_sse2_dot16(const UnipassRow& arguments, const Outpu
         sums[1] = MulAddPairs(pairs[1], LoadAligned(w + 8), sums[1]);
         sums[2] = MulAddPairs(pairs[2], LoadAligned(w + 16), sums[2]);
         sums[3] = MulAddPairs(pairs[3], LoadAligned(w + 24), sums[3]);
+        PinSums(sums);
         w += 32;
       }
       KERNSMITH_UNROLL
@@ -171,6 +177,7 @@ void qs8_dwconv_9p16c_tflite_sse2_dot16(const UnipassRow& arguments, const Outpu
         sums[1] = MulAddPairs(pairs[1], LoadAligned(w + 8), sums[1]);
         sums[2] = MulAddPairs(pairs[2], LoadAligned(w + 16), sums[2]);
         sums[3] = MulAddPairs(pairs[3], LoadAligned(w + 24), sums[3]);
+        PinSums(sums);
         w += 32;
       }
       block = reinterpret_cast<const std::byte*>(w);
@@ -214,6 +221,7 @@ void qs8_dwconv_25p16c_fp32_sse2_dot16(const UnipassRow& arguments, const Output
         sums[1] = MulAddPairs(pairs[1], LoadAligned(w + 8), sums[1]);
         sums[2] = MulAddPairs(pairs[2], LoadAligned(w + 16), sums[2]);
         sums[3] = MulAddPairs(pairs[3], LoadAligned(w + 24), sums[3]);
+        PinSums(sums);
         w += 32;
       }
       KERNSMITH_UNROLL
@@ -226,6 +234,7 @@ void qs8_dwconv_25p16c_fp32_sse2_dot16(const UnipassRow& arguments, const Output
         sums[1] = MulAddPairs(pairs[1], LoadAligned(w + 8), sums[1]);
         sums[2] = MulAddPairs(pairs[2], LoadAligned(w + 16), sums[2]);
         sums[3] = MulAddPairs(pairs[3], LoadAligned(w + 24), sums[3]);
+        PinSums(sums);
         w += 32;
       }
       block = reinterpret_cast<const std::byte*>(w);
@@ -269,6 +278,7 @@ void qs8_dwconv_25p16c_rndnu_sse2_dot16(const UnipassRow& arguments, const Outpu
         sums[1] = MulAddPairs(pairs[1], LoadAligned(w + 8), sums[1]);
         sums[2] = MulAddPairs(pairs[2], LoadAligned(w + 16), sums[2]);
         sums[3] = MulAddPairs(pairs[3], LoadAligned(w + 24), sums[3]);
+        PinSums(sums);
         w += 32;
       }
       KERNSMITH_UNROLL
@@ -281,6 +291,7 @@ void qs8_dwconv_25p16c_rndnu_sse2_dot16(const UnipassRow& arguments, const Outpu
         sums[1] = MulAddPairs(pairs[1], LoadAligned(w + 8), sums[1]);
         sums[2] = MulAddPairs(pairs[2], LoadAligned(w + 16), sums[2]);
         sums[3] = MulAddPairs(pairs[3], LoadAligned(w + 24), sums[3]);
+        PinSums(sums);
         w += 32;
       }
       block = reinterpret_cast<const std::byte*>(w);
@@ -324,6 +335,7 @@ void qs8_dwconv_25p16c_tflite_sse2_dot16(const UnipassRow& arguments, const Outp
         sums[1] = MulAddPairs(pairs[1], LoadAligned(w + 8), sums[1]);
         sums[2] = MulAddPairs(pairs[2], LoadAligned(w + 16), sums[2]);
         sums[3] = MulAddPairs(pairs[3], LoadAligned(w + 24), sums[3]);
+        PinSums(sums);
         w += 32;
       }
       KERNSMITH_UNROLL
@@ -336,6 +348,7 @@ void qs8_dwconv_25p16c_tflite_sse2_dot16(const UnipassRow& arguments, const Outp
         sums[1] = MulAddPairs(pairs[1], LoadAligned(w + 8), sums[1]);
         sums[2] = MulAddPairs(pairs[2], LoadAligned(w + 16), sums[2]);
         sums[3] = MulAddPairs(pairs[3], LoadAligned(w + 24), sums[3]);
+        PinSums(sums);
         w += 32;
       }
       block = reinterpret_cast<const std::byte*>(w);
@@ -378,6 +391,7 @@ void qs8_dwconv_np16c_fp32_sse2_dot16(const UnipassRow& arguments, const OutputP
         sums[1] = MulAddPairs(pairs[1], LoadAligned(w + 8), sums[1]);
         sums[2] = MulAddPairs(pairs[2], LoadAligned(w + 16), sums[2]);
         sums[3] = MulAddPairs(pairs[3], LoadAligned(w + 24), sums[3]);
+        PinSums(sums);
         w += 32;
       }
       for (size_t tap = taps - taps % 2; tap < taps; tap += 1) {
@@ -389,6 +403,7 @@ void qs8_dwconv_np16c_fp32_sse2_dot16(const UnipassRow& arguments, const OutputP
         sums[1] = MulAddPairs(pairs[1], LoadAligned(w + 8), sums[1]);
         sums[2] = MulAddPairs(pairs[2], LoadAligned(w + 16), sums[2]);
         sums[3] = MulAddPairs(pairs[3], LoadAligned(w + 24), sums[3]);
+        PinSums(sums);
         w += 32;
       }
       block = reinterpret_cast<const std::byte*>(w);
@@ -431,6 +446,7 @@ void qs8_dwconv_np16c_rndnu_sse2_dot16(const UnipassRow& arguments, const Output
         sums[1] = MulAddPairs(pairs[1], LoadAligned(w + 8), sums[1]);
         sums[2] = MulAddPairs(pairs[2], LoadAligned(w + 16), sums[2]);
         sums[3] = MulAddPairs(pairs[3], LoadAligned(w + 24), sums[3]);
+        PinSums(sums);
         w += 32;
       }
       for (size_t tap = taps - taps % 2; tap < taps; tap += 1) {
@@ -442,6 +458,7 @@ void qs8_dwconv_np16c_rndnu_sse2_dot16(const UnipassRow& arguments, const Output
         sums[1] = MulAddPairs(pairs[1], LoadAligned(w + 8), sums[1]);
         sums[2] = MulAddPairs(pairs[2], LoadAligned(w + 16), sums[2]);
         sums[3] = MulAddPairs(pairs[3], LoadAligned(w + 24), sums[3]);
+        PinSums(sums);
         w += 32;
       }
       block = reinterpret_cast<const std::byte*>(w);
@@ -484,6 +501,7 @@ void qs8_dwconv_np16c_tflite_sse2_dot16(const UnipassRow& arguments, const Outpu
         sums[1] = MulAddPairs(pairs[1], LoadAligned(w + 8), sums[1]);
         sums[2] = MulAddPairs(pairs[2], LoadAligned(w + 16), sums[2]);
         sums[3] = MulAddPairs(pairs[3], LoadAligned(w + 24), sums[3]);
+        PinSums(sums);
         w += 32;
       }
       for (size_t tap = taps - taps % 2; tap < taps; tap += 1) {
@@ -495,6 +513,7 @@ void qs8_dwconv_np16c_tflite_sse2_dot16(const UnipassRow& arguments, const Outpu
         sums[1] = MulAddPairs(pairs[1], LoadAligned(w + 8), sums[1]);
         sums[2] = MulAddPairs(pairs[2], LoadAligned(w + 16), sums[2]);
         sums[3] = MulAddPairs(pairs[3], LoadAligned(w + 24), sums[3]);
+        PinSums(sums);
         w += 32;
       }
       block = reinterpret_cast<const std::byte*>(w);
@@ -534,6 +553,7 @@ void qs8_dwconv_np8c_fp32_sse2_dot16(const UnipassRow& arguments, const OutputPa
         LoadPairs(x0, x1, pairs[0], pairs[1]);
         sums[0] = MulAddPairs(pairs[0], LoadAligned(w), sums[0]);
         sums[1] = MulAddPairs(pairs[1], LoadAligned(w + 8), sums[1]);
+        PinSums(sums);
         w += 16;
       }
       for (size_t tap = taps - taps % 2; tap < taps; tap += 1) {
@@ -542,6 +562,7 @@ void qs8_dwconv_np8c_fp32_sse2_dot16(const UnipassRow& arguments, const OutputPa
         LoadPairs(x0, x0, pairs[0], pairs[1]);
         sums[0] = MulAddPairs(pairs[0], LoadAligned(w), sums[0]);
         sums[1] = MulAddPairs(pairs[1], LoadAligned(w + 8), sums[1]);
+        PinSums(sums);
         w += 16;
       }
       block = reinterpret_cast<const std::byte*>(w);
@@ -581,6 +602,7 @@ void qs8_dwconv_np8c_rndnu_sse2_dot16(const UnipassRow& arguments, const OutputP
         LoadPairs(x0, x1, pairs[0], pairs[1]);
         sums[0] = MulAddPairs(pairs[0], LoadAligned(w), sums[0]);
         sums[1] = MulAddPairs(pairs[1], LoadAligned(w + 8), sums[1]);
+        PinSums(sums);
         w += 16;
       }
       for (size_t tap = taps - taps % 2; tap < taps; tap += 1) {
@@ -589,6 +611,7 @@ void qs8_dwconv_np8c_rndnu_sse2_dot16(const UnipassRow& arguments, const OutputP
         LoadPairs(x0, x0, pairs[0], pairs[1]);
         sums[0] = MulAddPairs(pairs[0], LoadAligned(w), sums[0]);
         sums[1] = MulAddPairs(pairs[1], LoadAligned(w + 8), sums[1]);
+        PinSums(sums);
         w += 16;
       }
       block = reinterpret_cast<const std::byte*>(w);
@@ -628,6 +651,7 @@ void qs8_dwconv_np8c_tflite_sse2_dot16(const UnipassRow& arguments, const Output
         LoadPairs(x0, x1, pairs[0], pairs[1]);
         sums[0] = MulAddPairs(pairs[0], LoadAligned(w), sums[0]);
         sums[1] = MulAddPairs(pairs[1], LoadAligned(w + 8), sums[1]);
+        PinSums(sums);
         w += 16;
       }
       for (size_t tap = taps - taps % 2; tap < taps; tap += 1) {
@@ -636,6 +660,7 @@ void qs8_dwconv_np8c_tflite_sse2_dot16(const UnipassRow& arguments, const Output
         LoadPairs(x0, x0, pairs[0], pairs[1]);
         sums[0] = MulAddPairs(pairs[0], LoadAligned(w), sums[0]);
         sums[1] = MulAddPairs(pairs[1], LoadAligned(w + 8), sums[1]);
+        PinSums(sums);
         w += 16;
       }
       block = reinterpret_cast<const std::byte*>(w);

@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "src/simd/pin.h"
 #include "src/simd/scalar/requantize.h"
 #include "src/simd/scalar/widen.h"
 
@@ -44,6 +45,7 @@ void qs8_dwconv_9p2c_fp32_wasm_fmagic(const UnipassRow& arguments, const OutputP
         const auto* x0 = static_cast<const int8_t*>(input[tap]) + c;
         sums[0] = MulAdd32(LoadWiden(x0), Load(w), sums[0]);
         sums[1] = MulAdd32(LoadWiden(x0 + 1), Load(w + 1), sums[1]);
+        PinSums(sums);
         w += 2;
       }
       block = reinterpret_cast<const std::byte*>(w);

@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "src/kernels/dwconv/qs8_dwconv.h"
+#include "src/simd/pin.h"
 #include "src/simd/scalar/requantize.h"
 #include "src/simd/scalar/widen.h"
 
@@ -42,6 +43,7 @@ void qs8_dwconv_9p1c_fp32_wasm_fmagic(const UnipassRow& arguments, const OutputP
       for (size_t tap = 0; tap < taps; tap += 1) {
         const auto* x0 = static_cast<const int8_t*>(input[tap]) + c;
         sums[0] = MulAdd32(LoadWiden(x0), Load(w), sums[0]);
+        PinSums(sums);
         w += 1;
       }
       block = reinterpret_cast<const std::byte*>(w);
@@ -86,6 +88,7 @@ void qs8_dwconv_9p4c_fp32_wasm_fmagic(const UnipassRow& arguments, const OutputP
         sums[1] = MulAdd32(LoadWiden(x0 + 1), Load(w + 1), sums[1]);
         sums[2] = MulAdd32(LoadWiden(x0 + 2), Load(w + 2), sums[2]);
         sums[3] = MulAdd32(LoadWiden(x0 + 3), Load(w + 3), sums[3]);
+        PinSums(sums);
         w += 4;
       }
       block = reinterpret_cast<const std::byte*>(w);

@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "src/simd/pin.h"
 #include "src/simd/wasm/requantize.h"
 #include "src/simd/wasm/widen.h"
 
@@ -45,6 +46,7 @@ void qs8_dwconv_9p16c_fp32_wasmsimd_dot16(const UnipassRow& arguments, const Out
         sums[1] = MulAddPairs(pairs[1], LoadAligned(w + 8), sums[1]);
         sums[2] = MulAddPairs(pairs[2], LoadAligned(w + 16), sums[2]);
         sums[3] = MulAddPairs(pairs[3], LoadAligned(w + 24), sums[3]);
+        PinSums(sums);
         w += 32;
       }
       KERNSMITH_UNROLL
@@ -57,6 +59,7 @@ void qs8_dwconv_9p16c_fp32_wasmsimd_dot16(const UnipassRow& arguments, const Out
         sums[1] = MulAddPairs(pairs[1], LoadAligned(w + 8), sums[1]);
         sums[2] = MulAddPairs(pairs[2], LoadAligned(w + 16), sums[2]);
         sums[3] = MulAddPairs(pairs[3], LoadAligned(w + 24), sums[3]);
+        PinSums(sums);
         w += 32;
       }
       block = reinterpret_cast<const std::byte*>(w);
@@ -103,6 +106,7 @@ void qs8_dwconv_9p16c_rndnu_wasmsimd_dot16(const UnipassRow& arguments,
         sums[1] = MulAddPairs(pairs[1], LoadAligned(w + 8), sums[1]);
         sums[2] = MulAddPairs(pairs[2], LoadAligned(w + 16), sums[2]);
         sums[3] = MulAddPairs(pairs[3], LoadAligned(w + 24), sums[3]);
+        PinSums(sums);
         w += 32;
       }
       KERNSMITH_UNROLL
@@ -115,6 +119,7 @@ void qs8_dwconv_9p16c_rndnu_wasmsimd_dot16(const UnipassRow& arguments,
         sums[1] = MulAddPairs(pairs[1], LoadAligned(w + 8), sums[1]);
         sums[2] = MulAddPairs(pairs[2], LoadAligned(w + 16), sums[2]);
         sums[3] = MulAddPairs(pairs[3], LoadAligned(w + 24), sums[3]);
+        PinSums(sums);
         w += 32;
       }
       block = reinterpret_cast<const std::byte*>(w);
@@ -161,6 +166,7 @@ void qs8_dwconv_9p16c_tflite_wasmsimd_dot16(const UnipassRow& arguments,
         sums[1] = MulAddPairs(pairs[1], LoadAligned(w + 8), sums[1]);
         sums[2] = MulAddPairs(pairs[2], LoadAligned(w + 16), sums[2]);
         sums[3] = MulAddPairs(pairs[3], LoadAligned(w + 24), sums[3]);
+        PinSums(sums);
         w += 32;
       }
       KERNSMITH_UNROLL
@@ -173,6 +179,7 @@ void qs8_dwconv_9p16c_tflite_wasmsimd_dot16(const UnipassRow& arguments,
         sums[1] = MulAddPairs(pairs[1], LoadAligned(w + 8), sums[1]);
         sums[2] = MulAddPairs(pairs[2], LoadAligned(w + 16), sums[2]);
         sums[3] = MulAddPairs(pairs[3], LoadAligned(w + 24), sums[3]);
+        PinSums(sums);
         w += 32;
       }
       block = reinterpret_cast<const std::byte*>(w);
@@ -215,6 +222,7 @@ void qs8_dwconv_np16c_fp32_wasmsimd_dot16(const UnipassRow& arguments, const Out
         sums[1] = MulAddPairs(pairs[1], LoadAligned(w + 8), sums[1]);
         sums[2] = MulAddPairs(pairs[2], LoadAligned(w + 16), sums[2]);
         sums[3] = MulAddPairs(pairs[3], LoadAligned(w + 24), sums[3]);
+        PinSums(sums);
         w += 32;
       }
       for (size_t tap = taps - taps % 2; tap < taps; tap += 1) {
@@ -226,6 +234,7 @@ void qs8_dwconv_np16c_fp32_wasmsimd_dot16(const UnipassRow& arguments, const Out
         sums[1] = MulAddPairs(pairs[1], LoadAligned(w + 8), sums[1]);
         sums[2] = MulAddPairs(pairs[2], LoadAligned(w + 16), sums[2]);
         sums[3] = MulAddPairs(pairs[3], LoadAligned(w + 24), sums[3]);
+        PinSums(sums);
         w += 32;
       }
       block = reinterpret_cast<const std::byte*>(w);
@@ -269,6 +278,7 @@ void qs8_dwconv_np16c_rndnu_wasmsimd_dot16(const UnipassRow& arguments,
         sums[1] = MulAddPairs(pairs[1], LoadAligned(w + 8), sums[1]);
         sums[2] = MulAddPairs(pairs[2], LoadAligned(w + 16), sums[2]);
         sums[3] = MulAddPairs(pairs[3], LoadAligned(w + 24), sums[3]);
+        PinSums(sums);
         w += 32;
       }
       for (size_t tap = taps - taps % 2; tap < taps; tap += 1) {
@@ -280,6 +290,7 @@ void qs8_dwconv_np16c_rndnu_wasmsimd_dot16(const UnipassRow& arguments,
         sums[1] = MulAddPairs(pairs[1], LoadAligned(w + 8), sums[1]);
         sums[2] = MulAddPairs(pairs[2], LoadAligned(w + 16), sums[2]);
         sums[3] = MulAddPairs(pairs[3], LoadAligned(w + 24), sums[3]);
+        PinSums(sums);
         w += 32;
       }
       block = reinterpret_cast<const std::byte*>(w);
@@ -323,6 +334,7 @@ void qs8_dwconv_np16c_tflite_wasmsimd_dot16(const UnipassRow& arguments,
         sums[1] = MulAddPairs(pairs[1], LoadAligned(w + 8), sums[1]);
         sums[2] = MulAddPairs(pairs[2], LoadAligned(w + 16), sums[2]);
         sums[3] = MulAddPairs(pairs[3], LoadAligned(w + 24), sums[3]);
+        PinSums(sums);
         w += 32;
       }
       for (size_t tap = taps - taps % 2; tap < taps; tap += 1) {
@@ -334,6 +346,7 @@ void qs8_dwconv_np16c_tflite_wasmsimd_dot16(const UnipassRow& arguments,
         sums[1] = MulAddPairs(pairs[1], LoadAligned(w + 8), sums[1]);
         sums[2] = MulAddPairs(pairs[2], LoadAligned(w + 16), sums[2]);
         sums[3] = MulAddPairs(pairs[3], LoadAligned(w + 24), sums[3]);
+        PinSums(sums);
         w += 32;
       }
       block = reinterpret_cast<const std::byte*>(w);
@@ -373,6 +386,7 @@ void qs8_dwconv_np8c_fp32_wasmsimd_dot16(const UnipassRow& arguments, const Outp
         LoadPairs(x0, x1, pairs[0], pairs[1]);
         sums[0] = MulAddPairs(pairs[0], LoadAligned(w), sums[0]);
         sums[1] = MulAddPairs(pairs[1], LoadAligned(w + 8), sums[1]);
+        PinSums(sums);
         w += 16;
       }
       for (size_t tap = taps - taps % 2; tap < taps; tap += 1) {
@@ -381,6 +395,7 @@ void qs8_dwconv_np8c_fp32_wasmsimd_dot16(const UnipassRow& arguments, const Outp
         LoadPairs(x0, x0, pairs[0], pairs[1]);
         sums[0] = MulAddPairs(pairs[0], LoadAligned(w), sums[0]);
         sums[1] = MulAddPairs(pairs[1], LoadAligned(w + 8), sums[1]);
+        PinSums(sums);
         w += 16;
       }
       block = reinterpret_cast<const std::byte*>(w);
@@ -420,6 +435,7 @@ void qs8_dwconv_np8c_rndnu_wasmsimd_dot16(const UnipassRow& arguments, const Out
         LoadPairs(x0, x1, pairs[0], pairs[1]);
         sums[0] = MulAddPairs(pairs[0], LoadAligned(w), sums[0]);
         sums[1] = MulAddPairs(pairs[1], LoadAligned(w + 8), sums[1]);
+        PinSums(sums);
         w += 16;
       }
       for (size_t tap = taps - taps % 2; tap < taps; tap += 1) {
@@ -428,6 +444,7 @@ void qs8_dwconv_np8c_rndnu_wasmsimd_dot16(const UnipassRow& arguments, const Out
         LoadPairs(x0, x0, pairs[0], pairs[1]);
         sums[0] = MulAddPairs(pairs[0], LoadAligned(w), sums[0]);
         sums[1] = MulAddPairs(pairs[1], LoadAligned(w + 8), sums[1]);
+        PinSums(sums);
         w += 16;
       }
       block = reinterpret_cast<const std::byte*>(w);
@@ -468,6 +485,7 @@ void qs8_dwconv_np8c_tflite_wasmsimd_dot16(const UnipassRow& arguments,
         LoadPairs(x0, x1, pairs[0], pairs[1]);
         sums[0] = MulAddPairs(pairs[0], LoadAligned(w), sums[0]);
         sums[1] = MulAddPairs(pairs[1], LoadAligned(w + 8), sums[1]);
+        PinSums(sums);
         w += 16;
       }
       for (size_t tap = taps - taps % 2; tap < taps; tap += 1) {
@@ -476,6 +494,7 @@ void qs8_dwconv_np8c_tflite_wasmsimd_dot16(const UnipassRow& arguments,
         LoadPairs(x0, x0, pairs[0], pairs[1]);
         sums[0] = MulAddPairs(pairs[0], LoadAligned(w), sums[0]);
         sums[1] = MulAddPairs(pairs[1], LoadAligned(w + 8), sums[1]);
+        PinSums(sums);
         w += 16;
       }
       block = reinterpret_cast<const std::byte*>(w);

@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "src/kernels/dwconv/qs8_dwconv.h"
+#include "src/simd/pin.h"
 #include "src/simd/wasm/requantize.h"
 #include "src/simd/wasm/widen.h"
 
@@ -37,6 +38,7 @@ void qs8_dwconv_9p8c_fp32_wasmsimd_mul16(const UnipassRow& arguments, const Outp
       for (size_t tap = 0; tap < taps; tap += 1) {
         const auto* x0 = static_cast<const int8_t*>(input[tap]) + c;
         MulAddWidened(LoadWiden16(x0), LoadAligned(w), sums[0], sums[1]);
+        PinSums(sums);
         w += 8;
       }
       block = reinterpret_cast<const std::byte*>(w);
@@ -76,6 +78,7 @@ void qs8_dwconv_9p16c_fp32_wasmsimd_mul16(const UnipassRow& arguments, const Out
         const auto* x0 = static_cast<const int8_t*>(input[tap]) + c;
         MulAddWidened(LoadWiden16(x0), LoadAligned(w), sums[0], sums[1]);
         MulAddWidened(LoadWiden16(x0 + 8), LoadAligned(w + 8), sums[2], sums[3]);
+        PinSums(sums);
         w += 16;
       }
       block = reinterpret_cast<const std::byte*>(w);
@@ -118,12 +121,14 @@ void qs8_dwconv_9p8c_fp32_wasmsimd_mul16_add16(const UnipassRow& arguments,
         AddWidened(
             MulAdd16(LoadWiden16(x1), LoadAligned(w + 8), Mul16(LoadWiden16(x0), LoadAligned(w))),
             sums[0], sums[1]);
+        PinSums(sums);
         w += 16;
       }
       KERNSMITH_UNROLL
       for (size_t tap = taps - taps % 2; tap < taps; tap += 1) {
         const auto* x0 = static_cast<const int8_t*>(input[tap]) + c;
         MulAddWidened(LoadWiden16(x0), LoadAligned(w), sums[0], sums[1]);
+        PinSums(sums);
         w += 8;
       }
       block = reinterpret_cast<const std::byte*>(w);
@@ -169,6 +174,7 @@ void qs8_dwconv_9p16c_fp32_wasmsimd_mul16_add16(const UnipassRow& arguments,
         AddWidened(MulAdd16(LoadWiden16(x1 + 8), LoadAligned(w + 24),
                             Mul16(LoadWiden16(x0 + 8), LoadAligned(w + 8))),
                    sums[2], sums[3]);
+        PinSums(sums);
         w += 32;
       }
       KERNSMITH_UNROLL
@@ -176,6 +182,7 @@ void qs8_dwconv_9p16c_fp32_wasmsimd_mul16_add16(const UnipassRow& arguments,
         const auto* x0 = static_cast<const int8_t*>(input[tap]) + c;
         MulAddWidened(LoadWiden16(x0), LoadAligned(w), sums[0], sums[1]);
         MulAddWidened(LoadWiden16(x0 + 8), LoadAligned(w + 8), sums[2], sums[3]);
+        PinSums(sums);
         w += 16;
       }
       block = reinterpret_cast<const std::byte*>(w);
@@ -219,6 +226,7 @@ void qs8_dwconv_25p16c_fp32_wasmsimd_mul16_add16(const UnipassRow& arguments,
         AddWidened(MulAdd16(LoadWiden16(x1 + 8), LoadAligned(w + 24),
                             Mul16(LoadWiden16(x0 + 8), LoadAligned(w + 8))),
                    sums[2], sums[3]);
+        PinSums(sums);
         w += 32;
       }
       KERNSMITH_UNROLL
@@ -226,6 +234,7 @@ void qs8_dwconv_25p16c_fp32_wasmsimd_mul16_add16(const UnipassRow& arguments,
         const auto* x0 = static_cast<const int8_t*>(input[tap]) + c;
         MulAddWidened(LoadWiden16(x0), LoadAligned(w), sums[0], sums[1]);
         MulAddWidened(LoadWiden16(x0 + 8), LoadAligned(w + 8), sums[2], sums[3]);
+        PinSums(sums);
         w += 16;
       }
       block = reinterpret_cast<const std::byte*>(w);
@@ -270,6 +279,7 @@ void qs8_dwconv_25p16c_fp32_wasmsimd_dot16(const UnipassRow& arguments,
         sums[1] = MulAddPairs(pairs[1], LoadAligned(w + 8), sums[1]);
         sums[2] = MulAddPairs(pairs[2], LoadAligned(w + 16), sums[2]);
         sums[3] = MulAddPairs(pairs[3], LoadAligned(w + 24), sums[3]);
+        PinSums(sums);
         w += 32;
       }
       KERNSMITH_UNROLL
@@ -282,6 +292,7 @@ void qs8_dwconv_25p16c_fp32_wasmsimd_dot16(const UnipassRow& arguments,
         sums[1] = MulAddPairs(pairs[1], LoadAligned(w + 8), sums[1]);
         sums[2] = MulAddPairs(pairs[2], LoadAligned(w + 16), sums[2]);
         sums[3] = MulAddPairs(pairs[3], LoadAligned(w + 24), sums[3]);
+        PinSums(sums);
         w += 32;
       }
       block = reinterpret_cast<const std::byte*>(w);

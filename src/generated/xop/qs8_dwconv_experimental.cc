@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "src/kernels/dwconv/qs8_dwconv.h"
+#include "src/simd/pin.h"
 #include "src/simd/sse/requantize.h"
 #include "src/simd/sse/widen.h"
 
@@ -38,6 +39,7 @@ void qs8_dwconv_9p8c_fp32_xop_mul32(const UnipassRow& arguments, const OutputPar
         const auto* x0 = static_cast<const int8_t*>(input[tap]) + c;
         sums[0] = MulAdd32(LoadWiden(x0), Load(w), sums[0]);
         sums[1] = MulAdd32(LoadWiden(x0 + 4), Load(w + 4), sums[1]);
+        PinSums(sums);
         w += 8;
       }
       block = reinterpret_cast<const std::byte*>(w);
@@ -79,6 +81,7 @@ void qs8_dwconv_9p16c_fp32_xop_mul32(const UnipassRow& arguments, const OutputPa
         sums[1] = MulAdd32(LoadWiden(x0 + 4), Load(w + 4), sums[1]);
         sums[2] = MulAdd32(LoadWiden(x0 + 8), Load(w + 8), sums[2]);
         sums[3] = MulAdd32(LoadWiden(x0 + 12), Load(w + 12), sums[3]);
+        PinSums(sums);
         w += 16;
       }
       block = reinterpret_cast<const std::byte*>(w);
@@ -120,12 +123,14 @@ void qs8_dwconv_9p8c_fp32_xop_mul16_add16(const UnipassRow& arguments, const Out
         AddWidened(
             MulAdd16(LoadWiden16(x1), LoadAligned(w + 8), Mul16(LoadWiden16(x0), LoadAligned(w))),
             sums[0], sums[1]);
+        PinSums(sums);
         w += 16;
       }
       KERNSMITH_UNROLL
       for (size_t tap = taps - taps % 2; tap < taps; tap += 1) {
         const auto* x0 = static_cast<const int8_t*>(input[tap]) + c;
         MulAddWidened(LoadWiden16(x0), LoadAligned(w), sums[0], sums[1]);
+        PinSums(sums);
         w += 8;
       }
       block = reinterpret_cast<const std::byte*>(w);
@@ -171,6 +176,7 @@ void qs8_dwconv_9p16c_fp32_xop_mul16_add16(const UnipassRow& arguments,
         AddWidened(MulAdd16(LoadWiden16(x1 + 8), LoadAligned(w + 24),
                             Mul16(LoadWiden16(x0 + 8), LoadAligned(w + 8))),
                    sums[2], sums[3]);
+        PinSums(sums);
         w += 32;
       }
       KERNSMITH_UNROLL
@@ -178,6 +184,7 @@ void qs8_dwconv_9p16c_fp32_xop_mul16_add16(const UnipassRow& arguments,
         const auto* x0 = static_cast<const int8_t*>(input[tap]) + c;
         MulAddWidened(LoadWiden16(x0), LoadAligned(w), sums[0], sums[1]);
         MulAddWidened(LoadWiden16(x0 + 8), LoadAligned(w + 8), sums[2], sums[3]);
+        PinSums(sums);
         w += 16;
       }
       block = reinterpret_cast<const std::byte*>(w);
@@ -218,12 +225,14 @@ void qs8_dwconv_25p8c_fp32_xop_mul16_add16(const UnipassRow& arguments,
         AddWidened(
             MulAdd16(LoadWiden16(x1), LoadAligned(w + 8), Mul16(LoadWiden16(x0), LoadAligned(w))),
             sums[0], sums[1]);
+        PinSums(sums);
         w += 16;
       }
       KERNSMITH_UNROLL
       for (size_t tap = taps - taps % 2; tap < taps; tap += 1) {
         const auto* x0 = static_cast<const int8_t*>(input[tap]) + c;
         MulAddWidened(LoadWiden16(x0), LoadAligned(w), sums[0], sums[1]);
+        PinSums(sums);
         w += 8;
       }
       block = reinterpret_cast<const std::byte*>(w);
@@ -267,6 +276,7 @@ void qs8_dwconv_25p16c_fp32_xop_mul16_add16(const UnipassRow& arguments,
         AddWidened(MulAdd16(LoadWiden16(x1 + 8), LoadAligned(w + 24),
                             Mul16(LoadWiden16(x0 + 8), LoadAligned(w + 8))),
                    sums[2], sums[3]);
+        PinSums(sums);
         w += 32;
       }
       KERNSMITH_UNROLL
@@ -274,6 +284,7 @@ void qs8_dwconv_25p16c_fp32_xop_mul16_add16(const UnipassRow& arguments,
         const auto* x0 = static_cast<const int8_t*>(input[tap]) + c;
         MulAddWidened(LoadWiden16(x0), LoadAligned(w), sums[0], sums[1]);
         MulAddWidened(LoadWiden16(x0 + 8), LoadAligned(w + 8), sums[2], sums[3]);
+        PinSums(sums);
         w += 16;
       }
       block = reinterpret_cast<const std::byte*>(w);

@@ -12,7 +12,7 @@ from tools.gen.values import LOWER_NAME
 class F32Dwconv(Family):
     package = "dwconv"
     template = "dwconv/f32_dwconv.j2"
-    simd = ("float", "partial")
+    simd = ("float", "partial", "pin")
     axes = TILE_AXES
     method_keys = {"template": LOWER_NAME}
     tuning_axes = ("channels",)
@@ -21,7 +21,7 @@ class F32Dwconv(Family):
         return f"f32_dwconv_{tile_name(v)}_{v.isa.name}_{v.method.name}"
 
     def includes(self, isa: Isa) -> list[str]:
-        return simd_headers(isa.float.simd, "float")
+        return ["src/simd/pin.h", *simd_headers(isa.float.simd, "float")]
 
     def check(self, v: Variant) -> None:
         require_multiple(v, "channels", v.isa.float.lanes)

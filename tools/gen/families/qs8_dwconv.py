@@ -41,7 +41,7 @@ def _interleaved_taps(v: Variant) -> int:
 class Qs8Dwconv(Family):
     package = "dwconv"
     template = "dwconv/qs8_dwconv.j2"
-    simd = ("float", "int", "partial", "requantize", "widen")
+    simd = ("float", "int", "partial", "pin", "requantize", "widen")
     axes = {**TILE_AXES, "requant": REQUANT}
     method_keys = {
         "template": LOWER_NAME,
@@ -62,7 +62,7 @@ class Qs8Dwconv(Family):
         return f"qs8_dwconv_{tile_name(v)}_{v['requant']}_{v.isa.name}_{v.method.name}"
 
     def includes(self, isa: Isa) -> list[str]:
-        return simd_headers(isa.int.simd, "requantize", "widen")
+        return ["src/simd/pin.h", *simd_headers(isa.int.simd, "requantize", "widen")]
 
     def check(self, v: Variant) -> None:
         require_multiple(v, "channels", v.isa.int.lanes * v.method["vectors_per_load"])

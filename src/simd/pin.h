@@ -1,0 +1,25 @@
+// Keeps the steps of an unrolled loop apart.
+#pragma once
+
+#include <cstddef>
+
+#include "src/simd/inline.h"
+
+namespace kernsmith::simd {
+
+// Makes the compiler finish `sums` here. With few registers it otherwise starts the products of
+// many steps at once, and spills them. Emits no instruction.
+template <class Vector, size_t kCount>
+KERNSMITH_INLINE void PinSums([[maybe_unused]] Vector (&sums)[kCount]) {
+  if constexpr (sizeof(Vector) >= 16) {
+#if defined(__arm__)
+    KERNSMITH_UNROLL
+    for (Vector& sum : sums) asm volatile("" : "+w"(sum) : : "memory");
+#elif defined(__x86_64__)
+    KERNSMITH_UNROLL
+    for (Vector& sum : sums) asm("" : "+v"(sum));
+#endif
+  }
+}
+
+}  // namespace kernsmith::simd
