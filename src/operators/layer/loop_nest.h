@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "kernsmith/types.h"
+#include "src/operators/layer/share.h"
 
 namespace kernsmith {
 
@@ -36,6 +37,17 @@ void ForEachStep(std::span<const Loop> loops, const Body& body, ptrdiff_t input_
   for (ptrdiff_t i = 0; i < static_cast<ptrdiff_t>(loop.size); ++i) {
     ForEachStep(loops.subspan(1), body, input_offset + i * loop.input_stride,
                 output_offset + i * loop.output_stride);
+  }
+}
+
+// The same for one share of the outermost loop.
+template <class Body>
+void ForEachStepOfShare(std::span<const Loop> loops, Share share, const Body& body) {
+  const Loop loop = loops.empty() ? Loop{} : loops.front();
+  const ItemRange steps = share.Of(loop.size);
+  for (auto i = static_cast<ptrdiff_t>(steps.first); i < static_cast<ptrdiff_t>(steps.end); ++i) {
+    ForEachStep(loops.subspan(loops.empty() ? 0 : 1), body, i * loop.input_stride,
+                i * loop.output_stride);
   }
 }
 

@@ -9,6 +9,7 @@
 #include "kernsmith/status.h"
 #include "kernsmith/types.h"
 #include "src/kernels/kernel_info.h"
+#include "src/operators/layer/share.h"
 
 namespace kernsmith {
 
@@ -22,7 +23,13 @@ class PlannedLayer {
   // Null if plain C++ does the work.
   virtual const KernelInfo* kernel() const { return nullptr; }
 
-  virtual void Run(const void* input, void* output) const = 0;
+  // For reports, and to judge what threads are worth. Zero stands for one an output element.
+  virtual double operations() const { return 0; }
+
+  void Run(const void* input, void* output) const { RunShare(input, output, {}); }
+
+  // Shares write disjoint parts of the output, so they may run at once. Any count gives one result.
+  virtual void RunShare(const void* input, void* output, Share share) const = 0;
 
  protected:
   explicit PlannedLayer(Shape output_shape) : output_shape_(std::move(output_shape)) {}

@@ -26,8 +26,9 @@ class CopiedPart final : public PlannedLayer {
 
   const KernelInfo* kernel() const override { return &copy_.kernel(); }
 
-  void Run(const void* input, void* output) const override {
-    copy_.Run(static_cast<const std::byte*>(input), static_cast<std::byte*>(output) + offset_);
+  void RunShare(const void* input, void* output, Share share) const override {
+    copy_.Run(static_cast<const std::byte*>(input), static_cast<std::byte*>(output) + offset_,
+              share);
   }
 
  private:
@@ -42,12 +43,13 @@ class ConvertedPart final : public PlannedLayer {
 
   const KernelInfo* kernel() const override { return conversion_.kernel(); }
 
-  void Run(const void* input, void* output) const override {
-    ForEachStep({&placement_.rows, 1}, [&](ptrdiff_t input_offset, ptrdiff_t output_offset) {
-      conversion_.Run(static_cast<const std::byte*>(input) + input_offset,
-                      static_cast<std::byte*>(output) + placement_.offset + output_offset,
-                      placement_.row_elements);
-    });
+  void RunShare(const void* input, void* output, Share share) const override {
+    ForEachStepOfShare(
+        {&placement_.rows, 1}, share, [&](ptrdiff_t input_offset, ptrdiff_t output_offset) {
+          conversion_.Run(static_cast<const std::byte*>(input) + input_offset,
+                          static_cast<std::byte*>(output) + placement_.offset + output_offset,
+                          placement_.row_elements);
+        });
   }
 
  private:

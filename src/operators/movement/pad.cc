@@ -33,6 +33,8 @@ std::vector<Level> MergeAxes(const Shape& shape, std::span<const PadAxis> amount
     levels.push_back({1, levels.back().input_bytes(), levels.back().output_bytes(), 0, 0});
   };
   for (size_t axis = shape.size(); axis-- > 0;) {
+    // A level of one step on the outside would leave nothing to share among threads.
+    if (shape[axis] == 1 && amounts[axis].before + amounts[axis].after == 0) continue;
     if (levels.back().bytes_before + levels.back().bytes_after > 0) open_level();
     Level& level = levels.back();
     const size_t slab_bytes = level.output_bytes();
@@ -54,22 +56,23 @@ class Pad final : public PlannedLayer {
 
   const KernelInfo* kernel() const override { return &kernel_.info; }
 
-  void Run(const void* input, void* output) const override {
+  void RunShare(const void* input, void* output, Share share) const override {
     if (levels_.back().output_bytes() == 0) return;
     RunLevel(levels_.size() - 1, static_cast<const std::byte*>(input),
-             static_cast<std::byte*>(output));
+             static_cast<std::byte*>(output), share);
   }
 
  private:
-  void RunLevel(size_t depth, const std::byte* input, std::byte* output) const {
+  void RunLevel(size_t depth, const std::byte* input, std::byte* output, Share share) const {
     const Level& level = levels_[depth];
-    std::memset(output, fill_, level.bytes_before);
+    const ItemRange steps = share.Of(level.steps);
+    if (share.index == 0) std::memset(output, fill_, level.bytes_before);
     output += level.bytes_before;
     if (depth == 1) {
       const Level& row = levels_[0];
-      kernel_.run({.input = input,
-                   .output = output,
-                   .rows = level.steps,
+      kernel_.run({.input = input + steps.first * level.input_stride,
+                   .output = output + steps.first * level.output_stride,
+                   .rows = steps.size(),
                    .bytes = row.steps,
                    .input_stride = static_cast<ptrdiff_t>(level.input_stride),
                    .output_stride = static_cast<ptrdiff_t>(level.output_stride),
@@ -77,11 +80,13 @@ class Pad final : public PlannedLayer {
                    .pad_after = row.bytes_after,
                    .fill = fill_});
     } else {
-      for (size_t i = 0; i < level.steps; ++i) {
-        RunLevel(depth - 1, input + i * level.input_stride, output + i * level.output_stride);
+      for (size_t i = steps.first; i < steps.end; ++i) {
+        RunLevel(depth - 1, input + i * level.input_stride, output + i * level.output_stride, {});
       }
     }
-    std::memset(output + level.steps * level.output_stride, fill_, level.bytes_after);
+    if (share.index + 1 == share.count) {
+      std::memset(output + level.steps * level.output_stride, fill_, level.bytes_after);
+    }
   }
 
   std::vector<Level> levels_;

@@ -35,8 +35,9 @@ class Gather final : public PlannedLayer {
 
   const KernelInfo* kernel() const override { return &copy_.kernel(); }
 
-  void Run(const void* input, void* output) const override {
-    copy_.Run(static_cast<const std::byte*>(input) + offset_, static_cast<std::byte*>(output));
+  void RunShare(const void* input, void* output, Share share) const override {
+    copy_.Run(static_cast<const std::byte*>(input) + offset_, static_cast<std::byte*>(output),
+              share);
   }
 
  private:

@@ -45,15 +45,24 @@ bool StridedCopy::PlanTranspose(size_t element_bytes, const KernelChoice& choice
   return transpose_ != nullptr;
 }
 
-void StridedCopy::Run(const std::byte* input, std::byte* output) const {
-  ForEachStep(outer_loops_, [&](ptrdiff_t input_offset, ptrdiff_t output_offset) {
-    if (transpose_ != nullptr) {
-      return transpose_->run({input + input_offset, output + output_offset, matrix_});
+void StridedCopy::CopyRows(const std::byte* input, std::byte* output, ItemRange rows) const {
+  if (rows.size() == 0) return;
+  CopyArgs args = rows_;
+  args.input = input + static_cast<ptrdiff_t>(rows.first) * args.input_stride;
+  args.output = output + static_cast<ptrdiff_t>(rows.first) * args.output_stride;
+  args.rows = rows.size();
+  copy_->run(args);
+}
+
+void StridedCopy::Run(const std::byte* input, std::byte* output, Share share) const {
+  if (copy_ != nullptr && outer_loops_.empty()) {
+    return CopyRows(input, output, share.Of(rows_.rows));
+  }
+  ForEachStepOfShare(outer_loops_, share, [&](ptrdiff_t input_offset, ptrdiff_t output_offset) {
+    if (copy_ != nullptr) {
+      return CopyRows(input + input_offset, output + output_offset, {0, rows_.rows});
     }
-    CopyArgs args = rows_;
-    args.input = input + input_offset;
-    args.output = output + output_offset;
-    copy_->run(args);
+    transpose_->run({input + input_offset, output + output_offset, matrix_});
   });
 }
 

@@ -21,10 +21,11 @@ class StridedCopy {
   }
 
   // Both point at the element of the first step.
-  void Run(const std::byte* input, std::byte* output) const;
+  void Run(const std::byte* input, std::byte* output, Share share) const;
 
  private:
   bool PlanTranspose(size_t element_bytes, const KernelChoice& choice);
+  void CopyRows(const std::byte* input, std::byte* output, ItemRange rows) const;
 
   LoopNest outer_loops_;
   const TransposeKernel* transpose_ = nullptr;

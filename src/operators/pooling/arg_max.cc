@@ -15,9 +15,10 @@ class ArgMax final : public PlannedLayer {
   ArgMax(Shape output_shape, AxisView view, DataType index_type)
       : PlannedLayer(std::move(output_shape)), view_(view), index_type_(index_type) {}
 
-  void Run(const void* input, void* output) const override {
-    size_t position = 0;
-    for (size_t outer = 0; outer < view_.outer; ++outer) {
+  void RunShare(const void* input, void* output, Share share) const override {
+    const ItemRange slabs = share.Of(view_.outer);
+    size_t position = slabs.first * view_.inner;
+    for (size_t outer = slabs.first; outer < slabs.end; ++outer) {
       const T* slab = static_cast<const T*>(input) + outer * view_.size * view_.inner;
       for (size_t inner = 0; inner < view_.inner; ++inner, ++position) {
         const size_t index = IndexOfLargest(slab + inner);

@@ -92,8 +92,8 @@ class PooledMean final : public PlannedLayer {
 
   const KernelInfo* kernel() const override { return &kernel_.info; }
 
-  void Run(const void* input, void* output) const override {
-    ForEachStep(outer_loops_, [&](ptrdiff_t input_offset, ptrdiff_t output_offset) {
+  void RunShare(const void* input, void* output, Share share) const override {
+    ForEachStepOfShare(outer_loops_, share, [&](ptrdiff_t input_offset, ptrdiff_t output_offset) {
       PoolArgs args = args_;
       args.input = static_cast<const std::byte*>(input) + input_offset * element_bytes_;
       args.output = static_cast<std::byte*>(output) + output_offset * element_bytes_;
@@ -165,9 +165,9 @@ class GeneralMean final : public PlannedLayer {
     if (!summed_.empty() && summed_.back().input_stride == 1) run_ = PopInnermost(summed_).size;
   }
 
-  void Run(const void* input, void* output) const override {
+  void RunShare(const void* input, void* output, Share share) const override {
     using Element = typename Arithmetic::Element;
-    ForEachStep(kept_, [&](ptrdiff_t input_offset, ptrdiff_t output_offset) {
+    ForEachStepOfShare(kept_, share, [&](ptrdiff_t input_offset, ptrdiff_t output_offset) {
       const Element* first = static_cast<const Element*>(input) + input_offset;
       typename Arithmetic::Sum sum = 0;
       ForEachStep(summed_, [&](ptrdiff_t offset, ptrdiff_t /*output_offset*/) {

@@ -39,6 +39,7 @@ class PoolAxis {
   size_t input() const { return input_; }
   size_t output() const { return output_; }
   size_t stride() const { return stride_; }
+  size_t longest_window() const { return std::min(window_, input_); }
 
   Extent Window(size_t index) const {
     const size_t start = index * stride_;
@@ -107,17 +108,20 @@ class Pool final : public PlannedLayer {
 
   const KernelInfo* kernel() const override { return &kernel_.info; }
 
-  void Run(const void* input, void* output) const override {
+  double operations() const override {
+    return static_cast<double>(SaturatingProduct(output_shape())) *
+           static_cast<double>(height_.longest_window() * width_.longest_window());
+  }
+
+  void RunShare(const void* input, void* output, Share share) const override {
     if (pixel_bytes_ == 0 || width_.output() == 0) return;
     const size_t row_bytes = width_.input() * pixel_bytes_;
-    auto* target = static_cast<std::byte*>(output);
-    for (size_t image = 0; image < output_shape()[0]; ++image) {
-      for (size_t y = 0; y < height_.output(); ++y) {
-        const Extent rows = height_.Window(y);
-        const size_t first_row = image * height_.input() + rows.first;
-        RunRow(static_cast<const std::byte*>(input) + first_row * row_bytes, rows.count, target);
-        target += width_.output() * pixel_bytes_;
-      }
+    const ItemRange output_rows = share.Of(output_shape()[0] * height_.output());
+    for (size_t y = output_rows.first; y < output_rows.end; ++y) {
+      const Extent rows = height_.Window(y % height_.output());
+      const size_t first_row = y / height_.output() * height_.input() + rows.first;
+      RunRow(static_cast<const std::byte*>(input) + first_row * row_bytes, rows.count,
+             static_cast<std::byte*>(output) + y * width_.output() * pixel_bytes_);
     }
   }
 

@@ -72,24 +72,26 @@ class ResizeBilinear final : public PlannedLayer {
         format_(format) {}
 
   // It goes by strips of columns, whose samples fit on the stack.
-  void Run(const void* input, void* output) const override {
+  void RunShare(const void* input, void* output, Share share) const override {
     constexpr size_t kStripWidth = 256;
+    const ItemRange rows = share.Of(output_shape()[0] * params_.height);
     Sample columns[kStripWidth];
     for (size_t first = 0; first < params_.width; first += kStripWidth) {
       const size_t count = std::min(kStripWidth, params_.width - first);
       for (size_t i = 0; i < count; ++i) {
         columns[i] = SampleAt(first + i, input_width_, params_.width, params_);
       }
-      RunStrip(static_cast<const Element*>(input), {columns, count},
+      RunStrip(static_cast<const Element*>(input), rows, {columns, count},
                static_cast<Element*>(output) + first * output_shape()[3]);
     }
   }
 
  private:
-  void RunStrip(const Element* input, std::span<const Sample> columns, Element* output) const {
+  void RunStrip(const Element* input, ItemRange rows, std::span<const Sample> columns,
+                Element* output) const {
     const size_t input_row = input_width_ * output_shape()[3];
     const size_t output_row = params_.width * output_shape()[3];
-    for (size_t y = 0; y < output_shape()[0] * params_.height; ++y) {
+    for (size_t y = rows.first; y < rows.end; ++y) {
       const Element* image = input + y / params_.height * input_height_ * input_row;
       const Sample row = SampleAt(y % params_.height, input_height_, params_.height, params_);
       RunRow(image + row.low * input_row, image + row.high * input_row, row.fraction, columns,

@@ -1,6 +1,7 @@
 #include "src/operators/unary/pointwise.h"
 
 #include <algorithm>
+#include <cfloat>
 #include <cmath>
 #include <cstdint>
 #include <cstring>
@@ -32,6 +33,12 @@ UnaryOperation OperationOf(Curve curve) {
   return curve == Curve::kLogistic ? UnaryOperation::kLogistic : UnaryOperation::kTanh;
 }
 
+// TensorFlow Lite divides in double for QUANTIZE, but in float for RELU and RELU6.
+double ScaleRatio(const TensorFormat& input, const TensorFormat& output, Activation activation) {
+  if (activation == Activation::kNone) return double{input.scale} / double{output.scale};
+  return std::min(input.scale / output.scale, FLT_MAX);
+}
+
 // `function` maps an input code to an output code, both counted from their zero points.
 template <class Function>
 void FillTable(const TensorFormat& input, const TensorFormat& output, Activation activation,
@@ -52,7 +59,9 @@ class PointwiseLayer final : public PlannedLayer {
 
   const KernelInfo* kernel() const override { return function_.kernel(); }
 
-  void Run(const void* input, void* output) const override { function_.Run(input, output, count_); }
+  void RunShare(const void* input, void* output, Share share) const override {
+    function_.Run(input, output, share.Of(count_));
+  }
 
  private:
   size_t count_;
@@ -72,10 +81,10 @@ Result<Pointwise> Pointwise::Convert(const TensorFormat& input, const TensorForm
   KERNSMITH_RETURN_IF_ERROR(CheckInputFormat(input));
   KERNSMITH_RETURN_IF_ERROR(CheckOutputFormat(output));
 
-  Pointwise result(input.type);
+  Pointwise result(input.type, output.type);
   UnaryParams& params = result.params_;
   if (IsQuantized(input.type) && IsQuantized(output.type)) {
-    const FixedPoint ratio = ToFixedPoint(double{input.scale} / double{output.scale});
+    const FixedPoint ratio = ToFixedPoint(ScaleRatio(input, output, activation));
     FillTable(input, output, activation, params,
               [&](int32_t steps) { return ApplyFixedPoint(steps, ratio); });
     result.SelectForTable(choice);
@@ -104,7 +113,7 @@ Result<Pointwise> Pointwise::Convert(const TensorFormat& input, const TensorForm
 Result<Pointwise> Pointwise::Apply(Curve curve, const TensorFormat& input,
                                    const TensorFormat& output, const KernelChoice& choice) {
   KERNSMITH_RETURN_IF_ERROR(CheckLayerFormats(input, output));
-  Pointwise result(input.type);
+  Pointwise result(input.type, output.type);
   if (!IsQuantized(input.type)) {
     result.kernel_ = &SelectUnaryKernel(OperationOf(curve), choice);
     return result;
@@ -145,6 +154,11 @@ void Pointwise::Run(const void* input, void* output, size_t count) const {
   } else if (input != output) {
     std::memcpy(output, input, count * input_bytes_);
   }
+}
+
+void Pointwise::Run(const void* input, void* output, ItemRange elements) const {
+  Run(static_cast<const std::byte*>(input) + elements.first * input_bytes_,
+      static_cast<std::byte*>(output) + elements.first * output_bytes_, elements.size());
 }
 
 LayerResult PlanPointwise(const Shape& shape, const Result<Pointwise>& function) {

@@ -32,13 +32,17 @@ class Pointwise {
 
   // The output may be the input if their elements have the same size.
   void Run(const void* input, void* output, size_t count) const;
+  // The same for some of the elements.
+  void Run(const void* input, void* output, ItemRange elements) const;
 
  private:
-  explicit Pointwise(DataType input) : input_bytes_(ElementSize(input)) {}
+  Pointwise(DataType input, DataType output)
+      : input_bytes_(ElementSize(input)), output_bytes_(ElementSize(output)) {}
 
   void SelectForTable(const KernelChoice& choice);
 
   size_t input_bytes_;
+  size_t output_bytes_;
   const UnaryKernel* kernel_ = nullptr;
   const X8FlipKernel* flip_ = nullptr;
   UnaryParams params_{};

@@ -92,9 +92,10 @@ class CodeSoftmax final : public PlannedLayer {
 
   const KernelInfo* kernel() const override { return UsesTable() ? &lookup_.info : nullptr; }
 
-  void Run(const void* input, void* output) const override {
+  void RunShare(const void* input, void* output, Share share) const override {
     if (view_.size == 0) return;
-    for (size_t row = 0; row < view_.outer; ++row) {
+    const ItemRange rows = share.Of(view_.outer);
+    for (size_t row = rows.first; row < rows.end; ++row) {
       RunRow(static_cast<const uint8_t*>(input) + row * view_.size,
              static_cast<uint8_t*>(output) + row * view_.size);
     }
@@ -152,9 +153,10 @@ class FloatSoftmax final : public PlannedLayer {
 
   const KernelInfo* kernel() const override { return &kernel_.info; }
 
-  void Run(const void* input, void* output) const override {
+  void RunShare(const void* input, void* output, Share share) const override {
     if (view_.size == 0) return;
-    for (size_t row = 0; row < view_.outer; ++row) {
+    const ItemRange rows = share.Of(view_.outer);
+    for (size_t row = rows.first; row < rows.end; ++row) {
       kernel_.run({static_cast<const float*>(input) + row * view_.size,
                    static_cast<float*>(output) + row * view_.size, view_.size, &params_});
     }

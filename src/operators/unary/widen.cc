@@ -25,9 +25,9 @@ class WidenHalves final : public PlannedLayer {
  public:
   explicit WidenHalves(const Shape& shape) : PlannedLayer(shape) {}
 
-  void Run(const void* input, void* output) const override {
-    const size_t count = SaturatingProduct(output_shape());
-    for (size_t i = 0; i < count; ++i) {
+  void RunShare(const void* input, void* output, Share share) const override {
+    const ItemRange elements = share.Of(SaturatingProduct(output_shape()));
+    for (size_t i = elements.first; i < elements.end; ++i) {
       static_cast<float*>(output)[i] = WidenHalf(static_cast<const uint16_t*>(input)[i]);
     }
   }
@@ -43,10 +43,12 @@ class DequantizeChannels final : public PlannedLayer {
         zero_point_(Recode(input, DataType::kUint8).zero_point),
         flip_(FlipToUnsigned(input.type)) {}
 
-  void Run(const void* input, void* output) const override {
-    const auto* codes = static_cast<const uint8_t*>(input);
-    auto* values = static_cast<float*>(output);
-    for (size_t outer = 0; outer < view_.outer; ++outer) {
+  void RunShare(const void* input, void* output, Share share) const override {
+    const ItemRange slabs = share.Of(view_.outer);
+    const size_t first = slabs.first * view_.size * view_.inner;
+    const auto* codes = static_cast<const uint8_t*>(input) + first;
+    auto* values = static_cast<float*>(output) + first;
+    for (size_t outer = slabs.first; outer < slabs.end; ++outer) {
       for (const float scale : scales_) {
         for (size_t i = 0; i < view_.inner; ++i) {
           *values++ = scale * static_cast<float>((*codes++ ^ flip_) - zero_point_);

@@ -36,7 +36,7 @@ StepResult PrepareConcatenation(NodeContext& node) {
     parts[i].input = i;
     first += input.shape[axis];
   }
-  return MakeLayersStep(std::move(parts));
+  return MakeLayersStep(node, std::move(parts));
 }
 
 }  // namespace kernsmith

@@ -1,26 +1,40 @@
 #include "src/runtime/ops/layer_step.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "src/base/errors.h"
+#include "src/base/parallel.h"
 
 namespace kernsmith {
 namespace {
 
+// Less than this, in bytes moved or in operations, takes about as long as handing it to a thread.
+constexpr double kMinWorkPerShare = 64 << 10;
+
 class LayersStep final : public Step {
  public:
-  explicit LayersStep(std::vector<WiredLayer> layers) : layers_(std::move(layers)) {}
+  LayersStep(std::vector<WiredLayer> layers, double bytes)
+      : layers_(std::move(layers)),
+        max_shares_(static_cast<size_t>(std::clamp(std::max(bytes, operations()) / kMinWorkPerShare,
+                                                   1.0, double{INT32_MAX}))) {}
 
   const KernelInfo* kernel() const override { return layers_.front().layer->kernel(); }
+  double operations() const override { return layers_.front().layer->operations(); }
 
   void Run(const StepArgs& args) const override {
-    for (const WiredLayer& wired : layers_) {
-      wired.layer->Run(args.inputs[wired.input], args.outputs[wired.output]);
-    }
+    const size_t shares = std::min(max_shares_, WorkerCount(args.executor));
+    ParallelFor(args.executor, shares, [&](size_t share, size_t /*worker*/) {
+      for (const WiredLayer& wired : layers_) {
+        wired.layer->RunShare(args.inputs[wired.input], args.outputs[wired.output],
+                              {share, shares});
+      }
+    });
   }
 
  private:
   std::vector<WiredLayer> layers_;
+  size_t max_shares_;
 };
 
 class PointwiseStep final : public ElementwiseStep {
@@ -40,8 +54,13 @@ class PointwiseStep final : public ElementwiseStep {
 
 }  // namespace
 
-StepResult MakeLayersStep(std::vector<WiredLayer> layers) {
-  return MakeStep<LayersStep>(std::move(layers));
+StepResult MakeLayersStep(const NodeContext& node, std::vector<WiredLayer> layers) {
+  double bytes = 0;
+  for (size_t i = 0; i < node.input_count(); ++i)
+    bytes += static_cast<double>(node.input(i).bytes());
+  for (size_t i = 0; i < node.output_count(); ++i)
+    bytes += static_cast<double>(node.output(i).bytes());
+  return MakeStep<LayersStep>(std::move(layers), bytes);
 }
 
 StepResult MakeLayerStep(NodeContext& node, LayerResult layer) {
@@ -49,7 +68,7 @@ StepResult MakeLayerStep(NodeContext& node, LayerResult layer) {
   KERNSMITH_RETURN_IF_ERROR(node.SetOutputShape((*layer)->output_shape()));
   std::vector<WiredLayer> layers(1);
   layers[0].layer = *std::move(layer);
-  return MakeLayersStep(std::move(layers));
+  return MakeLayersStep(node, std::move(layers));
 }
 
 StepResult MakePointwiseStep(NodeContext& node, const Result<Pointwise>& function) {
@@ -65,7 +84,12 @@ StepResult MakePointwiseStep(NodeContext& node, const Result<Pointwise>& functio
 
 Status ExpectLayerOperands(const NodeContext& node, size_t inputs) {
   KERNSMITH_RETURN_IF_ERROR(node.ExpectOperands(inputs));
-  return ExpectOneScale(node.input(0));
+  return ExpectData(node.input(0));
+}
+
+Status ExpectData(const Tensor& input) {
+  if (input.elements() == 0) return Unsupported("its input of shape ", input.shape, " is empty");
+  return ExpectOneScale(input);
 }
 
 Status ExpectOneScale(const Tensor& input) {

@@ -18,8 +18,8 @@ struct WiredLayer {
   size_t output = 0;
 };
 
-// Runs the layers in turn. There is at least one.
-StepResult MakeLayersStep(std::vector<WiredLayer> layers);
+// Runs the layers, of which there is at least one. Every output's shape must be set.
+StepResult MakeLayersStep(const NodeContext& node, std::vector<WiredLayer> layers);
 
 // Runs the layer from input 0 to output 0, whose shape it sets. A failure passes through.
 StepResult MakeLayerStep(NodeContext& node, LayerResult layer);
@@ -27,9 +27,11 @@ StepResult MakeLayerStep(NodeContext& node, LayerResult layer);
 // The same for a function of each element.
 StepResult MakePointwiseStep(NodeContext& node, const Result<Pointwise>& function);
 
-// ExpectOperands for an operator with one output, which reads input 0 with a single scale.
+// ExpectOperands for an operator with one output, and ExpectData for its input 0.
 Status ExpectLayerOperands(const NodeContext& node, size_t inputs);
 
+// Wants at least one element and at most one scale.
+Status ExpectData(const Tensor& input);
 Status ExpectOneScale(const Tensor& input);
 
 // For operators that move elements without looking at them.

@@ -17,7 +17,7 @@ StepResult PrepareSplit(NodeContext& node) {
   const auto count = static_cast<size_t>(node.options().count);
   KERNSMITH_RETURN_IF_ERROR(node.ExpectOperands(2, 0, count));
   const Tensor& input = node.input(kDataInput);
-  KERNSMITH_RETURN_IF_ERROR(ExpectOneScale(input));
+  KERNSMITH_RETURN_IF_ERROR(ExpectData(input));
   KERNSMITH_ASSIGN_OR_RETURN(const size_t axis, TakeAxis(node, kAxisInput, input));
   if (input.shape[axis] % count != 0) {
     return InvalidArgument("axis ", axis, " of ", input.shape, " has no ", count, " equal parts");
@@ -36,7 +36,7 @@ StepResult PrepareSplit(NodeContext& node) {
     parts[i].input = kDataInput;
     parts[i].output = i;
   }
-  return MakeLayersStep(std::move(parts));
+  return MakeLayersStep(node, std::move(parts));
 }
 
 }  // namespace kernsmith

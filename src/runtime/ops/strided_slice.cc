@@ -119,7 +119,7 @@ StepResult PrepareStridedSlice(NodeContext& node) {
   std::vector<WiredLayer> layers(1);
   KERNSMITH_ASSIGN_OR_RETURN(layers[0].layer,
                              PlanSlice(input.shape, slices, input.format.type, node.choice()));
-  return MakeLayersStep(std::move(layers));
+  return MakeLayersStep(node, std::move(layers));
 }
 
 }  // namespace kernsmith

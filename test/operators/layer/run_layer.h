@@ -3,7 +3,9 @@
 
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "src/base/quantization.h"
@@ -34,19 +36,27 @@ inline TensorFormat AnyCodeFormat(Random& random, float scale) {
   return {type, scale, random.Int(FullRange(type).min, FullRange(type).max)};
 }
 
+// The last share runs first, so that one which writes past its end is caught.
+inline void RunInShares(const PlannedLayer& layer, const void* input, void* output, size_t count) {
+  for (size_t share = count; share-- > 0;) layer.RunShare(input, output, {share, count});
+}
+
 // The layer's output, or nothing after a test failure if it could not be planned.
 template <class Output, class Input>
 std::vector<Output> RunLayer(const LayerResult& layer, const std::vector<Input>& values) {
   EXPECT_TRUE(IsOk(layer));
   if (!layer.ok()) return {};
-  std::vector<Output> result;
+  std::vector<std::vector<Output>> results;
   for (const Guard guard : kBothGuards) {
     const GuardedBuffer<Input> input(values, guard);
     const GuardedBuffer<Output> output(SaturatingProduct((*layer)->output_shape()), guard);
-    (*layer)->Run(input.data(), output.data());
-    result = output.ToVector();
+    RunInShares(**layer, input.data(), output.data(), guard == Guard::kBefore ? 1 : 3);
+    results.push_back(output.ToVector());
   }
-  return result;
+  EXPECT_TRUE(std::ranges::equal(std::as_bytes(std::span(results.front())),
+                                 std::as_bytes(std::span(results.back()))))
+      << "the result depends on how the work is shared";
+  return results.front();
 }
 
 // The same for 8-bit tensors. Codes are given and returned as values of `declared`, and stored as

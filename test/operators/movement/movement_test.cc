@@ -53,8 +53,11 @@ struct Source {
     for (const Guard guard : kBothGuards) {
       const GuardedBuffer<uint8_t> input(bytes, guard);
       const GuardedBuffer<uint8_t> output(expected.size(), guard);
-      (*layer)->Run(input.data(), output.data());
-      ASSERT_TRUE(SameElements(output, expected));
+      for (const size_t shares : {1, 3}) {
+        std::fill(output.begin(), output.end(), 0xA5);
+        RunInShares(**layer, input.data(), output.data(), shares);
+        ASSERT_TRUE(SameElements(output, expected)) << shares << " shares";
+      }
     }
   }
 
@@ -145,7 +148,7 @@ TEST(Concatenation, EachPartTakesTheOutputsFormat) {
       const LayerResult layer = PlanConcatenationPart({2, part.size() / 2}, whole, 1, first, input,
                                                       format, activation, {.cpu = TestCpu()});
       ASSERT_TRUE(IsOk(layer));
-      (*layer)->Run(part.data(), output.data());
+      RunInShares(**layer, part.data(), output.data(), 2);
     };
     add(3, {DataType::kUint8, 1, 128}, {-127, 127});
     add(0, format, {-1, 2, 3, 9});

@@ -125,6 +125,25 @@ TEST(Pool, WindowsAndStridesMayDwarfTheImage) {
                            std::vector<float>{4, 4}));
 }
 
+TEST(Pool, GlobalAveragesRunOnVectorsWhereverThereAreAny) {
+  const Shape shape = {1, 7, 7, 1280};
+  const size_t axes[] = {1, 2};
+  for (const Isa isa : TestIsas()) {
+    const KernelChoice choice = {.cpu = TestCpu().CappedAt(isa)};
+    const Cpu& cpu = choice.cpu;
+    if (!cpu.Has(Isa::kSse2) && !cpu.Has(Isa::kNeon) && !cpu.Has(Isa::kWasmsimd)) continue;
+    for (const TensorFormat format : {kFloats, {kInt8, 0.02f, -128}, {kUint8, 0.02f, 0}}) {
+      for (const LayerResult& layer :
+           {PlanAveragePool(shape, {7, 7}, format, format, format.type, choice),
+            PlanMean(shape, axes, true, format, format, choice)}) {
+        ASSERT_TRUE(IsOk(layer));
+        ASSERT_NE((*layer)->kernel(), nullptr);
+        EXPECT_NE((*layer)->kernel()->isa, Isa::kScalar) << Describe(isa).name;
+      }
+    }
+  }
+}
+
 TEST(Mean, AnyAxes) {
   Random random;
   for (int trial = 0; trial < 200; ++trial) {

@@ -49,11 +49,13 @@ TEST(Pointwise, RequantizesLikeTensorFlowLite) {
         AnyCodeFormat(random, random.Pick({0.3f, 0.5f, random.Float(0.01f, 2), 1e-30f, 1e30f}));
     const Activation activation = random.Pick({Activation::kNone, Activation::kRelu6});
     const CodeRange range = ActivationRange(activation, Recode(output, kUint8));
+    const double ratio = activation == Activation::kNone ? double{input.scale} / output.scale
+                                                         : input.scale / output.scale;
     std::vector<int64_t> expected;
     for (int32_t code = 0; code < 256; ++code) {
       // The mean of one code is its requantization.
-      const int64_t steps = reference::QuantizedMean(code - Recode(input, kUint8).zero_point, 1,
-                                                     double{input.scale} / output.scale);
+      const int64_t steps =
+          reference::QuantizedMean(code - Recode(input, kUint8).zero_point, 1, ratio);
       expected.push_back(
           std::clamp<int64_t>(steps + Recode(output, kUint8).zero_point, range.min, range.max));
     }
