@@ -79,10 +79,12 @@ class Operator:
 
 @dataclasses.dataclass
 class Graph:
-    """Operators in execution order. The model's outputs are the results that nothing reads."""
+    """Operators in execution order."""
 
     inputs: list[Tensor] = dataclasses.field(default_factory=list)
     operators: list[Operator] = dataclasses.field(default_factory=list)
+    # Results that are model outputs even if an operator reads them. Unread results always are.
+    inner_outputs: list[Tensor] = dataclasses.field(default_factory=list)
 
     @property
     def results(self) -> list[Tensor]:
@@ -91,7 +93,7 @@ class Graph:
     @property
     def outputs(self) -> list[Tensor]:
         read = {tensor for operator in self.operators for tensor in operator.inputs}
-        return [tensor for tensor in self.results if tensor not in read]
+        return [tensor for tensor in self.results if tensor not in read or tensor in self.inner_outputs]
 
     def __str__(self) -> str:
         return "\n".join(map(str, self.operators))
