@@ -32,6 +32,9 @@ def isa_test(name, families, stand_in_isa = None):
 
 def family_test(name, package):
     """Tests one family on every ISA. For work on that family: the ISAs' tests already cover it."""
+
+    # A slower test of the same variants links this with a CheckKernel of its own.
+    native.exports_files([name + ".cc"], visibility = ["//test:__subpackages__"])
     kernsmith_test(
         name = name,
         size = "large",
