@@ -63,6 +63,8 @@ variants:
 
   # The other 8-bit operators of TensorFlow Lite.
   - {isa: &common [scalar, sse2, avx2, neon, wasmsimd], method: bytes, type: [qs8, qu8],
-     op: [min, max], vectors: 2, ship: true}
-  - {isa: *common, method: fixed, type: [qs8, qu8], op: [sqrdiff, prelu], vectors: 1, ship: true}
+     op: [min, max], vectors: 1, ship: true}
   - {isa: *common, method: cvt, type: [qs8, qu8], op: div, vectors: 1, ship: true}
+  # SSE2 lacks the multiplies that would make these much faster than the scalar ones.
+  - {isa: [scalar, avx2, avx512skx, neon, wasmsimd], method: fixed, type: [qs8, qu8],
+     op: [sqrdiff, prelu], vectors: 1, ship: true}

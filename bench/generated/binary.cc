@@ -1019,64 +1019,34 @@ void RegisterAllBenchmarks() {
   RegisterBenchmarks(variants::qu8_vmul_u32_tflite_wasmsimd_mul16);
 #endif
 #if KERNSMITH_BUILDS_SCALAR
-  RegisterBenchmarks(variants::qs8_vmin_u8_scalar_bytes);
-  RegisterBenchmarks(variants::qs8_vmax_u8_scalar_bytes);
-  RegisterBenchmarks(variants::qu8_vmin_u8_scalar_bytes);
-  RegisterBenchmarks(variants::qu8_vmax_u8_scalar_bytes);
+  RegisterBenchmarks(variants::qs8_vmin_u4_scalar_bytes);
+  RegisterBenchmarks(variants::qs8_vmax_u4_scalar_bytes);
+  RegisterBenchmarks(variants::qu8_vmin_u4_scalar_bytes);
+  RegisterBenchmarks(variants::qu8_vmax_u4_scalar_bytes);
 #endif
 #if KERNSMITH_BUILDS_SSE2
-  RegisterBenchmarks(variants::qs8_vmin_u32_sse2_bytes);
-  RegisterBenchmarks(variants::qs8_vmax_u32_sse2_bytes);
-  RegisterBenchmarks(variants::qu8_vmin_u32_sse2_bytes);
-  RegisterBenchmarks(variants::qu8_vmax_u32_sse2_bytes);
+  RegisterBenchmarks(variants::qs8_vmin_u16_sse2_bytes);
+  RegisterBenchmarks(variants::qs8_vmax_u16_sse2_bytes);
+  RegisterBenchmarks(variants::qu8_vmin_u16_sse2_bytes);
+  RegisterBenchmarks(variants::qu8_vmax_u16_sse2_bytes);
 #endif
 #if KERNSMITH_BUILDS_AVX2
-  RegisterBenchmarks(variants::qs8_vmin_u64_avx2_bytes);
-  RegisterBenchmarks(variants::qs8_vmax_u64_avx2_bytes);
-  RegisterBenchmarks(variants::qu8_vmin_u64_avx2_bytes);
-  RegisterBenchmarks(variants::qu8_vmax_u64_avx2_bytes);
+  RegisterBenchmarks(variants::qs8_vmin_u32_avx2_bytes);
+  RegisterBenchmarks(variants::qs8_vmax_u32_avx2_bytes);
+  RegisterBenchmarks(variants::qu8_vmin_u32_avx2_bytes);
+  RegisterBenchmarks(variants::qu8_vmax_u32_avx2_bytes);
 #endif
 #if KERNSMITH_BUILDS_NEON
-  RegisterBenchmarks(variants::qs8_vmin_u32_neon_bytes);
-  RegisterBenchmarks(variants::qs8_vmax_u32_neon_bytes);
-  RegisterBenchmarks(variants::qu8_vmin_u32_neon_bytes);
-  RegisterBenchmarks(variants::qu8_vmax_u32_neon_bytes);
+  RegisterBenchmarks(variants::qs8_vmin_u16_neon_bytes);
+  RegisterBenchmarks(variants::qs8_vmax_u16_neon_bytes);
+  RegisterBenchmarks(variants::qu8_vmin_u16_neon_bytes);
+  RegisterBenchmarks(variants::qu8_vmax_u16_neon_bytes);
 #endif
 #if KERNSMITH_BUILDS_WASMSIMD
-  RegisterBenchmarks(variants::qs8_vmin_u32_wasmsimd_bytes);
-  RegisterBenchmarks(variants::qs8_vmax_u32_wasmsimd_bytes);
-  RegisterBenchmarks(variants::qu8_vmin_u32_wasmsimd_bytes);
-  RegisterBenchmarks(variants::qu8_vmax_u32_wasmsimd_bytes);
-#endif
-#if KERNSMITH_BUILDS_SCALAR
-  RegisterBenchmarks(variants::qs8_vsqrdiff_u4_scalar_fixed);
-  RegisterBenchmarks(variants::qs8_vprelu_u4_scalar_fixed);
-  RegisterBenchmarks(variants::qu8_vsqrdiff_u4_scalar_fixed);
-  RegisterBenchmarks(variants::qu8_vprelu_u4_scalar_fixed);
-#endif
-#if KERNSMITH_BUILDS_SSE2
-  RegisterBenchmarks(variants::qs8_vsqrdiff_u16_sse2_fixed);
-  RegisterBenchmarks(variants::qs8_vprelu_u16_sse2_fixed);
-  RegisterBenchmarks(variants::qu8_vsqrdiff_u16_sse2_fixed);
-  RegisterBenchmarks(variants::qu8_vprelu_u16_sse2_fixed);
-#endif
-#if KERNSMITH_BUILDS_AVX2
-  RegisterBenchmarks(variants::qs8_vsqrdiff_u32_avx2_fixed);
-  RegisterBenchmarks(variants::qs8_vprelu_u32_avx2_fixed);
-  RegisterBenchmarks(variants::qu8_vsqrdiff_u32_avx2_fixed);
-  RegisterBenchmarks(variants::qu8_vprelu_u32_avx2_fixed);
-#endif
-#if KERNSMITH_BUILDS_NEON
-  RegisterBenchmarks(variants::qs8_vsqrdiff_u16_neon_fixed);
-  RegisterBenchmarks(variants::qs8_vprelu_u16_neon_fixed);
-  RegisterBenchmarks(variants::qu8_vsqrdiff_u16_neon_fixed);
-  RegisterBenchmarks(variants::qu8_vprelu_u16_neon_fixed);
-#endif
-#if KERNSMITH_BUILDS_WASMSIMD
-  RegisterBenchmarks(variants::qs8_vsqrdiff_u16_wasmsimd_fixed);
-  RegisterBenchmarks(variants::qs8_vprelu_u16_wasmsimd_fixed);
-  RegisterBenchmarks(variants::qu8_vsqrdiff_u16_wasmsimd_fixed);
-  RegisterBenchmarks(variants::qu8_vprelu_u16_wasmsimd_fixed);
+  RegisterBenchmarks(variants::qs8_vmin_u16_wasmsimd_bytes);
+  RegisterBenchmarks(variants::qs8_vmax_u16_wasmsimd_bytes);
+  RegisterBenchmarks(variants::qu8_vmin_u16_wasmsimd_bytes);
+  RegisterBenchmarks(variants::qu8_vmax_u16_wasmsimd_bytes);
 #endif
 #if KERNSMITH_BUILDS_SCALAR
   RegisterBenchmarks(variants::qs8_vdiv_u4_scalar_cvt);
@@ -1097,6 +1067,36 @@ void RegisterAllBenchmarks() {
 #if KERNSMITH_BUILDS_WASMSIMD
   RegisterBenchmarks(variants::qs8_vdiv_u16_wasmsimd_cvt);
   RegisterBenchmarks(variants::qu8_vdiv_u16_wasmsimd_cvt);
+#endif
+#if KERNSMITH_BUILDS_SCALAR
+  RegisterBenchmarks(variants::qs8_vsqrdiff_u4_scalar_fixed);
+  RegisterBenchmarks(variants::qs8_vprelu_u4_scalar_fixed);
+  RegisterBenchmarks(variants::qu8_vsqrdiff_u4_scalar_fixed);
+  RegisterBenchmarks(variants::qu8_vprelu_u4_scalar_fixed);
+#endif
+#if KERNSMITH_BUILDS_AVX2
+  RegisterBenchmarks(variants::qs8_vsqrdiff_u32_avx2_fixed);
+  RegisterBenchmarks(variants::qs8_vprelu_u32_avx2_fixed);
+  RegisterBenchmarks(variants::qu8_vsqrdiff_u32_avx2_fixed);
+  RegisterBenchmarks(variants::qu8_vprelu_u32_avx2_fixed);
+#endif
+#if KERNSMITH_BUILDS_AVX512SKX
+  RegisterBenchmarks(variants::qs8_vsqrdiff_u64_avx512skx_fixed);
+  RegisterBenchmarks(variants::qs8_vprelu_u64_avx512skx_fixed);
+  RegisterBenchmarks(variants::qu8_vsqrdiff_u64_avx512skx_fixed);
+  RegisterBenchmarks(variants::qu8_vprelu_u64_avx512skx_fixed);
+#endif
+#if KERNSMITH_BUILDS_NEON
+  RegisterBenchmarks(variants::qs8_vsqrdiff_u16_neon_fixed);
+  RegisterBenchmarks(variants::qs8_vprelu_u16_neon_fixed);
+  RegisterBenchmarks(variants::qu8_vsqrdiff_u16_neon_fixed);
+  RegisterBenchmarks(variants::qu8_vprelu_u16_neon_fixed);
+#endif
+#if KERNSMITH_BUILDS_WASMSIMD
+  RegisterBenchmarks(variants::qs8_vsqrdiff_u16_wasmsimd_fixed);
+  RegisterBenchmarks(variants::qs8_vprelu_u16_wasmsimd_fixed);
+  RegisterBenchmarks(variants::qu8_vsqrdiff_u16_wasmsimd_fixed);
+  RegisterBenchmarks(variants::qu8_vprelu_u16_wasmsimd_fixed);
 #endif
 }
 

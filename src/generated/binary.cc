@@ -42,6 +42,10 @@ KernelList ShippedBinaryKernels() {
       &variants::qu8_vmul_u64_fp32_avx512skx_mul16.info,
       &variants::qu8_vmul_u64_rndnu_avx512skx_mul16.info,
       &variants::qu8_vmul_u64_tflite_avx512skx_mul16.info,
+      &variants::qs8_vsqrdiff_u64_avx512skx_fixed.info,
+      &variants::qs8_vprelu_u64_avx512skx_fixed.info,
+      &variants::qu8_vsqrdiff_u64_avx512skx_fixed.info,
+      &variants::qu8_vprelu_u64_avx512skx_fixed.info,
 #endif
 #if KERNSMITH_BUILDS_AVXVNNI
       &variants::qs8_vadd_u64_avxvnni_linear.info,
@@ -61,16 +65,16 @@ KernelList ShippedBinaryKernels() {
       &variants::qu8_vmul_u32_fp32_avx2_mul16.info,
       &variants::qu8_vmul_u32_rndnu_avx2_mul16.info,
       &variants::qu8_vmul_u32_tflite_avx2_mul16.info,
-      &variants::qs8_vmin_u64_avx2_bytes.info,
-      &variants::qs8_vmax_u64_avx2_bytes.info,
-      &variants::qu8_vmin_u64_avx2_bytes.info,
-      &variants::qu8_vmax_u64_avx2_bytes.info,
+      &variants::qs8_vmin_u32_avx2_bytes.info,
+      &variants::qs8_vmax_u32_avx2_bytes.info,
+      &variants::qu8_vmin_u32_avx2_bytes.info,
+      &variants::qu8_vmax_u32_avx2_bytes.info,
+      &variants::qs8_vdiv_u32_avx2_cvt.info,
+      &variants::qu8_vdiv_u32_avx2_cvt.info,
       &variants::qs8_vsqrdiff_u32_avx2_fixed.info,
       &variants::qs8_vprelu_u32_avx2_fixed.info,
       &variants::qu8_vsqrdiff_u32_avx2_fixed.info,
       &variants::qu8_vprelu_u32_avx2_fixed.info,
-      &variants::qs8_vdiv_u32_avx2_cvt.info,
-      &variants::qu8_vdiv_u32_avx2_cvt.info,
 #endif
 #if KERNSMITH_BUILDS_F16C
       &variants::f16_vadd_u16_f16c_native.info,
@@ -116,14 +120,10 @@ KernelList ShippedBinaryKernels() {
       &variants::qu8_vmul_u16_fp32_sse2_mul16.info,
       &variants::qu8_vmul_u16_rndnu_sse2_mul16.info,
       &variants::qu8_vmul_u16_tflite_sse2_mul16.info,
-      &variants::qs8_vmin_u32_sse2_bytes.info,
-      &variants::qs8_vmax_u32_sse2_bytes.info,
-      &variants::qu8_vmin_u32_sse2_bytes.info,
-      &variants::qu8_vmax_u32_sse2_bytes.info,
-      &variants::qs8_vsqrdiff_u16_sse2_fixed.info,
-      &variants::qs8_vprelu_u16_sse2_fixed.info,
-      &variants::qu8_vsqrdiff_u16_sse2_fixed.info,
-      &variants::qu8_vprelu_u16_sse2_fixed.info,
+      &variants::qs8_vmin_u16_sse2_bytes.info,
+      &variants::qs8_vmax_u16_sse2_bytes.info,
+      &variants::qu8_vmin_u16_sse2_bytes.info,
+      &variants::qu8_vmax_u16_sse2_bytes.info,
       &variants::qs8_vdiv_u16_sse2_cvt.info,
       &variants::qu8_vdiv_u16_sse2_cvt.info,
 #endif
@@ -206,16 +206,24 @@ KernelList ShippedBinaryKernels() {
       &variants::qu8_vmul_u16_tflite_wasmsimd_mul16.info,
 #endif
 #if KERNSMITH_BUILDS_NEON
-      &variants::qs8_vmin_u32_neon_bytes.info,
-      &variants::qs8_vmax_u32_neon_bytes.info,
-      &variants::qu8_vmin_u32_neon_bytes.info,
-      &variants::qu8_vmax_u32_neon_bytes.info,
+      &variants::qs8_vmin_u16_neon_bytes.info,
+      &variants::qs8_vmax_u16_neon_bytes.info,
+      &variants::qu8_vmin_u16_neon_bytes.info,
+      &variants::qu8_vmax_u16_neon_bytes.info,
 #endif
 #if KERNSMITH_BUILDS_WASMSIMD
-      &variants::qs8_vmin_u32_wasmsimd_bytes.info,
-      &variants::qs8_vmax_u32_wasmsimd_bytes.info,
-      &variants::qu8_vmin_u32_wasmsimd_bytes.info,
-      &variants::qu8_vmax_u32_wasmsimd_bytes.info,
+      &variants::qs8_vmin_u16_wasmsimd_bytes.info,
+      &variants::qs8_vmax_u16_wasmsimd_bytes.info,
+      &variants::qu8_vmin_u16_wasmsimd_bytes.info,
+      &variants::qu8_vmax_u16_wasmsimd_bytes.info,
+#endif
+#if KERNSMITH_BUILDS_NEON
+      &variants::qs8_vdiv_u16_neon_cvt.info,
+      &variants::qu8_vdiv_u16_neon_cvt.info,
+#endif
+#if KERNSMITH_BUILDS_WASMSIMD
+      &variants::qs8_vdiv_u16_wasmsimd_cvt.info,
+      &variants::qu8_vdiv_u16_wasmsimd_cvt.info,
 #endif
 #if KERNSMITH_BUILDS_NEON
       &variants::qs8_vsqrdiff_u16_neon_fixed.info,
@@ -228,14 +236,6 @@ KernelList ShippedBinaryKernels() {
       &variants::qs8_vprelu_u16_wasmsimd_fixed.info,
       &variants::qu8_vsqrdiff_u16_wasmsimd_fixed.info,
       &variants::qu8_vprelu_u16_wasmsimd_fixed.info,
-#endif
-#if KERNSMITH_BUILDS_NEON
-      &variants::qs8_vdiv_u16_neon_cvt.info,
-      &variants::qu8_vdiv_u16_neon_cvt.info,
-#endif
-#if KERNSMITH_BUILDS_WASMSIMD
-      &variants::qs8_vdiv_u16_wasmsimd_cvt.info,
-      &variants::qu8_vdiv_u16_wasmsimd_cvt.info,
 #endif
 #if KERNSMITH_BUILDS_SCALAR
       &variants::f32_vadd_u2_scalar_native.info,
@@ -265,16 +265,16 @@ KernelList ShippedBinaryKernels() {
       &variants::qu8_vmul_u4_fp32_scalar_mul16.info,
       &variants::qu8_vmul_u4_rndnu_scalar_mul16.info,
       &variants::qu8_vmul_u4_tflite_scalar_mul16.info,
-      &variants::qs8_vmin_u8_scalar_bytes.info,
-      &variants::qs8_vmax_u8_scalar_bytes.info,
-      &variants::qu8_vmin_u8_scalar_bytes.info,
-      &variants::qu8_vmax_u8_scalar_bytes.info,
+      &variants::qs8_vmin_u4_scalar_bytes.info,
+      &variants::qs8_vmax_u4_scalar_bytes.info,
+      &variants::qu8_vmin_u4_scalar_bytes.info,
+      &variants::qu8_vmax_u4_scalar_bytes.info,
+      &variants::qs8_vdiv_u4_scalar_cvt.info,
+      &variants::qu8_vdiv_u4_scalar_cvt.info,
       &variants::qs8_vsqrdiff_u4_scalar_fixed.info,
       &variants::qs8_vprelu_u4_scalar_fixed.info,
       &variants::qu8_vsqrdiff_u4_scalar_fixed.info,
       &variants::qu8_vprelu_u4_scalar_fixed.info,
-      &variants::qs8_vdiv_u4_scalar_cvt.info,
-      &variants::qu8_vdiv_u4_scalar_cvt.info,
 #endif
       nullptr,
   };

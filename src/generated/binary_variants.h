@@ -357,46 +357,26 @@ BinaryKernel::Function qu8_vmul_u16_rndnu_wasmsimd_mul16;
 BinaryKernel::Function qu8_vmul_u32_rndnu_wasmsimd_mul16;
 BinaryKernel::Function qu8_vmul_u16_tflite_wasmsimd_mul16;
 BinaryKernel::Function qu8_vmul_u32_tflite_wasmsimd_mul16;
-BinaryKernel::Function qs8_vmin_u8_scalar_bytes;
-BinaryKernel::Function qs8_vmax_u8_scalar_bytes;
-BinaryKernel::Function qu8_vmin_u8_scalar_bytes;
-BinaryKernel::Function qu8_vmax_u8_scalar_bytes;
-BinaryKernel::Function qs8_vmin_u32_sse2_bytes;
-BinaryKernel::Function qs8_vmax_u32_sse2_bytes;
-BinaryKernel::Function qu8_vmin_u32_sse2_bytes;
-BinaryKernel::Function qu8_vmax_u32_sse2_bytes;
-BinaryKernel::Function qs8_vmin_u64_avx2_bytes;
-BinaryKernel::Function qs8_vmax_u64_avx2_bytes;
-BinaryKernel::Function qu8_vmin_u64_avx2_bytes;
-BinaryKernel::Function qu8_vmax_u64_avx2_bytes;
-BinaryKernel::Function qs8_vmin_u32_neon_bytes;
-BinaryKernel::Function qs8_vmax_u32_neon_bytes;
-BinaryKernel::Function qu8_vmin_u32_neon_bytes;
-BinaryKernel::Function qu8_vmax_u32_neon_bytes;
-BinaryKernel::Function qs8_vmin_u32_wasmsimd_bytes;
-BinaryKernel::Function qs8_vmax_u32_wasmsimd_bytes;
-BinaryKernel::Function qu8_vmin_u32_wasmsimd_bytes;
-BinaryKernel::Function qu8_vmax_u32_wasmsimd_bytes;
-BinaryKernel::Function qs8_vsqrdiff_u4_scalar_fixed;
-BinaryKernel::Function qs8_vprelu_u4_scalar_fixed;
-BinaryKernel::Function qu8_vsqrdiff_u4_scalar_fixed;
-BinaryKernel::Function qu8_vprelu_u4_scalar_fixed;
-BinaryKernel::Function qs8_vsqrdiff_u16_sse2_fixed;
-BinaryKernel::Function qs8_vprelu_u16_sse2_fixed;
-BinaryKernel::Function qu8_vsqrdiff_u16_sse2_fixed;
-BinaryKernel::Function qu8_vprelu_u16_sse2_fixed;
-BinaryKernel::Function qs8_vsqrdiff_u32_avx2_fixed;
-BinaryKernel::Function qs8_vprelu_u32_avx2_fixed;
-BinaryKernel::Function qu8_vsqrdiff_u32_avx2_fixed;
-BinaryKernel::Function qu8_vprelu_u32_avx2_fixed;
-BinaryKernel::Function qs8_vsqrdiff_u16_neon_fixed;
-BinaryKernel::Function qs8_vprelu_u16_neon_fixed;
-BinaryKernel::Function qu8_vsqrdiff_u16_neon_fixed;
-BinaryKernel::Function qu8_vprelu_u16_neon_fixed;
-BinaryKernel::Function qs8_vsqrdiff_u16_wasmsimd_fixed;
-BinaryKernel::Function qs8_vprelu_u16_wasmsimd_fixed;
-BinaryKernel::Function qu8_vsqrdiff_u16_wasmsimd_fixed;
-BinaryKernel::Function qu8_vprelu_u16_wasmsimd_fixed;
+BinaryKernel::Function qs8_vmin_u4_scalar_bytes;
+BinaryKernel::Function qs8_vmax_u4_scalar_bytes;
+BinaryKernel::Function qu8_vmin_u4_scalar_bytes;
+BinaryKernel::Function qu8_vmax_u4_scalar_bytes;
+BinaryKernel::Function qs8_vmin_u16_sse2_bytes;
+BinaryKernel::Function qs8_vmax_u16_sse2_bytes;
+BinaryKernel::Function qu8_vmin_u16_sse2_bytes;
+BinaryKernel::Function qu8_vmax_u16_sse2_bytes;
+BinaryKernel::Function qs8_vmin_u32_avx2_bytes;
+BinaryKernel::Function qs8_vmax_u32_avx2_bytes;
+BinaryKernel::Function qu8_vmin_u32_avx2_bytes;
+BinaryKernel::Function qu8_vmax_u32_avx2_bytes;
+BinaryKernel::Function qs8_vmin_u16_neon_bytes;
+BinaryKernel::Function qs8_vmax_u16_neon_bytes;
+BinaryKernel::Function qu8_vmin_u16_neon_bytes;
+BinaryKernel::Function qu8_vmax_u16_neon_bytes;
+BinaryKernel::Function qs8_vmin_u16_wasmsimd_bytes;
+BinaryKernel::Function qs8_vmax_u16_wasmsimd_bytes;
+BinaryKernel::Function qu8_vmin_u16_wasmsimd_bytes;
+BinaryKernel::Function qu8_vmax_u16_wasmsimd_bytes;
 BinaryKernel::Function qs8_vdiv_u4_scalar_cvt;
 BinaryKernel::Function qu8_vdiv_u4_scalar_cvt;
 BinaryKernel::Function qs8_vdiv_u16_sse2_cvt;
@@ -407,6 +387,26 @@ BinaryKernel::Function qs8_vdiv_u16_neon_cvt;
 BinaryKernel::Function qu8_vdiv_u16_neon_cvt;
 BinaryKernel::Function qs8_vdiv_u16_wasmsimd_cvt;
 BinaryKernel::Function qu8_vdiv_u16_wasmsimd_cvt;
+BinaryKernel::Function qs8_vsqrdiff_u4_scalar_fixed;
+BinaryKernel::Function qs8_vprelu_u4_scalar_fixed;
+BinaryKernel::Function qu8_vsqrdiff_u4_scalar_fixed;
+BinaryKernel::Function qu8_vprelu_u4_scalar_fixed;
+BinaryKernel::Function qs8_vsqrdiff_u32_avx2_fixed;
+BinaryKernel::Function qs8_vprelu_u32_avx2_fixed;
+BinaryKernel::Function qu8_vsqrdiff_u32_avx2_fixed;
+BinaryKernel::Function qu8_vprelu_u32_avx2_fixed;
+BinaryKernel::Function qs8_vsqrdiff_u64_avx512skx_fixed;
+BinaryKernel::Function qs8_vprelu_u64_avx512skx_fixed;
+BinaryKernel::Function qu8_vsqrdiff_u64_avx512skx_fixed;
+BinaryKernel::Function qu8_vprelu_u64_avx512skx_fixed;
+BinaryKernel::Function qs8_vsqrdiff_u16_neon_fixed;
+BinaryKernel::Function qs8_vprelu_u16_neon_fixed;
+BinaryKernel::Function qu8_vsqrdiff_u16_neon_fixed;
+BinaryKernel::Function qu8_vprelu_u16_neon_fixed;
+BinaryKernel::Function qs8_vsqrdiff_u16_wasmsimd_fixed;
+BinaryKernel::Function qs8_vprelu_u16_wasmsimd_fixed;
+BinaryKernel::Function qu8_vsqrdiff_u16_wasmsimd_fixed;
+BinaryKernel::Function qu8_vprelu_u16_wasmsimd_fixed;
 }  // namespace kernsmith::kernels
 
 namespace kernsmith::variants {
@@ -2860,284 +2860,144 @@ inline constexpr BinaryKernel qu8_vmul_u32_tflite_wasmsimd_mul16 = {
     .op = BinaryOp::kMultiply, .type = DataType::kUint8, .tile = 32,
     .is_linear_sum = false,
 };
-inline constexpr BinaryKernel qs8_vmin_u8_scalar_bytes = {
-    .info = {"qs8_vmin_u8_scalar_bytes", BinaryKernel::kFamily, "bytes",
+inline constexpr BinaryKernel qs8_vmin_u4_scalar_bytes = {
+    .info = {"qs8_vmin_u4_scalar_bytes", BinaryKernel::kFamily, "bytes",
              Isa::kScalar, true, 0, false, Requantization::kFp32},
-    .run = kernels::qs8_vmin_u8_scalar_bytes,
-    .op = BinaryOp::kMinimum, .type = DataType::kInt8, .tile = 8,
+    .run = kernels::qs8_vmin_u4_scalar_bytes,
+    .op = BinaryOp::kMinimum, .type = DataType::kInt8, .tile = 4,
     .is_linear_sum = false,
 };
-inline constexpr BinaryKernel qs8_vmax_u8_scalar_bytes = {
-    .info = {"qs8_vmax_u8_scalar_bytes", BinaryKernel::kFamily, "bytes",
+inline constexpr BinaryKernel qs8_vmax_u4_scalar_bytes = {
+    .info = {"qs8_vmax_u4_scalar_bytes", BinaryKernel::kFamily, "bytes",
              Isa::kScalar, true, 0, false, Requantization::kFp32},
-    .run = kernels::qs8_vmax_u8_scalar_bytes,
-    .op = BinaryOp::kMaximum, .type = DataType::kInt8, .tile = 8,
+    .run = kernels::qs8_vmax_u4_scalar_bytes,
+    .op = BinaryOp::kMaximum, .type = DataType::kInt8, .tile = 4,
     .is_linear_sum = false,
 };
-inline constexpr BinaryKernel qu8_vmin_u8_scalar_bytes = {
-    .info = {"qu8_vmin_u8_scalar_bytes", BinaryKernel::kFamily, "bytes",
+inline constexpr BinaryKernel qu8_vmin_u4_scalar_bytes = {
+    .info = {"qu8_vmin_u4_scalar_bytes", BinaryKernel::kFamily, "bytes",
              Isa::kScalar, true, 0, false, Requantization::kFp32},
-    .run = kernels::qu8_vmin_u8_scalar_bytes,
-    .op = BinaryOp::kMinimum, .type = DataType::kUint8, .tile = 8,
+    .run = kernels::qu8_vmin_u4_scalar_bytes,
+    .op = BinaryOp::kMinimum, .type = DataType::kUint8, .tile = 4,
     .is_linear_sum = false,
 };
-inline constexpr BinaryKernel qu8_vmax_u8_scalar_bytes = {
-    .info = {"qu8_vmax_u8_scalar_bytes", BinaryKernel::kFamily, "bytes",
+inline constexpr BinaryKernel qu8_vmax_u4_scalar_bytes = {
+    .info = {"qu8_vmax_u4_scalar_bytes", BinaryKernel::kFamily, "bytes",
              Isa::kScalar, true, 0, false, Requantization::kFp32},
-    .run = kernels::qu8_vmax_u8_scalar_bytes,
-    .op = BinaryOp::kMaximum, .type = DataType::kUint8, .tile = 8,
+    .run = kernels::qu8_vmax_u4_scalar_bytes,
+    .op = BinaryOp::kMaximum, .type = DataType::kUint8, .tile = 4,
     .is_linear_sum = false,
 };
-inline constexpr BinaryKernel qs8_vmin_u32_sse2_bytes = {
-    .info = {"qs8_vmin_u32_sse2_bytes", BinaryKernel::kFamily, "bytes",
+inline constexpr BinaryKernel qs8_vmin_u16_sse2_bytes = {
+    .info = {"qs8_vmin_u16_sse2_bytes", BinaryKernel::kFamily, "bytes",
              Isa::kSse2, true, 1100, false, Requantization::kFp32},
-    .run = kernels::qs8_vmin_u32_sse2_bytes,
+    .run = kernels::qs8_vmin_u16_sse2_bytes,
+    .op = BinaryOp::kMinimum, .type = DataType::kInt8, .tile = 16,
+    .is_linear_sum = false,
+};
+inline constexpr BinaryKernel qs8_vmax_u16_sse2_bytes = {
+    .info = {"qs8_vmax_u16_sse2_bytes", BinaryKernel::kFamily, "bytes",
+             Isa::kSse2, true, 1100, false, Requantization::kFp32},
+    .run = kernels::qs8_vmax_u16_sse2_bytes,
+    .op = BinaryOp::kMaximum, .type = DataType::kInt8, .tile = 16,
+    .is_linear_sum = false,
+};
+inline constexpr BinaryKernel qu8_vmin_u16_sse2_bytes = {
+    .info = {"qu8_vmin_u16_sse2_bytes", BinaryKernel::kFamily, "bytes",
+             Isa::kSse2, true, 1100, false, Requantization::kFp32},
+    .run = kernels::qu8_vmin_u16_sse2_bytes,
+    .op = BinaryOp::kMinimum, .type = DataType::kUint8, .tile = 16,
+    .is_linear_sum = false,
+};
+inline constexpr BinaryKernel qu8_vmax_u16_sse2_bytes = {
+    .info = {"qu8_vmax_u16_sse2_bytes", BinaryKernel::kFamily, "bytes",
+             Isa::kSse2, true, 1100, false, Requantization::kFp32},
+    .run = kernels::qu8_vmax_u16_sse2_bytes,
+    .op = BinaryOp::kMaximum, .type = DataType::kUint8, .tile = 16,
+    .is_linear_sum = false,
+};
+inline constexpr BinaryKernel qs8_vmin_u32_avx2_bytes = {
+    .info = {"qs8_vmin_u32_avx2_bytes", BinaryKernel::kFamily, "bytes",
+             Isa::kAvx2, true, 1700, false, Requantization::kFp32},
+    .run = kernels::qs8_vmin_u32_avx2_bytes,
     .op = BinaryOp::kMinimum, .type = DataType::kInt8, .tile = 32,
     .is_linear_sum = false,
 };
-inline constexpr BinaryKernel qs8_vmax_u32_sse2_bytes = {
-    .info = {"qs8_vmax_u32_sse2_bytes", BinaryKernel::kFamily, "bytes",
-             Isa::kSse2, true, 1100, false, Requantization::kFp32},
-    .run = kernels::qs8_vmax_u32_sse2_bytes,
+inline constexpr BinaryKernel qs8_vmax_u32_avx2_bytes = {
+    .info = {"qs8_vmax_u32_avx2_bytes", BinaryKernel::kFamily, "bytes",
+             Isa::kAvx2, true, 1700, false, Requantization::kFp32},
+    .run = kernels::qs8_vmax_u32_avx2_bytes,
     .op = BinaryOp::kMaximum, .type = DataType::kInt8, .tile = 32,
     .is_linear_sum = false,
 };
-inline constexpr BinaryKernel qu8_vmin_u32_sse2_bytes = {
-    .info = {"qu8_vmin_u32_sse2_bytes", BinaryKernel::kFamily, "bytes",
-             Isa::kSse2, true, 1100, false, Requantization::kFp32},
-    .run = kernels::qu8_vmin_u32_sse2_bytes,
+inline constexpr BinaryKernel qu8_vmin_u32_avx2_bytes = {
+    .info = {"qu8_vmin_u32_avx2_bytes", BinaryKernel::kFamily, "bytes",
+             Isa::kAvx2, true, 1700, false, Requantization::kFp32},
+    .run = kernels::qu8_vmin_u32_avx2_bytes,
     .op = BinaryOp::kMinimum, .type = DataType::kUint8, .tile = 32,
     .is_linear_sum = false,
 };
-inline constexpr BinaryKernel qu8_vmax_u32_sse2_bytes = {
-    .info = {"qu8_vmax_u32_sse2_bytes", BinaryKernel::kFamily, "bytes",
-             Isa::kSse2, true, 1100, false, Requantization::kFp32},
-    .run = kernels::qu8_vmax_u32_sse2_bytes,
+inline constexpr BinaryKernel qu8_vmax_u32_avx2_bytes = {
+    .info = {"qu8_vmax_u32_avx2_bytes", BinaryKernel::kFamily, "bytes",
+             Isa::kAvx2, true, 1700, false, Requantization::kFp32},
+    .run = kernels::qu8_vmax_u32_avx2_bytes,
     .op = BinaryOp::kMaximum, .type = DataType::kUint8, .tile = 32,
     .is_linear_sum = false,
 };
-inline constexpr BinaryKernel qs8_vmin_u64_avx2_bytes = {
-    .info = {"qs8_vmin_u64_avx2_bytes", BinaryKernel::kFamily, "bytes",
-             Isa::kAvx2, true, 1700, false, Requantization::kFp32},
-    .run = kernels::qs8_vmin_u64_avx2_bytes,
-    .op = BinaryOp::kMinimum, .type = DataType::kInt8, .tile = 64,
-    .is_linear_sum = false,
-};
-inline constexpr BinaryKernel qs8_vmax_u64_avx2_bytes = {
-    .info = {"qs8_vmax_u64_avx2_bytes", BinaryKernel::kFamily, "bytes",
-             Isa::kAvx2, true, 1700, false, Requantization::kFp32},
-    .run = kernels::qs8_vmax_u64_avx2_bytes,
-    .op = BinaryOp::kMaximum, .type = DataType::kInt8, .tile = 64,
-    .is_linear_sum = false,
-};
-inline constexpr BinaryKernel qu8_vmin_u64_avx2_bytes = {
-    .info = {"qu8_vmin_u64_avx2_bytes", BinaryKernel::kFamily, "bytes",
-             Isa::kAvx2, true, 1700, false, Requantization::kFp32},
-    .run = kernels::qu8_vmin_u64_avx2_bytes,
-    .op = BinaryOp::kMinimum, .type = DataType::kUint8, .tile = 64,
-    .is_linear_sum = false,
-};
-inline constexpr BinaryKernel qu8_vmax_u64_avx2_bytes = {
-    .info = {"qu8_vmax_u64_avx2_bytes", BinaryKernel::kFamily, "bytes",
-             Isa::kAvx2, true, 1700, false, Requantization::kFp32},
-    .run = kernels::qu8_vmax_u64_avx2_bytes,
-    .op = BinaryOp::kMaximum, .type = DataType::kUint8, .tile = 64,
-    .is_linear_sum = false,
-};
-inline constexpr BinaryKernel qs8_vmin_u32_neon_bytes = {
-    .info = {"qs8_vmin_u32_neon_bytes", BinaryKernel::kFamily, "bytes",
+inline constexpr BinaryKernel qs8_vmin_u16_neon_bytes = {
+    .info = {"qs8_vmin_u16_neon_bytes", BinaryKernel::kFamily, "bytes",
              Isa::kNeon, true, 1000, false, Requantization::kFp32},
-    .run = kernels::qs8_vmin_u32_neon_bytes,
-    .op = BinaryOp::kMinimum, .type = DataType::kInt8, .tile = 32,
+    .run = kernels::qs8_vmin_u16_neon_bytes,
+    .op = BinaryOp::kMinimum, .type = DataType::kInt8, .tile = 16,
     .is_linear_sum = false,
 };
-inline constexpr BinaryKernel qs8_vmax_u32_neon_bytes = {
-    .info = {"qs8_vmax_u32_neon_bytes", BinaryKernel::kFamily, "bytes",
+inline constexpr BinaryKernel qs8_vmax_u16_neon_bytes = {
+    .info = {"qs8_vmax_u16_neon_bytes", BinaryKernel::kFamily, "bytes",
              Isa::kNeon, true, 1000, false, Requantization::kFp32},
-    .run = kernels::qs8_vmax_u32_neon_bytes,
-    .op = BinaryOp::kMaximum, .type = DataType::kInt8, .tile = 32,
+    .run = kernels::qs8_vmax_u16_neon_bytes,
+    .op = BinaryOp::kMaximum, .type = DataType::kInt8, .tile = 16,
     .is_linear_sum = false,
 };
-inline constexpr BinaryKernel qu8_vmin_u32_neon_bytes = {
-    .info = {"qu8_vmin_u32_neon_bytes", BinaryKernel::kFamily, "bytes",
+inline constexpr BinaryKernel qu8_vmin_u16_neon_bytes = {
+    .info = {"qu8_vmin_u16_neon_bytes", BinaryKernel::kFamily, "bytes",
              Isa::kNeon, true, 1000, false, Requantization::kFp32},
-    .run = kernels::qu8_vmin_u32_neon_bytes,
-    .op = BinaryOp::kMinimum, .type = DataType::kUint8, .tile = 32,
+    .run = kernels::qu8_vmin_u16_neon_bytes,
+    .op = BinaryOp::kMinimum, .type = DataType::kUint8, .tile = 16,
     .is_linear_sum = false,
 };
-inline constexpr BinaryKernel qu8_vmax_u32_neon_bytes = {
-    .info = {"qu8_vmax_u32_neon_bytes", BinaryKernel::kFamily, "bytes",
+inline constexpr BinaryKernel qu8_vmax_u16_neon_bytes = {
+    .info = {"qu8_vmax_u16_neon_bytes", BinaryKernel::kFamily, "bytes",
              Isa::kNeon, true, 1000, false, Requantization::kFp32},
-    .run = kernels::qu8_vmax_u32_neon_bytes,
-    .op = BinaryOp::kMaximum, .type = DataType::kUint8, .tile = 32,
+    .run = kernels::qu8_vmax_u16_neon_bytes,
+    .op = BinaryOp::kMaximum, .type = DataType::kUint8, .tile = 16,
     .is_linear_sum = false,
 };
-inline constexpr BinaryKernel qs8_vmin_u32_wasmsimd_bytes = {
-    .info = {"qs8_vmin_u32_wasmsimd_bytes", BinaryKernel::kFamily, "bytes",
+inline constexpr BinaryKernel qs8_vmin_u16_wasmsimd_bytes = {
+    .info = {"qs8_vmin_u16_wasmsimd_bytes", BinaryKernel::kFamily, "bytes",
              Isa::kWasmsimd, true, 1000, false, Requantization::kFp32},
-    .run = kernels::qs8_vmin_u32_wasmsimd_bytes,
-    .op = BinaryOp::kMinimum, .type = DataType::kInt8, .tile = 32,
+    .run = kernels::qs8_vmin_u16_wasmsimd_bytes,
+    .op = BinaryOp::kMinimum, .type = DataType::kInt8, .tile = 16,
     .is_linear_sum = false,
 };
-inline constexpr BinaryKernel qs8_vmax_u32_wasmsimd_bytes = {
-    .info = {"qs8_vmax_u32_wasmsimd_bytes", BinaryKernel::kFamily, "bytes",
+inline constexpr BinaryKernel qs8_vmax_u16_wasmsimd_bytes = {
+    .info = {"qs8_vmax_u16_wasmsimd_bytes", BinaryKernel::kFamily, "bytes",
              Isa::kWasmsimd, true, 1000, false, Requantization::kFp32},
-    .run = kernels::qs8_vmax_u32_wasmsimd_bytes,
-    .op = BinaryOp::kMaximum, .type = DataType::kInt8, .tile = 32,
+    .run = kernels::qs8_vmax_u16_wasmsimd_bytes,
+    .op = BinaryOp::kMaximum, .type = DataType::kInt8, .tile = 16,
     .is_linear_sum = false,
 };
-inline constexpr BinaryKernel qu8_vmin_u32_wasmsimd_bytes = {
-    .info = {"qu8_vmin_u32_wasmsimd_bytes", BinaryKernel::kFamily, "bytes",
+inline constexpr BinaryKernel qu8_vmin_u16_wasmsimd_bytes = {
+    .info = {"qu8_vmin_u16_wasmsimd_bytes", BinaryKernel::kFamily, "bytes",
              Isa::kWasmsimd, true, 1000, false, Requantization::kFp32},
-    .run = kernels::qu8_vmin_u32_wasmsimd_bytes,
-    .op = BinaryOp::kMinimum, .type = DataType::kUint8, .tile = 32,
+    .run = kernels::qu8_vmin_u16_wasmsimd_bytes,
+    .op = BinaryOp::kMinimum, .type = DataType::kUint8, .tile = 16,
     .is_linear_sum = false,
 };
-inline constexpr BinaryKernel qu8_vmax_u32_wasmsimd_bytes = {
-    .info = {"qu8_vmax_u32_wasmsimd_bytes", BinaryKernel::kFamily, "bytes",
+inline constexpr BinaryKernel qu8_vmax_u16_wasmsimd_bytes = {
+    .info = {"qu8_vmax_u16_wasmsimd_bytes", BinaryKernel::kFamily, "bytes",
              Isa::kWasmsimd, true, 1000, false, Requantization::kFp32},
-    .run = kernels::qu8_vmax_u32_wasmsimd_bytes,
-    .op = BinaryOp::kMaximum, .type = DataType::kUint8, .tile = 32,
-    .is_linear_sum = false,
-};
-inline constexpr BinaryKernel qs8_vsqrdiff_u4_scalar_fixed = {
-    .info = {"qs8_vsqrdiff_u4_scalar_fixed", BinaryKernel::kFamily, "fixed",
-             Isa::kScalar, true, 0, false, Requantization::kFp32},
-    .run = kernels::qs8_vsqrdiff_u4_scalar_fixed,
-    .op = BinaryOp::kSquaredDifference, .type = DataType::kInt8, .tile = 4,
-    .is_linear_sum = false,
-};
-inline constexpr BinaryKernel qs8_vprelu_u4_scalar_fixed = {
-    .info = {"qs8_vprelu_u4_scalar_fixed", BinaryKernel::kFamily, "fixed",
-             Isa::kScalar, true, 0, false, Requantization::kFp32},
-    .run = kernels::qs8_vprelu_u4_scalar_fixed,
-    .op = BinaryOp::kPrelu, .type = DataType::kInt8, .tile = 4,
-    .is_linear_sum = false,
-};
-inline constexpr BinaryKernel qu8_vsqrdiff_u4_scalar_fixed = {
-    .info = {"qu8_vsqrdiff_u4_scalar_fixed", BinaryKernel::kFamily, "fixed",
-             Isa::kScalar, true, 0, false, Requantization::kFp32},
-    .run = kernels::qu8_vsqrdiff_u4_scalar_fixed,
-    .op = BinaryOp::kSquaredDifference, .type = DataType::kUint8, .tile = 4,
-    .is_linear_sum = false,
-};
-inline constexpr BinaryKernel qu8_vprelu_u4_scalar_fixed = {
-    .info = {"qu8_vprelu_u4_scalar_fixed", BinaryKernel::kFamily, "fixed",
-             Isa::kScalar, true, 0, false, Requantization::kFp32},
-    .run = kernels::qu8_vprelu_u4_scalar_fixed,
-    .op = BinaryOp::kPrelu, .type = DataType::kUint8, .tile = 4,
-    .is_linear_sum = false,
-};
-inline constexpr BinaryKernel qs8_vsqrdiff_u16_sse2_fixed = {
-    .info = {"qs8_vsqrdiff_u16_sse2_fixed", BinaryKernel::kFamily, "fixed",
-             Isa::kSse2, true, 1100, false, Requantization::kFp32},
-    .run = kernels::qs8_vsqrdiff_u16_sse2_fixed,
-    .op = BinaryOp::kSquaredDifference, .type = DataType::kInt8, .tile = 16,
-    .is_linear_sum = false,
-};
-inline constexpr BinaryKernel qs8_vprelu_u16_sse2_fixed = {
-    .info = {"qs8_vprelu_u16_sse2_fixed", BinaryKernel::kFamily, "fixed",
-             Isa::kSse2, true, 1100, false, Requantization::kFp32},
-    .run = kernels::qs8_vprelu_u16_sse2_fixed,
-    .op = BinaryOp::kPrelu, .type = DataType::kInt8, .tile = 16,
-    .is_linear_sum = false,
-};
-inline constexpr BinaryKernel qu8_vsqrdiff_u16_sse2_fixed = {
-    .info = {"qu8_vsqrdiff_u16_sse2_fixed", BinaryKernel::kFamily, "fixed",
-             Isa::kSse2, true, 1100, false, Requantization::kFp32},
-    .run = kernels::qu8_vsqrdiff_u16_sse2_fixed,
-    .op = BinaryOp::kSquaredDifference, .type = DataType::kUint8, .tile = 16,
-    .is_linear_sum = false,
-};
-inline constexpr BinaryKernel qu8_vprelu_u16_sse2_fixed = {
-    .info = {"qu8_vprelu_u16_sse2_fixed", BinaryKernel::kFamily, "fixed",
-             Isa::kSse2, true, 1100, false, Requantization::kFp32},
-    .run = kernels::qu8_vprelu_u16_sse2_fixed,
-    .op = BinaryOp::kPrelu, .type = DataType::kUint8, .tile = 16,
-    .is_linear_sum = false,
-};
-inline constexpr BinaryKernel qs8_vsqrdiff_u32_avx2_fixed = {
-    .info = {"qs8_vsqrdiff_u32_avx2_fixed", BinaryKernel::kFamily, "fixed",
-             Isa::kAvx2, true, 1700, false, Requantization::kFp32},
-    .run = kernels::qs8_vsqrdiff_u32_avx2_fixed,
-    .op = BinaryOp::kSquaredDifference, .type = DataType::kInt8, .tile = 32,
-    .is_linear_sum = false,
-};
-inline constexpr BinaryKernel qs8_vprelu_u32_avx2_fixed = {
-    .info = {"qs8_vprelu_u32_avx2_fixed", BinaryKernel::kFamily, "fixed",
-             Isa::kAvx2, true, 1700, false, Requantization::kFp32},
-    .run = kernels::qs8_vprelu_u32_avx2_fixed,
-    .op = BinaryOp::kPrelu, .type = DataType::kInt8, .tile = 32,
-    .is_linear_sum = false,
-};
-inline constexpr BinaryKernel qu8_vsqrdiff_u32_avx2_fixed = {
-    .info = {"qu8_vsqrdiff_u32_avx2_fixed", BinaryKernel::kFamily, "fixed",
-             Isa::kAvx2, true, 1700, false, Requantization::kFp32},
-    .run = kernels::qu8_vsqrdiff_u32_avx2_fixed,
-    .op = BinaryOp::kSquaredDifference, .type = DataType::kUint8, .tile = 32,
-    .is_linear_sum = false,
-};
-inline constexpr BinaryKernel qu8_vprelu_u32_avx2_fixed = {
-    .info = {"qu8_vprelu_u32_avx2_fixed", BinaryKernel::kFamily, "fixed",
-             Isa::kAvx2, true, 1700, false, Requantization::kFp32},
-    .run = kernels::qu8_vprelu_u32_avx2_fixed,
-    .op = BinaryOp::kPrelu, .type = DataType::kUint8, .tile = 32,
-    .is_linear_sum = false,
-};
-inline constexpr BinaryKernel qs8_vsqrdiff_u16_neon_fixed = {
-    .info = {"qs8_vsqrdiff_u16_neon_fixed", BinaryKernel::kFamily, "fixed",
-             Isa::kNeon, true, 1000, false, Requantization::kFp32},
-    .run = kernels::qs8_vsqrdiff_u16_neon_fixed,
-    .op = BinaryOp::kSquaredDifference, .type = DataType::kInt8, .tile = 16,
-    .is_linear_sum = false,
-};
-inline constexpr BinaryKernel qs8_vprelu_u16_neon_fixed = {
-    .info = {"qs8_vprelu_u16_neon_fixed", BinaryKernel::kFamily, "fixed",
-             Isa::kNeon, true, 1000, false, Requantization::kFp32},
-    .run = kernels::qs8_vprelu_u16_neon_fixed,
-    .op = BinaryOp::kPrelu, .type = DataType::kInt8, .tile = 16,
-    .is_linear_sum = false,
-};
-inline constexpr BinaryKernel qu8_vsqrdiff_u16_neon_fixed = {
-    .info = {"qu8_vsqrdiff_u16_neon_fixed", BinaryKernel::kFamily, "fixed",
-             Isa::kNeon, true, 1000, false, Requantization::kFp32},
-    .run = kernels::qu8_vsqrdiff_u16_neon_fixed,
-    .op = BinaryOp::kSquaredDifference, .type = DataType::kUint8, .tile = 16,
-    .is_linear_sum = false,
-};
-inline constexpr BinaryKernel qu8_vprelu_u16_neon_fixed = {
-    .info = {"qu8_vprelu_u16_neon_fixed", BinaryKernel::kFamily, "fixed",
-             Isa::kNeon, true, 1000, false, Requantization::kFp32},
-    .run = kernels::qu8_vprelu_u16_neon_fixed,
-    .op = BinaryOp::kPrelu, .type = DataType::kUint8, .tile = 16,
-    .is_linear_sum = false,
-};
-inline constexpr BinaryKernel qs8_vsqrdiff_u16_wasmsimd_fixed = {
-    .info = {"qs8_vsqrdiff_u16_wasmsimd_fixed", BinaryKernel::kFamily, "fixed",
-             Isa::kWasmsimd, true, 1000, false, Requantization::kFp32},
-    .run = kernels::qs8_vsqrdiff_u16_wasmsimd_fixed,
-    .op = BinaryOp::kSquaredDifference, .type = DataType::kInt8, .tile = 16,
-    .is_linear_sum = false,
-};
-inline constexpr BinaryKernel qs8_vprelu_u16_wasmsimd_fixed = {
-    .info = {"qs8_vprelu_u16_wasmsimd_fixed", BinaryKernel::kFamily, "fixed",
-             Isa::kWasmsimd, true, 1000, false, Requantization::kFp32},
-    .run = kernels::qs8_vprelu_u16_wasmsimd_fixed,
-    .op = BinaryOp::kPrelu, .type = DataType::kInt8, .tile = 16,
-    .is_linear_sum = false,
-};
-inline constexpr BinaryKernel qu8_vsqrdiff_u16_wasmsimd_fixed = {
-    .info = {"qu8_vsqrdiff_u16_wasmsimd_fixed", BinaryKernel::kFamily, "fixed",
-             Isa::kWasmsimd, true, 1000, false, Requantization::kFp32},
-    .run = kernels::qu8_vsqrdiff_u16_wasmsimd_fixed,
-    .op = BinaryOp::kSquaredDifference, .type = DataType::kUint8, .tile = 16,
-    .is_linear_sum = false,
-};
-inline constexpr BinaryKernel qu8_vprelu_u16_wasmsimd_fixed = {
-    .info = {"qu8_vprelu_u16_wasmsimd_fixed", BinaryKernel::kFamily, "fixed",
-             Isa::kWasmsimd, true, 1000, false, Requantization::kFp32},
-    .run = kernels::qu8_vprelu_u16_wasmsimd_fixed,
-    .op = BinaryOp::kPrelu, .type = DataType::kUint8, .tile = 16,
+    .run = kernels::qu8_vmax_u16_wasmsimd_bytes,
+    .op = BinaryOp::kMaximum, .type = DataType::kUint8, .tile = 16,
     .is_linear_sum = false,
 };
 inline constexpr BinaryKernel qs8_vdiv_u4_scalar_cvt = {
@@ -3208,6 +3068,146 @@ inline constexpr BinaryKernel qu8_vdiv_u16_wasmsimd_cvt = {
              Isa::kWasmsimd, true, 1000, false, Requantization::kFp32},
     .run = kernels::qu8_vdiv_u16_wasmsimd_cvt,
     .op = BinaryOp::kDivide, .type = DataType::kUint8, .tile = 16,
+    .is_linear_sum = false,
+};
+inline constexpr BinaryKernel qs8_vsqrdiff_u4_scalar_fixed = {
+    .info = {"qs8_vsqrdiff_u4_scalar_fixed", BinaryKernel::kFamily, "fixed",
+             Isa::kScalar, true, 0, false, Requantization::kFp32},
+    .run = kernels::qs8_vsqrdiff_u4_scalar_fixed,
+    .op = BinaryOp::kSquaredDifference, .type = DataType::kInt8, .tile = 4,
+    .is_linear_sum = false,
+};
+inline constexpr BinaryKernel qs8_vprelu_u4_scalar_fixed = {
+    .info = {"qs8_vprelu_u4_scalar_fixed", BinaryKernel::kFamily, "fixed",
+             Isa::kScalar, true, 0, false, Requantization::kFp32},
+    .run = kernels::qs8_vprelu_u4_scalar_fixed,
+    .op = BinaryOp::kPrelu, .type = DataType::kInt8, .tile = 4,
+    .is_linear_sum = false,
+};
+inline constexpr BinaryKernel qu8_vsqrdiff_u4_scalar_fixed = {
+    .info = {"qu8_vsqrdiff_u4_scalar_fixed", BinaryKernel::kFamily, "fixed",
+             Isa::kScalar, true, 0, false, Requantization::kFp32},
+    .run = kernels::qu8_vsqrdiff_u4_scalar_fixed,
+    .op = BinaryOp::kSquaredDifference, .type = DataType::kUint8, .tile = 4,
+    .is_linear_sum = false,
+};
+inline constexpr BinaryKernel qu8_vprelu_u4_scalar_fixed = {
+    .info = {"qu8_vprelu_u4_scalar_fixed", BinaryKernel::kFamily, "fixed",
+             Isa::kScalar, true, 0, false, Requantization::kFp32},
+    .run = kernels::qu8_vprelu_u4_scalar_fixed,
+    .op = BinaryOp::kPrelu, .type = DataType::kUint8, .tile = 4,
+    .is_linear_sum = false,
+};
+inline constexpr BinaryKernel qs8_vsqrdiff_u32_avx2_fixed = {
+    .info = {"qs8_vsqrdiff_u32_avx2_fixed", BinaryKernel::kFamily, "fixed",
+             Isa::kAvx2, true, 1700, false, Requantization::kFp32},
+    .run = kernels::qs8_vsqrdiff_u32_avx2_fixed,
+    .op = BinaryOp::kSquaredDifference, .type = DataType::kInt8, .tile = 32,
+    .is_linear_sum = false,
+};
+inline constexpr BinaryKernel qs8_vprelu_u32_avx2_fixed = {
+    .info = {"qs8_vprelu_u32_avx2_fixed", BinaryKernel::kFamily, "fixed",
+             Isa::kAvx2, true, 1700, false, Requantization::kFp32},
+    .run = kernels::qs8_vprelu_u32_avx2_fixed,
+    .op = BinaryOp::kPrelu, .type = DataType::kInt8, .tile = 32,
+    .is_linear_sum = false,
+};
+inline constexpr BinaryKernel qu8_vsqrdiff_u32_avx2_fixed = {
+    .info = {"qu8_vsqrdiff_u32_avx2_fixed", BinaryKernel::kFamily, "fixed",
+             Isa::kAvx2, true, 1700, false, Requantization::kFp32},
+    .run = kernels::qu8_vsqrdiff_u32_avx2_fixed,
+    .op = BinaryOp::kSquaredDifference, .type = DataType::kUint8, .tile = 32,
+    .is_linear_sum = false,
+};
+inline constexpr BinaryKernel qu8_vprelu_u32_avx2_fixed = {
+    .info = {"qu8_vprelu_u32_avx2_fixed", BinaryKernel::kFamily, "fixed",
+             Isa::kAvx2, true, 1700, false, Requantization::kFp32},
+    .run = kernels::qu8_vprelu_u32_avx2_fixed,
+    .op = BinaryOp::kPrelu, .type = DataType::kUint8, .tile = 32,
+    .is_linear_sum = false,
+};
+inline constexpr BinaryKernel qs8_vsqrdiff_u64_avx512skx_fixed = {
+    .info = {"qs8_vsqrdiff_u64_avx512skx_fixed", BinaryKernel::kFamily, "fixed",
+             Isa::kAvx512skx, true, 1900, false, Requantization::kFp32},
+    .run = kernels::qs8_vsqrdiff_u64_avx512skx_fixed,
+    .op = BinaryOp::kSquaredDifference, .type = DataType::kInt8, .tile = 64,
+    .is_linear_sum = false,
+};
+inline constexpr BinaryKernel qs8_vprelu_u64_avx512skx_fixed = {
+    .info = {"qs8_vprelu_u64_avx512skx_fixed", BinaryKernel::kFamily, "fixed",
+             Isa::kAvx512skx, true, 1900, false, Requantization::kFp32},
+    .run = kernels::qs8_vprelu_u64_avx512skx_fixed,
+    .op = BinaryOp::kPrelu, .type = DataType::kInt8, .tile = 64,
+    .is_linear_sum = false,
+};
+inline constexpr BinaryKernel qu8_vsqrdiff_u64_avx512skx_fixed = {
+    .info = {"qu8_vsqrdiff_u64_avx512skx_fixed", BinaryKernel::kFamily, "fixed",
+             Isa::kAvx512skx, true, 1900, false, Requantization::kFp32},
+    .run = kernels::qu8_vsqrdiff_u64_avx512skx_fixed,
+    .op = BinaryOp::kSquaredDifference, .type = DataType::kUint8, .tile = 64,
+    .is_linear_sum = false,
+};
+inline constexpr BinaryKernel qu8_vprelu_u64_avx512skx_fixed = {
+    .info = {"qu8_vprelu_u64_avx512skx_fixed", BinaryKernel::kFamily, "fixed",
+             Isa::kAvx512skx, true, 1900, false, Requantization::kFp32},
+    .run = kernels::qu8_vprelu_u64_avx512skx_fixed,
+    .op = BinaryOp::kPrelu, .type = DataType::kUint8, .tile = 64,
+    .is_linear_sum = false,
+};
+inline constexpr BinaryKernel qs8_vsqrdiff_u16_neon_fixed = {
+    .info = {"qs8_vsqrdiff_u16_neon_fixed", BinaryKernel::kFamily, "fixed",
+             Isa::kNeon, true, 1000, false, Requantization::kFp32},
+    .run = kernels::qs8_vsqrdiff_u16_neon_fixed,
+    .op = BinaryOp::kSquaredDifference, .type = DataType::kInt8, .tile = 16,
+    .is_linear_sum = false,
+};
+inline constexpr BinaryKernel qs8_vprelu_u16_neon_fixed = {
+    .info = {"qs8_vprelu_u16_neon_fixed", BinaryKernel::kFamily, "fixed",
+             Isa::kNeon, true, 1000, false, Requantization::kFp32},
+    .run = kernels::qs8_vprelu_u16_neon_fixed,
+    .op = BinaryOp::kPrelu, .type = DataType::kInt8, .tile = 16,
+    .is_linear_sum = false,
+};
+inline constexpr BinaryKernel qu8_vsqrdiff_u16_neon_fixed = {
+    .info = {"qu8_vsqrdiff_u16_neon_fixed", BinaryKernel::kFamily, "fixed",
+             Isa::kNeon, true, 1000, false, Requantization::kFp32},
+    .run = kernels::qu8_vsqrdiff_u16_neon_fixed,
+    .op = BinaryOp::kSquaredDifference, .type = DataType::kUint8, .tile = 16,
+    .is_linear_sum = false,
+};
+inline constexpr BinaryKernel qu8_vprelu_u16_neon_fixed = {
+    .info = {"qu8_vprelu_u16_neon_fixed", BinaryKernel::kFamily, "fixed",
+             Isa::kNeon, true, 1000, false, Requantization::kFp32},
+    .run = kernels::qu8_vprelu_u16_neon_fixed,
+    .op = BinaryOp::kPrelu, .type = DataType::kUint8, .tile = 16,
+    .is_linear_sum = false,
+};
+inline constexpr BinaryKernel qs8_vsqrdiff_u16_wasmsimd_fixed = {
+    .info = {"qs8_vsqrdiff_u16_wasmsimd_fixed", BinaryKernel::kFamily, "fixed",
+             Isa::kWasmsimd, true, 1000, false, Requantization::kFp32},
+    .run = kernels::qs8_vsqrdiff_u16_wasmsimd_fixed,
+    .op = BinaryOp::kSquaredDifference, .type = DataType::kInt8, .tile = 16,
+    .is_linear_sum = false,
+};
+inline constexpr BinaryKernel qs8_vprelu_u16_wasmsimd_fixed = {
+    .info = {"qs8_vprelu_u16_wasmsimd_fixed", BinaryKernel::kFamily, "fixed",
+             Isa::kWasmsimd, true, 1000, false, Requantization::kFp32},
+    .run = kernels::qs8_vprelu_u16_wasmsimd_fixed,
+    .op = BinaryOp::kPrelu, .type = DataType::kInt8, .tile = 16,
+    .is_linear_sum = false,
+};
+inline constexpr BinaryKernel qu8_vsqrdiff_u16_wasmsimd_fixed = {
+    .info = {"qu8_vsqrdiff_u16_wasmsimd_fixed", BinaryKernel::kFamily, "fixed",
+             Isa::kWasmsimd, true, 1000, false, Requantization::kFp32},
+    .run = kernels::qu8_vsqrdiff_u16_wasmsimd_fixed,
+    .op = BinaryOp::kSquaredDifference, .type = DataType::kUint8, .tile = 16,
+    .is_linear_sum = false,
+};
+inline constexpr BinaryKernel qu8_vprelu_u16_wasmsimd_fixed = {
+    .info = {"qu8_vprelu_u16_wasmsimd_fixed", BinaryKernel::kFamily, "fixed",
+             Isa::kWasmsimd, true, 1000, false, Requantization::kFp32},
+    .run = kernels::qu8_vprelu_u16_wasmsimd_fixed,
+    .op = BinaryOp::kPrelu, .type = DataType::kUint8, .tile = 16,
     .is_linear_sum = false,
 };
 }  // namespace kernsmith::variants

@@ -1033,64 +1033,34 @@ constexpr const KernelInfo* kBinary[] = {
     &variants::qu8_vmul_u32_tflite_wasmsimd_mul16.info,
 #endif
 #if KERNSMITH_BUILDS_SCALAR
-    &variants::qs8_vmin_u8_scalar_bytes.info,
-    &variants::qs8_vmax_u8_scalar_bytes.info,
-    &variants::qu8_vmin_u8_scalar_bytes.info,
-    &variants::qu8_vmax_u8_scalar_bytes.info,
+    &variants::qs8_vmin_u4_scalar_bytes.info,
+    &variants::qs8_vmax_u4_scalar_bytes.info,
+    &variants::qu8_vmin_u4_scalar_bytes.info,
+    &variants::qu8_vmax_u4_scalar_bytes.info,
 #endif
 #if KERNSMITH_BUILDS_SSE2
-    &variants::qs8_vmin_u32_sse2_bytes.info,
-    &variants::qs8_vmax_u32_sse2_bytes.info,
-    &variants::qu8_vmin_u32_sse2_bytes.info,
-    &variants::qu8_vmax_u32_sse2_bytes.info,
+    &variants::qs8_vmin_u16_sse2_bytes.info,
+    &variants::qs8_vmax_u16_sse2_bytes.info,
+    &variants::qu8_vmin_u16_sse2_bytes.info,
+    &variants::qu8_vmax_u16_sse2_bytes.info,
 #endif
 #if KERNSMITH_BUILDS_AVX2
-    &variants::qs8_vmin_u64_avx2_bytes.info,
-    &variants::qs8_vmax_u64_avx2_bytes.info,
-    &variants::qu8_vmin_u64_avx2_bytes.info,
-    &variants::qu8_vmax_u64_avx2_bytes.info,
+    &variants::qs8_vmin_u32_avx2_bytes.info,
+    &variants::qs8_vmax_u32_avx2_bytes.info,
+    &variants::qu8_vmin_u32_avx2_bytes.info,
+    &variants::qu8_vmax_u32_avx2_bytes.info,
 #endif
 #if KERNSMITH_BUILDS_NEON
-    &variants::qs8_vmin_u32_neon_bytes.info,
-    &variants::qs8_vmax_u32_neon_bytes.info,
-    &variants::qu8_vmin_u32_neon_bytes.info,
-    &variants::qu8_vmax_u32_neon_bytes.info,
+    &variants::qs8_vmin_u16_neon_bytes.info,
+    &variants::qs8_vmax_u16_neon_bytes.info,
+    &variants::qu8_vmin_u16_neon_bytes.info,
+    &variants::qu8_vmax_u16_neon_bytes.info,
 #endif
 #if KERNSMITH_BUILDS_WASMSIMD
-    &variants::qs8_vmin_u32_wasmsimd_bytes.info,
-    &variants::qs8_vmax_u32_wasmsimd_bytes.info,
-    &variants::qu8_vmin_u32_wasmsimd_bytes.info,
-    &variants::qu8_vmax_u32_wasmsimd_bytes.info,
-#endif
-#if KERNSMITH_BUILDS_SCALAR
-    &variants::qs8_vsqrdiff_u4_scalar_fixed.info,
-    &variants::qs8_vprelu_u4_scalar_fixed.info,
-    &variants::qu8_vsqrdiff_u4_scalar_fixed.info,
-    &variants::qu8_vprelu_u4_scalar_fixed.info,
-#endif
-#if KERNSMITH_BUILDS_SSE2
-    &variants::qs8_vsqrdiff_u16_sse2_fixed.info,
-    &variants::qs8_vprelu_u16_sse2_fixed.info,
-    &variants::qu8_vsqrdiff_u16_sse2_fixed.info,
-    &variants::qu8_vprelu_u16_sse2_fixed.info,
-#endif
-#if KERNSMITH_BUILDS_AVX2
-    &variants::qs8_vsqrdiff_u32_avx2_fixed.info,
-    &variants::qs8_vprelu_u32_avx2_fixed.info,
-    &variants::qu8_vsqrdiff_u32_avx2_fixed.info,
-    &variants::qu8_vprelu_u32_avx2_fixed.info,
-#endif
-#if KERNSMITH_BUILDS_NEON
-    &variants::qs8_vsqrdiff_u16_neon_fixed.info,
-    &variants::qs8_vprelu_u16_neon_fixed.info,
-    &variants::qu8_vsqrdiff_u16_neon_fixed.info,
-    &variants::qu8_vprelu_u16_neon_fixed.info,
-#endif
-#if KERNSMITH_BUILDS_WASMSIMD
-    &variants::qs8_vsqrdiff_u16_wasmsimd_fixed.info,
-    &variants::qs8_vprelu_u16_wasmsimd_fixed.info,
-    &variants::qu8_vsqrdiff_u16_wasmsimd_fixed.info,
-    &variants::qu8_vprelu_u16_wasmsimd_fixed.info,
+    &variants::qs8_vmin_u16_wasmsimd_bytes.info,
+    &variants::qs8_vmax_u16_wasmsimd_bytes.info,
+    &variants::qu8_vmin_u16_wasmsimd_bytes.info,
+    &variants::qu8_vmax_u16_wasmsimd_bytes.info,
 #endif
 #if KERNSMITH_BUILDS_SCALAR
     &variants::qs8_vdiv_u4_scalar_cvt.info,
@@ -1111,6 +1081,36 @@ constexpr const KernelInfo* kBinary[] = {
 #if KERNSMITH_BUILDS_WASMSIMD
     &variants::qs8_vdiv_u16_wasmsimd_cvt.info,
     &variants::qu8_vdiv_u16_wasmsimd_cvt.info,
+#endif
+#if KERNSMITH_BUILDS_SCALAR
+    &variants::qs8_vsqrdiff_u4_scalar_fixed.info,
+    &variants::qs8_vprelu_u4_scalar_fixed.info,
+    &variants::qu8_vsqrdiff_u4_scalar_fixed.info,
+    &variants::qu8_vprelu_u4_scalar_fixed.info,
+#endif
+#if KERNSMITH_BUILDS_AVX2
+    &variants::qs8_vsqrdiff_u32_avx2_fixed.info,
+    &variants::qs8_vprelu_u32_avx2_fixed.info,
+    &variants::qu8_vsqrdiff_u32_avx2_fixed.info,
+    &variants::qu8_vprelu_u32_avx2_fixed.info,
+#endif
+#if KERNSMITH_BUILDS_AVX512SKX
+    &variants::qs8_vsqrdiff_u64_avx512skx_fixed.info,
+    &variants::qs8_vprelu_u64_avx512skx_fixed.info,
+    &variants::qu8_vsqrdiff_u64_avx512skx_fixed.info,
+    &variants::qu8_vprelu_u64_avx512skx_fixed.info,
+#endif
+#if KERNSMITH_BUILDS_NEON
+    &variants::qs8_vsqrdiff_u16_neon_fixed.info,
+    &variants::qs8_vprelu_u16_neon_fixed.info,
+    &variants::qu8_vsqrdiff_u16_neon_fixed.info,
+    &variants::qu8_vprelu_u16_neon_fixed.info,
+#endif
+#if KERNSMITH_BUILDS_WASMSIMD
+    &variants::qs8_vsqrdiff_u16_wasmsimd_fixed.info,
+    &variants::qs8_vprelu_u16_wasmsimd_fixed.info,
+    &variants::qu8_vsqrdiff_u16_wasmsimd_fixed.info,
+    &variants::qu8_vprelu_u16_wasmsimd_fixed.info,
 #endif
     nullptr,
 };

@@ -40,16 +40,16 @@ void RegisterKernelTests() {
   Register(variants::qu8_vmul_u32_fp32_avx2_mul16, CheckKernel);
   Register(variants::qu8_vmul_u32_rndnu_avx2_mul16, CheckKernel);
   Register(variants::qu8_vmul_u32_tflite_avx2_mul16, CheckKernel);
-  Register(variants::qs8_vmin_u64_avx2_bytes, CheckKernel);
-  Register(variants::qs8_vmax_u64_avx2_bytes, CheckKernel);
-  Register(variants::qu8_vmin_u64_avx2_bytes, CheckKernel);
-  Register(variants::qu8_vmax_u64_avx2_bytes, CheckKernel);
+  Register(variants::qs8_vmin_u32_avx2_bytes, CheckKernel);
+  Register(variants::qs8_vmax_u32_avx2_bytes, CheckKernel);
+  Register(variants::qu8_vmin_u32_avx2_bytes, CheckKernel);
+  Register(variants::qu8_vmax_u32_avx2_bytes, CheckKernel);
+  Register(variants::qs8_vdiv_u32_avx2_cvt, CheckKernel);
+  Register(variants::qu8_vdiv_u32_avx2_cvt, CheckKernel);
   Register(variants::qs8_vsqrdiff_u32_avx2_fixed, CheckKernel);
   Register(variants::qs8_vprelu_u32_avx2_fixed, CheckKernel);
   Register(variants::qu8_vsqrdiff_u32_avx2_fixed, CheckKernel);
   Register(variants::qu8_vprelu_u32_avx2_fixed, CheckKernel);
-  Register(variants::qs8_vdiv_u32_avx2_cvt, CheckKernel);
-  Register(variants::qu8_vdiv_u32_avx2_cvt, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_AVX2 && KERNSMITH_BUILDS_EXPERIMENTAL
   Register(variants::f16_vadd_u16_avx2_native, CheckKernel);

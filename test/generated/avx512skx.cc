@@ -64,6 +64,10 @@ void RegisterKernelTests() {
   Register(variants::qu8_vmul_u64_fp32_avx512skx_mul16, CheckKernel);
   Register(variants::qu8_vmul_u64_rndnu_avx512skx_mul16, CheckKernel);
   Register(variants::qu8_vmul_u64_tflite_avx512skx_mul16, CheckKernel);
+  Register(variants::qs8_vsqrdiff_u64_avx512skx_fixed, CheckKernel);
+  Register(variants::qs8_vprelu_u64_avx512skx_fixed, CheckKernel);
+  Register(variants::qu8_vsqrdiff_u64_avx512skx_fixed, CheckKernel);
+  Register(variants::qu8_vprelu_u64_avx512skx_fixed, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_AVX512SKX && KERNSMITH_BUILDS_EXPERIMENTAL
   Register(variants::f32_vadd_u64_avx512skx_native, CheckKernel);

@@ -1019,64 +1019,34 @@ void RegisterKernelTests() {
   Register(variants::qu8_vmul_u32_tflite_wasmsimd_mul16, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_SCALAR
-  Register(variants::qs8_vmin_u8_scalar_bytes, CheckKernel);
-  Register(variants::qs8_vmax_u8_scalar_bytes, CheckKernel);
-  Register(variants::qu8_vmin_u8_scalar_bytes, CheckKernel);
-  Register(variants::qu8_vmax_u8_scalar_bytes, CheckKernel);
+  Register(variants::qs8_vmin_u4_scalar_bytes, CheckKernel);
+  Register(variants::qs8_vmax_u4_scalar_bytes, CheckKernel);
+  Register(variants::qu8_vmin_u4_scalar_bytes, CheckKernel);
+  Register(variants::qu8_vmax_u4_scalar_bytes, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_SSE2
-  Register(variants::qs8_vmin_u32_sse2_bytes, CheckKernel);
-  Register(variants::qs8_vmax_u32_sse2_bytes, CheckKernel);
-  Register(variants::qu8_vmin_u32_sse2_bytes, CheckKernel);
-  Register(variants::qu8_vmax_u32_sse2_bytes, CheckKernel);
+  Register(variants::qs8_vmin_u16_sse2_bytes, CheckKernel);
+  Register(variants::qs8_vmax_u16_sse2_bytes, CheckKernel);
+  Register(variants::qu8_vmin_u16_sse2_bytes, CheckKernel);
+  Register(variants::qu8_vmax_u16_sse2_bytes, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_AVX2
-  Register(variants::qs8_vmin_u64_avx2_bytes, CheckKernel);
-  Register(variants::qs8_vmax_u64_avx2_bytes, CheckKernel);
-  Register(variants::qu8_vmin_u64_avx2_bytes, CheckKernel);
-  Register(variants::qu8_vmax_u64_avx2_bytes, CheckKernel);
+  Register(variants::qs8_vmin_u32_avx2_bytes, CheckKernel);
+  Register(variants::qs8_vmax_u32_avx2_bytes, CheckKernel);
+  Register(variants::qu8_vmin_u32_avx2_bytes, CheckKernel);
+  Register(variants::qu8_vmax_u32_avx2_bytes, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_NEON
-  Register(variants::qs8_vmin_u32_neon_bytes, CheckKernel);
-  Register(variants::qs8_vmax_u32_neon_bytes, CheckKernel);
-  Register(variants::qu8_vmin_u32_neon_bytes, CheckKernel);
-  Register(variants::qu8_vmax_u32_neon_bytes, CheckKernel);
+  Register(variants::qs8_vmin_u16_neon_bytes, CheckKernel);
+  Register(variants::qs8_vmax_u16_neon_bytes, CheckKernel);
+  Register(variants::qu8_vmin_u16_neon_bytes, CheckKernel);
+  Register(variants::qu8_vmax_u16_neon_bytes, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_WASMSIMD
-  Register(variants::qs8_vmin_u32_wasmsimd_bytes, CheckKernel);
-  Register(variants::qs8_vmax_u32_wasmsimd_bytes, CheckKernel);
-  Register(variants::qu8_vmin_u32_wasmsimd_bytes, CheckKernel);
-  Register(variants::qu8_vmax_u32_wasmsimd_bytes, CheckKernel);
-#endif
-#if KERNSMITH_BUILDS_SCALAR
-  Register(variants::qs8_vsqrdiff_u4_scalar_fixed, CheckKernel);
-  Register(variants::qs8_vprelu_u4_scalar_fixed, CheckKernel);
-  Register(variants::qu8_vsqrdiff_u4_scalar_fixed, CheckKernel);
-  Register(variants::qu8_vprelu_u4_scalar_fixed, CheckKernel);
-#endif
-#if KERNSMITH_BUILDS_SSE2
-  Register(variants::qs8_vsqrdiff_u16_sse2_fixed, CheckKernel);
-  Register(variants::qs8_vprelu_u16_sse2_fixed, CheckKernel);
-  Register(variants::qu8_vsqrdiff_u16_sse2_fixed, CheckKernel);
-  Register(variants::qu8_vprelu_u16_sse2_fixed, CheckKernel);
-#endif
-#if KERNSMITH_BUILDS_AVX2
-  Register(variants::qs8_vsqrdiff_u32_avx2_fixed, CheckKernel);
-  Register(variants::qs8_vprelu_u32_avx2_fixed, CheckKernel);
-  Register(variants::qu8_vsqrdiff_u32_avx2_fixed, CheckKernel);
-  Register(variants::qu8_vprelu_u32_avx2_fixed, CheckKernel);
-#endif
-#if KERNSMITH_BUILDS_NEON
-  Register(variants::qs8_vsqrdiff_u16_neon_fixed, CheckKernel);
-  Register(variants::qs8_vprelu_u16_neon_fixed, CheckKernel);
-  Register(variants::qu8_vsqrdiff_u16_neon_fixed, CheckKernel);
-  Register(variants::qu8_vprelu_u16_neon_fixed, CheckKernel);
-#endif
-#if KERNSMITH_BUILDS_WASMSIMD
-  Register(variants::qs8_vsqrdiff_u16_wasmsimd_fixed, CheckKernel);
-  Register(variants::qs8_vprelu_u16_wasmsimd_fixed, CheckKernel);
-  Register(variants::qu8_vsqrdiff_u16_wasmsimd_fixed, CheckKernel);
-  Register(variants::qu8_vprelu_u16_wasmsimd_fixed, CheckKernel);
+  Register(variants::qs8_vmin_u16_wasmsimd_bytes, CheckKernel);
+  Register(variants::qs8_vmax_u16_wasmsimd_bytes, CheckKernel);
+  Register(variants::qu8_vmin_u16_wasmsimd_bytes, CheckKernel);
+  Register(variants::qu8_vmax_u16_wasmsimd_bytes, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_SCALAR
   Register(variants::qs8_vdiv_u4_scalar_cvt, CheckKernel);
@@ -1097,6 +1067,36 @@ void RegisterKernelTests() {
 #if KERNSMITH_BUILDS_WASMSIMD
   Register(variants::qs8_vdiv_u16_wasmsimd_cvt, CheckKernel);
   Register(variants::qu8_vdiv_u16_wasmsimd_cvt, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_SCALAR
+  Register(variants::qs8_vsqrdiff_u4_scalar_fixed, CheckKernel);
+  Register(variants::qs8_vprelu_u4_scalar_fixed, CheckKernel);
+  Register(variants::qu8_vsqrdiff_u4_scalar_fixed, CheckKernel);
+  Register(variants::qu8_vprelu_u4_scalar_fixed, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_AVX2
+  Register(variants::qs8_vsqrdiff_u32_avx2_fixed, CheckKernel);
+  Register(variants::qs8_vprelu_u32_avx2_fixed, CheckKernel);
+  Register(variants::qu8_vsqrdiff_u32_avx2_fixed, CheckKernel);
+  Register(variants::qu8_vprelu_u32_avx2_fixed, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_AVX512SKX
+  Register(variants::qs8_vsqrdiff_u64_avx512skx_fixed, CheckKernel);
+  Register(variants::qs8_vprelu_u64_avx512skx_fixed, CheckKernel);
+  Register(variants::qu8_vsqrdiff_u64_avx512skx_fixed, CheckKernel);
+  Register(variants::qu8_vprelu_u64_avx512skx_fixed, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_NEON
+  Register(variants::qs8_vsqrdiff_u16_neon_fixed, CheckKernel);
+  Register(variants::qs8_vprelu_u16_neon_fixed, CheckKernel);
+  Register(variants::qu8_vsqrdiff_u16_neon_fixed, CheckKernel);
+  Register(variants::qu8_vprelu_u16_neon_fixed, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_WASMSIMD
+  Register(variants::qs8_vsqrdiff_u16_wasmsimd_fixed, CheckKernel);
+  Register(variants::qs8_vprelu_u16_wasmsimd_fixed, CheckKernel);
+  Register(variants::qu8_vsqrdiff_u16_wasmsimd_fixed, CheckKernel);
+  Register(variants::qu8_vprelu_u16_wasmsimd_fixed, CheckKernel);
 #endif
 }
 

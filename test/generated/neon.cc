@@ -59,16 +59,16 @@ void RegisterKernelTests() {
   Register(variants::qu8_vmul_u16_fp32_neon_mul16, CheckKernel);
   Register(variants::qu8_vmul_u16_rndnu_neon_mul16, CheckKernel);
   Register(variants::qu8_vmul_u16_tflite_neon_mul16, CheckKernel);
-  Register(variants::qs8_vmin_u32_neon_bytes, CheckKernel);
-  Register(variants::qs8_vmax_u32_neon_bytes, CheckKernel);
-  Register(variants::qu8_vmin_u32_neon_bytes, CheckKernel);
-  Register(variants::qu8_vmax_u32_neon_bytes, CheckKernel);
+  Register(variants::qs8_vmin_u16_neon_bytes, CheckKernel);
+  Register(variants::qs8_vmax_u16_neon_bytes, CheckKernel);
+  Register(variants::qu8_vmin_u16_neon_bytes, CheckKernel);
+  Register(variants::qu8_vmax_u16_neon_bytes, CheckKernel);
+  Register(variants::qs8_vdiv_u16_neon_cvt, CheckKernel);
+  Register(variants::qu8_vdiv_u16_neon_cvt, CheckKernel);
   Register(variants::qs8_vsqrdiff_u16_neon_fixed, CheckKernel);
   Register(variants::qs8_vprelu_u16_neon_fixed, CheckKernel);
   Register(variants::qu8_vsqrdiff_u16_neon_fixed, CheckKernel);
   Register(variants::qu8_vprelu_u16_neon_fixed, CheckKernel);
-  Register(variants::qs8_vdiv_u16_neon_cvt, CheckKernel);
-  Register(variants::qu8_vdiv_u16_neon_cvt, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_NEON && KERNSMITH_BUILDS_EXPERIMENTAL
   Register(variants::f32_vadd_u16_neon_native, CheckKernel);

@@ -66,16 +66,16 @@ void RegisterKernelTests() {
   Register(variants::qu8_vmul_u4_fp32_scalar_mul16, CheckKernel);
   Register(variants::qu8_vmul_u4_rndnu_scalar_mul16, CheckKernel);
   Register(variants::qu8_vmul_u4_tflite_scalar_mul16, CheckKernel);
-  Register(variants::qs8_vmin_u8_scalar_bytes, CheckKernel);
-  Register(variants::qs8_vmax_u8_scalar_bytes, CheckKernel);
-  Register(variants::qu8_vmin_u8_scalar_bytes, CheckKernel);
-  Register(variants::qu8_vmax_u8_scalar_bytes, CheckKernel);
+  Register(variants::qs8_vmin_u4_scalar_bytes, CheckKernel);
+  Register(variants::qs8_vmax_u4_scalar_bytes, CheckKernel);
+  Register(variants::qu8_vmin_u4_scalar_bytes, CheckKernel);
+  Register(variants::qu8_vmax_u4_scalar_bytes, CheckKernel);
+  Register(variants::qs8_vdiv_u4_scalar_cvt, CheckKernel);
+  Register(variants::qu8_vdiv_u4_scalar_cvt, CheckKernel);
   Register(variants::qs8_vsqrdiff_u4_scalar_fixed, CheckKernel);
   Register(variants::qs8_vprelu_u4_scalar_fixed, CheckKernel);
   Register(variants::qu8_vsqrdiff_u4_scalar_fixed, CheckKernel);
   Register(variants::qu8_vprelu_u4_scalar_fixed, CheckKernel);
-  Register(variants::qs8_vdiv_u4_scalar_cvt, CheckKernel);
-  Register(variants::qu8_vdiv_u4_scalar_cvt, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_SCALAR && KERNSMITH_BUILDS_EXPERIMENTAL
   Register(variants::f32_vadd_u4_scalar_native, CheckKernel);

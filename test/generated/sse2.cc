@@ -40,14 +40,10 @@ void RegisterKernelTests() {
   Register(variants::qu8_vmul_u16_fp32_sse2_mul16, CheckKernel);
   Register(variants::qu8_vmul_u16_rndnu_sse2_mul16, CheckKernel);
   Register(variants::qu8_vmul_u16_tflite_sse2_mul16, CheckKernel);
-  Register(variants::qs8_vmin_u32_sse2_bytes, CheckKernel);
-  Register(variants::qs8_vmax_u32_sse2_bytes, CheckKernel);
-  Register(variants::qu8_vmin_u32_sse2_bytes, CheckKernel);
-  Register(variants::qu8_vmax_u32_sse2_bytes, CheckKernel);
-  Register(variants::qs8_vsqrdiff_u16_sse2_fixed, CheckKernel);
-  Register(variants::qs8_vprelu_u16_sse2_fixed, CheckKernel);
-  Register(variants::qu8_vsqrdiff_u16_sse2_fixed, CheckKernel);
-  Register(variants::qu8_vprelu_u16_sse2_fixed, CheckKernel);
+  Register(variants::qs8_vmin_u16_sse2_bytes, CheckKernel);
+  Register(variants::qs8_vmax_u16_sse2_bytes, CheckKernel);
+  Register(variants::qu8_vmin_u16_sse2_bytes, CheckKernel);
+  Register(variants::qu8_vmax_u16_sse2_bytes, CheckKernel);
   Register(variants::qs8_vdiv_u16_sse2_cvt, CheckKernel);
   Register(variants::qu8_vdiv_u16_sse2_cvt, CheckKernel);
 #endif

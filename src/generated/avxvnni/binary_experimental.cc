@@ -23,11 +23,12 @@ struct CodeLanes {
   static constexpr size_t kCount = kByteLanes;
 
   KERNSMITH_INLINE Vector Read(const Element* source) { return LoadBytes(source); }
-  KERNSMITH_INLINE Vector Read(const Element* source, size_t count) {
+  KERNSMITH_INLINE void Write(Element* target, Vector v) { StoreBytes(target, v); }
+  // Not forced inline: without masks these are long, and every kernel can share them.
+  static Vector Read(const Element* source, size_t count) {
     return LoadBytesPartial(source, count);
   }
-  KERNSMITH_INLINE void Write(Element* target, Vector v) { StoreBytes(target, v); }
-  KERNSMITH_INLINE void Write(Element* target, Vector v, size_t count) {
+  static void Write(Element* target, Vector v, size_t count) {
     StoreBytesPartial(target, v, count);
   }
   KERNSMITH_INLINE void Fill(Element* target, Element value) {
@@ -49,20 +50,52 @@ KERNSMITH_INLINE VecBytes SignedCodes(VecBytes codes) {
 
 KERNSMITH_INLINE Quad Repeat(VecI32 v) { return {v, v, v, v}; }
 
-template <Requantization kMode>
-KERNSMITH_INLINE Scales<kMode> SplatScales(const PackedScale& scale) {
+KERNSMITH_INLINE Scales<Requantization::kTflite> SplatScales(const PackedScale& scale) {
   int32_t planes[kScalePlanes][kLanes];
   KERNSMITH_UNROLL
   for (size_t i = 0; i < kScalePlanes; ++i) Store(planes[i], Splat(scale.words[i]));
-  return LoadScales<kMode>(planes);
+  return LoadScales<Requantization::kTflite>(planes);
 }
+
+// Takes a product of two codes to the output's scale.
+template <Requantization kMode>
+struct RescaleProduct {
+  SplitScale scale;
+
+  explicit RescaleProduct(const BinaryKernelParams& params) : scale(params.product_scale) {}
+
+  [[gnu::always_inline]] VecI32 operator()(VecI32 product) const {
+    VecI32 rounding = Splat(scale.rounding);
+    if constexpr (kMode == Requantization::kTflite) {
+      rounding = Select(Less(product, Splat(0)), Splat(scale.negative_rounding), rounding);
+    }
+    const VecI32 high = Add(Mul(product, Splat(scale.high)), rounding);
+    const VecI32 low = ShiftRight(Mul(product, Splat(scale.low)), kProductSplit);
+    return ShiftRight(Add(high, low), scale.shift);
+  }
+};
+
+template <>
+struct RescaleProduct<Requantization::kFp32> {
+  Scales<Requantization::kFp32> scale;
+
+  explicit RescaleProduct(const BinaryKernelParams& params) {
+    float plane[kLanes];
+    Store(plane, Splat(params.real_scale));
+    scale = LoadScales<Requantization::kFp32>(plane);
+  }
+
+  [[gnu::always_inline]] VecI32 operator()(VecI32 product) const {
+    return Requantize<false>(product, scale);
+  }
+};
 
 // TensorFlow Lite's addition, step by step.
 template <class T>
 [[gnu::noinline]] VecBytes StepwiseAdd(VecBytes a, VecBytes b, const BinaryKernelParams& params) {
-  const auto a_scale = SplatScales<Requantization::kTflite>(params.a_scale);
-  const auto b_scale = SplatScales<Requantization::kTflite>(params.b_scale);
-  const auto output_scale = SplatScales<Requantization::kTflite>(params.output_scale);
+  const auto a_scale = SplatScales(params.a_scale);
+  const auto b_scale = SplatScales(params.b_scale);
+  const auto output_scale = SplatScales(params.output_scale);
   Quad x = Centered<T>(a, params.a_zero_point);
   const Quad y = Centered<T>(b, params.b_zero_point);
   for (size_t i = 0; i < 4; ++i) {
@@ -75,14 +108,13 @@ template <class T>
 }
 
 // Those steps keep about 19 bits below an output code, so they round as any accurate sum does
-// except within that distance of a tie. With ordinary scales, few vectors have such a lane.
+// except near a tie. With ordinary scales, few vectors have such a lane.
 template <class T>
 struct CheckedAdd {
   Weights weights;
   Weights fine_weights;
   VecI32 bias;
-  VecI32 fraction_mask;
-  VecI32 tie_window;
+  VecI32 sure_bits;
   int shift;
   const BinaryKernelParams& all;
 
@@ -90,26 +122,15 @@ struct CheckedAdd {
       : weights(SplatWeights(params.sum.a_weight, params.sum.b_weight)),
         fine_weights(SplatWeights(params.sum.a_fine_weight, params.sum.b_fine_weight)),
         bias(Splat(params.sum.bias)),
-        fraction_mask(Splat((int32_t{1} << params.sum.shift) - 1)),
-        tie_window(Splat(params.sum.tie_window)),
+        sure_bits(Splat(params.sum.sure_bits)),
         shift(params.sum.shift),
         all(params) {}
 
   [[gnu::always_inline]] VecBytes operator()(VecBytes a, VecBytes b) const {
     const VecBytes x = SignedCodes<T>(a);
     const VecBytes y = SignedCodes<T>(b);
-    Quad sums = WeightedSums(x, y, fine_weights, Repeat(Splat(0)));
-    KERNSMITH_UNROLL
-    for (size_t i = 0; i < 4; ++i)
-      sums.part[i] = Add(ShiftRight(sums.part[i], kFineWeightBits), bias);
-    sums = WeightedSums(x, y, weights, sums);
-
-    VecI32 near_tie = Splat(0);
-    KERNSMITH_UNROLL
-    for (size_t i = 0; i < 4; ++i) {
-      near_tie = Or(near_tie, Sub(And(sums.part[i], fraction_mask), tie_window));
-    }
-    if (AnyNegative(near_tie)) [[unlikely]]
+    const Quad sums = FineSums(x, y, fine_weights, WeightedSums(x, y, weights, Repeat(bias)));
+    if (AnyLacks(sums, sure_bits)) [[unlikely]]
       return StepwiseAdd<T>(a, b, all);
     return SignedCodes<T>(NarrowSums(sums, shift));
   }

@@ -23,11 +23,12 @@ struct F16Lanes {
   static constexpr size_t kCount = kHalfLanes;
 
   KERNSMITH_INLINE Vector Read(const Element* source) { return LoadHalves(source); }
-  KERNSMITH_INLINE Vector Read(const Element* source, size_t count) {
+  KERNSMITH_INLINE void Write(Element* target, Vector v) { StoreHalves(target, v); }
+  // Not forced inline: without masks these are long, and every kernel can share them.
+  static Vector Read(const Element* source, size_t count) {
     return LoadHalvesPartial(source, count);
   }
-  KERNSMITH_INLINE void Write(Element* target, Vector v) { StoreHalves(target, v); }
-  KERNSMITH_INLINE void Write(Element* target, Vector v, size_t count) {
+  static void Write(Element* target, Vector v, size_t count) {
     StoreHalvesPartial(target, v, count);
   }
   KERNSMITH_INLINE void Fill(Element* target, Element value) {

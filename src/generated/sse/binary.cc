@@ -20,13 +20,10 @@ struct F32Lanes {
   static constexpr size_t kCount = kLanes;
 
   KERNSMITH_INLINE Vector Read(const Element* source) { return Load(source); }
-  KERNSMITH_INLINE Vector Read(const Element* source, size_t count) {
-    return LoadPartial(source, count);
-  }
   KERNSMITH_INLINE void Write(Element* target, Vector v) { Store(target, v); }
-  KERNSMITH_INLINE void Write(Element* target, Vector v, size_t count) {
-    StorePartial(target, v, count);
-  }
+  // Not forced inline: without masks these are long, and every kernel can share them.
+  static Vector Read(const Element* source, size_t count) { return LoadPartial(source, count); }
+  static void Write(Element* target, Vector v, size_t count) { StorePartial(target, v, count); }
   KERNSMITH_INLINE void Fill(Element* target, Element value) {
     for (size_t i = 0; i < kCount; ++i) target[i] = value;
   }

@@ -23,13 +23,10 @@ struct F32Lanes {
   static constexpr size_t kCount = kLanes;
 
   KERNSMITH_INLINE Vector Read(const Element* source) { return Load(source); }
-  KERNSMITH_INLINE Vector Read(const Element* source, size_t count) {
-    return LoadPartial(source, count);
-  }
   KERNSMITH_INLINE void Write(Element* target, Vector v) { Store(target, v); }
-  KERNSMITH_INLINE void Write(Element* target, Vector v, size_t count) {
-    StorePartial(target, v, count);
-  }
+  // Not forced inline: without masks these are long, and every kernel can share them.
+  static Vector Read(const Element* source, size_t count) { return LoadPartial(source, count); }
+  static void Write(Element* target, Vector v, size_t count) { StorePartial(target, v, count); }
   KERNSMITH_INLINE void Fill(Element* target, Element value) {
     for (size_t i = 0; i < kCount; ++i) target[i] = value;
   }
@@ -47,11 +44,12 @@ struct F16Lanes {
   static constexpr size_t kCount = kHalfLanes;
 
   KERNSMITH_INLINE Vector Read(const Element* source) { return LoadHalves(source); }
-  KERNSMITH_INLINE Vector Read(const Element* source, size_t count) {
+  KERNSMITH_INLINE void Write(Element* target, Vector v) { StoreHalves(target, v); }
+  // Not forced inline: without masks these are long, and every kernel can share them.
+  static Vector Read(const Element* source, size_t count) {
     return LoadHalvesPartial(source, count);
   }
-  KERNSMITH_INLINE void Write(Element* target, Vector v) { StoreHalves(target, v); }
-  KERNSMITH_INLINE void Write(Element* target, Vector v, size_t count) {
+  static void Write(Element* target, Vector v, size_t count) {
     StoreHalvesPartial(target, v, count);
   }
   KERNSMITH_INLINE void Fill(Element* target, Element value) {
@@ -71,13 +69,10 @@ struct S32Lanes {
   static constexpr size_t kCount = kLanes;
 
   KERNSMITH_INLINE Vector Read(const Element* source) { return Load(source); }
-  KERNSMITH_INLINE Vector Read(const Element* source, size_t count) {
-    return LoadPartial(source, count);
-  }
   KERNSMITH_INLINE void Write(Element* target, Vector v) { Store(target, v); }
-  KERNSMITH_INLINE void Write(Element* target, Vector v, size_t count) {
-    StorePartial(target, v, count);
-  }
+  // Not forced inline: without masks these are long, and every kernel can share them.
+  static Vector Read(const Element* source, size_t count) { return LoadPartial(source, count); }
+  static void Write(Element* target, Vector v, size_t count) { StorePartial(target, v, count); }
   KERNSMITH_INLINE void Fill(Element* target, Element value) {
     for (size_t i = 0; i < kCount; ++i) target[i] = value;
   }
@@ -96,11 +91,12 @@ struct CodeLanes {
   static constexpr size_t kCount = kByteLanes;
 
   KERNSMITH_INLINE Vector Read(const Element* source) { return LoadBytes(source); }
-  KERNSMITH_INLINE Vector Read(const Element* source, size_t count) {
+  KERNSMITH_INLINE void Write(Element* target, Vector v) { StoreBytes(target, v); }
+  // Not forced inline: without masks these are long, and every kernel can share them.
+  static Vector Read(const Element* source, size_t count) {
     return LoadBytesPartial(source, count);
   }
-  KERNSMITH_INLINE void Write(Element* target, Vector v) { StoreBytes(target, v); }
-  KERNSMITH_INLINE void Write(Element* target, Vector v, size_t count) {
+  static void Write(Element* target, Vector v, size_t count) {
     StoreBytesPartial(target, v, count);
   }
   KERNSMITH_INLINE void Fill(Element* target, Element value) {
@@ -122,13 +118,45 @@ KERNSMITH_INLINE VecBytes SignedCodes(VecBytes codes) {
 
 KERNSMITH_INLINE Quad Repeat(VecI32 v) { return {v, v, v, v}; }
 
-template <Requantization kMode>
-KERNSMITH_INLINE Scales<kMode> SplatScales(const PackedScale& scale) {
+KERNSMITH_INLINE Scales<Requantization::kTflite> SplatScales(const PackedScale& scale) {
   int32_t planes[kScalePlanes][kLanes];
   KERNSMITH_UNROLL
   for (size_t i = 0; i < kScalePlanes; ++i) Store(planes[i], Splat(scale.words[i]));
-  return LoadScales<kMode>(planes);
+  return LoadScales<Requantization::kTflite>(planes);
 }
+
+// Takes a product of two codes to the output's scale.
+template <Requantization kMode>
+struct RescaleProduct {
+  SplitScale scale;
+
+  explicit RescaleProduct(const BinaryKernelParams& params) : scale(params.product_scale) {}
+
+  [[gnu::always_inline]] VecI32 operator()(VecI32 product) const {
+    VecI32 rounding = Splat(scale.rounding);
+    if constexpr (kMode == Requantization::kTflite) {
+      rounding = Select(Less(product, Splat(0)), Splat(scale.negative_rounding), rounding);
+    }
+    const VecI32 high = Add(Mul(product, Splat(scale.high)), rounding);
+    const VecI32 low = ShiftRight(Mul(product, Splat(scale.low)), kProductSplit);
+    return ShiftRight(Add(high, low), scale.shift);
+  }
+};
+
+template <>
+struct RescaleProduct<Requantization::kFp32> {
+  Scales<Requantization::kFp32> scale;
+
+  explicit RescaleProduct(const BinaryKernelParams& params) {
+    float plane[kLanes];
+    Store(plane, Splat(params.real_scale));
+    scale = LoadScales<Requantization::kFp32>(plane);
+  }
+
+  [[gnu::always_inline]] VecI32 operator()(VecI32 product) const {
+    return Requantize<false>(product, scale);
+  }
+};
 
 template <class T>
 struct MinOfCodes {
@@ -145,9 +173,9 @@ struct MaxOfCodes {
 // TensorFlow Lite's addition, step by step.
 template <class T>
 [[gnu::noinline]] VecBytes StepwiseAdd(VecBytes a, VecBytes b, const BinaryKernelParams& params) {
-  const auto a_scale = SplatScales<Requantization::kTflite>(params.a_scale);
-  const auto b_scale = SplatScales<Requantization::kTflite>(params.b_scale);
-  const auto output_scale = SplatScales<Requantization::kTflite>(params.output_scale);
+  const auto a_scale = SplatScales(params.a_scale);
+  const auto b_scale = SplatScales(params.b_scale);
+  const auto output_scale = SplatScales(params.output_scale);
   Quad x = Centered<T>(a, params.a_zero_point);
   const Quad y = Centered<T>(b, params.b_zero_point);
   for (size_t i = 0; i < 4; ++i) {
@@ -160,14 +188,13 @@ template <class T>
 }
 
 // Those steps keep about 19 bits below an output code, so they round as any accurate sum does
-// except within that distance of a tie. With ordinary scales, few vectors have such a lane.
+// except near a tie. With ordinary scales, few vectors have such a lane.
 template <class T>
 struct CheckedAdd {
   Weights weights;
   Weights fine_weights;
   VecI32 bias;
-  VecI32 fraction_mask;
-  VecI32 tie_window;
+  VecI32 sure_bits;
   int shift;
   const BinaryKernelParams& all;
 
@@ -175,26 +202,15 @@ struct CheckedAdd {
       : weights(SplatWeights(params.sum.a_weight, params.sum.b_weight)),
         fine_weights(SplatWeights(params.sum.a_fine_weight, params.sum.b_fine_weight)),
         bias(Splat(params.sum.bias)),
-        fraction_mask(Splat((int32_t{1} << params.sum.shift) - 1)),
-        tie_window(Splat(params.sum.tie_window)),
+        sure_bits(Splat(params.sum.sure_bits)),
         shift(params.sum.shift),
         all(params) {}
 
   [[gnu::always_inline]] VecBytes operator()(VecBytes a, VecBytes b) const {
     const VecBytes x = SignedCodes<T>(a);
     const VecBytes y = SignedCodes<T>(b);
-    Quad sums = WeightedSums(x, y, fine_weights, Repeat(Splat(0)));
-    KERNSMITH_UNROLL
-    for (size_t i = 0; i < 4; ++i)
-      sums.part[i] = Add(ShiftRight(sums.part[i], kFineWeightBits), bias);
-    sums = WeightedSums(x, y, weights, sums);
-
-    VecI32 near_tie = Splat(0);
-    KERNSMITH_UNROLL
-    for (size_t i = 0; i < 4; ++i) {
-      near_tie = Or(near_tie, Sub(And(sums.part[i], fraction_mask), tie_window));
-    }
-    if (AnyNegative(near_tie)) [[unlikely]]
+    const Quad sums = FineSums(x, y, fine_weights, WeightedSums(x, y, weights, Repeat(bias)));
+    if (AnyLacks(sums, sure_bits)) [[unlikely]]
       return StepwiseAdd<T>(a, b, all);
     return SignedCodes<T>(NarrowSums(sums, shift));
   }
@@ -209,7 +225,7 @@ struct DivideCodes {
   int32_t output_zero;
 
   explicit DivideCodes(const BinaryKernelParams& params)
-      : scale(Splat(params.quotient_scale)),
+      : scale(Splat(params.real_scale)),
         a_zero(params.a_zero_point),
         b_zero(params.b_zero_point),
         output_zero(params.output_zero_point) {}
@@ -239,9 +255,9 @@ struct SqrdiffOfCodes {
   int32_t output_zero;
 
   explicit SqrdiffOfCodes(const BinaryKernelParams& params)
-      : a_scale(SplatScales<Requantization::kTflite>(params.a_scale)),
-        b_scale(SplatScales<Requantization::kTflite>(params.b_scale)),
-        output_scale(SplatScales<Requantization::kTflite>(params.output_scale)),
+      : a_scale(SplatScales(params.a_scale)),
+        b_scale(SplatScales(params.b_scale)),
+        output_scale(SplatScales(params.output_scale)),
         a_zero(params.a_zero_point),
         b_zero(params.b_zero_point),
         output_zero(params.output_zero_point) {}
@@ -265,14 +281,14 @@ struct SqrdiffOfCodes {
 template <class T>
 struct PreluOfCodes {
   Scales<Requantization::kTflite> a_scale;
-  Scales<Requantization::kTflite> output_scale;
+  RescaleProduct<Requantization::kTflite> rescale;
   int32_t a_zero;
   int32_t b_zero;
   int32_t output_zero;
 
   explicit PreluOfCodes(const BinaryKernelParams& params)
-      : a_scale(SplatScales<Requantization::kTflite>(params.a_scale)),
-        output_scale(SplatScales<Requantization::kTflite>(params.output_scale)),
+      : a_scale(SplatScales(params.a_scale)),
+        rescale(params),
         a_zero(params.a_zero_point),
         b_zero(params.b_zero_point),
         output_zero(params.output_zero_point) {}
@@ -283,8 +299,7 @@ struct PreluOfCodes {
     for (size_t i = 0; i < 4; ++i) {
       const VecI32 x = values.part[i];
       const VecI32 y = others.part[i];
-      const VecI32 result =
-          Select(Less(x, Splat(0)), Requantize(Mul(x, y), output_scale), Requantize(x, a_scale));
+      const VecI32 result = Select(Less(x, Splat(0)), rescale(Mul(x, y)), Requantize(x, a_scale));
       values.part[i] = result;
     }
     return NarrowCentered<T>(values, output_zero);
@@ -310,13 +325,13 @@ struct LinearAdd {
 
 template <class T, Requantization kMode>
 struct MultiplyCodes {
-  Scales<kMode> scale;
+  RescaleProduct<kMode> rescale;
   int32_t a_zero;
   int32_t b_zero;
   int32_t output_zero;
 
   explicit MultiplyCodes(const BinaryKernelParams& params)
-      : scale(SplatScales<kMode>(params.output_scale)),
+      : rescale(params),
         a_zero(params.a_zero_point),
         b_zero(params.b_zero_point),
         output_zero(params.output_zero_point) {}
@@ -324,7 +339,7 @@ struct MultiplyCodes {
   [[gnu::always_inline]] VecBytes operator()(VecBytes a, VecBytes b) const {
     Quad products = CenteredProducts<T>(a, a_zero, b, b_zero);
     KERNSMITH_UNROLL
-    for (size_t i = 0; i < 4; ++i) products.part[i] = Requantize(products.part[i], scale);
+    for (size_t i = 0; i < 4; ++i) products.part[i] = rescale(products.part[i]);
     return NarrowCentered<T>(products, output_zero);
   }
 };
@@ -607,24 +622,34 @@ void qu8_vmul_u16_tflite_wasmsimd_mul16(size_t count, const void* a, const void*
                                                                               params, flags);
 }
 
-void qs8_vmin_u32_wasmsimd_bytes(size_t count, const void* a, const void* b, void* output,
+void qs8_vmin_u16_wasmsimd_bytes(size_t count, const void* a, const void* b, void* output,
                                  const BinaryKernelParams& params, unsigned flags) {
-  Run<CodeLanes<int8_t>, MinOfCodes<int8_t>, 2>(count, a, b, output, params, flags);
+  Run<CodeLanes<int8_t>, MinOfCodes<int8_t>, 1>(count, a, b, output, params, flags);
 }
 
-void qs8_vmax_u32_wasmsimd_bytes(size_t count, const void* a, const void* b, void* output,
+void qs8_vmax_u16_wasmsimd_bytes(size_t count, const void* a, const void* b, void* output,
                                  const BinaryKernelParams& params, unsigned flags) {
-  Run<CodeLanes<int8_t>, MaxOfCodes<int8_t>, 2>(count, a, b, output, params, flags);
+  Run<CodeLanes<int8_t>, MaxOfCodes<int8_t>, 1>(count, a, b, output, params, flags);
 }
 
-void qu8_vmin_u32_wasmsimd_bytes(size_t count, const void* a, const void* b, void* output,
+void qu8_vmin_u16_wasmsimd_bytes(size_t count, const void* a, const void* b, void* output,
                                  const BinaryKernelParams& params, unsigned flags) {
-  Run<CodeLanes<uint8_t>, MinOfCodes<uint8_t>, 2>(count, a, b, output, params, flags);
+  Run<CodeLanes<uint8_t>, MinOfCodes<uint8_t>, 1>(count, a, b, output, params, flags);
 }
 
-void qu8_vmax_u32_wasmsimd_bytes(size_t count, const void* a, const void* b, void* output,
+void qu8_vmax_u16_wasmsimd_bytes(size_t count, const void* a, const void* b, void* output,
                                  const BinaryKernelParams& params, unsigned flags) {
-  Run<CodeLanes<uint8_t>, MaxOfCodes<uint8_t>, 2>(count, a, b, output, params, flags);
+  Run<CodeLanes<uint8_t>, MaxOfCodes<uint8_t>, 1>(count, a, b, output, params, flags);
+}
+
+void qs8_vdiv_u16_wasmsimd_cvt(size_t count, const void* a, const void* b, void* output,
+                               const BinaryKernelParams& params, unsigned flags) {
+  Run<CodeLanes<int8_t>, DivideCodes<int8_t>, 1>(count, a, b, output, params, flags);
+}
+
+void qu8_vdiv_u16_wasmsimd_cvt(size_t count, const void* a, const void* b, void* output,
+                               const BinaryKernelParams& params, unsigned flags) {
+  Run<CodeLanes<uint8_t>, DivideCodes<uint8_t>, 1>(count, a, b, output, params, flags);
 }
 
 void qs8_vsqrdiff_u16_wasmsimd_fixed(size_t count, const void* a, const void* b, void* output,
@@ -645,16 +670,6 @@ void qu8_vsqrdiff_u16_wasmsimd_fixed(size_t count, const void* a, const void* b,
 void qu8_vprelu_u16_wasmsimd_fixed(size_t count, const void* a, const void* b, void* output,
                                    const BinaryKernelParams& params, unsigned flags) {
   Run<CodeLanes<uint8_t>, PreluOfCodes<uint8_t>, 1>(count, a, b, output, params, flags);
-}
-
-void qs8_vdiv_u16_wasmsimd_cvt(size_t count, const void* a, const void* b, void* output,
-                               const BinaryKernelParams& params, unsigned flags) {
-  Run<CodeLanes<int8_t>, DivideCodes<int8_t>, 1>(count, a, b, output, params, flags);
-}
-
-void qu8_vdiv_u16_wasmsimd_cvt(size_t count, const void* a, const void* b, void* output,
-                               const BinaryKernelParams& params, unsigned flags) {
-  Run<CodeLanes<uint8_t>, DivideCodes<uint8_t>, 1>(count, a, b, output, params, flags);
 }
 
 }  // namespace kernsmith::kernels

@@ -26,13 +26,23 @@ struct LinearSum {
   int32_t bias;
   int32_t shift;  // 16 to 30; or 0 if the scales are too far apart for this form.
 
-  // For tflite mode. The fine weights are the next 15 bits of the weights. With them the sum
-  // rounds as the reference does, unless its bits below `shift` are less than `tie_window`.
+  // For tflite mode. The fine weights, from 0 to 255, are the next 8 bits of the weights. With
+  // them the sum rounds as the reference does, provided that it has one of `sure_bits`.
   int16_t a_fine_weight;
   int16_t b_fine_weight;
-  int32_t tie_window;
+  int32_t sure_bits;
 };
-constexpr int kFineWeightBits = 15;
+
+// Rescales a product p of two codes exactly, without leaving 32 bits:
+// (p * high + (p * low >> kProductSplit) + rounding) >> shift.
+struct SplitScale {
+  int32_t high;
+  int32_t low;
+  int32_t rounding;
+  int32_t negative_rounding;  // What tflite mode uses instead where p is negative.
+  int32_t shift;
+};
+constexpr int kProductSplit = 12;
 
 // TensorFlow Lite shifts codes left by this much before it brings them to a common scale.
 constexpr int kSumHeadroom = 20;
@@ -58,7 +68,8 @@ struct BinaryKernelParams {
   PackedScale a_scale;
   PackedScale b_scale;
   PackedScale output_scale;
-  float quotient_scale;
+  float real_scale;  // Of a quotient, or of a product in fp32 mode.
+  SplitScale product_scale;
 
   LinearSum sum;
   int32_t b_sign;  // -1 turns addition into subtraction.

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <limits>
 
 #include "src/base/errors.h"
 #include "src/base/quantization.h"
@@ -36,14 +37,11 @@ int32_t IntegerBound(float bound, const TensorFormat& output) {
   return static_cast<int32_t>(std::clamp<double>(code, codes.min, codes.max));
 }
 
-PackedScale Pack(Requantization mode, const ChannelScale& scale) {
-  PackedScale packed{};
-  PackScales(mode, &scale, 1, 1, reinterpret_cast<std::byte*>(packed.words));
-  return packed;
-}
-
 PackedScale PackForTflite(double scale) {
-  return Pack(Requantization::kTflite, {.single = 0, .precise = scale});
+  const ChannelScale channel = {.single = 0, .precise = scale};
+  PackedScale packed{};
+  PackScales(Requantization::kTflite, &channel, 1, 1, reinterpret_cast<std::byte*>(packed.words));
+  return packed;
 }
 
 // TensorFlow Lite brings both operands to twice the larger of their scales, which this returns.
@@ -69,13 +67,35 @@ void SetSquaredDifference(const BinaryParams& params, BinaryKernelParams& out) {
   out.output_scale = PackForTflite(unit * unit / params.output.scale);
 }
 
+// From this scale up every product of codes but 0 saturates, and up to it none overflows int32.
+constexpr float kLargestProductScale = 256;
+
+// Both modes give floor(p * scale + 1/2), except that tflite's first rounding, to 2^exponent of a
+// code, moves p * scale half of that away from zero.
+SplitScale Split(Requantization mode, float scale) {
+  constexpr float kSmallest = 0x1p-18f;  // Every product already gives 0.
+  int exponent = 0;
+  const float fraction = std::frexp(std::clamp(scale, kSmallest, kLargestProductScale), &exponent);
+  constexpr int kDigits = std::numeric_limits<float>::digits;
+  const auto multiplier = static_cast<int32_t>(std::ldexp(fraction, kDigits));
+  const int shift = kDigits - kProductSplit - exponent;
+  const int32_t half = int32_t{1} << (shift - 1);
+  const int32_t nudge = mode == Requantization::kTflite && exponent < 0 ? half >> -exponent : 0;
+  return {.high = multiplier >> kProductSplit,
+          .low = multiplier % (1 << kProductSplit),
+          .rounding = half + nudge,
+          .negative_rounding = half - nudge,
+          .shift = shift};
+}
+
 Status SetProduct(const BinaryParams& params, Requantization mode, BinaryKernelParams& out) {
   const float scale = params.a.scale * params.b.scale / params.output.scale;
   if (!std::isfinite(scale)) {
     return InvalidArgument("the input scales ", params.a.scale, " and ", params.b.scale,
                            " over the output scale ", params.output.scale, " are not finite");
   }
-  out.output_scale = Pack(mode, {.single = scale, .precise = scale});
+  out.real_scale = std::min(scale, kLargestProductScale);
+  out.product_scale = Split(mode, scale);
   return {};
 }
 
@@ -99,7 +119,7 @@ Status SetScales(BinaryOp op, const BinaryParams& params, Requantization mode,
     case BinaryOp::kMultiply:
       return SetProduct(params, mode, out);
     case BinaryOp::kDivide:
-      out.quotient_scale = QuotientScale(params);
+      out.real_scale = QuotientScale(params);
       break;
     case BinaryOp::kSquaredDifference:
       SetSquaredDifference(params, out);

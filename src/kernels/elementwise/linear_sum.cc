@@ -1,6 +1,7 @@
 #include "src/kernels/elementwise/linear_sum.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <cstdint>
 #include <cstdlib>
@@ -20,12 +21,17 @@ struct Term {
   double ratio;  // Output codes for one input code.
   int32_t zero_point;
 
-  double Largest() const { return std::abs(ratio) * std::max(127 - zero_point, zero_point + 128); }
+  int32_t Reach() const { return std::max(127 - zero_point, zero_point + 128); }
+  double Largest() const { return std::abs(ratio) * Reach(); }
   double Weight(int shift) const { return std::ldexp(ratio, shift - kWeightShift); }
   int16_t CoarseWeight(int shift) const { return static_cast<int16_t>(std::lround(Weight(shift))); }
-  int16_t FineWeight(int shift) const {
-    const double rest = Weight(shift) - CoarseWeight(shift);
-    return static_cast<int16_t>(std::lround(std::ldexp(rest, kFineWeightBits)));
+  // With kWeightShift more bits.
+  int32_t FullWeight(int shift) const {
+    return static_cast<int32_t>(std::lround(std::ldexp(ratio, shift)));
+  }
+  // The most that rounding it adds to a sum, in units of 2^-shift codes.
+  double FullWeightError(int shift) const {
+    return std::abs(std::ldexp(ratio, shift) - FullWeight(shift)) * Reach();
   }
 };
 
@@ -45,10 +51,12 @@ int ChooseShift(const Term& a, const Term& b, int32_t output_zero_point) {
 
 // How far apart the reference's value before its last rounding and the finely weighted sum can
 // be, in units of 2^-shift codes. The reference is within three of its own units of the real sum,
-// since it rounds one term and one product; the fine weights and their shift lose at most 4.
+// since it rounds one term and one product.
 int32_t TieMargin(const Term& a, const Term& b, int shift) {
   const double reference_unit = std::ldexp(2 * std::max(a.ratio, std::abs(b.ratio)), -kSumHeadroom);
-  return static_cast<int32_t>(std::ceil(std::ldexp(3 * reference_unit, shift))) + 4;
+  const double error =
+      std::ldexp(3 * reference_unit, shift) + a.FullWeightError(shift) + b.FullWeightError(shift);
+  return static_cast<int32_t>(error) + 1;
 }
 
 }  // namespace
@@ -61,26 +69,27 @@ LinearSum MakeLinearSum(const BinaryParams& params, int b_sign, Requantization m
   const int shift = ChooseShift(a, b, output_zero_point);
 
   LinearSum sum{};
-  if (shift == 0) {
-    sum.tie_window = 1;  // Every sum is 0, and so counts as a tie.
-    return sum;
-  }
+  if (shift == 0) return sum;  // With no sure bits, tflite mode always takes the reference's steps.
   sum.shift = shift;
-  sum.a_weight = a.CoarseWeight(shift);
-  sum.b_weight = b.CoarseWeight(shift);
   int64_t bias = std::llround(std::ldexp(output_zero_point + 0.5, shift));
-  bias -= int64_t{sum.a_weight * a.zero_point + sum.b_weight * b.zero_point} << kWeightShift;
 
   if (mode == Requantization::kTflite) {
-    sum.a_fine_weight = a.FineWeight(shift);
-    sum.b_fine_weight = b.FineWeight(shift);
-    const int32_t fine = sum.a_fine_weight * a.zero_point + sum.b_fine_weight * b.zero_point;
-    bias -= std::llround(std::ldexp(fine, kWeightShift - kFineWeightBits));
+    const int32_t a_weight = a.FullWeight(shift), b_weight = b.FullWeight(shift);
+    sum.a_weight = static_cast<int16_t>(a_weight >> kWeightShift);
+    sum.b_weight = static_cast<int16_t>(b_weight >> kWeightShift);
+    sum.a_fine_weight = static_cast<uint8_t>(a_weight);
+    sum.b_fine_weight = static_cast<uint8_t>(b_weight);
     // Adding the margin moves the doubtful sums on both sides of a tie to just above it.
     const int32_t margin = TieMargin(a, b, shift);
     bias += margin;
-    sum.tie_window = 2 * margin + 1;
+    const uint32_t window = std::bit_ceil(static_cast<uint32_t>(2 * margin));
+    sum.sure_bits = static_cast<int32_t>(((uint32_t{1} << shift) - 1) & ~(window - 1));
+  } else {
+    sum.a_weight = a.CoarseWeight(shift);
+    sum.b_weight = b.CoarseWeight(shift);
   }
+  bias -= int64_t{sum.a_weight * a.zero_point + sum.b_weight * b.zero_point} << kWeightShift;
+  bias -= sum.a_fine_weight * a.zero_point + sum.b_fine_weight * b.zero_point;
   sum.bias = static_cast<int32_t>(bias);  // It may wrap: only the whole sum has to fit.
   return sum;
 }

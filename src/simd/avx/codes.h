@@ -73,14 +73,36 @@ KERNSMITH_INLINE VecI32 AddWeightedPairs(VecI32 addend, __m256i pairs, Weights w
 }
 
 // Each code goes into the high byte of a word, which keeps its sign at no cost.
-KERNSMITH_INLINE Quad WeightedSums(VecBytes a, VecBytes b, Weights weights, const Quad& addends) {
+KERNSMITH_INLINE Quad CodePairs(VecBytes a, VecBytes b) {
   const VecBytes zero = SplatBytes(0);
   const VecBytes first = _mm256_unpacklo_epi8(a, b);
   const VecBytes second = _mm256_unpackhi_epi8(a, b);
-  return {AddWeightedPairs(addends.part[0], _mm256_unpacklo_epi8(zero, first), weights),
-          AddWeightedPairs(addends.part[1], _mm256_unpackhi_epi8(zero, first), weights),
-          AddWeightedPairs(addends.part[2], _mm256_unpacklo_epi8(zero, second), weights),
-          AddWeightedPairs(addends.part[3], _mm256_unpackhi_epi8(zero, second), weights)};
+  return {_mm256_unpacklo_epi8(zero, first), _mm256_unpackhi_epi8(zero, first),
+          _mm256_unpacklo_epi8(zero, second), _mm256_unpackhi_epi8(zero, second)};
+}
+
+KERNSMITH_INLINE Quad WeightedSums(VecBytes a, VecBytes b, Weights weights, Quad addends) {
+  const Quad pairs = CodePairs(a, b);
+  KERNSMITH_UNROLL
+  for (size_t i = 0; i < 4; ++i) {
+    addends.part[i] = AddWeightedPairs(addends.part[i], pairs.part[i], weights);
+  }
+  return addends;
+}
+
+KERNSMITH_INLINE Quad FineSums(VecBytes a, VecBytes b, Weights weights, Quad addends) {
+  const Quad pairs = CodePairs(a, b);
+  KERNSMITH_UNROLL
+  for (size_t i = 0; i < 4; ++i) {
+#if defined(__AVXVNNI__)
+    addends.part[i] =
+        _mm256_dpbusd_avx_epi32(addends.part[i], _mm256_slli_epi16(weights, 8), pairs.part[i]);
+#else
+    addends.part[i] =
+        AddWeightedPairs(addends.part[i], _mm256_srai_epi16(pairs.part[i], 8), weights);
+#endif
+  }
+  return addends;
 }
 
 KERNSMITH_INLINE VecBytes NarrowSums(const Quad& sums, int shift) {
@@ -89,6 +111,10 @@ KERNSMITH_INLINE VecBytes NarrowSums(const Quad& sums, int shift) {
                             _mm256_packs_epi32(shifted(2), shifted(3)));
 }
 
-KERNSMITH_INLINE bool AnyNegative(VecI32 v) { return _mm256_movemask_ps(FloatFromBits(v)) != 0; }
+KERNSMITH_INLINE bool AnyLacks(const Quad& v, VecI32 bits) {
+  const VecI32 least = Min(Min(And(v.part[0], bits), And(v.part[1], bits)),
+                           Min(And(v.part[2], bits), And(v.part[3], bits)));
+  return _mm256_movemask_epi8(_mm256_cmpeq_epi32(least, Splat(0))) != 0;
+}
 
 }  // namespace kernsmith::simd

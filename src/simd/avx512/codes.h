@@ -74,14 +74,36 @@ KERNSMITH_INLINE VecI32 AddWeightedPairs(VecI32 addend, __m512i pairs, Weights w
 
 // Each code goes into the high byte of a word, which keeps its sign at no cost. The parts hold
 // even and odd elements in turn, because a mask is cheaper than another shuffle.
-KERNSMITH_INLINE Quad WeightedSums(VecBytes a, VecBytes b, Weights weights, const Quad& addends) {
+KERNSMITH_INLINE Quad CodePairs(VecBytes a, VecBytes b) {
   const __m512i high_bytes = _mm512_set1_epi16(-256);
   const __m512i first = _mm512_unpacklo_epi16(a, b);
   const __m512i second = _mm512_unpackhi_epi16(a, b);
-  return {AddWeightedPairs(addends.part[0], _mm512_slli_epi16(first, 8), weights),
-          AddWeightedPairs(addends.part[1], And(first, high_bytes), weights),
-          AddWeightedPairs(addends.part[2], _mm512_slli_epi16(second, 8), weights),
-          AddWeightedPairs(addends.part[3], And(second, high_bytes), weights)};
+  return {_mm512_slli_epi16(first, 8), And(first, high_bytes), _mm512_slli_epi16(second, 8),
+          And(second, high_bytes)};
+}
+
+KERNSMITH_INLINE Quad WeightedSums(VecBytes a, VecBytes b, Weights weights, Quad addends) {
+  const Quad pairs = CodePairs(a, b);
+  KERNSMITH_UNROLL
+  for (size_t i = 0; i < 4; ++i) {
+    addends.part[i] = AddWeightedPairs(addends.part[i], pairs.part[i], weights);
+  }
+  return addends;
+}
+
+KERNSMITH_INLINE Quad FineSums(VecBytes a, VecBytes b, Weights weights, Quad addends) {
+  const Quad pairs = CodePairs(a, b);
+  KERNSMITH_UNROLL
+  for (size_t i = 0; i < 4; ++i) {
+#if defined(__AVX512VNNI__)
+    addends.part[i] =
+        _mm512_dpbusd_epi32(addends.part[i], _mm512_slli_epi16(weights, 8), pairs.part[i]);
+#else
+    addends.part[i] =
+        AddWeightedPairs(addends.part[i], _mm512_srai_epi16(pairs.part[i], 8), weights);
+#endif
+  }
+  return addends;
 }
 
 // One shuffle does the first 16 bits of the shift, and puts even and odd elements back in order.
@@ -94,6 +116,11 @@ KERNSMITH_INLINE VecBytes NarrowSums(const Quad& sums, int shift) {
   return _mm512_packs_epi16(words(sums.part[0], sums.part[1]), words(sums.part[2], sums.part[3]));
 }
 
-KERNSMITH_INLINE bool AnyNegative(VecI32 v) { return _mm512_movepi32_mask(v) != 0; }
+KERNSMITH_INLINE bool AnyLacks(const Quad& v, VecI32 bits) {
+  __mmask16 have = _mm512_test_epi32_mask(v.part[0], bits);
+  KERNSMITH_UNROLL
+  for (size_t i = 1; i < 4; ++i) have = _mm512_mask_test_epi32_mask(have, v.part[i], bits);
+  return have != 0xFFFF;
+}
 
 }  // namespace kernsmith::simd

@@ -56,10 +56,11 @@ using Weights = int16x4_t;
 
 KERNSMITH_INLINE Weights SplatWeights(int16_t a, int16_t b) { return Weights{a, b, a, b}; }
 
-KERNSMITH_INLINE Quad WeightedSums(VecBytes a, VecBytes b, Weights weights, Quad addends) {
+template <int kShift>
+KERNSMITH_INLINE Quad ShiftedSums(VecBytes a, VecBytes b, Weights weights, Quad addends) {
   const auto add_half = [&](size_t part, uint8x8_t a_half, uint8x8_t b_half) {
-    const int16x8_t x = vshll_n_s8(vreinterpret_s8_u8(a_half), 8);
-    const int16x8_t y = vshll_n_s8(vreinterpret_s8_u8(b_half), 8);
+    const int16x8_t x = vshlq_n_s16(vmovl_s8(vreinterpret_s8_u8(a_half)), kShift);
+    const int16x8_t y = vshlq_n_s16(vmovl_s8(vreinterpret_s8_u8(b_half)), kShift);
     VecI32& low = addends.part[part];
     VecI32& high = addends.part[part + 1];
     low = vmlal_lane_s16(low, vget_low_s16(x), weights, 0);
@@ -72,6 +73,14 @@ KERNSMITH_INLINE Quad WeightedSums(VecBytes a, VecBytes b, Weights weights, Quad
   return addends;
 }
 
+KERNSMITH_INLINE Quad WeightedSums(VecBytes a, VecBytes b, Weights weights, const Quad& addends) {
+  return ShiftedSums<8>(a, b, weights, addends);
+}
+
+KERNSMITH_INLINE Quad FineSums(VecBytes a, VecBytes b, Weights weights, const Quad& addends) {
+  return ShiftedSums<0>(a, b, weights, addends);
+}
+
 KERNSMITH_INLINE VecBytes NarrowSums(const Quad& sums, int shift) {
   const auto half = [shift](VecI32 low, VecI32 high) {
     const int16x8_t words =
@@ -82,9 +91,11 @@ KERNSMITH_INLINE VecBytes NarrowSums(const Quad& sums, int shift) {
       vcombine_s8(half(sums.part[0], sums.part[1]), half(sums.part[2], sums.part[3])));
 }
 
-KERNSMITH_INLINE bool AnyNegative(VecI32 v) {
-  const int32x2_t half = vorr_s32(vget_low_s32(v), vget_high_s32(v));
-  return vget_lane_s32(vpmin_s32(half, half), 0) < 0;
+KERNSMITH_INLINE bool AnyLacks(const Quad& v, VecI32 bits) {
+  const VecI32 least = Min(Min(And(v.part[0], bits), And(v.part[1], bits)),
+                           Min(And(v.part[2], bits), And(v.part[3], bits)));
+  const int32x2_t half = vpmin_s32(vget_low_s32(least), vget_high_s32(least));
+  return vget_lane_s32(vpmin_s32(half, half), 0) == 0;
 }
 
 }  // namespace kernsmith::simd

@@ -7,9 +7,11 @@
 //
 //   WeightedSums(a, b, weights, addends) addend + 256 * (a * wa + b * wb), wrapping, for int8 codes
 //                                        and `weights` = SplatWeights(wa, wb).
+//   FineSums(a, b, weights, addends)     the same without the 256, for weights from 0 to 255.
 //   NarrowSums(sums, shift)              sum >> shift, saturated to int8, for shifts of 16 to 31.
 //
-//   AnyNegative(v)                       whether some lane is below 0.
+//   AnyLacks(quad, bits)                 whether some lane has none of `bits`, which is not
+//   negative.
 #pragma once
 
 #include <cstddef>
@@ -58,9 +60,9 @@ struct Weights {
   int32_t b;
 };
 
-KERNSMITH_INLINE Weights SplatWeights(int16_t a, int16_t b) { return {256 * a, 256 * b}; }
+KERNSMITH_INLINE Weights SplatWeights(int16_t a, int16_t b) { return {a, b}; }
 
-KERNSMITH_INLINE Quad WeightedSums(VecBytes a, VecBytes b, Weights weights, Quad addends) {
+KERNSMITH_INLINE Quad FineSums(VecBytes a, VecBytes b, Weights weights, Quad addends) {
   KERNSMITH_UNROLL
   for (size_t i = 0; i < 4; ++i) {
     addends.part[i] = Add(addends.part[i], Add(static_cast<int8_t>(a.lane[i]) * weights.a,
@@ -69,11 +71,18 @@ KERNSMITH_INLINE Quad WeightedSums(VecBytes a, VecBytes b, Weights weights, Quad
   return addends;
 }
 
+KERNSMITH_INLINE Quad WeightedSums(VecBytes a, VecBytes b, Weights weights, const Quad& addends) {
+  return FineSums(a, b, {256 * weights.a, 256 * weights.b}, addends);
+}
+
 KERNSMITH_INLINE VecBytes NarrowSums(const Quad& sums, int shift) {
   return Narrow<int8_t>(sums.part[0] >> shift, sums.part[1] >> shift, sums.part[2] >> shift,
                         sums.part[3] >> shift);
 }
 
-KERNSMITH_INLINE bool AnyNegative(VecI32 v) { return v < 0; }
+KERNSMITH_INLINE bool AnyLacks(const Quad& v, VecI32 bits) {
+  return (v.part[0] & bits) == 0 || (v.part[1] & bits) == 0 || (v.part[2] & bits) == 0 ||
+         (v.part[3] & bits) == 0;
+}
 
 }  // namespace kernsmith::simd

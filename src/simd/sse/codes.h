@@ -67,14 +67,30 @@ KERNSMITH_INLINE VecI32 AddWeightedPairs(VecI32 addend, __m128i pairs, Weights w
 }
 
 // Each code goes into the high byte of a word, which keeps its sign at no cost.
-KERNSMITH_INLINE Quad WeightedSums(VecBytes a, VecBytes b, Weights weights, const Quad& addends) {
+KERNSMITH_INLINE Quad CodePairs(VecBytes a, VecBytes b) {
   const VecBytes zero = SplatBytes(0);
   const VecBytes first = _mm_unpacklo_epi8(a, b);
   const VecBytes second = _mm_unpackhi_epi8(a, b);
-  return {AddWeightedPairs(addends.part[0], _mm_unpacklo_epi8(zero, first), weights),
-          AddWeightedPairs(addends.part[1], _mm_unpackhi_epi8(zero, first), weights),
-          AddWeightedPairs(addends.part[2], _mm_unpacklo_epi8(zero, second), weights),
-          AddWeightedPairs(addends.part[3], _mm_unpackhi_epi8(zero, second), weights)};
+  return {_mm_unpacklo_epi8(zero, first), _mm_unpackhi_epi8(zero, first),
+          _mm_unpacklo_epi8(zero, second), _mm_unpackhi_epi8(zero, second)};
+}
+
+KERNSMITH_INLINE Quad WeightedSums(VecBytes a, VecBytes b, Weights weights, Quad addends) {
+  const Quad pairs = CodePairs(a, b);
+  KERNSMITH_UNROLL
+  for (size_t i = 0; i < 4; ++i) {
+    addends.part[i] = AddWeightedPairs(addends.part[i], pairs.part[i], weights);
+  }
+  return addends;
+}
+
+KERNSMITH_INLINE Quad FineSums(VecBytes a, VecBytes b, Weights weights, Quad addends) {
+  const Quad pairs = CodePairs(a, b);
+  KERNSMITH_UNROLL
+  for (size_t i = 0; i < 4; ++i) {
+    addends.part[i] = AddWeightedPairs(addends.part[i], _mm_srai_epi16(pairs.part[i], 8), weights);
+  }
+  return addends;
 }
 
 KERNSMITH_INLINE VecBytes NarrowSums(const Quad& sums, int shift) {
@@ -83,6 +99,11 @@ KERNSMITH_INLINE VecBytes NarrowSums(const Quad& sums, int shift) {
                          _mm_packs_epi32(shifted(2), shifted(3)));
 }
 
-KERNSMITH_INLINE bool AnyNegative(VecI32 v) { return _mm_movemask_ps(FloatFromBits(v)) != 0; }
+// Saturation keeps a value from becoming zero, and SSE2 has no 32-bit minimum.
+KERNSMITH_INLINE bool AnyLacks(const Quad& v, VecI32 bits) {
+  const __m128i least = _mm_min_epi16(_mm_packs_epi32(And(v.part[0], bits), And(v.part[1], bits)),
+                                      _mm_packs_epi32(And(v.part[2], bits), And(v.part[3], bits)));
+  return _mm_movemask_epi8(_mm_cmpeq_epi16(least, Splat(0))) != 0;
+}
 
 }  // namespace kernsmith::simd

@@ -59,6 +59,10 @@ KERNSMITH_INLINE Weights SplatWeights(int16_t a, int16_t b) {
   return Splat(static_cast<uint16_t>(a) + b * 65536);
 }
 
+KERNSMITH_INLINE VecI32 AddWeightedPairs(VecI32 addend, v128_t pairs, Weights weights) {
+  return Add(addend, wasm_i32x4_dot_i16x8(pairs, weights));
+}
+
 KERNSMITH_INLINE VecBytes InterleaveLowBytes(VecBytes a, VecBytes b) {
   return wasm_i8x16_shuffle(a, b, 0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22, 7, 23);
 }
@@ -67,15 +71,30 @@ KERNSMITH_INLINE VecBytes InterleaveHighBytes(VecBytes a, VecBytes b) {
 }
 
 // Each code goes into the high byte of a word, which keeps its sign at no cost.
-KERNSMITH_INLINE Quad WeightedSums(VecBytes a, VecBytes b, Weights weights, const Quad& addends) {
+KERNSMITH_INLINE Quad CodePairs(VecBytes a, VecBytes b) {
   const VecBytes zero = SplatBytes(0);
   const VecBytes first = InterleaveLowBytes(a, b);
   const VecBytes second = InterleaveHighBytes(a, b);
-  const auto sum = [&](size_t i, v128_t pairs) {
-    return Add(addends.part[i], wasm_i32x4_dot_i16x8(pairs, weights));
-  };
-  return {sum(0, InterleaveLowBytes(zero, first)), sum(1, InterleaveHighBytes(zero, first)),
-          sum(2, InterleaveLowBytes(zero, second)), sum(3, InterleaveHighBytes(zero, second))};
+  return {InterleaveLowBytes(zero, first), InterleaveHighBytes(zero, first),
+          InterleaveLowBytes(zero, second), InterleaveHighBytes(zero, second)};
+}
+
+KERNSMITH_INLINE Quad WeightedSums(VecBytes a, VecBytes b, Weights weights, Quad addends) {
+  const Quad pairs = CodePairs(a, b);
+  KERNSMITH_UNROLL
+  for (size_t i = 0; i < 4; ++i) {
+    addends.part[i] = AddWeightedPairs(addends.part[i], pairs.part[i], weights);
+  }
+  return addends;
+}
+
+KERNSMITH_INLINE Quad FineSums(VecBytes a, VecBytes b, Weights weights, Quad addends) {
+  const Quad pairs = CodePairs(a, b);
+  KERNSMITH_UNROLL
+  for (size_t i = 0; i < 4; ++i) {
+    addends.part[i] = AddWeightedPairs(addends.part[i], wasm_i16x8_shr(pairs.part[i], 8), weights);
+  }
+  return addends;
 }
 
 KERNSMITH_INLINE VecBytes NarrowSums(const Quad& sums, int shift) {
@@ -83,6 +102,10 @@ KERNSMITH_INLINE VecBytes NarrowSums(const Quad& sums, int shift) {
                         ShiftRight(sums.part[2], shift), ShiftRight(sums.part[3], shift));
 }
 
-KERNSMITH_INLINE bool AnyNegative(VecI32 v) { return wasm_i32x4_bitmask(v) != 0; }
+KERNSMITH_INLINE bool AnyLacks(const Quad& v, VecI32 bits) {
+  const VecI32 least = Min(Min(And(v.part[0], bits), And(v.part[1], bits)),
+                           Min(And(v.part[2], bits), And(v.part[3], bits)));
+  return !wasm_i32x4_all_true(least);
+}
 
 }  // namespace kernsmith::simd
