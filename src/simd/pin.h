@@ -7,6 +7,20 @@
 
 namespace kernsmith::simd {
 
+// Returns `value`, which x86 compilers must compute here, in the order of the calls. Left alone
+// they reorder a long step until it spills, or until its results queue up behind one another.
+template <class Vector>
+KERNSMITH_INLINE Vector InOrder(Vector value) {
+#if defined(__x86_64__)
+  if constexpr (requires { value.lanes; }) {
+    value.lanes = InOrder(value.lanes);
+  } else if constexpr (sizeof(Vector) >= 16) {
+    asm volatile("" : "+v"(value));
+  }
+#endif
+  return value;
+}
+
 // Makes the compiler finish `sums` here. With few registers it otherwise starts the products of
 // many steps at once, and spills them. Emits no instruction.
 template <class Vector, size_t kCount>

@@ -27,9 +27,10 @@ class RowTile:
             "input_rows": (self.rows - 1) * self.stride + self.window,
             # How many outputs of one row have begun and not ended.
             "pending": -(-self.window // self.stride),
-            # A step reads `stride` columns. For each: (which pending output, its window column).
+            # A step reads `stride` columns. For each: (which pending output, its window column),
+            # the oldest first, since its store is the next to wait.
             "steps": [
-                list(enumerate(range(phase, self.window, self.stride)))
+                list(enumerate(range(phase, self.window, self.stride)))[::-1]
                 for phase in range(self.stride)
             ],
         }

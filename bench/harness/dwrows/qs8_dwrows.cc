@@ -19,10 +19,7 @@ void TimeLayer(benchmark::State& state, const Qs8DwrowsKernel& kernel, RowShape 
   const Qs8RowWeights weights = {shape.channels, taps.data(),       bias.data(),
                                  scales.data(),  weight_zero_point, codes.min};
   const OutputParams output = MakeOutputParams(codes.min, codes.min, codes.max);
-  const Qs8DwrowsArgs args = {.input_zero_point = codes.min,
-                              .output = output,
-                              .rectified = IsRectified(kernel, weights, output)};
-  TimeRows(state, kernel, weights, args, shape, sizeof(int8_t));
+  TimeRows(state, kernel, weights, MakeRowArgs(kernel, weights, output), shape, sizeof(int8_t));
 }
 
 }  // namespace

@@ -8,6 +8,7 @@
 
 #include "src/simd/avx512/requantize.h"
 #include "src/simd/avx512/rows.h"
+#include "src/simd/pin.h"
 
 namespace kernsmith::kernels {
 
@@ -17,6 +18,7 @@ using namespace simd;
 // multiplication sums a pair.
 template <Requantization kMode>
 KERNSMITH_INLINE void MaddFromMemory_3x3s1_2r32c(const Qs8DwrowsArgs& args) {
+  const bool guarded = args.guarded;
   const bool rectified = args.rectified;
   const bool padding_counts = args.input_zero_point != 0;
   const RowWalk walk = args.walk;
@@ -36,16 +38,10 @@ KERNSMITH_INLINE void MaddFromMemory_3x3s1_2r32c(const Qs8DwrowsArgs& args) {
 
       // Both offsets start left of the image, where they wrap, so one comparison checks both edges.
       size_t in = 0 - walk.pad_left * walk.pixel_bytes;
-      size_t out = 0 - 2 * walk.pixel_bytes;
+      size_t out = 0 - 3 * walk.pixel_bytes;
       VecI32 sums[3][kRowPlanes] = {};  // The youngest output first.
       while (true) {
-        KERNSMITH_UNROLL
-        for (size_t v = 0; v < kRowPlanes; ++v) {
-          sums[2][v] = sums[1][v];
-          sums[1][v] = sums[0][v];
-          sums[0][v] = Load(bias + v * kLanes);
-        }
-        if (in < input_row_bytes || padding_counts) {
+        {
           VecBytes column[3];
           if (__builtin_expect(in < input_row_bytes, true)) {
             column[0] = LoadRows<2>(inputs + 0, 1, in);
@@ -55,49 +51,61 @@ KERNSMITH_INLINE void MaddFromMemory_3x3s1_2r32c(const Qs8DwrowsArgs& args) {
             KERNSMITH_UNROLL
             for (VecBytes& row : column) row = SplatBytes(args.input_zero_point);
           }
-          KERNSMITH_UNROLL
-          for (size_t v = 0; v < kRowPlanes; ++v) {
-            const auto pairs0 = SpreadPairs(column[0], column[1], v);
-            sums[0][v] = AddProducts(sums[0][v], pairs0,
-                                     LoadColumns(weights + (0 * kRowPlanes + v) * 2 * kLanes));
-            sums[1][v] = AddProducts(sums[1][v], pairs0,
-                                     LoadColumns(weights + (2 * kRowPlanes + v) * 2 * kLanes));
-            sums[2][v] = AddProducts(sums[2][v], pairs0,
-                                     LoadColumns(weights + (4 * kRowPlanes + v) * 2 * kLanes));
-            const auto pairs1 = SpreadPairs(column[2], column[2], v);
-            sums[0][v] = AddProducts(sums[0][v], pairs1,
-                                     LoadColumns(weights + (1 * kRowPlanes + v) * 2 * kLanes));
-            sums[1][v] = AddProducts(sums[1][v], pairs1,
-                                     LoadColumns(weights + (3 * kRowPlanes + v) * 2 * kLanes));
-            sums[2][v] = AddProducts(sums[2][v], pairs1,
-                                     LoadColumns(weights + (5 * kRowPlanes + v) * 2 * kLanes));
-          }
-        }
-        in += walk.pixel_bytes;
-        if (out < output_row_bytes) {
-          VecBytes codes;
-          if (__builtin_expect(rectified, true)) {
+          // The previous column ended an output. Loading first gave its products time to finish.
+          if (__builtin_expect(out < output_row_bytes, true)) {
             VecI32 scaled[kRowPlanes];
+            if (__builtin_expect(guarded, false)) {
+              KERNSMITH_UNROLL
+              for (size_t v = 0; v < kRowPlanes; ++v) {
+                scaled[v] = Requantize</*kGuard=*/true>(
+                    sums[2][v], LoadScales<kMode>(scales + v * kScaleBytes<kMode>));
+              }
+            } else {
+              KERNSMITH_UNROLL
+              for (size_t v = 0; v < kRowPlanes; ++v) {
+                scaled[v] = Requantize</*kGuard=*/false>(
+                    sums[2][v], LoadScales<kMode>(scales + v * kScaleBytes<kMode>));
+              }
+            }
+            const VecBytes codes = __builtin_expect(rectified, true)
+                                       ? NarrowRectified(scaled[0], scaled[1], scaled[2], scaled[3])
+                                       : NarrowInLanes(scaled[0], scaled[1], scaled[2], scaled[3],
+                                                       LoadOutputRange(args.output));
+            StoreRows<2>(outputs, out, codes);
+          }
+          out += walk.pixel_bytes;
+          if (out == output_row_bytes) break;
+          if (__builtin_expect(in < input_row_bytes, true) || padding_counts) {
             KERNSMITH_UNROLL
             for (size_t v = 0; v < kRowPlanes; ++v) {
-              scaled[v] = Requantize</*kGuard=*/false>(
-                  sums[2][v], LoadScales<kMode>(scales + v * kScaleBytes<kMode>));
+              sums[2][v] = sums[1][v];
+              sums[1][v] = sums[0][v];
+              sums[0][v] = Load(bias + v * kLanes);
+              const auto pairs0 = SpreadPairs(column[0], column[1], v);
+              sums[2][v] = InOrder(AddProducts(
+                  sums[2][v], pairs0, LoadColumns(weights + (4 * kRowPlanes + v) * 2 * kLanes)));
+              sums[1][v] = InOrder(AddProducts(
+                  sums[1][v], pairs0, LoadColumns(weights + (2 * kRowPlanes + v) * 2 * kLanes)));
+              sums[0][v] = InOrder(AddProducts(
+                  sums[0][v], pairs0, LoadColumns(weights + (0 * kRowPlanes + v) * 2 * kLanes)));
+              const auto pairs1 = SpreadPairs(column[2], column[2], v);
+              sums[2][v] = InOrder(AddProducts(
+                  sums[2][v], pairs1, LoadColumns(weights + (5 * kRowPlanes + v) * 2 * kLanes)));
+              sums[1][v] = InOrder(AddProducts(
+                  sums[1][v], pairs1, LoadColumns(weights + (3 * kRowPlanes + v) * 2 * kLanes)));
+              sums[0][v] = InOrder(AddProducts(
+                  sums[0][v], pairs1, LoadColumns(weights + (1 * kRowPlanes + v) * 2 * kLanes)));
             }
-            codes = NarrowRectified(scaled[0], scaled[1], scaled[2], scaled[3]);
           } else {
-            VecI32 scaled[kRowPlanes];
             KERNSMITH_UNROLL
             for (size_t v = 0; v < kRowPlanes; ++v) {
-              scaled[v] = Requantize</*kGuard=*/true>(
-                  sums[2][v], LoadScales<kMode>(scales + v * kScaleBytes<kMode>));
+              sums[2][v] = sums[1][v];
+              sums[1][v] = sums[0][v];
+              sums[0][v] = Load(bias + v * kLanes);
             }
-            codes = NarrowInLanes(scaled[0], scaled[1], scaled[2], scaled[3],
-                                  LoadOutputRange(args.output));
           }
-          StoreRows<2>(outputs, out, codes);
+          in += walk.pixel_bytes;
         }
-        out += walk.pixel_bytes;
-        if (out == output_row_bytes) break;
       }
     }
   }
@@ -107,6 +115,7 @@ KERNSMITH_INLINE void MaddFromMemory_3x3s1_2r32c(const Qs8DwrowsArgs& args) {
 // multiplication sums a pair.
 template <Requantization kMode>
 KERNSMITH_INLINE void MaddFromMemory_3x3s1_1r64c(const Qs8DwrowsArgs& args) {
+  const bool guarded = args.guarded;
   const bool rectified = args.rectified;
   const bool padding_counts = args.input_zero_point != 0;
   const RowWalk walk = args.walk;
@@ -126,16 +135,10 @@ KERNSMITH_INLINE void MaddFromMemory_3x3s1_1r64c(const Qs8DwrowsArgs& args) {
 
       // Both offsets start left of the image, where they wrap, so one comparison checks both edges.
       size_t in = 0 - walk.pad_left * walk.pixel_bytes;
-      size_t out = 0 - 2 * walk.pixel_bytes;
+      size_t out = 0 - 3 * walk.pixel_bytes;
       VecI32 sums[3][kRowPlanes] = {};  // The youngest output first.
       while (true) {
-        KERNSMITH_UNROLL
-        for (size_t v = 0; v < kRowPlanes; ++v) {
-          sums[2][v] = sums[1][v];
-          sums[1][v] = sums[0][v];
-          sums[0][v] = Load(bias + v * kLanes);
-        }
-        if (in < input_row_bytes || padding_counts) {
+        {
           VecBytes column[3];
           if (__builtin_expect(in < input_row_bytes, true)) {
             column[0] = LoadRows<1>(inputs + 0, 1, in);
@@ -145,49 +148,61 @@ KERNSMITH_INLINE void MaddFromMemory_3x3s1_1r64c(const Qs8DwrowsArgs& args) {
             KERNSMITH_UNROLL
             for (VecBytes& row : column) row = SplatBytes(args.input_zero_point);
           }
-          KERNSMITH_UNROLL
-          for (size_t v = 0; v < kRowPlanes; ++v) {
-            const auto pairs0 = SpreadPairs(column[0], column[1], v);
-            sums[0][v] = AddProducts(sums[0][v], pairs0,
-                                     LoadColumns(weights + (0 * kRowPlanes + v) * 2 * kLanes));
-            sums[1][v] = AddProducts(sums[1][v], pairs0,
-                                     LoadColumns(weights + (2 * kRowPlanes + v) * 2 * kLanes));
-            sums[2][v] = AddProducts(sums[2][v], pairs0,
-                                     LoadColumns(weights + (4 * kRowPlanes + v) * 2 * kLanes));
-            const auto pairs1 = SpreadPairs(column[2], column[2], v);
-            sums[0][v] = AddProducts(sums[0][v], pairs1,
-                                     LoadColumns(weights + (1 * kRowPlanes + v) * 2 * kLanes));
-            sums[1][v] = AddProducts(sums[1][v], pairs1,
-                                     LoadColumns(weights + (3 * kRowPlanes + v) * 2 * kLanes));
-            sums[2][v] = AddProducts(sums[2][v], pairs1,
-                                     LoadColumns(weights + (5 * kRowPlanes + v) * 2 * kLanes));
-          }
-        }
-        in += walk.pixel_bytes;
-        if (out < output_row_bytes) {
-          VecBytes codes;
-          if (__builtin_expect(rectified, true)) {
+          // The previous column ended an output. Loading first gave its products time to finish.
+          if (__builtin_expect(out < output_row_bytes, true)) {
             VecI32 scaled[kRowPlanes];
+            if (__builtin_expect(guarded, false)) {
+              KERNSMITH_UNROLL
+              for (size_t v = 0; v < kRowPlanes; ++v) {
+                scaled[v] = Requantize</*kGuard=*/true>(
+                    sums[2][v], LoadScales<kMode>(scales + v * kScaleBytes<kMode>));
+              }
+            } else {
+              KERNSMITH_UNROLL
+              for (size_t v = 0; v < kRowPlanes; ++v) {
+                scaled[v] = Requantize</*kGuard=*/false>(
+                    sums[2][v], LoadScales<kMode>(scales + v * kScaleBytes<kMode>));
+              }
+            }
+            const VecBytes codes = __builtin_expect(rectified, true)
+                                       ? NarrowRectified(scaled[0], scaled[1], scaled[2], scaled[3])
+                                       : NarrowInLanes(scaled[0], scaled[1], scaled[2], scaled[3],
+                                                       LoadOutputRange(args.output));
+            StoreRows<1>(outputs, out, codes);
+          }
+          out += walk.pixel_bytes;
+          if (out == output_row_bytes) break;
+          if (__builtin_expect(in < input_row_bytes, true) || padding_counts) {
             KERNSMITH_UNROLL
             for (size_t v = 0; v < kRowPlanes; ++v) {
-              scaled[v] = Requantize</*kGuard=*/false>(
-                  sums[2][v], LoadScales<kMode>(scales + v * kScaleBytes<kMode>));
+              sums[2][v] = sums[1][v];
+              sums[1][v] = sums[0][v];
+              sums[0][v] = Load(bias + v * kLanes);
+              const auto pairs0 = SpreadPairs(column[0], column[1], v);
+              sums[2][v] = InOrder(AddProducts(
+                  sums[2][v], pairs0, LoadColumns(weights + (4 * kRowPlanes + v) * 2 * kLanes)));
+              sums[1][v] = InOrder(AddProducts(
+                  sums[1][v], pairs0, LoadColumns(weights + (2 * kRowPlanes + v) * 2 * kLanes)));
+              sums[0][v] = InOrder(AddProducts(
+                  sums[0][v], pairs0, LoadColumns(weights + (0 * kRowPlanes + v) * 2 * kLanes)));
+              const auto pairs1 = SpreadPairs(column[2], column[2], v);
+              sums[2][v] = InOrder(AddProducts(
+                  sums[2][v], pairs1, LoadColumns(weights + (5 * kRowPlanes + v) * 2 * kLanes)));
+              sums[1][v] = InOrder(AddProducts(
+                  sums[1][v], pairs1, LoadColumns(weights + (3 * kRowPlanes + v) * 2 * kLanes)));
+              sums[0][v] = InOrder(AddProducts(
+                  sums[0][v], pairs1, LoadColumns(weights + (1 * kRowPlanes + v) * 2 * kLanes)));
             }
-            codes = NarrowRectified(scaled[0], scaled[1], scaled[2], scaled[3]);
           } else {
-            VecI32 scaled[kRowPlanes];
             KERNSMITH_UNROLL
             for (size_t v = 0; v < kRowPlanes; ++v) {
-              scaled[v] = Requantize</*kGuard=*/true>(
-                  sums[2][v], LoadScales<kMode>(scales + v * kScaleBytes<kMode>));
+              sums[2][v] = sums[1][v];
+              sums[1][v] = sums[0][v];
+              sums[0][v] = Load(bias + v * kLanes);
             }
-            codes = NarrowInLanes(scaled[0], scaled[1], scaled[2], scaled[3],
-                                  LoadOutputRange(args.output));
           }
-          StoreRows<1>(outputs, out, codes);
+          in += walk.pixel_bytes;
         }
-        out += walk.pixel_bytes;
-        if (out == output_row_bytes) break;
       }
     }
   }
@@ -197,6 +212,7 @@ KERNSMITH_INLINE void MaddFromMemory_3x3s1_1r64c(const Qs8DwrowsArgs& args) {
 // multiplication sums a pair.
 template <Requantization kMode>
 KERNSMITH_INLINE void MaddFromMemory_3x3s2_2r32c(const Qs8DwrowsArgs& args) {
+  const bool guarded = args.guarded;
   const bool rectified = args.rectified;
   const bool padding_counts = args.input_zero_point != 0;
   const RowWalk walk = args.walk;
@@ -219,12 +235,7 @@ KERNSMITH_INLINE void MaddFromMemory_3x3s2_2r32c(const Qs8DwrowsArgs& args) {
       size_t out = 0 - 1 * walk.pixel_bytes;
       VecI32 sums[2][kRowPlanes] = {};  // The youngest output first.
       while (true) {
-        KERNSMITH_UNROLL
-        for (size_t v = 0; v < kRowPlanes; ++v) {
-          sums[1][v] = sums[0][v];
-          sums[0][v] = Load(bias + v * kLanes);
-        }
-        if (in < input_row_bytes || padding_counts) {
+        {
           VecBytes column[3];
           if (__builtin_expect(in < input_row_bytes, true)) {
             column[0] = LoadRows<2>(inputs + 0, 2, in);
@@ -234,46 +245,32 @@ KERNSMITH_INLINE void MaddFromMemory_3x3s2_2r32c(const Qs8DwrowsArgs& args) {
             KERNSMITH_UNROLL
             for (VecBytes& row : column) row = SplatBytes(args.input_zero_point);
           }
-          KERNSMITH_UNROLL
-          for (size_t v = 0; v < kRowPlanes; ++v) {
-            const auto pairs0 = SpreadPairs(column[0], column[1], v);
-            sums[0][v] = AddProducts(sums[0][v], pairs0,
-                                     LoadColumns(weights + (0 * kRowPlanes + v) * 2 * kLanes));
-            sums[1][v] = AddProducts(sums[1][v], pairs0,
-                                     LoadColumns(weights + (4 * kRowPlanes + v) * 2 * kLanes));
-            const auto pairs1 = SpreadPairs(column[2], column[2], v);
-            sums[0][v] = AddProducts(sums[0][v], pairs1,
-                                     LoadColumns(weights + (1 * kRowPlanes + v) * 2 * kLanes));
-            sums[1][v] = AddProducts(sums[1][v], pairs1,
-                                     LoadColumns(weights + (5 * kRowPlanes + v) * 2 * kLanes));
-          }
-        }
-        in += walk.pixel_bytes;
-        if (out < output_row_bytes) {
-          VecBytes codes;
-          if (__builtin_expect(rectified, true)) {
-            VecI32 scaled[kRowPlanes];
+          if (__builtin_expect(in < input_row_bytes, true) || padding_counts) {
             KERNSMITH_UNROLL
             for (size_t v = 0; v < kRowPlanes; ++v) {
-              scaled[v] = Requantize</*kGuard=*/false>(
-                  sums[1][v], LoadScales<kMode>(scales + v * kScaleBytes<kMode>));
+              sums[1][v] = sums[0][v];
+              sums[0][v] = Load(bias + v * kLanes);
+              const auto pairs0 = SpreadPairs(column[0], column[1], v);
+              sums[1][v] = InOrder(AddProducts(
+                  sums[1][v], pairs0, LoadColumns(weights + (4 * kRowPlanes + v) * 2 * kLanes)));
+              sums[0][v] = InOrder(AddProducts(
+                  sums[0][v], pairs0, LoadColumns(weights + (0 * kRowPlanes + v) * 2 * kLanes)));
+              const auto pairs1 = SpreadPairs(column[2], column[2], v);
+              sums[1][v] = InOrder(AddProducts(
+                  sums[1][v], pairs1, LoadColumns(weights + (5 * kRowPlanes + v) * 2 * kLanes)));
+              sums[0][v] = InOrder(AddProducts(
+                  sums[0][v], pairs1, LoadColumns(weights + (1 * kRowPlanes + v) * 2 * kLanes)));
             }
-            codes = NarrowRectified(scaled[0], scaled[1], scaled[2], scaled[3]);
           } else {
-            VecI32 scaled[kRowPlanes];
             KERNSMITH_UNROLL
             for (size_t v = 0; v < kRowPlanes; ++v) {
-              scaled[v] = Requantize</*kGuard=*/true>(
-                  sums[1][v], LoadScales<kMode>(scales + v * kScaleBytes<kMode>));
+              sums[1][v] = sums[0][v];
+              sums[0][v] = Load(bias + v * kLanes);
             }
-            codes = NarrowInLanes(scaled[0], scaled[1], scaled[2], scaled[3],
-                                  LoadOutputRange(args.output));
           }
-          StoreRows<2>(outputs, out, codes);
+          in += walk.pixel_bytes;
         }
-        out += walk.pixel_bytes;
-        if (out == output_row_bytes) break;
-        if (in < input_row_bytes || padding_counts) {
+        {
           VecBytes column[3];
           if (__builtin_expect(in < input_row_bytes, true)) {
             column[0] = LoadRows<2>(inputs + 0, 2, in);
@@ -283,17 +280,43 @@ KERNSMITH_INLINE void MaddFromMemory_3x3s2_2r32c(const Qs8DwrowsArgs& args) {
             KERNSMITH_UNROLL
             for (VecBytes& row : column) row = SplatBytes(args.input_zero_point);
           }
-          KERNSMITH_UNROLL
-          for (size_t v = 0; v < kRowPlanes; ++v) {
-            const auto pairs0 = SpreadPairs(column[0], column[1], v);
-            sums[0][v] = AddProducts(sums[0][v], pairs0,
-                                     LoadColumns(weights + (2 * kRowPlanes + v) * 2 * kLanes));
-            const auto pairs1 = SpreadPairs(column[2], column[2], v);
-            sums[0][v] = AddProducts(sums[0][v], pairs1,
-                                     LoadColumns(weights + (3 * kRowPlanes + v) * 2 * kLanes));
+          // The previous column ended an output. Loading first gave its products time to finish.
+          if (__builtin_expect(out < output_row_bytes, true)) {
+            VecI32 scaled[kRowPlanes];
+            if (__builtin_expect(guarded, false)) {
+              KERNSMITH_UNROLL
+              for (size_t v = 0; v < kRowPlanes; ++v) {
+                scaled[v] = Requantize</*kGuard=*/true>(
+                    sums[1][v], LoadScales<kMode>(scales + v * kScaleBytes<kMode>));
+              }
+            } else {
+              KERNSMITH_UNROLL
+              for (size_t v = 0; v < kRowPlanes; ++v) {
+                scaled[v] = Requantize</*kGuard=*/false>(
+                    sums[1][v], LoadScales<kMode>(scales + v * kScaleBytes<kMode>));
+              }
+            }
+            const VecBytes codes = __builtin_expect(rectified, true)
+                                       ? NarrowRectified(scaled[0], scaled[1], scaled[2], scaled[3])
+                                       : NarrowInLanes(scaled[0], scaled[1], scaled[2], scaled[3],
+                                                       LoadOutputRange(args.output));
+            StoreRows<2>(outputs, out, codes);
           }
+          out += walk.pixel_bytes;
+          if (out == output_row_bytes) break;
+          if (__builtin_expect(in < input_row_bytes, true) || padding_counts) {
+            KERNSMITH_UNROLL
+            for (size_t v = 0; v < kRowPlanes; ++v) {
+              const auto pairs0 = SpreadPairs(column[0], column[1], v);
+              sums[0][v] = InOrder(AddProducts(
+                  sums[0][v], pairs0, LoadColumns(weights + (2 * kRowPlanes + v) * 2 * kLanes)));
+              const auto pairs1 = SpreadPairs(column[2], column[2], v);
+              sums[0][v] = InOrder(AddProducts(
+                  sums[0][v], pairs1, LoadColumns(weights + (3 * kRowPlanes + v) * 2 * kLanes)));
+            }
+          }
+          in += walk.pixel_bytes;
         }
-        in += walk.pixel_bytes;
       }
     }
   }
@@ -303,6 +326,7 @@ KERNSMITH_INLINE void MaddFromMemory_3x3s2_2r32c(const Qs8DwrowsArgs& args) {
 // multiplication sums a pair.
 template <Requantization kMode>
 KERNSMITH_INLINE void MaddFromMemory_3x3s2_1r64c(const Qs8DwrowsArgs& args) {
+  const bool guarded = args.guarded;
   const bool rectified = args.rectified;
   const bool padding_counts = args.input_zero_point != 0;
   const RowWalk walk = args.walk;
@@ -325,12 +349,7 @@ KERNSMITH_INLINE void MaddFromMemory_3x3s2_1r64c(const Qs8DwrowsArgs& args) {
       size_t out = 0 - 1 * walk.pixel_bytes;
       VecI32 sums[2][kRowPlanes] = {};  // The youngest output first.
       while (true) {
-        KERNSMITH_UNROLL
-        for (size_t v = 0; v < kRowPlanes; ++v) {
-          sums[1][v] = sums[0][v];
-          sums[0][v] = Load(bias + v * kLanes);
-        }
-        if (in < input_row_bytes || padding_counts) {
+        {
           VecBytes column[3];
           if (__builtin_expect(in < input_row_bytes, true)) {
             column[0] = LoadRows<1>(inputs + 0, 2, in);
@@ -340,46 +359,32 @@ KERNSMITH_INLINE void MaddFromMemory_3x3s2_1r64c(const Qs8DwrowsArgs& args) {
             KERNSMITH_UNROLL
             for (VecBytes& row : column) row = SplatBytes(args.input_zero_point);
           }
-          KERNSMITH_UNROLL
-          for (size_t v = 0; v < kRowPlanes; ++v) {
-            const auto pairs0 = SpreadPairs(column[0], column[1], v);
-            sums[0][v] = AddProducts(sums[0][v], pairs0,
-                                     LoadColumns(weights + (0 * kRowPlanes + v) * 2 * kLanes));
-            sums[1][v] = AddProducts(sums[1][v], pairs0,
-                                     LoadColumns(weights + (4 * kRowPlanes + v) * 2 * kLanes));
-            const auto pairs1 = SpreadPairs(column[2], column[2], v);
-            sums[0][v] = AddProducts(sums[0][v], pairs1,
-                                     LoadColumns(weights + (1 * kRowPlanes + v) * 2 * kLanes));
-            sums[1][v] = AddProducts(sums[1][v], pairs1,
-                                     LoadColumns(weights + (5 * kRowPlanes + v) * 2 * kLanes));
-          }
-        }
-        in += walk.pixel_bytes;
-        if (out < output_row_bytes) {
-          VecBytes codes;
-          if (__builtin_expect(rectified, true)) {
-            VecI32 scaled[kRowPlanes];
+          if (__builtin_expect(in < input_row_bytes, true) || padding_counts) {
             KERNSMITH_UNROLL
             for (size_t v = 0; v < kRowPlanes; ++v) {
-              scaled[v] = Requantize</*kGuard=*/false>(
-                  sums[1][v], LoadScales<kMode>(scales + v * kScaleBytes<kMode>));
+              sums[1][v] = sums[0][v];
+              sums[0][v] = Load(bias + v * kLanes);
+              const auto pairs0 = SpreadPairs(column[0], column[1], v);
+              sums[1][v] = InOrder(AddProducts(
+                  sums[1][v], pairs0, LoadColumns(weights + (4 * kRowPlanes + v) * 2 * kLanes)));
+              sums[0][v] = InOrder(AddProducts(
+                  sums[0][v], pairs0, LoadColumns(weights + (0 * kRowPlanes + v) * 2 * kLanes)));
+              const auto pairs1 = SpreadPairs(column[2], column[2], v);
+              sums[1][v] = InOrder(AddProducts(
+                  sums[1][v], pairs1, LoadColumns(weights + (5 * kRowPlanes + v) * 2 * kLanes)));
+              sums[0][v] = InOrder(AddProducts(
+                  sums[0][v], pairs1, LoadColumns(weights + (1 * kRowPlanes + v) * 2 * kLanes)));
             }
-            codes = NarrowRectified(scaled[0], scaled[1], scaled[2], scaled[3]);
           } else {
-            VecI32 scaled[kRowPlanes];
             KERNSMITH_UNROLL
             for (size_t v = 0; v < kRowPlanes; ++v) {
-              scaled[v] = Requantize</*kGuard=*/true>(
-                  sums[1][v], LoadScales<kMode>(scales + v * kScaleBytes<kMode>));
+              sums[1][v] = sums[0][v];
+              sums[0][v] = Load(bias + v * kLanes);
             }
-            codes = NarrowInLanes(scaled[0], scaled[1], scaled[2], scaled[3],
-                                  LoadOutputRange(args.output));
           }
-          StoreRows<1>(outputs, out, codes);
+          in += walk.pixel_bytes;
         }
-        out += walk.pixel_bytes;
-        if (out == output_row_bytes) break;
-        if (in < input_row_bytes || padding_counts) {
+        {
           VecBytes column[3];
           if (__builtin_expect(in < input_row_bytes, true)) {
             column[0] = LoadRows<1>(inputs + 0, 2, in);
@@ -389,17 +394,43 @@ KERNSMITH_INLINE void MaddFromMemory_3x3s2_1r64c(const Qs8DwrowsArgs& args) {
             KERNSMITH_UNROLL
             for (VecBytes& row : column) row = SplatBytes(args.input_zero_point);
           }
-          KERNSMITH_UNROLL
-          for (size_t v = 0; v < kRowPlanes; ++v) {
-            const auto pairs0 = SpreadPairs(column[0], column[1], v);
-            sums[0][v] = AddProducts(sums[0][v], pairs0,
-                                     LoadColumns(weights + (2 * kRowPlanes + v) * 2 * kLanes));
-            const auto pairs1 = SpreadPairs(column[2], column[2], v);
-            sums[0][v] = AddProducts(sums[0][v], pairs1,
-                                     LoadColumns(weights + (3 * kRowPlanes + v) * 2 * kLanes));
+          // The previous column ended an output. Loading first gave its products time to finish.
+          if (__builtin_expect(out < output_row_bytes, true)) {
+            VecI32 scaled[kRowPlanes];
+            if (__builtin_expect(guarded, false)) {
+              KERNSMITH_UNROLL
+              for (size_t v = 0; v < kRowPlanes; ++v) {
+                scaled[v] = Requantize</*kGuard=*/true>(
+                    sums[1][v], LoadScales<kMode>(scales + v * kScaleBytes<kMode>));
+              }
+            } else {
+              KERNSMITH_UNROLL
+              for (size_t v = 0; v < kRowPlanes; ++v) {
+                scaled[v] = Requantize</*kGuard=*/false>(
+                    sums[1][v], LoadScales<kMode>(scales + v * kScaleBytes<kMode>));
+              }
+            }
+            const VecBytes codes = __builtin_expect(rectified, true)
+                                       ? NarrowRectified(scaled[0], scaled[1], scaled[2], scaled[3])
+                                       : NarrowInLanes(scaled[0], scaled[1], scaled[2], scaled[3],
+                                                       LoadOutputRange(args.output));
+            StoreRows<1>(outputs, out, codes);
           }
+          out += walk.pixel_bytes;
+          if (out == output_row_bytes) break;
+          if (__builtin_expect(in < input_row_bytes, true) || padding_counts) {
+            KERNSMITH_UNROLL
+            for (size_t v = 0; v < kRowPlanes; ++v) {
+              const auto pairs0 = SpreadPairs(column[0], column[1], v);
+              sums[0][v] = InOrder(AddProducts(
+                  sums[0][v], pairs0, LoadColumns(weights + (2 * kRowPlanes + v) * 2 * kLanes)));
+              const auto pairs1 = SpreadPairs(column[2], column[2], v);
+              sums[0][v] = InOrder(AddProducts(
+                  sums[0][v], pairs1, LoadColumns(weights + (3 * kRowPlanes + v) * 2 * kLanes)));
+            }
+          }
+          in += walk.pixel_bytes;
         }
-        in += walk.pixel_bytes;
       }
     }
   }
@@ -409,6 +440,7 @@ KERNSMITH_INLINE void MaddFromMemory_3x3s2_1r64c(const Qs8DwrowsArgs& args) {
 // multiplication sums a pair.
 template <Requantization kMode>
 KERNSMITH_INLINE void MaddFromMemory_5x5s1_1r64c(const Qs8DwrowsArgs& args) {
+  const bool guarded = args.guarded;
   const bool rectified = args.rectified;
   const bool padding_counts = args.input_zero_point != 0;
   const RowWalk walk = args.walk;
@@ -428,18 +460,10 @@ KERNSMITH_INLINE void MaddFromMemory_5x5s1_1r64c(const Qs8DwrowsArgs& args) {
 
       // Both offsets start left of the image, where they wrap, so one comparison checks both edges.
       size_t in = 0 - walk.pad_left * walk.pixel_bytes;
-      size_t out = 0 - 4 * walk.pixel_bytes;
+      size_t out = 0 - 5 * walk.pixel_bytes;
       VecI32 sums[5][kRowPlanes] = {};  // The youngest output first.
       while (true) {
-        KERNSMITH_UNROLL
-        for (size_t v = 0; v < kRowPlanes; ++v) {
-          sums[4][v] = sums[3][v];
-          sums[3][v] = sums[2][v];
-          sums[2][v] = sums[1][v];
-          sums[1][v] = sums[0][v];
-          sums[0][v] = Load(bias + v * kLanes);
-        }
-        if (in < input_row_bytes || padding_counts) {
+        {
           VecBytes column[5];
           if (__builtin_expect(in < input_row_bytes, true)) {
             column[0] = LoadRows<1>(inputs + 0, 1, in);
@@ -451,68 +475,84 @@ KERNSMITH_INLINE void MaddFromMemory_5x5s1_1r64c(const Qs8DwrowsArgs& args) {
             KERNSMITH_UNROLL
             for (VecBytes& row : column) row = SplatBytes(args.input_zero_point);
           }
-          KERNSMITH_UNROLL
-          for (size_t v = 0; v < kRowPlanes; ++v) {
-            const auto pairs0 = SpreadPairs(column[0], column[1], v);
-            sums[0][v] = AddProducts(sums[0][v], pairs0,
-                                     LoadColumns(weights + (0 * kRowPlanes + v) * 2 * kLanes));
-            sums[1][v] = AddProducts(sums[1][v], pairs0,
-                                     LoadColumns(weights + (3 * kRowPlanes + v) * 2 * kLanes));
-            sums[2][v] = AddProducts(sums[2][v], pairs0,
-                                     LoadColumns(weights + (6 * kRowPlanes + v) * 2 * kLanes));
-            sums[3][v] = AddProducts(sums[3][v], pairs0,
-                                     LoadColumns(weights + (9 * kRowPlanes + v) * 2 * kLanes));
-            sums[4][v] = AddProducts(sums[4][v], pairs0,
-                                     LoadColumns(weights + (12 * kRowPlanes + v) * 2 * kLanes));
-            const auto pairs1 = SpreadPairs(column[2], column[3], v);
-            sums[0][v] = AddProducts(sums[0][v], pairs1,
-                                     LoadColumns(weights + (1 * kRowPlanes + v) * 2 * kLanes));
-            sums[1][v] = AddProducts(sums[1][v], pairs1,
-                                     LoadColumns(weights + (4 * kRowPlanes + v) * 2 * kLanes));
-            sums[2][v] = AddProducts(sums[2][v], pairs1,
-                                     LoadColumns(weights + (7 * kRowPlanes + v) * 2 * kLanes));
-            sums[3][v] = AddProducts(sums[3][v], pairs1,
-                                     LoadColumns(weights + (10 * kRowPlanes + v) * 2 * kLanes));
-            sums[4][v] = AddProducts(sums[4][v], pairs1,
-                                     LoadColumns(weights + (13 * kRowPlanes + v) * 2 * kLanes));
-            const auto pairs2 = SpreadPairs(column[4], column[4], v);
-            sums[0][v] = AddProducts(sums[0][v], pairs2,
-                                     LoadColumns(weights + (2 * kRowPlanes + v) * 2 * kLanes));
-            sums[1][v] = AddProducts(sums[1][v], pairs2,
-                                     LoadColumns(weights + (5 * kRowPlanes + v) * 2 * kLanes));
-            sums[2][v] = AddProducts(sums[2][v], pairs2,
-                                     LoadColumns(weights + (8 * kRowPlanes + v) * 2 * kLanes));
-            sums[3][v] = AddProducts(sums[3][v], pairs2,
-                                     LoadColumns(weights + (11 * kRowPlanes + v) * 2 * kLanes));
-            sums[4][v] = AddProducts(sums[4][v], pairs2,
-                                     LoadColumns(weights + (14 * kRowPlanes + v) * 2 * kLanes));
-          }
-        }
-        in += walk.pixel_bytes;
-        if (out < output_row_bytes) {
-          VecBytes codes;
-          if (__builtin_expect(rectified, true)) {
+          // The previous column ended an output. Loading first gave its products time to finish.
+          if (__builtin_expect(out < output_row_bytes, true)) {
             VecI32 scaled[kRowPlanes];
+            if (__builtin_expect(guarded, false)) {
+              KERNSMITH_UNROLL
+              for (size_t v = 0; v < kRowPlanes; ++v) {
+                scaled[v] = Requantize</*kGuard=*/true>(
+                    sums[4][v], LoadScales<kMode>(scales + v * kScaleBytes<kMode>));
+              }
+            } else {
+              KERNSMITH_UNROLL
+              for (size_t v = 0; v < kRowPlanes; ++v) {
+                scaled[v] = Requantize</*kGuard=*/false>(
+                    sums[4][v], LoadScales<kMode>(scales + v * kScaleBytes<kMode>));
+              }
+            }
+            const VecBytes codes = __builtin_expect(rectified, true)
+                                       ? NarrowRectified(scaled[0], scaled[1], scaled[2], scaled[3])
+                                       : NarrowInLanes(scaled[0], scaled[1], scaled[2], scaled[3],
+                                                       LoadOutputRange(args.output));
+            StoreRows<1>(outputs, out, codes);
+          }
+          out += walk.pixel_bytes;
+          if (out == output_row_bytes) break;
+          if (__builtin_expect(in < input_row_bytes, true) || padding_counts) {
             KERNSMITH_UNROLL
             for (size_t v = 0; v < kRowPlanes; ++v) {
-              scaled[v] = Requantize</*kGuard=*/false>(
-                  sums[4][v], LoadScales<kMode>(scales + v * kScaleBytes<kMode>));
+              sums[4][v] = sums[3][v];
+              sums[3][v] = sums[2][v];
+              sums[2][v] = sums[1][v];
+              sums[1][v] = sums[0][v];
+              sums[0][v] = Load(bias + v * kLanes);
+              const auto pairs0 = SpreadPairs(column[0], column[1], v);
+              sums[4][v] = InOrder(AddProducts(
+                  sums[4][v], pairs0, LoadColumns(weights + (12 * kRowPlanes + v) * 2 * kLanes)));
+              sums[3][v] = InOrder(AddProducts(
+                  sums[3][v], pairs0, LoadColumns(weights + (9 * kRowPlanes + v) * 2 * kLanes)));
+              sums[2][v] = InOrder(AddProducts(
+                  sums[2][v], pairs0, LoadColumns(weights + (6 * kRowPlanes + v) * 2 * kLanes)));
+              sums[1][v] = InOrder(AddProducts(
+                  sums[1][v], pairs0, LoadColumns(weights + (3 * kRowPlanes + v) * 2 * kLanes)));
+              sums[0][v] = InOrder(AddProducts(
+                  sums[0][v], pairs0, LoadColumns(weights + (0 * kRowPlanes + v) * 2 * kLanes)));
+              const auto pairs1 = SpreadPairs(column[2], column[3], v);
+              sums[4][v] = InOrder(AddProducts(
+                  sums[4][v], pairs1, LoadColumns(weights + (13 * kRowPlanes + v) * 2 * kLanes)));
+              sums[3][v] = InOrder(AddProducts(
+                  sums[3][v], pairs1, LoadColumns(weights + (10 * kRowPlanes + v) * 2 * kLanes)));
+              sums[2][v] = InOrder(AddProducts(
+                  sums[2][v], pairs1, LoadColumns(weights + (7 * kRowPlanes + v) * 2 * kLanes)));
+              sums[1][v] = InOrder(AddProducts(
+                  sums[1][v], pairs1, LoadColumns(weights + (4 * kRowPlanes + v) * 2 * kLanes)));
+              sums[0][v] = InOrder(AddProducts(
+                  sums[0][v], pairs1, LoadColumns(weights + (1 * kRowPlanes + v) * 2 * kLanes)));
+              const auto pairs2 = SpreadPairs(column[4], column[4], v);
+              sums[4][v] = InOrder(AddProducts(
+                  sums[4][v], pairs2, LoadColumns(weights + (14 * kRowPlanes + v) * 2 * kLanes)));
+              sums[3][v] = InOrder(AddProducts(
+                  sums[3][v], pairs2, LoadColumns(weights + (11 * kRowPlanes + v) * 2 * kLanes)));
+              sums[2][v] = InOrder(AddProducts(
+                  sums[2][v], pairs2, LoadColumns(weights + (8 * kRowPlanes + v) * 2 * kLanes)));
+              sums[1][v] = InOrder(AddProducts(
+                  sums[1][v], pairs2, LoadColumns(weights + (5 * kRowPlanes + v) * 2 * kLanes)));
+              sums[0][v] = InOrder(AddProducts(
+                  sums[0][v], pairs2, LoadColumns(weights + (2 * kRowPlanes + v) * 2 * kLanes)));
             }
-            codes = NarrowRectified(scaled[0], scaled[1], scaled[2], scaled[3]);
           } else {
-            VecI32 scaled[kRowPlanes];
             KERNSMITH_UNROLL
             for (size_t v = 0; v < kRowPlanes; ++v) {
-              scaled[v] = Requantize</*kGuard=*/true>(
-                  sums[4][v], LoadScales<kMode>(scales + v * kScaleBytes<kMode>));
+              sums[4][v] = sums[3][v];
+              sums[3][v] = sums[2][v];
+              sums[2][v] = sums[1][v];
+              sums[1][v] = sums[0][v];
+              sums[0][v] = Load(bias + v * kLanes);
             }
-            codes = NarrowInLanes(scaled[0], scaled[1], scaled[2], scaled[3],
-                                  LoadOutputRange(args.output));
           }
-          StoreRows<1>(outputs, out, codes);
+          in += walk.pixel_bytes;
         }
-        out += walk.pixel_bytes;
-        if (out == output_row_bytes) break;
       }
     }
   }
@@ -522,6 +562,7 @@ KERNSMITH_INLINE void MaddFromMemory_5x5s1_1r64c(const Qs8DwrowsArgs& args) {
 // multiplication sums a pair.
 template <Requantization kMode>
 KERNSMITH_INLINE void MaddFromMemory_5x5s2_1r64c(const Qs8DwrowsArgs& args) {
+  const bool guarded = args.guarded;
   const bool rectified = args.rectified;
   const bool padding_counts = args.input_zero_point != 0;
   const RowWalk walk = args.walk;
@@ -544,13 +585,7 @@ KERNSMITH_INLINE void MaddFromMemory_5x5s2_1r64c(const Qs8DwrowsArgs& args) {
       size_t out = 0 - 2 * walk.pixel_bytes;
       VecI32 sums[3][kRowPlanes] = {};  // The youngest output first.
       while (true) {
-        KERNSMITH_UNROLL
-        for (size_t v = 0; v < kRowPlanes; ++v) {
-          sums[2][v] = sums[1][v];
-          sums[1][v] = sums[0][v];
-          sums[0][v] = Load(bias + v * kLanes);
-        }
-        if (in < input_row_bytes || padding_counts) {
+        {
           VecBytes column[5];
           if (__builtin_expect(in < input_row_bytes, true)) {
             column[0] = LoadRows<1>(inputs + 0, 2, in);
@@ -562,57 +597,45 @@ KERNSMITH_INLINE void MaddFromMemory_5x5s2_1r64c(const Qs8DwrowsArgs& args) {
             KERNSMITH_UNROLL
             for (VecBytes& row : column) row = SplatBytes(args.input_zero_point);
           }
-          KERNSMITH_UNROLL
-          for (size_t v = 0; v < kRowPlanes; ++v) {
-            const auto pairs0 = SpreadPairs(column[0], column[1], v);
-            sums[0][v] = AddProducts(sums[0][v], pairs0,
-                                     LoadColumns(weights + (0 * kRowPlanes + v) * 2 * kLanes));
-            sums[1][v] = AddProducts(sums[1][v], pairs0,
-                                     LoadColumns(weights + (6 * kRowPlanes + v) * 2 * kLanes));
-            sums[2][v] = AddProducts(sums[2][v], pairs0,
-                                     LoadColumns(weights + (12 * kRowPlanes + v) * 2 * kLanes));
-            const auto pairs1 = SpreadPairs(column[2], column[3], v);
-            sums[0][v] = AddProducts(sums[0][v], pairs1,
-                                     LoadColumns(weights + (1 * kRowPlanes + v) * 2 * kLanes));
-            sums[1][v] = AddProducts(sums[1][v], pairs1,
-                                     LoadColumns(weights + (7 * kRowPlanes + v) * 2 * kLanes));
-            sums[2][v] = AddProducts(sums[2][v], pairs1,
-                                     LoadColumns(weights + (13 * kRowPlanes + v) * 2 * kLanes));
-            const auto pairs2 = SpreadPairs(column[4], column[4], v);
-            sums[0][v] = AddProducts(sums[0][v], pairs2,
-                                     LoadColumns(weights + (2 * kRowPlanes + v) * 2 * kLanes));
-            sums[1][v] = AddProducts(sums[1][v], pairs2,
-                                     LoadColumns(weights + (8 * kRowPlanes + v) * 2 * kLanes));
-            sums[2][v] = AddProducts(sums[2][v], pairs2,
-                                     LoadColumns(weights + (14 * kRowPlanes + v) * 2 * kLanes));
-          }
-        }
-        in += walk.pixel_bytes;
-        if (out < output_row_bytes) {
-          VecBytes codes;
-          if (__builtin_expect(rectified, true)) {
-            VecI32 scaled[kRowPlanes];
+          if (__builtin_expect(in < input_row_bytes, true) || padding_counts) {
             KERNSMITH_UNROLL
             for (size_t v = 0; v < kRowPlanes; ++v) {
-              scaled[v] = Requantize</*kGuard=*/false>(
-                  sums[2][v], LoadScales<kMode>(scales + v * kScaleBytes<kMode>));
+              sums[2][v] = sums[1][v];
+              sums[1][v] = sums[0][v];
+              sums[0][v] = Load(bias + v * kLanes);
+              const auto pairs0 = SpreadPairs(column[0], column[1], v);
+              sums[2][v] = InOrder(AddProducts(
+                  sums[2][v], pairs0, LoadColumns(weights + (12 * kRowPlanes + v) * 2 * kLanes)));
+              sums[1][v] = InOrder(AddProducts(
+                  sums[1][v], pairs0, LoadColumns(weights + (6 * kRowPlanes + v) * 2 * kLanes)));
+              sums[0][v] = InOrder(AddProducts(
+                  sums[0][v], pairs0, LoadColumns(weights + (0 * kRowPlanes + v) * 2 * kLanes)));
+              const auto pairs1 = SpreadPairs(column[2], column[3], v);
+              sums[2][v] = InOrder(AddProducts(
+                  sums[2][v], pairs1, LoadColumns(weights + (13 * kRowPlanes + v) * 2 * kLanes)));
+              sums[1][v] = InOrder(AddProducts(
+                  sums[1][v], pairs1, LoadColumns(weights + (7 * kRowPlanes + v) * 2 * kLanes)));
+              sums[0][v] = InOrder(AddProducts(
+                  sums[0][v], pairs1, LoadColumns(weights + (1 * kRowPlanes + v) * 2 * kLanes)));
+              const auto pairs2 = SpreadPairs(column[4], column[4], v);
+              sums[2][v] = InOrder(AddProducts(
+                  sums[2][v], pairs2, LoadColumns(weights + (14 * kRowPlanes + v) * 2 * kLanes)));
+              sums[1][v] = InOrder(AddProducts(
+                  sums[1][v], pairs2, LoadColumns(weights + (8 * kRowPlanes + v) * 2 * kLanes)));
+              sums[0][v] = InOrder(AddProducts(
+                  sums[0][v], pairs2, LoadColumns(weights + (2 * kRowPlanes + v) * 2 * kLanes)));
             }
-            codes = NarrowRectified(scaled[0], scaled[1], scaled[2], scaled[3]);
           } else {
-            VecI32 scaled[kRowPlanes];
             KERNSMITH_UNROLL
             for (size_t v = 0; v < kRowPlanes; ++v) {
-              scaled[v] = Requantize</*kGuard=*/true>(
-                  sums[2][v], LoadScales<kMode>(scales + v * kScaleBytes<kMode>));
+              sums[2][v] = sums[1][v];
+              sums[1][v] = sums[0][v];
+              sums[0][v] = Load(bias + v * kLanes);
             }
-            codes = NarrowInLanes(scaled[0], scaled[1], scaled[2], scaled[3],
-                                  LoadOutputRange(args.output));
           }
-          StoreRows<1>(outputs, out, codes);
+          in += walk.pixel_bytes;
         }
-        out += walk.pixel_bytes;
-        if (out == output_row_bytes) break;
-        if (in < input_row_bytes || padding_counts) {
+        {
           VecBytes column[5];
           if (__builtin_expect(in < input_row_bytes, true)) {
             column[0] = LoadRows<1>(inputs + 0, 2, in);
@@ -624,26 +647,52 @@ KERNSMITH_INLINE void MaddFromMemory_5x5s2_1r64c(const Qs8DwrowsArgs& args) {
             KERNSMITH_UNROLL
             for (VecBytes& row : column) row = SplatBytes(args.input_zero_point);
           }
-          KERNSMITH_UNROLL
-          for (size_t v = 0; v < kRowPlanes; ++v) {
-            const auto pairs0 = SpreadPairs(column[0], column[1], v);
-            sums[0][v] = AddProducts(sums[0][v], pairs0,
-                                     LoadColumns(weights + (3 * kRowPlanes + v) * 2 * kLanes));
-            sums[1][v] = AddProducts(sums[1][v], pairs0,
-                                     LoadColumns(weights + (9 * kRowPlanes + v) * 2 * kLanes));
-            const auto pairs1 = SpreadPairs(column[2], column[3], v);
-            sums[0][v] = AddProducts(sums[0][v], pairs1,
-                                     LoadColumns(weights + (4 * kRowPlanes + v) * 2 * kLanes));
-            sums[1][v] = AddProducts(sums[1][v], pairs1,
-                                     LoadColumns(weights + (10 * kRowPlanes + v) * 2 * kLanes));
-            const auto pairs2 = SpreadPairs(column[4], column[4], v);
-            sums[0][v] = AddProducts(sums[0][v], pairs2,
-                                     LoadColumns(weights + (5 * kRowPlanes + v) * 2 * kLanes));
-            sums[1][v] = AddProducts(sums[1][v], pairs2,
-                                     LoadColumns(weights + (11 * kRowPlanes + v) * 2 * kLanes));
+          // The previous column ended an output. Loading first gave its products time to finish.
+          if (__builtin_expect(out < output_row_bytes, true)) {
+            VecI32 scaled[kRowPlanes];
+            if (__builtin_expect(guarded, false)) {
+              KERNSMITH_UNROLL
+              for (size_t v = 0; v < kRowPlanes; ++v) {
+                scaled[v] = Requantize</*kGuard=*/true>(
+                    sums[2][v], LoadScales<kMode>(scales + v * kScaleBytes<kMode>));
+              }
+            } else {
+              KERNSMITH_UNROLL
+              for (size_t v = 0; v < kRowPlanes; ++v) {
+                scaled[v] = Requantize</*kGuard=*/false>(
+                    sums[2][v], LoadScales<kMode>(scales + v * kScaleBytes<kMode>));
+              }
+            }
+            const VecBytes codes = __builtin_expect(rectified, true)
+                                       ? NarrowRectified(scaled[0], scaled[1], scaled[2], scaled[3])
+                                       : NarrowInLanes(scaled[0], scaled[1], scaled[2], scaled[3],
+                                                       LoadOutputRange(args.output));
+            StoreRows<1>(outputs, out, codes);
           }
+          out += walk.pixel_bytes;
+          if (out == output_row_bytes) break;
+          if (__builtin_expect(in < input_row_bytes, true) || padding_counts) {
+            KERNSMITH_UNROLL
+            for (size_t v = 0; v < kRowPlanes; ++v) {
+              const auto pairs0 = SpreadPairs(column[0], column[1], v);
+              sums[1][v] = InOrder(AddProducts(
+                  sums[1][v], pairs0, LoadColumns(weights + (9 * kRowPlanes + v) * 2 * kLanes)));
+              sums[0][v] = InOrder(AddProducts(
+                  sums[0][v], pairs0, LoadColumns(weights + (3 * kRowPlanes + v) * 2 * kLanes)));
+              const auto pairs1 = SpreadPairs(column[2], column[3], v);
+              sums[1][v] = InOrder(AddProducts(
+                  sums[1][v], pairs1, LoadColumns(weights + (10 * kRowPlanes + v) * 2 * kLanes)));
+              sums[0][v] = InOrder(AddProducts(
+                  sums[0][v], pairs1, LoadColumns(weights + (4 * kRowPlanes + v) * 2 * kLanes)));
+              const auto pairs2 = SpreadPairs(column[4], column[4], v);
+              sums[1][v] = InOrder(AddProducts(
+                  sums[1][v], pairs2, LoadColumns(weights + (11 * kRowPlanes + v) * 2 * kLanes)));
+              sums[0][v] = InOrder(AddProducts(
+                  sums[0][v], pairs2, LoadColumns(weights + (5 * kRowPlanes + v) * 2 * kLanes)));
+            }
+          }
+          in += walk.pixel_bytes;
         }
-        in += walk.pixel_bytes;
       }
     }
   }

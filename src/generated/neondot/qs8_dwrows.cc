@@ -8,6 +8,7 @@
 
 #include "src/simd/neon/requantize.h"
 #include "src/simd/neon/rows.h"
+#include "src/simd/pin.h"
 
 namespace kernsmith::kernels {
 
@@ -17,6 +18,7 @@ using namespace simd;
 // window column.
 template <Requantization kMode>
 KERNSMITH_INLINE void DotFromMemory_3x3s1_2r8c(const Qs8DwrowsArgs& args) {
+  const bool guarded = args.guarded;
   const bool rectified = args.rectified;
   const bool padding_counts = args.input_zero_point != 0;
   const RowWalk walk = args.walk;
@@ -37,16 +39,10 @@ KERNSMITH_INLINE void DotFromMemory_3x3s1_2r8c(const Qs8DwrowsArgs& args) {
 
       // Both offsets start left of the image, where they wrap, so one comparison checks both edges.
       size_t in = 0 - walk.pad_left * walk.pixel_bytes;
-      size_t out = 0 - 2 * walk.pixel_bytes;
+      size_t out = 0 - 3 * walk.pixel_bytes;
       VecI32 sums[3][kRowPlanes] = {};  // The youngest output first.
       while (true) {
-        KERNSMITH_UNROLL
-        for (size_t v = 0; v < kRowPlanes; ++v) {
-          sums[2][v] = sums[1][v];
-          sums[1][v] = sums[0][v];
-          sums[0][v] = Load(bias + v * kLanes);
-        }
-        if (in < input_row_bytes || padding_counts) {
+        {
           VecBytes column[3];
           if (__builtin_expect(in < input_row_bytes, true)) {
             column[0] = LoadRows<2>(inputs + 0, 1, in);
@@ -56,58 +52,73 @@ KERNSMITH_INLINE void DotFromMemory_3x3s1_2r8c(const Qs8DwrowsArgs& args) {
             KERNSMITH_UNROLL
             for (VecBytes& row : column) row = SplatBytes(args.input_zero_point);
           }
-          KERNSMITH_UNROLL
-          for (size_t v = 0; v < kRowPlanes; ++v) {
-            const auto quads0 = SpreadQuads(column[0], column[1], column[2], column[2], v);
-            sums[0][v] = AddProducts(sums[0][v], quads0,
-                                     LoadColumns(weights + (0 * kRowPlanes + v) * kByteLanes));
-            sums[1][v] = AddProducts(sums[1][v], quads0,
-                                     LoadColumns(weights + (1 * kRowPlanes + v) * kByteLanes));
-            sums[2][v] = AddProducts(sums[2][v], quads0,
-                                     LoadColumns(weights + (2 * kRowPlanes + v) * kByteLanes));
-          }
-          const int8_t* remainders = weights + (kWeightVectors + 1) * kByteLanes;
-          for (uint32_t mask = remainder_mask; __builtin_expect(mask != 0, false);
-               mask >>= kRowPlanes) {
-            KERNSMITH_UNROLL
-            for (size_t v = 0; v < kRowPlanes; ++v) {
-              if ((mask >> v & 1) == 0) continue;
-              const auto quads0 = SpreadQuads(column[0], column[1], column[2], column[2], v);
-              sums[0][v] = AddProducts(sums[0][v], quads0,
-                                       LoadColumns(remainders + (0 * kRowPlanes + v) * kByteLanes));
-              sums[1][v] = AddProducts(sums[1][v], quads0,
-                                       LoadColumns(remainders + (1 * kRowPlanes + v) * kByteLanes));
-              sums[2][v] = AddProducts(sums[2][v], quads0,
-                                       LoadColumns(remainders + (2 * kRowPlanes + v) * kByteLanes));
-            }
-            remainders += kWeightVectors * kByteLanes;
-          }
-        }
-        in += walk.pixel_bytes;
-        if (out < output_row_bytes) {
-          VecBytes codes;
-          if (__builtin_expect(rectified, true)) {
+          // The previous column ended an output. Loading first gave its products time to finish.
+          if (__builtin_expect(out < output_row_bytes, true)) {
             VecI32 scaled[kRowPlanes];
+            if (__builtin_expect(guarded, false)) {
+              KERNSMITH_UNROLL
+              for (size_t v = 0; v < kRowPlanes; ++v) {
+                scaled[v] = Requantize</*kGuard=*/true>(
+                    sums[2][v], LoadScales<kMode>(scales + v * kScaleBytes<kMode>));
+              }
+            } else {
+              KERNSMITH_UNROLL
+              for (size_t v = 0; v < kRowPlanes; ++v) {
+                scaled[v] = Requantize</*kGuard=*/false>(
+                    sums[2][v], LoadScales<kMode>(scales + v * kScaleBytes<kMode>));
+              }
+            }
+            const VecBytes codes = __builtin_expect(rectified, true)
+                                       ? NarrowRectified(scaled[0], scaled[1], scaled[2], scaled[3])
+                                       : NarrowInLanes(scaled[0], scaled[1], scaled[2], scaled[3],
+                                                       LoadOutputRange(args.output));
+            StoreRows<2>(outputs, out, codes);
+          }
+          out += walk.pixel_bytes;
+          if (out == output_row_bytes) break;
+          if (__builtin_expect(in < input_row_bytes, true) || padding_counts) {
             KERNSMITH_UNROLL
             for (size_t v = 0; v < kRowPlanes; ++v) {
-              scaled[v] = Requantize</*kGuard=*/false>(
-                  sums[2][v], LoadScales<kMode>(scales + v * kScaleBytes<kMode>));
+              sums[2][v] = sums[1][v];
+              sums[1][v] = sums[0][v];
+              sums[0][v] = Load(bias + v * kLanes);
+              const auto quads0 = SpreadQuads(column[0], column[1], column[2], column[1], v);
+              sums[2][v] = InOrder(AddProducts(
+                  sums[2][v], quads0, LoadColumns(weights + (2 * kRowPlanes + v) * kByteLanes)));
+              sums[1][v] = InOrder(AddProducts(
+                  sums[1][v], quads0, LoadColumns(weights + (1 * kRowPlanes + v) * kByteLanes)));
+              sums[0][v] = InOrder(AddProducts(
+                  sums[0][v], quads0, LoadColumns(weights + (0 * kRowPlanes + v) * kByteLanes)));
             }
-            codes = NarrowRectified(scaled[0], scaled[1], scaled[2], scaled[3]);
+            const int8_t* remainders = weights + (kWeightVectors + 1) * kByteLanes;
+            for (uint32_t mask = remainder_mask; __builtin_expect(mask != 0, false);
+                 mask >>= kRowPlanes) {
+              KERNSMITH_UNROLL
+              for (size_t v = 0; v < kRowPlanes; ++v) {
+                if ((mask >> v & 1) == 0) continue;
+                const auto quads0 = SpreadQuads(column[0], column[1], column[2], column[1], v);
+                sums[2][v] = InOrder(
+                    AddProducts(sums[2][v], quads0,
+                                LoadColumns(remainders + (2 * kRowPlanes + v) * kByteLanes)));
+                sums[1][v] = InOrder(
+                    AddProducts(sums[1][v], quads0,
+                                LoadColumns(remainders + (1 * kRowPlanes + v) * kByteLanes)));
+                sums[0][v] = InOrder(
+                    AddProducts(sums[0][v], quads0,
+                                LoadColumns(remainders + (0 * kRowPlanes + v) * kByteLanes)));
+              }
+              remainders += kWeightVectors * kByteLanes;
+            }
           } else {
-            VecI32 scaled[kRowPlanes];
             KERNSMITH_UNROLL
             for (size_t v = 0; v < kRowPlanes; ++v) {
-              scaled[v] = Requantize</*kGuard=*/true>(
-                  sums[2][v], LoadScales<kMode>(scales + v * kScaleBytes<kMode>));
+              sums[2][v] = sums[1][v];
+              sums[1][v] = sums[0][v];
+              sums[0][v] = Load(bias + v * kLanes);
             }
-            codes = NarrowInLanes(scaled[0], scaled[1], scaled[2], scaled[3],
-                                  LoadOutputRange(args.output));
           }
-          StoreRows<2>(outputs, out, codes);
+          in += walk.pixel_bytes;
         }
-        out += walk.pixel_bytes;
-        if (out == output_row_bytes) break;
       }
     }
   }
@@ -117,6 +128,7 @@ KERNSMITH_INLINE void DotFromMemory_3x3s1_2r8c(const Qs8DwrowsArgs& args) {
 // window column.
 template <Requantization kMode>
 KERNSMITH_INLINE void DotFromMemory_3x3s1_1r16c(const Qs8DwrowsArgs& args) {
+  const bool guarded = args.guarded;
   const bool rectified = args.rectified;
   const bool padding_counts = args.input_zero_point != 0;
   const RowWalk walk = args.walk;
@@ -137,16 +149,10 @@ KERNSMITH_INLINE void DotFromMemory_3x3s1_1r16c(const Qs8DwrowsArgs& args) {
 
       // Both offsets start left of the image, where they wrap, so one comparison checks both edges.
       size_t in = 0 - walk.pad_left * walk.pixel_bytes;
-      size_t out = 0 - 2 * walk.pixel_bytes;
+      size_t out = 0 - 3 * walk.pixel_bytes;
       VecI32 sums[3][kRowPlanes] = {};  // The youngest output first.
       while (true) {
-        KERNSMITH_UNROLL
-        for (size_t v = 0; v < kRowPlanes; ++v) {
-          sums[2][v] = sums[1][v];
-          sums[1][v] = sums[0][v];
-          sums[0][v] = Load(bias + v * kLanes);
-        }
-        if (in < input_row_bytes || padding_counts) {
+        {
           VecBytes column[3];
           if (__builtin_expect(in < input_row_bytes, true)) {
             column[0] = LoadRows<1>(inputs + 0, 1, in);
@@ -156,58 +162,73 @@ KERNSMITH_INLINE void DotFromMemory_3x3s1_1r16c(const Qs8DwrowsArgs& args) {
             KERNSMITH_UNROLL
             for (VecBytes& row : column) row = SplatBytes(args.input_zero_point);
           }
-          KERNSMITH_UNROLL
-          for (size_t v = 0; v < kRowPlanes; ++v) {
-            const auto quads0 = SpreadQuads(column[0], column[1], column[2], column[2], v);
-            sums[0][v] = AddProducts(sums[0][v], quads0,
-                                     LoadColumns(weights + (0 * kRowPlanes + v) * kByteLanes));
-            sums[1][v] = AddProducts(sums[1][v], quads0,
-                                     LoadColumns(weights + (1 * kRowPlanes + v) * kByteLanes));
-            sums[2][v] = AddProducts(sums[2][v], quads0,
-                                     LoadColumns(weights + (2 * kRowPlanes + v) * kByteLanes));
-          }
-          const int8_t* remainders = weights + (kWeightVectors + 1) * kByteLanes;
-          for (uint32_t mask = remainder_mask; __builtin_expect(mask != 0, false);
-               mask >>= kRowPlanes) {
-            KERNSMITH_UNROLL
-            for (size_t v = 0; v < kRowPlanes; ++v) {
-              if ((mask >> v & 1) == 0) continue;
-              const auto quads0 = SpreadQuads(column[0], column[1], column[2], column[2], v);
-              sums[0][v] = AddProducts(sums[0][v], quads0,
-                                       LoadColumns(remainders + (0 * kRowPlanes + v) * kByteLanes));
-              sums[1][v] = AddProducts(sums[1][v], quads0,
-                                       LoadColumns(remainders + (1 * kRowPlanes + v) * kByteLanes));
-              sums[2][v] = AddProducts(sums[2][v], quads0,
-                                       LoadColumns(remainders + (2 * kRowPlanes + v) * kByteLanes));
-            }
-            remainders += kWeightVectors * kByteLanes;
-          }
-        }
-        in += walk.pixel_bytes;
-        if (out < output_row_bytes) {
-          VecBytes codes;
-          if (__builtin_expect(rectified, true)) {
+          // The previous column ended an output. Loading first gave its products time to finish.
+          if (__builtin_expect(out < output_row_bytes, true)) {
             VecI32 scaled[kRowPlanes];
+            if (__builtin_expect(guarded, false)) {
+              KERNSMITH_UNROLL
+              for (size_t v = 0; v < kRowPlanes; ++v) {
+                scaled[v] = Requantize</*kGuard=*/true>(
+                    sums[2][v], LoadScales<kMode>(scales + v * kScaleBytes<kMode>));
+              }
+            } else {
+              KERNSMITH_UNROLL
+              for (size_t v = 0; v < kRowPlanes; ++v) {
+                scaled[v] = Requantize</*kGuard=*/false>(
+                    sums[2][v], LoadScales<kMode>(scales + v * kScaleBytes<kMode>));
+              }
+            }
+            const VecBytes codes = __builtin_expect(rectified, true)
+                                       ? NarrowRectified(scaled[0], scaled[1], scaled[2], scaled[3])
+                                       : NarrowInLanes(scaled[0], scaled[1], scaled[2], scaled[3],
+                                                       LoadOutputRange(args.output));
+            StoreRows<1>(outputs, out, codes);
+          }
+          out += walk.pixel_bytes;
+          if (out == output_row_bytes) break;
+          if (__builtin_expect(in < input_row_bytes, true) || padding_counts) {
             KERNSMITH_UNROLL
             for (size_t v = 0; v < kRowPlanes; ++v) {
-              scaled[v] = Requantize</*kGuard=*/false>(
-                  sums[2][v], LoadScales<kMode>(scales + v * kScaleBytes<kMode>));
+              sums[2][v] = sums[1][v];
+              sums[1][v] = sums[0][v];
+              sums[0][v] = Load(bias + v * kLanes);
+              const auto quads0 = SpreadQuads(column[0], column[1], column[2], column[1], v);
+              sums[2][v] = InOrder(AddProducts(
+                  sums[2][v], quads0, LoadColumns(weights + (2 * kRowPlanes + v) * kByteLanes)));
+              sums[1][v] = InOrder(AddProducts(
+                  sums[1][v], quads0, LoadColumns(weights + (1 * kRowPlanes + v) * kByteLanes)));
+              sums[0][v] = InOrder(AddProducts(
+                  sums[0][v], quads0, LoadColumns(weights + (0 * kRowPlanes + v) * kByteLanes)));
             }
-            codes = NarrowRectified(scaled[0], scaled[1], scaled[2], scaled[3]);
+            const int8_t* remainders = weights + (kWeightVectors + 1) * kByteLanes;
+            for (uint32_t mask = remainder_mask; __builtin_expect(mask != 0, false);
+                 mask >>= kRowPlanes) {
+              KERNSMITH_UNROLL
+              for (size_t v = 0; v < kRowPlanes; ++v) {
+                if ((mask >> v & 1) == 0) continue;
+                const auto quads0 = SpreadQuads(column[0], column[1], column[2], column[1], v);
+                sums[2][v] = InOrder(
+                    AddProducts(sums[2][v], quads0,
+                                LoadColumns(remainders + (2 * kRowPlanes + v) * kByteLanes)));
+                sums[1][v] = InOrder(
+                    AddProducts(sums[1][v], quads0,
+                                LoadColumns(remainders + (1 * kRowPlanes + v) * kByteLanes)));
+                sums[0][v] = InOrder(
+                    AddProducts(sums[0][v], quads0,
+                                LoadColumns(remainders + (0 * kRowPlanes + v) * kByteLanes)));
+              }
+              remainders += kWeightVectors * kByteLanes;
+            }
           } else {
-            VecI32 scaled[kRowPlanes];
             KERNSMITH_UNROLL
             for (size_t v = 0; v < kRowPlanes; ++v) {
-              scaled[v] = Requantize</*kGuard=*/true>(
-                  sums[2][v], LoadScales<kMode>(scales + v * kScaleBytes<kMode>));
+              sums[2][v] = sums[1][v];
+              sums[1][v] = sums[0][v];
+              sums[0][v] = Load(bias + v * kLanes);
             }
-            codes = NarrowInLanes(scaled[0], scaled[1], scaled[2], scaled[3],
-                                  LoadOutputRange(args.output));
           }
-          StoreRows<1>(outputs, out, codes);
+          in += walk.pixel_bytes;
         }
-        out += walk.pixel_bytes;
-        if (out == output_row_bytes) break;
       }
     }
   }
@@ -217,6 +238,7 @@ KERNSMITH_INLINE void DotFromMemory_3x3s1_1r16c(const Qs8DwrowsArgs& args) {
 // window column.
 template <Requantization kMode>
 KERNSMITH_INLINE void DotFromMemory_3x3s2_2r8c(const Qs8DwrowsArgs& args) {
+  const bool guarded = args.guarded;
   const bool rectified = args.rectified;
   const bool padding_counts = args.input_zero_point != 0;
   const RowWalk walk = args.walk;
@@ -240,12 +262,7 @@ KERNSMITH_INLINE void DotFromMemory_3x3s2_2r8c(const Qs8DwrowsArgs& args) {
       size_t out = 0 - 1 * walk.pixel_bytes;
       VecI32 sums[2][kRowPlanes] = {};  // The youngest output first.
       while (true) {
-        KERNSMITH_UNROLL
-        for (size_t v = 0; v < kRowPlanes; ++v) {
-          sums[1][v] = sums[0][v];
-          sums[0][v] = Load(bias + v * kLanes);
-        }
-        if (in < input_row_bytes || padding_counts) {
+        {
           VecBytes column[3];
           if (__builtin_expect(in < input_row_bytes, true)) {
             column[0] = LoadRows<2>(inputs + 0, 2, in);
@@ -255,55 +272,43 @@ KERNSMITH_INLINE void DotFromMemory_3x3s2_2r8c(const Qs8DwrowsArgs& args) {
             KERNSMITH_UNROLL
             for (VecBytes& row : column) row = SplatBytes(args.input_zero_point);
           }
-          KERNSMITH_UNROLL
-          for (size_t v = 0; v < kRowPlanes; ++v) {
-            const auto quads0 = SpreadQuads(column[0], column[1], column[2], column[2], v);
-            sums[0][v] = AddProducts(sums[0][v], quads0,
-                                     LoadColumns(weights + (0 * kRowPlanes + v) * kByteLanes));
-            sums[1][v] = AddProducts(sums[1][v], quads0,
-                                     LoadColumns(weights + (2 * kRowPlanes + v) * kByteLanes));
-          }
-          const int8_t* remainders = weights + (kWeightVectors + 1) * kByteLanes;
-          for (uint32_t mask = remainder_mask; __builtin_expect(mask != 0, false);
-               mask >>= kRowPlanes) {
+          if (__builtin_expect(in < input_row_bytes, true) || padding_counts) {
             KERNSMITH_UNROLL
             for (size_t v = 0; v < kRowPlanes; ++v) {
-              if ((mask >> v & 1) == 0) continue;
-              const auto quads0 = SpreadQuads(column[0], column[1], column[2], column[2], v);
-              sums[0][v] = AddProducts(sums[0][v], quads0,
-                                       LoadColumns(remainders + (0 * kRowPlanes + v) * kByteLanes));
-              sums[1][v] = AddProducts(sums[1][v], quads0,
-                                       LoadColumns(remainders + (2 * kRowPlanes + v) * kByteLanes));
+              sums[1][v] = sums[0][v];
+              sums[0][v] = Load(bias + v * kLanes);
+              const auto quads0 = SpreadQuads(column[0], column[1], column[2], column[1], v);
+              sums[1][v] = InOrder(AddProducts(
+                  sums[1][v], quads0, LoadColumns(weights + (2 * kRowPlanes + v) * kByteLanes)));
+              sums[0][v] = InOrder(AddProducts(
+                  sums[0][v], quads0, LoadColumns(weights + (0 * kRowPlanes + v) * kByteLanes)));
             }
-            remainders += kWeightVectors * kByteLanes;
-          }
-        }
-        in += walk.pixel_bytes;
-        if (out < output_row_bytes) {
-          VecBytes codes;
-          if (__builtin_expect(rectified, true)) {
-            VecI32 scaled[kRowPlanes];
-            KERNSMITH_UNROLL
-            for (size_t v = 0; v < kRowPlanes; ++v) {
-              scaled[v] = Requantize</*kGuard=*/false>(
-                  sums[1][v], LoadScales<kMode>(scales + v * kScaleBytes<kMode>));
+            const int8_t* remainders = weights + (kWeightVectors + 1) * kByteLanes;
+            for (uint32_t mask = remainder_mask; __builtin_expect(mask != 0, false);
+                 mask >>= kRowPlanes) {
+              KERNSMITH_UNROLL
+              for (size_t v = 0; v < kRowPlanes; ++v) {
+                if ((mask >> v & 1) == 0) continue;
+                const auto quads0 = SpreadQuads(column[0], column[1], column[2], column[1], v);
+                sums[1][v] = InOrder(
+                    AddProducts(sums[1][v], quads0,
+                                LoadColumns(remainders + (2 * kRowPlanes + v) * kByteLanes)));
+                sums[0][v] = InOrder(
+                    AddProducts(sums[0][v], quads0,
+                                LoadColumns(remainders + (0 * kRowPlanes + v) * kByteLanes)));
+              }
+              remainders += kWeightVectors * kByteLanes;
             }
-            codes = NarrowRectified(scaled[0], scaled[1], scaled[2], scaled[3]);
           } else {
-            VecI32 scaled[kRowPlanes];
             KERNSMITH_UNROLL
             for (size_t v = 0; v < kRowPlanes; ++v) {
-              scaled[v] = Requantize</*kGuard=*/true>(
-                  sums[1][v], LoadScales<kMode>(scales + v * kScaleBytes<kMode>));
+              sums[1][v] = sums[0][v];
+              sums[0][v] = Load(bias + v * kLanes);
             }
-            codes = NarrowInLanes(scaled[0], scaled[1], scaled[2], scaled[3],
-                                  LoadOutputRange(args.output));
           }
-          StoreRows<2>(outputs, out, codes);
+          in += walk.pixel_bytes;
         }
-        out += walk.pixel_bytes;
-        if (out == output_row_bytes) break;
-        if (in < input_row_bytes || padding_counts) {
+        {
           VecBytes column[3];
           if (__builtin_expect(in < input_row_bytes, true)) {
             column[0] = LoadRows<2>(inputs + 0, 2, in);
@@ -313,26 +318,53 @@ KERNSMITH_INLINE void DotFromMemory_3x3s2_2r8c(const Qs8DwrowsArgs& args) {
             KERNSMITH_UNROLL
             for (VecBytes& row : column) row = SplatBytes(args.input_zero_point);
           }
-          KERNSMITH_UNROLL
-          for (size_t v = 0; v < kRowPlanes; ++v) {
-            const auto quads0 = SpreadQuads(column[0], column[1], column[2], column[2], v);
-            sums[0][v] = AddProducts(sums[0][v], quads0,
-                                     LoadColumns(weights + (1 * kRowPlanes + v) * kByteLanes));
+          // The previous column ended an output. Loading first gave its products time to finish.
+          if (__builtin_expect(out < output_row_bytes, true)) {
+            VecI32 scaled[kRowPlanes];
+            if (__builtin_expect(guarded, false)) {
+              KERNSMITH_UNROLL
+              for (size_t v = 0; v < kRowPlanes; ++v) {
+                scaled[v] = Requantize</*kGuard=*/true>(
+                    sums[1][v], LoadScales<kMode>(scales + v * kScaleBytes<kMode>));
+              }
+            } else {
+              KERNSMITH_UNROLL
+              for (size_t v = 0; v < kRowPlanes; ++v) {
+                scaled[v] = Requantize</*kGuard=*/false>(
+                    sums[1][v], LoadScales<kMode>(scales + v * kScaleBytes<kMode>));
+              }
+            }
+            const VecBytes codes = __builtin_expect(rectified, true)
+                                       ? NarrowRectified(scaled[0], scaled[1], scaled[2], scaled[3])
+                                       : NarrowInLanes(scaled[0], scaled[1], scaled[2], scaled[3],
+                                                       LoadOutputRange(args.output));
+            StoreRows<2>(outputs, out, codes);
           }
-          const int8_t* remainders = weights + (kWeightVectors + 1) * kByteLanes;
-          for (uint32_t mask = remainder_mask; __builtin_expect(mask != 0, false);
-               mask >>= kRowPlanes) {
+          out += walk.pixel_bytes;
+          if (out == output_row_bytes) break;
+          if (__builtin_expect(in < input_row_bytes, true) || padding_counts) {
             KERNSMITH_UNROLL
             for (size_t v = 0; v < kRowPlanes; ++v) {
-              if ((mask >> v & 1) == 0) continue;
-              const auto quads0 = SpreadQuads(column[0], column[1], column[2], column[2], v);
-              sums[0][v] = AddProducts(sums[0][v], quads0,
-                                       LoadColumns(remainders + (1 * kRowPlanes + v) * kByteLanes));
+              const auto quads0 = SpreadQuads(column[0], column[1], column[2], column[1], v);
+              sums[0][v] = InOrder(AddProducts(
+                  sums[0][v], quads0, LoadColumns(weights + (1 * kRowPlanes + v) * kByteLanes)));
             }
-            remainders += kWeightVectors * kByteLanes;
+            const int8_t* remainders = weights + (kWeightVectors + 1) * kByteLanes;
+            for (uint32_t mask = remainder_mask; __builtin_expect(mask != 0, false);
+                 mask >>= kRowPlanes) {
+              KERNSMITH_UNROLL
+              for (size_t v = 0; v < kRowPlanes; ++v) {
+                if ((mask >> v & 1) == 0) continue;
+                const auto quads0 = SpreadQuads(column[0], column[1], column[2], column[1], v);
+                sums[0][v] = InOrder(
+                    AddProducts(sums[0][v], quads0,
+                                LoadColumns(remainders + (1 * kRowPlanes + v) * kByteLanes)));
+              }
+              remainders += kWeightVectors * kByteLanes;
+            }
           }
+          in += walk.pixel_bytes;
         }
-        in += walk.pixel_bytes;
       }
     }
   }
@@ -342,6 +374,7 @@ KERNSMITH_INLINE void DotFromMemory_3x3s2_2r8c(const Qs8DwrowsArgs& args) {
 // window column.
 template <Requantization kMode>
 KERNSMITH_INLINE void DotFromMemory_3x3s2_1r16c(const Qs8DwrowsArgs& args) {
+  const bool guarded = args.guarded;
   const bool rectified = args.rectified;
   const bool padding_counts = args.input_zero_point != 0;
   const RowWalk walk = args.walk;
@@ -365,12 +398,7 @@ KERNSMITH_INLINE void DotFromMemory_3x3s2_1r16c(const Qs8DwrowsArgs& args) {
       size_t out = 0 - 1 * walk.pixel_bytes;
       VecI32 sums[2][kRowPlanes] = {};  // The youngest output first.
       while (true) {
-        KERNSMITH_UNROLL
-        for (size_t v = 0; v < kRowPlanes; ++v) {
-          sums[1][v] = sums[0][v];
-          sums[0][v] = Load(bias + v * kLanes);
-        }
-        if (in < input_row_bytes || padding_counts) {
+        {
           VecBytes column[3];
           if (__builtin_expect(in < input_row_bytes, true)) {
             column[0] = LoadRows<1>(inputs + 0, 2, in);
@@ -380,55 +408,43 @@ KERNSMITH_INLINE void DotFromMemory_3x3s2_1r16c(const Qs8DwrowsArgs& args) {
             KERNSMITH_UNROLL
             for (VecBytes& row : column) row = SplatBytes(args.input_zero_point);
           }
-          KERNSMITH_UNROLL
-          for (size_t v = 0; v < kRowPlanes; ++v) {
-            const auto quads0 = SpreadQuads(column[0], column[1], column[2], column[2], v);
-            sums[0][v] = AddProducts(sums[0][v], quads0,
-                                     LoadColumns(weights + (0 * kRowPlanes + v) * kByteLanes));
-            sums[1][v] = AddProducts(sums[1][v], quads0,
-                                     LoadColumns(weights + (2 * kRowPlanes + v) * kByteLanes));
-          }
-          const int8_t* remainders = weights + (kWeightVectors + 1) * kByteLanes;
-          for (uint32_t mask = remainder_mask; __builtin_expect(mask != 0, false);
-               mask >>= kRowPlanes) {
+          if (__builtin_expect(in < input_row_bytes, true) || padding_counts) {
             KERNSMITH_UNROLL
             for (size_t v = 0; v < kRowPlanes; ++v) {
-              if ((mask >> v & 1) == 0) continue;
-              const auto quads0 = SpreadQuads(column[0], column[1], column[2], column[2], v);
-              sums[0][v] = AddProducts(sums[0][v], quads0,
-                                       LoadColumns(remainders + (0 * kRowPlanes + v) * kByteLanes));
-              sums[1][v] = AddProducts(sums[1][v], quads0,
-                                       LoadColumns(remainders + (2 * kRowPlanes + v) * kByteLanes));
+              sums[1][v] = sums[0][v];
+              sums[0][v] = Load(bias + v * kLanes);
+              const auto quads0 = SpreadQuads(column[0], column[1], column[2], column[1], v);
+              sums[1][v] = InOrder(AddProducts(
+                  sums[1][v], quads0, LoadColumns(weights + (2 * kRowPlanes + v) * kByteLanes)));
+              sums[0][v] = InOrder(AddProducts(
+                  sums[0][v], quads0, LoadColumns(weights + (0 * kRowPlanes + v) * kByteLanes)));
             }
-            remainders += kWeightVectors * kByteLanes;
-          }
-        }
-        in += walk.pixel_bytes;
-        if (out < output_row_bytes) {
-          VecBytes codes;
-          if (__builtin_expect(rectified, true)) {
-            VecI32 scaled[kRowPlanes];
-            KERNSMITH_UNROLL
-            for (size_t v = 0; v < kRowPlanes; ++v) {
-              scaled[v] = Requantize</*kGuard=*/false>(
-                  sums[1][v], LoadScales<kMode>(scales + v * kScaleBytes<kMode>));
+            const int8_t* remainders = weights + (kWeightVectors + 1) * kByteLanes;
+            for (uint32_t mask = remainder_mask; __builtin_expect(mask != 0, false);
+                 mask >>= kRowPlanes) {
+              KERNSMITH_UNROLL
+              for (size_t v = 0; v < kRowPlanes; ++v) {
+                if ((mask >> v & 1) == 0) continue;
+                const auto quads0 = SpreadQuads(column[0], column[1], column[2], column[1], v);
+                sums[1][v] = InOrder(
+                    AddProducts(sums[1][v], quads0,
+                                LoadColumns(remainders + (2 * kRowPlanes + v) * kByteLanes)));
+                sums[0][v] = InOrder(
+                    AddProducts(sums[0][v], quads0,
+                                LoadColumns(remainders + (0 * kRowPlanes + v) * kByteLanes)));
+              }
+              remainders += kWeightVectors * kByteLanes;
             }
-            codes = NarrowRectified(scaled[0], scaled[1], scaled[2], scaled[3]);
           } else {
-            VecI32 scaled[kRowPlanes];
             KERNSMITH_UNROLL
             for (size_t v = 0; v < kRowPlanes; ++v) {
-              scaled[v] = Requantize</*kGuard=*/true>(
-                  sums[1][v], LoadScales<kMode>(scales + v * kScaleBytes<kMode>));
+              sums[1][v] = sums[0][v];
+              sums[0][v] = Load(bias + v * kLanes);
             }
-            codes = NarrowInLanes(scaled[0], scaled[1], scaled[2], scaled[3],
-                                  LoadOutputRange(args.output));
           }
-          StoreRows<1>(outputs, out, codes);
+          in += walk.pixel_bytes;
         }
-        out += walk.pixel_bytes;
-        if (out == output_row_bytes) break;
-        if (in < input_row_bytes || padding_counts) {
+        {
           VecBytes column[3];
           if (__builtin_expect(in < input_row_bytes, true)) {
             column[0] = LoadRows<1>(inputs + 0, 2, in);
@@ -438,26 +454,53 @@ KERNSMITH_INLINE void DotFromMemory_3x3s2_1r16c(const Qs8DwrowsArgs& args) {
             KERNSMITH_UNROLL
             for (VecBytes& row : column) row = SplatBytes(args.input_zero_point);
           }
-          KERNSMITH_UNROLL
-          for (size_t v = 0; v < kRowPlanes; ++v) {
-            const auto quads0 = SpreadQuads(column[0], column[1], column[2], column[2], v);
-            sums[0][v] = AddProducts(sums[0][v], quads0,
-                                     LoadColumns(weights + (1 * kRowPlanes + v) * kByteLanes));
+          // The previous column ended an output. Loading first gave its products time to finish.
+          if (__builtin_expect(out < output_row_bytes, true)) {
+            VecI32 scaled[kRowPlanes];
+            if (__builtin_expect(guarded, false)) {
+              KERNSMITH_UNROLL
+              for (size_t v = 0; v < kRowPlanes; ++v) {
+                scaled[v] = Requantize</*kGuard=*/true>(
+                    sums[1][v], LoadScales<kMode>(scales + v * kScaleBytes<kMode>));
+              }
+            } else {
+              KERNSMITH_UNROLL
+              for (size_t v = 0; v < kRowPlanes; ++v) {
+                scaled[v] = Requantize</*kGuard=*/false>(
+                    sums[1][v], LoadScales<kMode>(scales + v * kScaleBytes<kMode>));
+              }
+            }
+            const VecBytes codes = __builtin_expect(rectified, true)
+                                       ? NarrowRectified(scaled[0], scaled[1], scaled[2], scaled[3])
+                                       : NarrowInLanes(scaled[0], scaled[1], scaled[2], scaled[3],
+                                                       LoadOutputRange(args.output));
+            StoreRows<1>(outputs, out, codes);
           }
-          const int8_t* remainders = weights + (kWeightVectors + 1) * kByteLanes;
-          for (uint32_t mask = remainder_mask; __builtin_expect(mask != 0, false);
-               mask >>= kRowPlanes) {
+          out += walk.pixel_bytes;
+          if (out == output_row_bytes) break;
+          if (__builtin_expect(in < input_row_bytes, true) || padding_counts) {
             KERNSMITH_UNROLL
             for (size_t v = 0; v < kRowPlanes; ++v) {
-              if ((mask >> v & 1) == 0) continue;
-              const auto quads0 = SpreadQuads(column[0], column[1], column[2], column[2], v);
-              sums[0][v] = AddProducts(sums[0][v], quads0,
-                                       LoadColumns(remainders + (1 * kRowPlanes + v) * kByteLanes));
+              const auto quads0 = SpreadQuads(column[0], column[1], column[2], column[1], v);
+              sums[0][v] = InOrder(AddProducts(
+                  sums[0][v], quads0, LoadColumns(weights + (1 * kRowPlanes + v) * kByteLanes)));
             }
-            remainders += kWeightVectors * kByteLanes;
+            const int8_t* remainders = weights + (kWeightVectors + 1) * kByteLanes;
+            for (uint32_t mask = remainder_mask; __builtin_expect(mask != 0, false);
+                 mask >>= kRowPlanes) {
+              KERNSMITH_UNROLL
+              for (size_t v = 0; v < kRowPlanes; ++v) {
+                if ((mask >> v & 1) == 0) continue;
+                const auto quads0 = SpreadQuads(column[0], column[1], column[2], column[1], v);
+                sums[0][v] = InOrder(
+                    AddProducts(sums[0][v], quads0,
+                                LoadColumns(remainders + (1 * kRowPlanes + v) * kByteLanes)));
+              }
+              remainders += kWeightVectors * kByteLanes;
+            }
           }
+          in += walk.pixel_bytes;
         }
-        in += walk.pixel_bytes;
       }
     }
   }
@@ -467,6 +510,7 @@ KERNSMITH_INLINE void DotFromMemory_3x3s2_1r16c(const Qs8DwrowsArgs& args) {
 // window column.
 template <Requantization kMode>
 KERNSMITH_INLINE void DotFromMemory_5x5s1_1r16c(const Qs8DwrowsArgs& args) {
+  const bool guarded = args.guarded;
   const bool rectified = args.rectified;
   const bool padding_counts = args.input_zero_point != 0;
   const RowWalk walk = args.walk;
@@ -487,18 +531,10 @@ KERNSMITH_INLINE void DotFromMemory_5x5s1_1r16c(const Qs8DwrowsArgs& args) {
 
       // Both offsets start left of the image, where they wrap, so one comparison checks both edges.
       size_t in = 0 - walk.pad_left * walk.pixel_bytes;
-      size_t out = 0 - 4 * walk.pixel_bytes;
+      size_t out = 0 - 5 * walk.pixel_bytes;
       VecI32 sums[5][kRowPlanes] = {};  // The youngest output first.
       while (true) {
-        KERNSMITH_UNROLL
-        for (size_t v = 0; v < kRowPlanes; ++v) {
-          sums[4][v] = sums[3][v];
-          sums[3][v] = sums[2][v];
-          sums[2][v] = sums[1][v];
-          sums[1][v] = sums[0][v];
-          sums[0][v] = Load(bias + v * kLanes);
-        }
-        if (in < input_row_bytes || padding_counts) {
+        {
           VecBytes column[5];
           if (__builtin_expect(in < input_row_bytes, true)) {
             column[0] = LoadRows<1>(inputs + 0, 1, in);
@@ -510,88 +546,114 @@ KERNSMITH_INLINE void DotFromMemory_5x5s1_1r16c(const Qs8DwrowsArgs& args) {
             KERNSMITH_UNROLL
             for (VecBytes& row : column) row = SplatBytes(args.input_zero_point);
           }
-          KERNSMITH_UNROLL
-          for (size_t v = 0; v < kRowPlanes; ++v) {
-            const auto quads0 = SpreadQuads(column[0], column[1], column[2], column[3], v);
-            sums[0][v] = AddProducts(sums[0][v], quads0,
-                                     LoadColumns(weights + (0 * kRowPlanes + v) * kByteLanes));
-            sums[1][v] = AddProducts(sums[1][v], quads0,
-                                     LoadColumns(weights + (2 * kRowPlanes + v) * kByteLanes));
-            sums[2][v] = AddProducts(sums[2][v], quads0,
-                                     LoadColumns(weights + (4 * kRowPlanes + v) * kByteLanes));
-            sums[3][v] = AddProducts(sums[3][v], quads0,
-                                     LoadColumns(weights + (6 * kRowPlanes + v) * kByteLanes));
-            sums[4][v] = AddProducts(sums[4][v], quads0,
-                                     LoadColumns(weights + (8 * kRowPlanes + v) * kByteLanes));
-            const auto quads1 = SpreadQuads(column[4], column[4], column[4], column[4], v);
-            sums[0][v] = AddProducts(sums[0][v], quads1,
-                                     LoadColumns(weights + (1 * kRowPlanes + v) * kByteLanes));
-            sums[1][v] = AddProducts(sums[1][v], quads1,
-                                     LoadColumns(weights + (3 * kRowPlanes + v) * kByteLanes));
-            sums[2][v] = AddProducts(sums[2][v], quads1,
-                                     LoadColumns(weights + (5 * kRowPlanes + v) * kByteLanes));
-            sums[3][v] = AddProducts(sums[3][v], quads1,
-                                     LoadColumns(weights + (7 * kRowPlanes + v) * kByteLanes));
-            sums[4][v] = AddProducts(sums[4][v], quads1,
-                                     LoadColumns(weights + (9 * kRowPlanes + v) * kByteLanes));
+          // The previous column ended an output. Loading first gave its products time to finish.
+          if (__builtin_expect(out < output_row_bytes, true)) {
+            VecI32 scaled[kRowPlanes];
+            if (__builtin_expect(guarded, false)) {
+              KERNSMITH_UNROLL
+              for (size_t v = 0; v < kRowPlanes; ++v) {
+                scaled[v] = Requantize</*kGuard=*/true>(
+                    sums[4][v], LoadScales<kMode>(scales + v * kScaleBytes<kMode>));
+              }
+            } else {
+              KERNSMITH_UNROLL
+              for (size_t v = 0; v < kRowPlanes; ++v) {
+                scaled[v] = Requantize</*kGuard=*/false>(
+                    sums[4][v], LoadScales<kMode>(scales + v * kScaleBytes<kMode>));
+              }
+            }
+            const VecBytes codes = __builtin_expect(rectified, true)
+                                       ? NarrowRectified(scaled[0], scaled[1], scaled[2], scaled[3])
+                                       : NarrowInLanes(scaled[0], scaled[1], scaled[2], scaled[3],
+                                                       LoadOutputRange(args.output));
+            StoreRows<1>(outputs, out, codes);
           }
-          const int8_t* remainders = weights + (kWeightVectors + 1) * kByteLanes;
-          for (uint32_t mask = remainder_mask; __builtin_expect(mask != 0, false);
-               mask >>= kRowPlanes) {
+          out += walk.pixel_bytes;
+          if (out == output_row_bytes) break;
+          if (__builtin_expect(in < input_row_bytes, true) || padding_counts) {
             KERNSMITH_UNROLL
             for (size_t v = 0; v < kRowPlanes; ++v) {
-              if ((mask >> v & 1) == 0) continue;
+              sums[4][v] = sums[3][v];
+              sums[3][v] = sums[2][v];
+              sums[2][v] = sums[1][v];
+              sums[1][v] = sums[0][v];
+              sums[0][v] = Load(bias + v * kLanes);
               const auto quads0 = SpreadQuads(column[0], column[1], column[2], column[3], v);
-              sums[0][v] = AddProducts(sums[0][v], quads0,
-                                       LoadColumns(remainders + (0 * kRowPlanes + v) * kByteLanes));
-              sums[1][v] = AddProducts(sums[1][v], quads0,
-                                       LoadColumns(remainders + (2 * kRowPlanes + v) * kByteLanes));
-              sums[2][v] = AddProducts(sums[2][v], quads0,
-                                       LoadColumns(remainders + (4 * kRowPlanes + v) * kByteLanes));
-              sums[3][v] = AddProducts(sums[3][v], quads0,
-                                       LoadColumns(remainders + (6 * kRowPlanes + v) * kByteLanes));
-              sums[4][v] = AddProducts(sums[4][v], quads0,
-                                       LoadColumns(remainders + (8 * kRowPlanes + v) * kByteLanes));
-              const auto quads1 = SpreadQuads(column[4], column[4], column[4], column[4], v);
-              sums[0][v] = AddProducts(sums[0][v], quads1,
-                                       LoadColumns(remainders + (1 * kRowPlanes + v) * kByteLanes));
-              sums[1][v] = AddProducts(sums[1][v], quads1,
-                                       LoadColumns(remainders + (3 * kRowPlanes + v) * kByteLanes));
-              sums[2][v] = AddProducts(sums[2][v], quads1,
-                                       LoadColumns(remainders + (5 * kRowPlanes + v) * kByteLanes));
-              sums[3][v] = AddProducts(sums[3][v], quads1,
-                                       LoadColumns(remainders + (7 * kRowPlanes + v) * kByteLanes));
-              sums[4][v] = AddProducts(sums[4][v], quads1,
-                                       LoadColumns(remainders + (9 * kRowPlanes + v) * kByteLanes));
+              sums[4][v] = InOrder(AddProducts(
+                  sums[4][v], quads0, LoadColumns(weights + (8 * kRowPlanes + v) * kByteLanes)));
+              sums[3][v] = InOrder(AddProducts(
+                  sums[3][v], quads0, LoadColumns(weights + (6 * kRowPlanes + v) * kByteLanes)));
+              sums[2][v] = InOrder(AddProducts(
+                  sums[2][v], quads0, LoadColumns(weights + (4 * kRowPlanes + v) * kByteLanes)));
+              sums[1][v] = InOrder(AddProducts(
+                  sums[1][v], quads0, LoadColumns(weights + (2 * kRowPlanes + v) * kByteLanes)));
+              sums[0][v] = InOrder(AddProducts(
+                  sums[0][v], quads0, LoadColumns(weights + (0 * kRowPlanes + v) * kByteLanes)));
+              const auto quads1 = SpreadQuads(column[4], column[2], column[4], column[2], v);
+              sums[4][v] = InOrder(AddProducts(
+                  sums[4][v], quads1, LoadColumns(weights + (9 * kRowPlanes + v) * kByteLanes)));
+              sums[3][v] = InOrder(AddProducts(
+                  sums[3][v], quads1, LoadColumns(weights + (7 * kRowPlanes + v) * kByteLanes)));
+              sums[2][v] = InOrder(AddProducts(
+                  sums[2][v], quads1, LoadColumns(weights + (5 * kRowPlanes + v) * kByteLanes)));
+              sums[1][v] = InOrder(AddProducts(
+                  sums[1][v], quads1, LoadColumns(weights + (3 * kRowPlanes + v) * kByteLanes)));
+              sums[0][v] = InOrder(AddProducts(
+                  sums[0][v], quads1, LoadColumns(weights + (1 * kRowPlanes + v) * kByteLanes)));
             }
-            remainders += kWeightVectors * kByteLanes;
-          }
-        }
-        in += walk.pixel_bytes;
-        if (out < output_row_bytes) {
-          VecBytes codes;
-          if (__builtin_expect(rectified, true)) {
-            VecI32 scaled[kRowPlanes];
-            KERNSMITH_UNROLL
-            for (size_t v = 0; v < kRowPlanes; ++v) {
-              scaled[v] = Requantize</*kGuard=*/false>(
-                  sums[4][v], LoadScales<kMode>(scales + v * kScaleBytes<kMode>));
+            const int8_t* remainders = weights + (kWeightVectors + 1) * kByteLanes;
+            for (uint32_t mask = remainder_mask; __builtin_expect(mask != 0, false);
+                 mask >>= kRowPlanes) {
+              KERNSMITH_UNROLL
+              for (size_t v = 0; v < kRowPlanes; ++v) {
+                if ((mask >> v & 1) == 0) continue;
+                const auto quads0 = SpreadQuads(column[0], column[1], column[2], column[3], v);
+                sums[4][v] = InOrder(
+                    AddProducts(sums[4][v], quads0,
+                                LoadColumns(remainders + (8 * kRowPlanes + v) * kByteLanes)));
+                sums[3][v] = InOrder(
+                    AddProducts(sums[3][v], quads0,
+                                LoadColumns(remainders + (6 * kRowPlanes + v) * kByteLanes)));
+                sums[2][v] = InOrder(
+                    AddProducts(sums[2][v], quads0,
+                                LoadColumns(remainders + (4 * kRowPlanes + v) * kByteLanes)));
+                sums[1][v] = InOrder(
+                    AddProducts(sums[1][v], quads0,
+                                LoadColumns(remainders + (2 * kRowPlanes + v) * kByteLanes)));
+                sums[0][v] = InOrder(
+                    AddProducts(sums[0][v], quads0,
+                                LoadColumns(remainders + (0 * kRowPlanes + v) * kByteLanes)));
+                const auto quads1 = SpreadQuads(column[4], column[2], column[4], column[2], v);
+                sums[4][v] = InOrder(
+                    AddProducts(sums[4][v], quads1,
+                                LoadColumns(remainders + (9 * kRowPlanes + v) * kByteLanes)));
+                sums[3][v] = InOrder(
+                    AddProducts(sums[3][v], quads1,
+                                LoadColumns(remainders + (7 * kRowPlanes + v) * kByteLanes)));
+                sums[2][v] = InOrder(
+                    AddProducts(sums[2][v], quads1,
+                                LoadColumns(remainders + (5 * kRowPlanes + v) * kByteLanes)));
+                sums[1][v] = InOrder(
+                    AddProducts(sums[1][v], quads1,
+                                LoadColumns(remainders + (3 * kRowPlanes + v) * kByteLanes)));
+                sums[0][v] = InOrder(
+                    AddProducts(sums[0][v], quads1,
+                                LoadColumns(remainders + (1 * kRowPlanes + v) * kByteLanes)));
+              }
+              remainders += kWeightVectors * kByteLanes;
             }
-            codes = NarrowRectified(scaled[0], scaled[1], scaled[2], scaled[3]);
           } else {
-            VecI32 scaled[kRowPlanes];
             KERNSMITH_UNROLL
             for (size_t v = 0; v < kRowPlanes; ++v) {
-              scaled[v] = Requantize</*kGuard=*/true>(
-                  sums[4][v], LoadScales<kMode>(scales + v * kScaleBytes<kMode>));
+              sums[4][v] = sums[3][v];
+              sums[3][v] = sums[2][v];
+              sums[2][v] = sums[1][v];
+              sums[1][v] = sums[0][v];
+              sums[0][v] = Load(bias + v * kLanes);
             }
-            codes = NarrowInLanes(scaled[0], scaled[1], scaled[2], scaled[3],
-                                  LoadOutputRange(args.output));
           }
-          StoreRows<1>(outputs, out, codes);
+          in += walk.pixel_bytes;
         }
-        out += walk.pixel_bytes;
-        if (out == output_row_bytes) break;
       }
     }
   }
@@ -601,6 +663,7 @@ KERNSMITH_INLINE void DotFromMemory_5x5s1_1r16c(const Qs8DwrowsArgs& args) {
 // window column.
 template <Requantization kMode>
 KERNSMITH_INLINE void DotFromMemory_5x5s2_1r16c(const Qs8DwrowsArgs& args) {
+  const bool guarded = args.guarded;
   const bool rectified = args.rectified;
   const bool padding_counts = args.input_zero_point != 0;
   const RowWalk walk = args.walk;
@@ -624,13 +687,7 @@ KERNSMITH_INLINE void DotFromMemory_5x5s2_1r16c(const Qs8DwrowsArgs& args) {
       size_t out = 0 - 2 * walk.pixel_bytes;
       VecI32 sums[3][kRowPlanes] = {};  // The youngest output first.
       while (true) {
-        KERNSMITH_UNROLL
-        for (size_t v = 0; v < kRowPlanes; ++v) {
-          sums[2][v] = sums[1][v];
-          sums[1][v] = sums[0][v];
-          sums[0][v] = Load(bias + v * kLanes);
-        }
-        if (in < input_row_bytes || padding_counts) {
+        {
           VecBytes column[5];
           if (__builtin_expect(in < input_row_bytes, true)) {
             column[0] = LoadRows<1>(inputs + 0, 2, in);
@@ -642,73 +699,67 @@ KERNSMITH_INLINE void DotFromMemory_5x5s2_1r16c(const Qs8DwrowsArgs& args) {
             KERNSMITH_UNROLL
             for (VecBytes& row : column) row = SplatBytes(args.input_zero_point);
           }
-          KERNSMITH_UNROLL
-          for (size_t v = 0; v < kRowPlanes; ++v) {
-            const auto quads0 = SpreadQuads(column[0], column[1], column[2], column[3], v);
-            sums[0][v] = AddProducts(sums[0][v], quads0,
-                                     LoadColumns(weights + (0 * kRowPlanes + v) * kByteLanes));
-            sums[1][v] = AddProducts(sums[1][v], quads0,
-                                     LoadColumns(weights + (4 * kRowPlanes + v) * kByteLanes));
-            sums[2][v] = AddProducts(sums[2][v], quads0,
-                                     LoadColumns(weights + (8 * kRowPlanes + v) * kByteLanes));
-            const auto quads1 = SpreadQuads(column[4], column[4], column[4], column[4], v);
-            sums[0][v] = AddProducts(sums[0][v], quads1,
-                                     LoadColumns(weights + (1 * kRowPlanes + v) * kByteLanes));
-            sums[1][v] = AddProducts(sums[1][v], quads1,
-                                     LoadColumns(weights + (5 * kRowPlanes + v) * kByteLanes));
-            sums[2][v] = AddProducts(sums[2][v], quads1,
-                                     LoadColumns(weights + (9 * kRowPlanes + v) * kByteLanes));
-          }
-          const int8_t* remainders = weights + (kWeightVectors + 1) * kByteLanes;
-          for (uint32_t mask = remainder_mask; __builtin_expect(mask != 0, false);
-               mask >>= kRowPlanes) {
+          if (__builtin_expect(in < input_row_bytes, true) || padding_counts) {
             KERNSMITH_UNROLL
             for (size_t v = 0; v < kRowPlanes; ++v) {
-              if ((mask >> v & 1) == 0) continue;
+              sums[2][v] = sums[1][v];
+              sums[1][v] = sums[0][v];
+              sums[0][v] = Load(bias + v * kLanes);
               const auto quads0 = SpreadQuads(column[0], column[1], column[2], column[3], v);
-              sums[0][v] = AddProducts(sums[0][v], quads0,
-                                       LoadColumns(remainders + (0 * kRowPlanes + v) * kByteLanes));
-              sums[1][v] = AddProducts(sums[1][v], quads0,
-                                       LoadColumns(remainders + (4 * kRowPlanes + v) * kByteLanes));
-              sums[2][v] = AddProducts(sums[2][v], quads0,
-                                       LoadColumns(remainders + (8 * kRowPlanes + v) * kByteLanes));
-              const auto quads1 = SpreadQuads(column[4], column[4], column[4], column[4], v);
-              sums[0][v] = AddProducts(sums[0][v], quads1,
-                                       LoadColumns(remainders + (1 * kRowPlanes + v) * kByteLanes));
-              sums[1][v] = AddProducts(sums[1][v], quads1,
-                                       LoadColumns(remainders + (5 * kRowPlanes + v) * kByteLanes));
-              sums[2][v] = AddProducts(sums[2][v], quads1,
-                                       LoadColumns(remainders + (9 * kRowPlanes + v) * kByteLanes));
+              sums[2][v] = InOrder(AddProducts(
+                  sums[2][v], quads0, LoadColumns(weights + (8 * kRowPlanes + v) * kByteLanes)));
+              sums[1][v] = InOrder(AddProducts(
+                  sums[1][v], quads0, LoadColumns(weights + (4 * kRowPlanes + v) * kByteLanes)));
+              sums[0][v] = InOrder(AddProducts(
+                  sums[0][v], quads0, LoadColumns(weights + (0 * kRowPlanes + v) * kByteLanes)));
+              const auto quads1 = SpreadQuads(column[4], column[2], column[4], column[2], v);
+              sums[2][v] = InOrder(AddProducts(
+                  sums[2][v], quads1, LoadColumns(weights + (9 * kRowPlanes + v) * kByteLanes)));
+              sums[1][v] = InOrder(AddProducts(
+                  sums[1][v], quads1, LoadColumns(weights + (5 * kRowPlanes + v) * kByteLanes)));
+              sums[0][v] = InOrder(AddProducts(
+                  sums[0][v], quads1, LoadColumns(weights + (1 * kRowPlanes + v) * kByteLanes)));
             }
-            remainders += kWeightVectors * kByteLanes;
-          }
-        }
-        in += walk.pixel_bytes;
-        if (out < output_row_bytes) {
-          VecBytes codes;
-          if (__builtin_expect(rectified, true)) {
-            VecI32 scaled[kRowPlanes];
-            KERNSMITH_UNROLL
-            for (size_t v = 0; v < kRowPlanes; ++v) {
-              scaled[v] = Requantize</*kGuard=*/false>(
-                  sums[2][v], LoadScales<kMode>(scales + v * kScaleBytes<kMode>));
+            const int8_t* remainders = weights + (kWeightVectors + 1) * kByteLanes;
+            for (uint32_t mask = remainder_mask; __builtin_expect(mask != 0, false);
+                 mask >>= kRowPlanes) {
+              KERNSMITH_UNROLL
+              for (size_t v = 0; v < kRowPlanes; ++v) {
+                if ((mask >> v & 1) == 0) continue;
+                const auto quads0 = SpreadQuads(column[0], column[1], column[2], column[3], v);
+                sums[2][v] = InOrder(
+                    AddProducts(sums[2][v], quads0,
+                                LoadColumns(remainders + (8 * kRowPlanes + v) * kByteLanes)));
+                sums[1][v] = InOrder(
+                    AddProducts(sums[1][v], quads0,
+                                LoadColumns(remainders + (4 * kRowPlanes + v) * kByteLanes)));
+                sums[0][v] = InOrder(
+                    AddProducts(sums[0][v], quads0,
+                                LoadColumns(remainders + (0 * kRowPlanes + v) * kByteLanes)));
+                const auto quads1 = SpreadQuads(column[4], column[2], column[4], column[2], v);
+                sums[2][v] = InOrder(
+                    AddProducts(sums[2][v], quads1,
+                                LoadColumns(remainders + (9 * kRowPlanes + v) * kByteLanes)));
+                sums[1][v] = InOrder(
+                    AddProducts(sums[1][v], quads1,
+                                LoadColumns(remainders + (5 * kRowPlanes + v) * kByteLanes)));
+                sums[0][v] = InOrder(
+                    AddProducts(sums[0][v], quads1,
+                                LoadColumns(remainders + (1 * kRowPlanes + v) * kByteLanes)));
+              }
+              remainders += kWeightVectors * kByteLanes;
             }
-            codes = NarrowRectified(scaled[0], scaled[1], scaled[2], scaled[3]);
           } else {
-            VecI32 scaled[kRowPlanes];
             KERNSMITH_UNROLL
             for (size_t v = 0; v < kRowPlanes; ++v) {
-              scaled[v] = Requantize</*kGuard=*/true>(
-                  sums[2][v], LoadScales<kMode>(scales + v * kScaleBytes<kMode>));
+              sums[2][v] = sums[1][v];
+              sums[1][v] = sums[0][v];
+              sums[0][v] = Load(bias + v * kLanes);
             }
-            codes = NarrowInLanes(scaled[0], scaled[1], scaled[2], scaled[3],
-                                  LoadOutputRange(args.output));
           }
-          StoreRows<1>(outputs, out, codes);
+          in += walk.pixel_bytes;
         }
-        out += walk.pixel_bytes;
-        if (out == output_row_bytes) break;
-        if (in < input_row_bytes || padding_counts) {
+        {
           VecBytes column[5];
           if (__builtin_expect(in < input_row_bytes, true)) {
             column[0] = LoadRows<1>(inputs + 0, 2, in);
@@ -720,40 +771,70 @@ KERNSMITH_INLINE void DotFromMemory_5x5s2_1r16c(const Qs8DwrowsArgs& args) {
             KERNSMITH_UNROLL
             for (VecBytes& row : column) row = SplatBytes(args.input_zero_point);
           }
-          KERNSMITH_UNROLL
-          for (size_t v = 0; v < kRowPlanes; ++v) {
-            const auto quads0 = SpreadQuads(column[0], column[1], column[2], column[3], v);
-            sums[0][v] = AddProducts(sums[0][v], quads0,
-                                     LoadColumns(weights + (2 * kRowPlanes + v) * kByteLanes));
-            sums[1][v] = AddProducts(sums[1][v], quads0,
-                                     LoadColumns(weights + (6 * kRowPlanes + v) * kByteLanes));
-            const auto quads1 = SpreadQuads(column[4], column[4], column[4], column[4], v);
-            sums[0][v] = AddProducts(sums[0][v], quads1,
-                                     LoadColumns(weights + (3 * kRowPlanes + v) * kByteLanes));
-            sums[1][v] = AddProducts(sums[1][v], quads1,
-                                     LoadColumns(weights + (7 * kRowPlanes + v) * kByteLanes));
+          // The previous column ended an output. Loading first gave its products time to finish.
+          if (__builtin_expect(out < output_row_bytes, true)) {
+            VecI32 scaled[kRowPlanes];
+            if (__builtin_expect(guarded, false)) {
+              KERNSMITH_UNROLL
+              for (size_t v = 0; v < kRowPlanes; ++v) {
+                scaled[v] = Requantize</*kGuard=*/true>(
+                    sums[2][v], LoadScales<kMode>(scales + v * kScaleBytes<kMode>));
+              }
+            } else {
+              KERNSMITH_UNROLL
+              for (size_t v = 0; v < kRowPlanes; ++v) {
+                scaled[v] = Requantize</*kGuard=*/false>(
+                    sums[2][v], LoadScales<kMode>(scales + v * kScaleBytes<kMode>));
+              }
+            }
+            const VecBytes codes = __builtin_expect(rectified, true)
+                                       ? NarrowRectified(scaled[0], scaled[1], scaled[2], scaled[3])
+                                       : NarrowInLanes(scaled[0], scaled[1], scaled[2], scaled[3],
+                                                       LoadOutputRange(args.output));
+            StoreRows<1>(outputs, out, codes);
           }
-          const int8_t* remainders = weights + (kWeightVectors + 1) * kByteLanes;
-          for (uint32_t mask = remainder_mask; __builtin_expect(mask != 0, false);
-               mask >>= kRowPlanes) {
+          out += walk.pixel_bytes;
+          if (out == output_row_bytes) break;
+          if (__builtin_expect(in < input_row_bytes, true) || padding_counts) {
             KERNSMITH_UNROLL
             for (size_t v = 0; v < kRowPlanes; ++v) {
-              if ((mask >> v & 1) == 0) continue;
               const auto quads0 = SpreadQuads(column[0], column[1], column[2], column[3], v);
-              sums[0][v] = AddProducts(sums[0][v], quads0,
-                                       LoadColumns(remainders + (2 * kRowPlanes + v) * kByteLanes));
-              sums[1][v] = AddProducts(sums[1][v], quads0,
-                                       LoadColumns(remainders + (6 * kRowPlanes + v) * kByteLanes));
-              const auto quads1 = SpreadQuads(column[4], column[4], column[4], column[4], v);
-              sums[0][v] = AddProducts(sums[0][v], quads1,
-                                       LoadColumns(remainders + (3 * kRowPlanes + v) * kByteLanes));
-              sums[1][v] = AddProducts(sums[1][v], quads1,
-                                       LoadColumns(remainders + (7 * kRowPlanes + v) * kByteLanes));
+              sums[1][v] = InOrder(AddProducts(
+                  sums[1][v], quads0, LoadColumns(weights + (6 * kRowPlanes + v) * kByteLanes)));
+              sums[0][v] = InOrder(AddProducts(
+                  sums[0][v], quads0, LoadColumns(weights + (2 * kRowPlanes + v) * kByteLanes)));
+              const auto quads1 = SpreadQuads(column[4], column[2], column[4], column[2], v);
+              sums[1][v] = InOrder(AddProducts(
+                  sums[1][v], quads1, LoadColumns(weights + (7 * kRowPlanes + v) * kByteLanes)));
+              sums[0][v] = InOrder(AddProducts(
+                  sums[0][v], quads1, LoadColumns(weights + (3 * kRowPlanes + v) * kByteLanes)));
             }
-            remainders += kWeightVectors * kByteLanes;
+            const int8_t* remainders = weights + (kWeightVectors + 1) * kByteLanes;
+            for (uint32_t mask = remainder_mask; __builtin_expect(mask != 0, false);
+                 mask >>= kRowPlanes) {
+              KERNSMITH_UNROLL
+              for (size_t v = 0; v < kRowPlanes; ++v) {
+                if ((mask >> v & 1) == 0) continue;
+                const auto quads0 = SpreadQuads(column[0], column[1], column[2], column[3], v);
+                sums[1][v] = InOrder(
+                    AddProducts(sums[1][v], quads0,
+                                LoadColumns(remainders + (6 * kRowPlanes + v) * kByteLanes)));
+                sums[0][v] = InOrder(
+                    AddProducts(sums[0][v], quads0,
+                                LoadColumns(remainders + (2 * kRowPlanes + v) * kByteLanes)));
+                const auto quads1 = SpreadQuads(column[4], column[2], column[4], column[2], v);
+                sums[1][v] = InOrder(
+                    AddProducts(sums[1][v], quads1,
+                                LoadColumns(remainders + (7 * kRowPlanes + v) * kByteLanes)));
+                sums[0][v] = InOrder(
+                    AddProducts(sums[0][v], quads1,
+                                LoadColumns(remainders + (3 * kRowPlanes + v) * kByteLanes)));
+              }
+              remainders += kWeightVectors * kByteLanes;
+            }
           }
+          in += walk.pixel_bytes;
         }
-        in += walk.pixel_bytes;
       }
     }
   }

@@ -31,34 +31,37 @@ void f32_dwrows_3x3s1_1r1c_scalar_muladd(const F32DwrowsArgs& args) {
 
       // Both offsets start left of the image, where they wrap, so one comparison checks both edges.
       size_t in = 0 - walk.pad_left * walk.pixel_bytes;
-      size_t out = 0 - 2 * walk.pixel_bytes;
+      size_t out = 0 - 3 * walk.pixel_bytes;
       VecF32 sums[3][1] = {};  // The youngest output first.
       while (true) {
-        KERNSMITH_UNROLL
-        for (size_t v = 0; v < 1; ++v) {
-          sums[2][v] = sums[1][v];
-          sums[1][v] = sums[0][v];
-          sums[0][v] = Load(bias);
-        }
-        if (__builtin_expect(in < input_row_bytes, true)) {
+        {
+          // The previous column ended an output. Loading first gave its products time to finish.
+          if (__builtin_expect(out < output_row_bytes, true)) {
+            Store(reinterpret_cast<float*>(outputs[0] + out), Clamp(sums[2][0], min, max));
+          }
+          out += walk.pixel_bytes;
+          if (out == output_row_bytes) break;
           KERNSMITH_UNROLL
-          for (size_t row = 0; row < 3; ++row) {
-            const size_t tap = row * 3;
+          for (size_t v = 0; v < 1; ++v) {
+            sums[2][v] = sums[1][v];
+            sums[1][v] = sums[0][v];
+            sums[0][v] = Load(bias);
+          }
+          if (__builtin_expect(in < input_row_bytes, true)) {
             KERNSMITH_UNROLL
-            for (size_t v = 0; v < 1; ++v) {
-              const VecF32 pixel = Load(reinterpret_cast<const float*>(inputs[v * 1 + row] + in));
-              sums[0][v] = MulAdd(pixel, Load(weights + (tap + 0) * kLanes), sums[0][v]);
-              sums[1][v] = MulAdd(pixel, Load(weights + (tap + 1) * kLanes), sums[1][v]);
-              sums[2][v] = MulAdd(pixel, Load(weights + (tap + 2) * kLanes), sums[2][v]);
+            for (size_t row = 0; row < 3; ++row) {
+              const size_t tap = row * 3;
+              KERNSMITH_UNROLL
+              for (size_t v = 0; v < 1; ++v) {
+                const VecF32 pixel = Load(reinterpret_cast<const float*>(inputs[v * 1 + row] + in));
+                sums[2][v] = MulAdd(pixel, Load(weights + (tap + 2) * kLanes), sums[2][v]);
+                sums[1][v] = MulAdd(pixel, Load(weights + (tap + 1) * kLanes), sums[1][v]);
+                sums[0][v] = MulAdd(pixel, Load(weights + (tap + 0) * kLanes), sums[0][v]);
+              }
             }
           }
+          in += walk.pixel_bytes;
         }
-        in += walk.pixel_bytes;
-        if (out < output_row_bytes) {
-          Store(reinterpret_cast<float*>(outputs[0] + out), Clamp(sums[2][0], min, max));
-        }
-        out += walk.pixel_bytes;
-        if (out == output_row_bytes) break;
       }
     }
   }
@@ -86,41 +89,46 @@ void f32_dwrows_3x3s2_1r1c_scalar_muladd(const F32DwrowsArgs& args) {
       size_t out = 0 - 1 * walk.pixel_bytes;
       VecF32 sums[2][1] = {};  // The youngest output first.
       while (true) {
-        KERNSMITH_UNROLL
-        for (size_t v = 0; v < 1; ++v) {
-          sums[1][v] = sums[0][v];
-          sums[0][v] = Load(bias);
-        }
-        if (__builtin_expect(in < input_row_bytes, true)) {
+        {
           KERNSMITH_UNROLL
-          for (size_t row = 0; row < 3; ++row) {
-            const size_t tap = row * 3;
+          for (size_t v = 0; v < 1; ++v) {
+            sums[1][v] = sums[0][v];
+            sums[0][v] = Load(bias);
+          }
+          if (__builtin_expect(in < input_row_bytes, true)) {
             KERNSMITH_UNROLL
-            for (size_t v = 0; v < 1; ++v) {
-              const VecF32 pixel = Load(reinterpret_cast<const float*>(inputs[v * 2 + row] + in));
-              sums[0][v] = MulAdd(pixel, Load(weights + (tap + 0) * kLanes), sums[0][v]);
-              sums[1][v] = MulAdd(pixel, Load(weights + (tap + 2) * kLanes), sums[1][v]);
+            for (size_t row = 0; row < 3; ++row) {
+              const size_t tap = row * 3;
+              KERNSMITH_UNROLL
+              for (size_t v = 0; v < 1; ++v) {
+                const VecF32 pixel = Load(reinterpret_cast<const float*>(inputs[v * 2 + row] + in));
+                sums[1][v] = MulAdd(pixel, Load(weights + (tap + 2) * kLanes), sums[1][v]);
+                sums[0][v] = MulAdd(pixel, Load(weights + (tap + 0) * kLanes), sums[0][v]);
+              }
             }
           }
+          in += walk.pixel_bytes;
         }
-        in += walk.pixel_bytes;
-        if (out < output_row_bytes) {
-          Store(reinterpret_cast<float*>(outputs[0] + out), Clamp(sums[1][0], min, max));
-        }
-        out += walk.pixel_bytes;
-        if (out == output_row_bytes) break;
-        if (__builtin_expect(in < input_row_bytes, true)) {
-          KERNSMITH_UNROLL
-          for (size_t row = 0; row < 3; ++row) {
-            const size_t tap = row * 3;
+        {
+          // The previous column ended an output. Loading first gave its products time to finish.
+          if (__builtin_expect(out < output_row_bytes, true)) {
+            Store(reinterpret_cast<float*>(outputs[0] + out), Clamp(sums[1][0], min, max));
+          }
+          out += walk.pixel_bytes;
+          if (out == output_row_bytes) break;
+          if (__builtin_expect(in < input_row_bytes, true)) {
             KERNSMITH_UNROLL
-            for (size_t v = 0; v < 1; ++v) {
-              const VecF32 pixel = Load(reinterpret_cast<const float*>(inputs[v * 2 + row] + in));
-              sums[0][v] = MulAdd(pixel, Load(weights + (tap + 1) * kLanes), sums[0][v]);
+            for (size_t row = 0; row < 3; ++row) {
+              const size_t tap = row * 3;
+              KERNSMITH_UNROLL
+              for (size_t v = 0; v < 1; ++v) {
+                const VecF32 pixel = Load(reinterpret_cast<const float*>(inputs[v * 2 + row] + in));
+                sums[0][v] = MulAdd(pixel, Load(weights + (tap + 1) * kLanes), sums[0][v]);
+              }
             }
           }
+          in += walk.pixel_bytes;
         }
-        in += walk.pixel_bytes;
       }
     }
   }
@@ -145,38 +153,41 @@ void f32_dwrows_5x5s1_1r1c_scalar_muladd(const F32DwrowsArgs& args) {
 
       // Both offsets start left of the image, where they wrap, so one comparison checks both edges.
       size_t in = 0 - walk.pad_left * walk.pixel_bytes;
-      size_t out = 0 - 4 * walk.pixel_bytes;
+      size_t out = 0 - 5 * walk.pixel_bytes;
       VecF32 sums[5][1] = {};  // The youngest output first.
       while (true) {
-        KERNSMITH_UNROLL
-        for (size_t v = 0; v < 1; ++v) {
-          sums[4][v] = sums[3][v];
-          sums[3][v] = sums[2][v];
-          sums[2][v] = sums[1][v];
-          sums[1][v] = sums[0][v];
-          sums[0][v] = Load(bias);
-        }
-        if (__builtin_expect(in < input_row_bytes, true)) {
+        {
+          // The previous column ended an output. Loading first gave its products time to finish.
+          if (__builtin_expect(out < output_row_bytes, true)) {
+            Store(reinterpret_cast<float*>(outputs[0] + out), Clamp(sums[4][0], min, max));
+          }
+          out += walk.pixel_bytes;
+          if (out == output_row_bytes) break;
           KERNSMITH_UNROLL
-          for (size_t row = 0; row < 5; ++row) {
-            const size_t tap = row * 5;
+          for (size_t v = 0; v < 1; ++v) {
+            sums[4][v] = sums[3][v];
+            sums[3][v] = sums[2][v];
+            sums[2][v] = sums[1][v];
+            sums[1][v] = sums[0][v];
+            sums[0][v] = Load(bias);
+          }
+          if (__builtin_expect(in < input_row_bytes, true)) {
             KERNSMITH_UNROLL
-            for (size_t v = 0; v < 1; ++v) {
-              const VecF32 pixel = Load(reinterpret_cast<const float*>(inputs[v * 1 + row] + in));
-              sums[0][v] = MulAdd(pixel, Load(weights + (tap + 0) * kLanes), sums[0][v]);
-              sums[1][v] = MulAdd(pixel, Load(weights + (tap + 1) * kLanes), sums[1][v]);
-              sums[2][v] = MulAdd(pixel, Load(weights + (tap + 2) * kLanes), sums[2][v]);
-              sums[3][v] = MulAdd(pixel, Load(weights + (tap + 3) * kLanes), sums[3][v]);
-              sums[4][v] = MulAdd(pixel, Load(weights + (tap + 4) * kLanes), sums[4][v]);
+            for (size_t row = 0; row < 5; ++row) {
+              const size_t tap = row * 5;
+              KERNSMITH_UNROLL
+              for (size_t v = 0; v < 1; ++v) {
+                const VecF32 pixel = Load(reinterpret_cast<const float*>(inputs[v * 1 + row] + in));
+                sums[4][v] = MulAdd(pixel, Load(weights + (tap + 4) * kLanes), sums[4][v]);
+                sums[3][v] = MulAdd(pixel, Load(weights + (tap + 3) * kLanes), sums[3][v]);
+                sums[2][v] = MulAdd(pixel, Load(weights + (tap + 2) * kLanes), sums[2][v]);
+                sums[1][v] = MulAdd(pixel, Load(weights + (tap + 1) * kLanes), sums[1][v]);
+                sums[0][v] = MulAdd(pixel, Load(weights + (tap + 0) * kLanes), sums[0][v]);
+              }
             }
           }
+          in += walk.pixel_bytes;
         }
-        in += walk.pixel_bytes;
-        if (out < output_row_bytes) {
-          Store(reinterpret_cast<float*>(outputs[0] + out), Clamp(sums[4][0], min, max));
-        }
-        out += walk.pixel_bytes;
-        if (out == output_row_bytes) break;
       }
     }
   }
@@ -204,44 +215,49 @@ void f32_dwrows_5x5s2_1r1c_scalar_muladd(const F32DwrowsArgs& args) {
       size_t out = 0 - 2 * walk.pixel_bytes;
       VecF32 sums[3][1] = {};  // The youngest output first.
       while (true) {
-        KERNSMITH_UNROLL
-        for (size_t v = 0; v < 1; ++v) {
-          sums[2][v] = sums[1][v];
-          sums[1][v] = sums[0][v];
-          sums[0][v] = Load(bias);
-        }
-        if (__builtin_expect(in < input_row_bytes, true)) {
+        {
           KERNSMITH_UNROLL
-          for (size_t row = 0; row < 5; ++row) {
-            const size_t tap = row * 5;
+          for (size_t v = 0; v < 1; ++v) {
+            sums[2][v] = sums[1][v];
+            sums[1][v] = sums[0][v];
+            sums[0][v] = Load(bias);
+          }
+          if (__builtin_expect(in < input_row_bytes, true)) {
             KERNSMITH_UNROLL
-            for (size_t v = 0; v < 1; ++v) {
-              const VecF32 pixel = Load(reinterpret_cast<const float*>(inputs[v * 2 + row] + in));
-              sums[0][v] = MulAdd(pixel, Load(weights + (tap + 0) * kLanes), sums[0][v]);
-              sums[1][v] = MulAdd(pixel, Load(weights + (tap + 2) * kLanes), sums[1][v]);
-              sums[2][v] = MulAdd(pixel, Load(weights + (tap + 4) * kLanes), sums[2][v]);
+            for (size_t row = 0; row < 5; ++row) {
+              const size_t tap = row * 5;
+              KERNSMITH_UNROLL
+              for (size_t v = 0; v < 1; ++v) {
+                const VecF32 pixel = Load(reinterpret_cast<const float*>(inputs[v * 2 + row] + in));
+                sums[2][v] = MulAdd(pixel, Load(weights + (tap + 4) * kLanes), sums[2][v]);
+                sums[1][v] = MulAdd(pixel, Load(weights + (tap + 2) * kLanes), sums[1][v]);
+                sums[0][v] = MulAdd(pixel, Load(weights + (tap + 0) * kLanes), sums[0][v]);
+              }
             }
           }
+          in += walk.pixel_bytes;
         }
-        in += walk.pixel_bytes;
-        if (out < output_row_bytes) {
-          Store(reinterpret_cast<float*>(outputs[0] + out), Clamp(sums[2][0], min, max));
-        }
-        out += walk.pixel_bytes;
-        if (out == output_row_bytes) break;
-        if (__builtin_expect(in < input_row_bytes, true)) {
-          KERNSMITH_UNROLL
-          for (size_t row = 0; row < 5; ++row) {
-            const size_t tap = row * 5;
+        {
+          // The previous column ended an output. Loading first gave its products time to finish.
+          if (__builtin_expect(out < output_row_bytes, true)) {
+            Store(reinterpret_cast<float*>(outputs[0] + out), Clamp(sums[2][0], min, max));
+          }
+          out += walk.pixel_bytes;
+          if (out == output_row_bytes) break;
+          if (__builtin_expect(in < input_row_bytes, true)) {
             KERNSMITH_UNROLL
-            for (size_t v = 0; v < 1; ++v) {
-              const VecF32 pixel = Load(reinterpret_cast<const float*>(inputs[v * 2 + row] + in));
-              sums[0][v] = MulAdd(pixel, Load(weights + (tap + 1) * kLanes), sums[0][v]);
-              sums[1][v] = MulAdd(pixel, Load(weights + (tap + 3) * kLanes), sums[1][v]);
+            for (size_t row = 0; row < 5; ++row) {
+              const size_t tap = row * 5;
+              KERNSMITH_UNROLL
+              for (size_t v = 0; v < 1; ++v) {
+                const VecF32 pixel = Load(reinterpret_cast<const float*>(inputs[v * 2 + row] + in));
+                sums[1][v] = MulAdd(pixel, Load(weights + (tap + 3) * kLanes), sums[1][v]);
+                sums[0][v] = MulAdd(pixel, Load(weights + (tap + 1) * kLanes), sums[0][v]);
+              }
             }
           }
+          in += walk.pixel_bytes;
         }
-        in += walk.pixel_bytes;
       }
     }
   }

@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "src/simd/pin.h"
 #include "src/simd/scalar/requantize.h"
 #include "src/simd/scalar/rows.h"
 
@@ -16,6 +17,7 @@ using namespace simd;
 // 3x3, stride 1, 1 x 4 rows by channels. Each row is widened and multiplied on its own.
 template <Requantization kMode>
 KERNSMITH_INLINE void Mul16FromMemory_3x3s1_1r4c(const Qs8DwrowsArgs& args) {
+  const bool guarded = args.guarded;
   const bool rectified = args.rectified;
   const bool padding_counts = args.input_zero_point != 0;
   const RowWalk walk = args.walk;
@@ -35,16 +37,10 @@ KERNSMITH_INLINE void Mul16FromMemory_3x3s1_1r4c(const Qs8DwrowsArgs& args) {
 
       // Both offsets start left of the image, where they wrap, so one comparison checks both edges.
       size_t in = 0 - walk.pad_left * walk.pixel_bytes;
-      size_t out = 0 - 2 * walk.pixel_bytes;
+      size_t out = 0 - 3 * walk.pixel_bytes;
       VecI32 sums[3][kRowPlanes] = {};  // The youngest output first.
       while (true) {
-        KERNSMITH_UNROLL
-        for (size_t v = 0; v < kRowPlanes; ++v) {
-          sums[2][v] = sums[1][v];
-          sums[1][v] = sums[0][v];
-          sums[0][v] = Load(bias + v * kLanes);
-        }
-        if (in < input_row_bytes || padding_counts) {
+        {
           VecBytes column[3];
           if (__builtin_expect(in < input_row_bytes, true)) {
             column[0] = LoadRows<1>(inputs + 0, 1, in);
@@ -54,44 +50,56 @@ KERNSMITH_INLINE void Mul16FromMemory_3x3s1_1r4c(const Qs8DwrowsArgs& args) {
             KERNSMITH_UNROLL
             for (VecBytes& row : column) row = SplatBytes(args.input_zero_point);
           }
-          KERNSMITH_UNROLL
-          for (size_t row = 0; row < 3; ++row) {
-            KERNSMITH_UNROLL
-            for (size_t v = 0; v < kRowPlanes; ++v) {
-              sums[0][v] =
-                  AddWideProducts(sums[0][v], column[row], weights + (0 + row) * kByteLanes, v);
-              sums[1][v] =
-                  AddWideProducts(sums[1][v], column[row], weights + (3 + row) * kByteLanes, v);
-              sums[2][v] =
-                  AddWideProducts(sums[2][v], column[row], weights + (6 + row) * kByteLanes, v);
-            }
-          }
-        }
-        in += walk.pixel_bytes;
-        if (out < output_row_bytes) {
-          VecBytes codes;
-          if (__builtin_expect(rectified, true)) {
+          // The previous column ended an output. Loading first gave its products time to finish.
+          if (__builtin_expect(out < output_row_bytes, true)) {
             VecI32 scaled[kRowPlanes];
+            if (__builtin_expect(guarded, false)) {
+              KERNSMITH_UNROLL
+              for (size_t v = 0; v < kRowPlanes; ++v) {
+                scaled[v] = Requantize</*kGuard=*/true>(
+                    sums[2][v], LoadScales<kMode>(scales + v * kScaleBytes<kMode>));
+              }
+            } else {
+              KERNSMITH_UNROLL
+              for (size_t v = 0; v < kRowPlanes; ++v) {
+                scaled[v] = Requantize</*kGuard=*/false>(
+                    sums[2][v], LoadScales<kMode>(scales + v * kScaleBytes<kMode>));
+              }
+            }
+            const VecBytes codes = __builtin_expect(rectified, true)
+                                       ? NarrowRectified(scaled[0], scaled[1], scaled[2], scaled[3])
+                                       : NarrowInLanes(scaled[0], scaled[1], scaled[2], scaled[3],
+                                                       LoadOutputRange(args.output));
+            StoreRows<1>(outputs, out, codes);
+          }
+          out += walk.pixel_bytes;
+          if (out == output_row_bytes) break;
+          if (__builtin_expect(in < input_row_bytes, true) || padding_counts) {
             KERNSMITH_UNROLL
             for (size_t v = 0; v < kRowPlanes; ++v) {
-              scaled[v] = Requantize</*kGuard=*/false>(
-                  sums[2][v], LoadScales<kMode>(scales + v * kScaleBytes<kMode>));
+              sums[2][v] = sums[1][v];
+              sums[1][v] = sums[0][v];
+              sums[0][v] = Load(bias + v * kLanes);
+              KERNSMITH_UNROLL
+              for (size_t row = 0; row < 3; ++row) {
+                sums[2][v] =
+                    AddWideProducts(sums[2][v], column[row], weights + (6 + row) * kByteLanes, v);
+                sums[1][v] =
+                    AddWideProducts(sums[1][v], column[row], weights + (3 + row) * kByteLanes, v);
+                sums[0][v] =
+                    AddWideProducts(sums[0][v], column[row], weights + (0 + row) * kByteLanes, v);
+              }
             }
-            codes = NarrowRectified(scaled[0], scaled[1], scaled[2], scaled[3]);
           } else {
-            VecI32 scaled[kRowPlanes];
             KERNSMITH_UNROLL
             for (size_t v = 0; v < kRowPlanes; ++v) {
-              scaled[v] = Requantize</*kGuard=*/true>(
-                  sums[2][v], LoadScales<kMode>(scales + v * kScaleBytes<kMode>));
+              sums[2][v] = sums[1][v];
+              sums[1][v] = sums[0][v];
+              sums[0][v] = Load(bias + v * kLanes);
             }
-            codes = NarrowInLanes(scaled[0], scaled[1], scaled[2], scaled[3],
-                                  LoadOutputRange(args.output));
           }
-          StoreRows<1>(outputs, out, codes);
+          in += walk.pixel_bytes;
         }
-        out += walk.pixel_bytes;
-        if (out == output_row_bytes) break;
       }
     }
   }
@@ -100,6 +108,7 @@ KERNSMITH_INLINE void Mul16FromMemory_3x3s1_1r4c(const Qs8DwrowsArgs& args) {
 // 3x3, stride 2, 1 x 4 rows by channels. Each row is widened and multiplied on its own.
 template <Requantization kMode>
 KERNSMITH_INLINE void Mul16FromMemory_3x3s2_1r4c(const Qs8DwrowsArgs& args) {
+  const bool guarded = args.guarded;
   const bool rectified = args.rectified;
   const bool padding_counts = args.input_zero_point != 0;
   const RowWalk walk = args.walk;
@@ -122,12 +131,7 @@ KERNSMITH_INLINE void Mul16FromMemory_3x3s2_1r4c(const Qs8DwrowsArgs& args) {
       size_t out = 0 - 1 * walk.pixel_bytes;
       VecI32 sums[2][kRowPlanes] = {};  // The youngest output first.
       while (true) {
-        KERNSMITH_UNROLL
-        for (size_t v = 0; v < kRowPlanes; ++v) {
-          sums[1][v] = sums[0][v];
-          sums[0][v] = Load(bias + v * kLanes);
-        }
-        if (in < input_row_bytes || padding_counts) {
+        {
           VecBytes column[3];
           if (__builtin_expect(in < input_row_bytes, true)) {
             column[0] = LoadRows<1>(inputs + 0, 2, in);
@@ -137,43 +141,29 @@ KERNSMITH_INLINE void Mul16FromMemory_3x3s2_1r4c(const Qs8DwrowsArgs& args) {
             KERNSMITH_UNROLL
             for (VecBytes& row : column) row = SplatBytes(args.input_zero_point);
           }
-          KERNSMITH_UNROLL
-          for (size_t row = 0; row < 3; ++row) {
+          if (__builtin_expect(in < input_row_bytes, true) || padding_counts) {
             KERNSMITH_UNROLL
             for (size_t v = 0; v < kRowPlanes; ++v) {
-              sums[0][v] =
-                  AddWideProducts(sums[0][v], column[row], weights + (0 + row) * kByteLanes, v);
-              sums[1][v] =
-                  AddWideProducts(sums[1][v], column[row], weights + (6 + row) * kByteLanes, v);
+              sums[1][v] = sums[0][v];
+              sums[0][v] = Load(bias + v * kLanes);
+              KERNSMITH_UNROLL
+              for (size_t row = 0; row < 3; ++row) {
+                sums[1][v] =
+                    AddWideProducts(sums[1][v], column[row], weights + (6 + row) * kByteLanes, v);
+                sums[0][v] =
+                    AddWideProducts(sums[0][v], column[row], weights + (0 + row) * kByteLanes, v);
+              }
             }
-          }
-        }
-        in += walk.pixel_bytes;
-        if (out < output_row_bytes) {
-          VecBytes codes;
-          if (__builtin_expect(rectified, true)) {
-            VecI32 scaled[kRowPlanes];
-            KERNSMITH_UNROLL
-            for (size_t v = 0; v < kRowPlanes; ++v) {
-              scaled[v] = Requantize</*kGuard=*/false>(
-                  sums[1][v], LoadScales<kMode>(scales + v * kScaleBytes<kMode>));
-            }
-            codes = NarrowRectified(scaled[0], scaled[1], scaled[2], scaled[3]);
           } else {
-            VecI32 scaled[kRowPlanes];
             KERNSMITH_UNROLL
             for (size_t v = 0; v < kRowPlanes; ++v) {
-              scaled[v] = Requantize</*kGuard=*/true>(
-                  sums[1][v], LoadScales<kMode>(scales + v * kScaleBytes<kMode>));
+              sums[1][v] = sums[0][v];
+              sums[0][v] = Load(bias + v * kLanes);
             }
-            codes = NarrowInLanes(scaled[0], scaled[1], scaled[2], scaled[3],
-                                  LoadOutputRange(args.output));
           }
-          StoreRows<1>(outputs, out, codes);
+          in += walk.pixel_bytes;
         }
-        out += walk.pixel_bytes;
-        if (out == output_row_bytes) break;
-        if (in < input_row_bytes || padding_counts) {
+        {
           VecBytes column[3];
           if (__builtin_expect(in < input_row_bytes, true)) {
             column[0] = LoadRows<1>(inputs + 0, 2, in);
@@ -183,16 +173,42 @@ KERNSMITH_INLINE void Mul16FromMemory_3x3s2_1r4c(const Qs8DwrowsArgs& args) {
             KERNSMITH_UNROLL
             for (VecBytes& row : column) row = SplatBytes(args.input_zero_point);
           }
-          KERNSMITH_UNROLL
-          for (size_t row = 0; row < 3; ++row) {
+          // The previous column ended an output. Loading first gave its products time to finish.
+          if (__builtin_expect(out < output_row_bytes, true)) {
+            VecI32 scaled[kRowPlanes];
+            if (__builtin_expect(guarded, false)) {
+              KERNSMITH_UNROLL
+              for (size_t v = 0; v < kRowPlanes; ++v) {
+                scaled[v] = Requantize</*kGuard=*/true>(
+                    sums[1][v], LoadScales<kMode>(scales + v * kScaleBytes<kMode>));
+              }
+            } else {
+              KERNSMITH_UNROLL
+              for (size_t v = 0; v < kRowPlanes; ++v) {
+                scaled[v] = Requantize</*kGuard=*/false>(
+                    sums[1][v], LoadScales<kMode>(scales + v * kScaleBytes<kMode>));
+              }
+            }
+            const VecBytes codes = __builtin_expect(rectified, true)
+                                       ? NarrowRectified(scaled[0], scaled[1], scaled[2], scaled[3])
+                                       : NarrowInLanes(scaled[0], scaled[1], scaled[2], scaled[3],
+                                                       LoadOutputRange(args.output));
+            StoreRows<1>(outputs, out, codes);
+          }
+          out += walk.pixel_bytes;
+          if (out == output_row_bytes) break;
+          if (__builtin_expect(in < input_row_bytes, true) || padding_counts) {
             KERNSMITH_UNROLL
             for (size_t v = 0; v < kRowPlanes; ++v) {
-              sums[0][v] =
-                  AddWideProducts(sums[0][v], column[row], weights + (3 + row) * kByteLanes, v);
+              KERNSMITH_UNROLL
+              for (size_t row = 0; row < 3; ++row) {
+                sums[0][v] =
+                    AddWideProducts(sums[0][v], column[row], weights + (3 + row) * kByteLanes, v);
+              }
             }
           }
+          in += walk.pixel_bytes;
         }
-        in += walk.pixel_bytes;
       }
     }
   }
@@ -201,6 +217,7 @@ KERNSMITH_INLINE void Mul16FromMemory_3x3s2_1r4c(const Qs8DwrowsArgs& args) {
 // 5x5, stride 1, 1 x 4 rows by channels. Each row is widened and multiplied on its own.
 template <Requantization kMode>
 KERNSMITH_INLINE void Mul16FromMemory_5x5s1_1r4c(const Qs8DwrowsArgs& args) {
+  const bool guarded = args.guarded;
   const bool rectified = args.rectified;
   const bool padding_counts = args.input_zero_point != 0;
   const RowWalk walk = args.walk;
@@ -220,18 +237,10 @@ KERNSMITH_INLINE void Mul16FromMemory_5x5s1_1r4c(const Qs8DwrowsArgs& args) {
 
       // Both offsets start left of the image, where they wrap, so one comparison checks both edges.
       size_t in = 0 - walk.pad_left * walk.pixel_bytes;
-      size_t out = 0 - 4 * walk.pixel_bytes;
+      size_t out = 0 - 5 * walk.pixel_bytes;
       VecI32 sums[5][kRowPlanes] = {};  // The youngest output first.
       while (true) {
-        KERNSMITH_UNROLL
-        for (size_t v = 0; v < kRowPlanes; ++v) {
-          sums[4][v] = sums[3][v];
-          sums[3][v] = sums[2][v];
-          sums[2][v] = sums[1][v];
-          sums[1][v] = sums[0][v];
-          sums[0][v] = Load(bias + v * kLanes);
-        }
-        if (in < input_row_bytes || padding_counts) {
+        {
           VecBytes column[5];
           if (__builtin_expect(in < input_row_bytes, true)) {
             column[0] = LoadRows<1>(inputs + 0, 1, in);
@@ -243,48 +252,64 @@ KERNSMITH_INLINE void Mul16FromMemory_5x5s1_1r4c(const Qs8DwrowsArgs& args) {
             KERNSMITH_UNROLL
             for (VecBytes& row : column) row = SplatBytes(args.input_zero_point);
           }
-          KERNSMITH_UNROLL
-          for (size_t row = 0; row < 5; ++row) {
-            KERNSMITH_UNROLL
-            for (size_t v = 0; v < kRowPlanes; ++v) {
-              sums[0][v] =
-                  AddWideProducts(sums[0][v], column[row], weights + (0 + row) * kByteLanes, v);
-              sums[1][v] =
-                  AddWideProducts(sums[1][v], column[row], weights + (5 + row) * kByteLanes, v);
-              sums[2][v] =
-                  AddWideProducts(sums[2][v], column[row], weights + (10 + row) * kByteLanes, v);
-              sums[3][v] =
-                  AddWideProducts(sums[3][v], column[row], weights + (15 + row) * kByteLanes, v);
-              sums[4][v] =
-                  AddWideProducts(sums[4][v], column[row], weights + (20 + row) * kByteLanes, v);
-            }
-          }
-        }
-        in += walk.pixel_bytes;
-        if (out < output_row_bytes) {
-          VecBytes codes;
-          if (__builtin_expect(rectified, true)) {
+          // The previous column ended an output. Loading first gave its products time to finish.
+          if (__builtin_expect(out < output_row_bytes, true)) {
             VecI32 scaled[kRowPlanes];
+            if (__builtin_expect(guarded, false)) {
+              KERNSMITH_UNROLL
+              for (size_t v = 0; v < kRowPlanes; ++v) {
+                scaled[v] = Requantize</*kGuard=*/true>(
+                    sums[4][v], LoadScales<kMode>(scales + v * kScaleBytes<kMode>));
+              }
+            } else {
+              KERNSMITH_UNROLL
+              for (size_t v = 0; v < kRowPlanes; ++v) {
+                scaled[v] = Requantize</*kGuard=*/false>(
+                    sums[4][v], LoadScales<kMode>(scales + v * kScaleBytes<kMode>));
+              }
+            }
+            const VecBytes codes = __builtin_expect(rectified, true)
+                                       ? NarrowRectified(scaled[0], scaled[1], scaled[2], scaled[3])
+                                       : NarrowInLanes(scaled[0], scaled[1], scaled[2], scaled[3],
+                                                       LoadOutputRange(args.output));
+            StoreRows<1>(outputs, out, codes);
+          }
+          out += walk.pixel_bytes;
+          if (out == output_row_bytes) break;
+          if (__builtin_expect(in < input_row_bytes, true) || padding_counts) {
             KERNSMITH_UNROLL
             for (size_t v = 0; v < kRowPlanes; ++v) {
-              scaled[v] = Requantize</*kGuard=*/false>(
-                  sums[4][v], LoadScales<kMode>(scales + v * kScaleBytes<kMode>));
+              sums[4][v] = sums[3][v];
+              sums[3][v] = sums[2][v];
+              sums[2][v] = sums[1][v];
+              sums[1][v] = sums[0][v];
+              sums[0][v] = Load(bias + v * kLanes);
+              KERNSMITH_UNROLL
+              for (size_t row = 0; row < 5; ++row) {
+                sums[4][v] =
+                    AddWideProducts(sums[4][v], column[row], weights + (20 + row) * kByteLanes, v);
+                sums[3][v] =
+                    AddWideProducts(sums[3][v], column[row], weights + (15 + row) * kByteLanes, v);
+                sums[2][v] =
+                    AddWideProducts(sums[2][v], column[row], weights + (10 + row) * kByteLanes, v);
+                sums[1][v] =
+                    AddWideProducts(sums[1][v], column[row], weights + (5 + row) * kByteLanes, v);
+                sums[0][v] =
+                    AddWideProducts(sums[0][v], column[row], weights + (0 + row) * kByteLanes, v);
+              }
             }
-            codes = NarrowRectified(scaled[0], scaled[1], scaled[2], scaled[3]);
           } else {
-            VecI32 scaled[kRowPlanes];
             KERNSMITH_UNROLL
             for (size_t v = 0; v < kRowPlanes; ++v) {
-              scaled[v] = Requantize</*kGuard=*/true>(
-                  sums[4][v], LoadScales<kMode>(scales + v * kScaleBytes<kMode>));
+              sums[4][v] = sums[3][v];
+              sums[3][v] = sums[2][v];
+              sums[2][v] = sums[1][v];
+              sums[1][v] = sums[0][v];
+              sums[0][v] = Load(bias + v * kLanes);
             }
-            codes = NarrowInLanes(scaled[0], scaled[1], scaled[2], scaled[3],
-                                  LoadOutputRange(args.output));
           }
-          StoreRows<1>(outputs, out, codes);
+          in += walk.pixel_bytes;
         }
-        out += walk.pixel_bytes;
-        if (out == output_row_bytes) break;
       }
     }
   }
@@ -293,6 +318,7 @@ KERNSMITH_INLINE void Mul16FromMemory_5x5s1_1r4c(const Qs8DwrowsArgs& args) {
 // 5x5, stride 2, 1 x 4 rows by channels. Each row is widened and multiplied on its own.
 template <Requantization kMode>
 KERNSMITH_INLINE void Mul16FromMemory_5x5s2_1r4c(const Qs8DwrowsArgs& args) {
+  const bool guarded = args.guarded;
   const bool rectified = args.rectified;
   const bool padding_counts = args.input_zero_point != 0;
   const RowWalk walk = args.walk;
@@ -315,13 +341,7 @@ KERNSMITH_INLINE void Mul16FromMemory_5x5s2_1r4c(const Qs8DwrowsArgs& args) {
       size_t out = 0 - 2 * walk.pixel_bytes;
       VecI32 sums[3][kRowPlanes] = {};  // The youngest output first.
       while (true) {
-        KERNSMITH_UNROLL
-        for (size_t v = 0; v < kRowPlanes; ++v) {
-          sums[2][v] = sums[1][v];
-          sums[1][v] = sums[0][v];
-          sums[0][v] = Load(bias + v * kLanes);
-        }
-        if (in < input_row_bytes || padding_counts) {
+        {
           VecBytes column[5];
           if (__builtin_expect(in < input_row_bytes, true)) {
             column[0] = LoadRows<1>(inputs + 0, 2, in);
@@ -333,45 +353,33 @@ KERNSMITH_INLINE void Mul16FromMemory_5x5s2_1r4c(const Qs8DwrowsArgs& args) {
             KERNSMITH_UNROLL
             for (VecBytes& row : column) row = SplatBytes(args.input_zero_point);
           }
-          KERNSMITH_UNROLL
-          for (size_t row = 0; row < 5; ++row) {
+          if (__builtin_expect(in < input_row_bytes, true) || padding_counts) {
             KERNSMITH_UNROLL
             for (size_t v = 0; v < kRowPlanes; ++v) {
-              sums[0][v] =
-                  AddWideProducts(sums[0][v], column[row], weights + (0 + row) * kByteLanes, v);
-              sums[1][v] =
-                  AddWideProducts(sums[1][v], column[row], weights + (10 + row) * kByteLanes, v);
-              sums[2][v] =
-                  AddWideProducts(sums[2][v], column[row], weights + (20 + row) * kByteLanes, v);
+              sums[2][v] = sums[1][v];
+              sums[1][v] = sums[0][v];
+              sums[0][v] = Load(bias + v * kLanes);
+              KERNSMITH_UNROLL
+              for (size_t row = 0; row < 5; ++row) {
+                sums[2][v] =
+                    AddWideProducts(sums[2][v], column[row], weights + (20 + row) * kByteLanes, v);
+                sums[1][v] =
+                    AddWideProducts(sums[1][v], column[row], weights + (10 + row) * kByteLanes, v);
+                sums[0][v] =
+                    AddWideProducts(sums[0][v], column[row], weights + (0 + row) * kByteLanes, v);
+              }
             }
-          }
-        }
-        in += walk.pixel_bytes;
-        if (out < output_row_bytes) {
-          VecBytes codes;
-          if (__builtin_expect(rectified, true)) {
-            VecI32 scaled[kRowPlanes];
-            KERNSMITH_UNROLL
-            for (size_t v = 0; v < kRowPlanes; ++v) {
-              scaled[v] = Requantize</*kGuard=*/false>(
-                  sums[2][v], LoadScales<kMode>(scales + v * kScaleBytes<kMode>));
-            }
-            codes = NarrowRectified(scaled[0], scaled[1], scaled[2], scaled[3]);
           } else {
-            VecI32 scaled[kRowPlanes];
             KERNSMITH_UNROLL
             for (size_t v = 0; v < kRowPlanes; ++v) {
-              scaled[v] = Requantize</*kGuard=*/true>(
-                  sums[2][v], LoadScales<kMode>(scales + v * kScaleBytes<kMode>));
+              sums[2][v] = sums[1][v];
+              sums[1][v] = sums[0][v];
+              sums[0][v] = Load(bias + v * kLanes);
             }
-            codes = NarrowInLanes(scaled[0], scaled[1], scaled[2], scaled[3],
-                                  LoadOutputRange(args.output));
           }
-          StoreRows<1>(outputs, out, codes);
+          in += walk.pixel_bytes;
         }
-        out += walk.pixel_bytes;
-        if (out == output_row_bytes) break;
-        if (in < input_row_bytes || padding_counts) {
+        {
           VecBytes column[5];
           if (__builtin_expect(in < input_row_bytes, true)) {
             column[0] = LoadRows<1>(inputs + 0, 2, in);
@@ -383,18 +391,44 @@ KERNSMITH_INLINE void Mul16FromMemory_5x5s2_1r4c(const Qs8DwrowsArgs& args) {
             KERNSMITH_UNROLL
             for (VecBytes& row : column) row = SplatBytes(args.input_zero_point);
           }
-          KERNSMITH_UNROLL
-          for (size_t row = 0; row < 5; ++row) {
+          // The previous column ended an output. Loading first gave its products time to finish.
+          if (__builtin_expect(out < output_row_bytes, true)) {
+            VecI32 scaled[kRowPlanes];
+            if (__builtin_expect(guarded, false)) {
+              KERNSMITH_UNROLL
+              for (size_t v = 0; v < kRowPlanes; ++v) {
+                scaled[v] = Requantize</*kGuard=*/true>(
+                    sums[2][v], LoadScales<kMode>(scales + v * kScaleBytes<kMode>));
+              }
+            } else {
+              KERNSMITH_UNROLL
+              for (size_t v = 0; v < kRowPlanes; ++v) {
+                scaled[v] = Requantize</*kGuard=*/false>(
+                    sums[2][v], LoadScales<kMode>(scales + v * kScaleBytes<kMode>));
+              }
+            }
+            const VecBytes codes = __builtin_expect(rectified, true)
+                                       ? NarrowRectified(scaled[0], scaled[1], scaled[2], scaled[3])
+                                       : NarrowInLanes(scaled[0], scaled[1], scaled[2], scaled[3],
+                                                       LoadOutputRange(args.output));
+            StoreRows<1>(outputs, out, codes);
+          }
+          out += walk.pixel_bytes;
+          if (out == output_row_bytes) break;
+          if (__builtin_expect(in < input_row_bytes, true) || padding_counts) {
             KERNSMITH_UNROLL
             for (size_t v = 0; v < kRowPlanes; ++v) {
-              sums[0][v] =
-                  AddWideProducts(sums[0][v], column[row], weights + (5 + row) * kByteLanes, v);
-              sums[1][v] =
-                  AddWideProducts(sums[1][v], column[row], weights + (15 + row) * kByteLanes, v);
+              KERNSMITH_UNROLL
+              for (size_t row = 0; row < 5; ++row) {
+                sums[1][v] =
+                    AddWideProducts(sums[1][v], column[row], weights + (15 + row) * kByteLanes, v);
+                sums[0][v] =
+                    AddWideProducts(sums[0][v], column[row], weights + (5 + row) * kByteLanes, v);
+              }
             }
           }
+          in += walk.pixel_bytes;
         }
-        in += walk.pixel_bytes;
       }
     }
   }

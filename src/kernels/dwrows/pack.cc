@@ -34,6 +34,11 @@ struct Qs8Layout {
         mask(weights + set_bytes),
         remainders(mask + vector_bytes) {}
 
+  // Within a set of int8 weights, the last row of window column x's last group.
+  size_t SpareRow(size_t x, size_t slot) const {
+    return (x + 1) * column_bytes - group_bytes + (slot + 1) * lane_bytes - 1;
+  }
+
   size_t window;
   size_t group;
   bool clips;
@@ -54,14 +59,16 @@ void Write(std::byte* target, T value) {
   std::memcpy(target, &value, sizeof(value));
 }
 
+int32_t Clip(int32_t weight) { return std::clamp(weight, INT8_MIN, INT8_MAX); }
+
 // Writes one weight, `offset` bytes into each set that it needs. Returns the mask bits of plane 0.
 uint32_t PackClipped(const Qs8Layout& layout, int32_t weight, size_t offset, std::byte* block) {
-  int32_t part = std::clamp(weight, INT8_MIN, INT8_MAX);
+  int32_t part = Clip(weight);
   Write(block + layout.weights + offset, static_cast<int8_t>(part));
   uint32_t mask = 0;
   for (size_t set = 0; weight != part; ++set) {
     weight -= part;
-    part = std::clamp(weight, INT8_MIN, INT8_MAX);
+    part = Clip(weight);
     Write(block + layout.remainders + set * layout.set_bytes + offset, static_cast<int8_t>(part));
     mask |= 1U << (set * kRowPlanes);
   }
@@ -80,11 +87,16 @@ uint32_t PackChannel(const Qs8Layout& layout, const Qs8RowWeights& weights, size
     for (size_t x = 0; x < layout.window; ++x, offset += layout.column_bytes) {
       const int32_t weight = tap[(y * layout.window + x) * weights.channels] - weights.zero_point;
       total += weight;
-      if (layout.clips) {
-        mask |= PackClipped(layout, weight, offset, block);
-      } else {
+      if (!layout.clips) {
         Write(block + layout.weights + offset, static_cast<int16_t>(weight));
+        continue;
       }
+      int32_t spare = 0;
+      if (y == layout.window / 2) {
+        spare = Clip(weight - Clip(weight));
+        Write(block + layout.weights + layout.SpareRow(x, slot), static_cast<int8_t>(spare));
+      }
+      mask |= PackClipped(layout, weight - spare, offset, block);
     }
   }
   // Unsigned, because accumulators wrap.
@@ -139,11 +151,16 @@ void PackRowBlock(const F32DwrowsKernel& kernel, const F32RowWeights& weights, s
   }
 }
 
-bool IsRectified(const Qs8DwrowsKernel& kernel, const Qs8RowWeights& weights,
-                 const OutputParams& output) {
+Qs8DwrowsArgs MakeRowArgs(const Qs8DwrowsKernel& kernel, const Qs8RowWeights& weights,
+                          const OutputParams& output) {
   const CodeRange codes = FullRange(kernel.input_type);
-  return output.zero_point == codes.min && output.min == codes.min && output.max == codes.max &&
-         !NeedsOverflowGuard(kernel.info.requantization, weights.scales, weights.channels);
+  return {
+      .input_zero_point = weights.input_zero_point,
+      .output = output,
+      .guarded = NeedsOverflowGuard(kernel.info.requantization, weights.scales, weights.channels),
+      .rectified =
+          output.zero_point == codes.min && output.min == codes.min && output.max == codes.max,
+  };
 }
 
 }  // namespace kernsmith

@@ -36,8 +36,8 @@ void PackRowBlock(const Qs8DwrowsKernel& kernel, const Qs8RowWeights& weights, s
 void PackRowBlock(const F32DwrowsKernel& kernel, const F32RowWeights& weights, size_t first,
                   std::byte* block);
 
-// The value for Qs8DwrowsArgs::rectified.
-bool IsRectified(const Qs8DwrowsKernel& kernel, const Qs8RowWeights& weights,
-                 const OutputParams& output);
+// All of a call's arguments but its walk.
+Qs8DwrowsArgs MakeRowArgs(const Qs8DwrowsKernel& kernel, const Qs8RowWeights& weights,
+                          const OutputParams& output);
 
 }  // namespace kernsmith

@@ -25,7 +25,8 @@ static constexpr size_t kRowPlanes = 4;
 //               zero point; rows past the window hold 0
 //
 // Weights are int16, except in groups of four, which are int8. A weight less its zero point may
-// not fit that, so it is clipped, and the block goes on:
+// not fit that, so it is clipped. The last row of the last group repeats the window's middle row,
+// where the largest weights mostly are, and takes what it can of the excess. The block goes on:
 //
 //   mask        a uint32, padded to a vector: bit 4 * i + plane says that set i is not all 0 there
 //   remainders  up to two more sets of weights, which hold what the clipping took off
@@ -33,8 +34,9 @@ struct Qs8DwrowsArgs {
   RowWalk walk;
   int32_t input_zero_point;  // Also fills walk.padding_row.
   OutputParams output;
-  // Allows a shorter epilogue. The output has the input's type and spans it, with the zero point
-  // at the bottom, as ReLU leaves it; and no scale needs the overflow guard.
+  bool guarded;  // Some scale needs the overflow guard.
+  // Allows a shorter clamp. The output has the input's type and spans it, with the zero point at
+  // the bottom, as ReLU leaves it.
   bool rectified;
 };
 

@@ -113,9 +113,7 @@ Result<Packed> PackQuantized(const ConvolutionProblem& problem, const KernelChoi
                                  .input_zero_point = zero_point};
   const OutputParams output = MakeOutputParams(problem.output.zero_point, problem.output_codes.min,
                                                problem.output_codes.max);
-  const Qs8DwrowsArgs args = {.input_zero_point = zero_point,
-                              .output = output,
-                              .rectified = IsRectified(*kernels.front(), weights, output)};
+  const Qs8DwrowsArgs args = MakeRowArgs(*kernels.front(), weights, output);
   return PackSegments(kernels, weights, args, std::move(layer));
 }
 

@@ -63,6 +63,7 @@ Layer RandomLayer(const reference::ConvolutionShape& shape, CodeRange codes, Str
     layer.taps[random.Int<size_t>(0, layer.taps.size() - 1)] = -3 * layer.weight_zero_point;
   }
   if (stress == Stress::kExtremes) {
+    if (random.Int(0, 1) == 0) layer.output = MakeOutputParams(codes.min, codes.min, codes.max);
     layer.weight_zero_point = random.Pick({-128, -128, 0, 127});
     for (int32_t& code : layer.input) code = random.Pick({codes.min, codes.max});
     for (int32_t& tap : layer.taps) tap = random.Pick({-128, 127});
@@ -108,10 +109,8 @@ void CheckCase(const Qs8DwrowsKernel& kernel, const RowCase& test, const Layer& 
   for (const Guard guard : kBothGuards) {
     const GuardedBuffer<uint8_t> input(codes, guard), padding(padding_codes, guard);
     const GuardedBuffer<uint8_t> output(std::vector(expected.size(), kUntouched), guard);
-    Qs8DwrowsArgs args = {.walk = test.Walk(1, input.data(), output.data(), padding.data()),
-                          .input_zero_point = layer.input_zero_point,
-                          .output = layer.output,
-                          .rectified = IsRectified(kernel, weights, layer.output)};
+    Qs8DwrowsArgs args = MakeRowArgs(kernel, weights, layer.output);
+    args.walk = test.Walk(1, input.data(), output.data(), padding.data());
     args.walk.packed = packed.data();
     args.walk.block_bytes = block_bytes;
     kernel.run(args);

@@ -18,10 +18,19 @@ def _tile(v: Variant) -> RowTile:
     return RowTile(v, rows=v.isa.int.bytes // v["channels"], channels=v["channels"])
 
 
+def _row_groups(window: int, group: int) -> list[list[int]]:
+    """The window rows that each multiplication sums. Spare places repeat rows."""
+    rows = list(range(window))
+    while len(rows) % group:
+        # src/kernels/dwrows/qs8_dwrows.h says why quads end in the middle row.
+        rows.append(window // 2 if group == 4 and len(rows) % 2 else window - 1)
+    return [rows[first : first + group] for first in range(0, len(rows), group)]
+
+
 class Qs8Dwrows(Family):
     package = "dwrows"
     template = "dwrows/qs8_dwrows.j2"
-    simd = ("dot", "float", "int", "partial", "requantize", "rows")
+    simd = ("dot", "float", "int", "partial", "pin", "requantize", "rows")
     axes = {
         **WINDOW_AXES,
         "channels": Integer(4, 64),
@@ -36,7 +45,7 @@ class Qs8Dwrows(Family):
         return f"qs8_dwrows_{_tile(v)}_{v['requant']}_{v.isa.name}_{v.method.name}"
 
     def includes(self, isa: Isa) -> list[str]:
-        return simd_headers(isa.int.simd, "requantize", "rows")
+        return ["src/simd/pin.h", *simd_headers(isa.int.simd, "requantize", "rows")]
 
     def check(self, v: Variant) -> None:
         vector = v.isa.int.bytes
@@ -51,15 +60,11 @@ class Qs8Dwrows(Family):
             )
 
     def derive(self, v: Variant) -> Mapping[str, Any]:
-        window, group = v["window"], v.method["group"]
-        # The last group repeats the last row, against weights of 0.
-        groups = [
-            [min(first + i, window - 1) for i in range(group)] for first in range(0, window, group)
-        ]
         return {
             **_tile(v).numbers(),
-            "groups": groups,
+            "groups": _row_groups(v["window"], v.method["group"]),
             "holds_weights": v["weights"] == "registers",
+            "method_file": f"dwrows/methods/{v.method.name}.j2",
             # Variants that differ only in their mode share one function template.
             "body": f"{v.method.name.title()}From{v['weights'].title()}_{_tile(v)}",
         }
