@@ -158,7 +158,8 @@ def _logarithm(settings: Settings, work: str) -> Row | None:
 def compare(settings: Settings) -> Report:
     report = Report(versions={"LiteRT": importlib.metadata.version("ai-edge-litert")})
     report.notes.append(f"{_ELEMENTS} elements, one thread; LiteRT less its time on one element.")
-    library = ctypes.CDLL(settings.built("//bench/peers/elementwise_native:libelementwise.so"))
+    path = settings.built("//bench/peers/elementwise_native:libelementwise.so")
+    library = ctypes.CDLL(str(path))
     report.rows += [_beside_litert(library, work) for work in _WORK if settings.only in str(work)]
     if settings.only in (work := f"u32_vlog, batch {_LOG_BATCH}"):
         if row := _logarithm(settings, work):
