@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <span>
+#include <utility>
 
 #include "src/base/errors.h"
 #include "src/base/quantization.h"
@@ -40,6 +41,16 @@ Sample SampleAt(size_t index, size_t input, size_t output, const ResizeParams& p
   return {low, fraction > 0 ? low + 1 : low, fraction};
 }
 
+// A vertical strip of the output, narrow enough that two of its rows fit on the stack. It has
+// all the channels of several columns, or else some channels of one.
+struct Strip {
+  std::span<const Sample> columns;
+  size_t depth;
+};
+
+constexpr size_t kStripColumns = 128;
+constexpr size_t kStripElements = 1024;
+
 // The stage that differs between floats and codes. Codes fit a float's mantissa, and these plain
 // IEEE operations give the same bytes everywhere.
 struct Floats {
@@ -71,50 +82,66 @@ class ResizeBilinear final : public PlannedLayer {
         params_(params),
         format_(format) {}
 
-  // It goes by strips of columns, whose samples fit on the stack.
   void RunShare(const void* input, void* output, Share share) const override {
-    constexpr size_t kStripWidth = 256;
     const ItemRange rows = share.Of(output_shape()[0] * params_.height);
-    Sample columns[kStripWidth];
-    for (size_t first = 0; first < params_.width; first += kStripWidth) {
-      const size_t count = std::min(kStripWidth, params_.width - first);
-      for (size_t i = 0; i < count; ++i) {
-        columns[i] = SampleAt(first + i, input_width_, params_.width, params_);
+    const size_t channels = output_shape()[3];
+    Sample columns[kStripColumns];
+    for (size_t channel = 0; channel < channels; channel += kStripElements) {
+      const size_t depth = std::min(kStripElements, channels - channel);
+      const size_t width = std::clamp<size_t>(kStripElements / channels, 1, kStripColumns);
+      for (size_t first = 0; first < params_.width; first += width) {
+        const size_t count = std::min(width, params_.width - first);
+        for (size_t i = 0; i < count; ++i) {
+          columns[i] = SampleAt(first + i, input_width_, params_.width, params_);
+        }
+        RunStrip(static_cast<const Element*>(input) + channel, rows, {{columns, count}, depth},
+                 static_cast<Element*>(output) + first * channels + channel);
       }
-      RunStrip(static_cast<const Element*>(input), rows, {columns, count},
-               static_cast<Element*>(output) + first * output_shape()[3]);
     }
   }
 
  private:
-  void RunStrip(const Element* input, ItemRange rows, std::span<const Sample> columns,
-                Element* output) const {
+  // Each input row is interpolated across once, however many output rows lie next to it. Those
+  // then blend two dense arrays, which fills vectors at any number of channels.
+  void RunStrip(const Element* input, ItemRange rows, Strip strip, Element* output) const {
     const size_t input_row = input_width_ * output_shape()[3];
     const size_t output_row = params_.width * output_shape()[3];
+    // An output row needs two neighbouring input rows, so their parity picks the slot.
+    float widened[2][kStripElements];
+    size_t held[2] = {SIZE_MAX, SIZE_MAX};
+    const auto fetch = [&](size_t row) {
+      if (std::exchange(held[row % 2], row) != row) {
+        InterpolateAcross(input + row * input_row, strip, widened[row % 2]);
+      }
+      return widened[row % 2];
+    };
     for (size_t y = rows.first; y < rows.end; ++y) {
-      const Element* image = input + y / params_.height * input_height_ * input_row;
+      const size_t first_row = y / params_.height * input_height_;
       const Sample row = SampleAt(y % params_.height, input_height_, params_.height, params_);
-      RunRow(image + row.low * input_row, image + row.high * input_row, row.fraction, columns,
-             output + y * output_row);
+      Blend(fetch(first_row + row.low), fetch(first_row + row.high), row.fraction,
+            strip.columns.size() * strip.depth, output + y * output_row);
     }
   }
 
-  void RunRow(const Element* top, const Element* bottom, float down,
-              std::span<const Sample> columns, Element* __restrict output) const {
+  void InterpolateAcross(const Element* row, Strip strip, float* __restrict output) const {
     const size_t channels = output_shape()[3];
     const Format format = format_;
-    for (const Sample column : columns) {
-      const size_t left = column.low * channels;
-      const size_t right = column.high * channels;
-      const auto across = [&](const Element* row) {
-        return format.Read(row[left]) * (1 - column.fraction) +
-               format.Read(row[right]) * column.fraction;
-      };
-      for (size_t c = 0; c < channels; ++c) {
-        output[c] = format.Write(across(top + c) * (1 - down) + across(bottom + c) * down);
+    for (const Sample column : strip.columns) {
+      const Element* left = row + column.low * channels;
+      const Element* right = row + column.high * channels;
+      for (size_t c = 0; c < strip.depth; ++c) {
+        output[c] =
+            format.Read(left[c]) * (1 - column.fraction) + format.Read(right[c]) * column.fraction;
       }
-      output += channels;
+      output += strip.depth;
     }
+  }
+
+  void Blend(const float* top, const float* bottom, float down, size_t count,
+             Element* __restrict output) const {
+    const Format format = format_;
+    for (size_t i = 0; i < count; ++i)
+      output[i] = format.Write(top[i] * (1 - down) + bottom[i] * down);
   }
 
   size_t input_height_;

@@ -208,6 +208,26 @@ TEST(ResizeBilinear, EachAlignment) {
   resize(4, ResizeAlignment::kEdges, {0, 3, 9, 12});
 }
 
+// Interpolation reproduces a linear function. These sizes cross the strips' edges on both axes.
+TEST(ResizeBilinear, KeepsARampAcrossStrips) {
+  const auto ramp = [](const Shape& shape) {
+    std::vector<float> values(SaturatingProduct(shape));
+    for (size_t i = 0; i < values.size(); ++i) {
+      const size_t c = i % shape[3], x = i / shape[3] % shape[2], row = i / shape[3] / shape[2];
+      const size_t y = row % shape[1], image = row / shape[1];
+      values[i] =
+          static_cast<float>(c + x * 256 / (shape[2] - 1) + y * 512 / (shape[1] - 1) + image * 7);
+    }
+    return values;
+  };
+  for (const Shape& output : {Shape{2, 9, 257, 1}, {2, 2, 65, 21}, {1, 5, 3, 1030}}) {
+    const Shape input = {output[0], 3, 5, output[3]};
+    const ResizeParams params = {output[1], output[2], ResizeAlignment::kCornerPixels};
+    const LayerResult layer = PlanResizeBilinear(input, params, kFloats, kFloats);
+    EXPECT_TRUE(SameElements(RunLayer<float>(layer, ramp(input)), ramp(output))) << output[3];
+  }
+}
+
 TEST(ResizeBilinear, CodesDoNotDependOnTheirStorage) {
   const std::vector<int32_t> codes = {-128, 127, -3, 0};
   const std::vector<int32_t> expected = {-128, 0, 127, -65, -1, 64, -3, -1, 0};
