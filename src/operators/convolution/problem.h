@@ -1,0 +1,27 @@
+// From a caller's parameters to the validated problem that algorithms take.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "kernsmith/convolution.h"
+#include "src/operators/convolution/algorithm.h"
+
+namespace kernsmith {
+
+// A problem, and whatever had to be converted or filled in for it. Moving it keeps it valid.
+struct OwnedProblem {
+  ConvolutionProblem problem;
+  std::vector<int8_t> codes;
+  std::vector<float> floats;
+  std::vector<int32_t> zero_bias;
+  std::vector<ChannelScale> scales;
+  std::vector<float> weight_scales;
+};
+
+Result<OwnedProblem> MakeProblem(const ConvolutionParams& params);
+
+// Restates a depthwise layer with one input channel as the dense layer that it also is.
+void MakeDense(OwnedProblem& owned);
+
+}  // namespace kernsmith
