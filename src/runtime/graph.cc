@@ -18,6 +18,17 @@ size_t Tensor::elements() const { return SaturatingProduct(shape); }
 
 size_t Tensor::bytes() const { return SaturatingProduct({elements(), ElementSize(format.type)}); }
 
+std::vector<uint32_t> CountUses(const Graph& graph) {
+  std::vector<uint32_t> uses(graph.tensors.size());
+  for (const Node& node : graph.nodes) {
+    for (const TensorId id : node.inputs) {
+      if (id != kNoTensor) ++uses[id];
+    }
+  }
+  for (const TensorId id : graph.outputs) ++uses[id];
+  return uses;
+}
+
 std::string DescribeNode(const Node& node) {
   return Concat("operator ", node.index, " (", OpName(node.op), ")");
 }

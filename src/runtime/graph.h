@@ -19,6 +19,10 @@ enum class Op {
 #undef OPERATOR
 };
 
+constexpr bool IsConvolution(Op op) {
+  return op == Op::kConv2d || op == Op::kDepthwiseConv2d || op == Op::kFullyConnected;
+}
+
 // Such as "CONV_2D".
 const char* OpName(Op op);
 
@@ -83,6 +87,9 @@ struct Graph {
   // Keeps alive what the tensors and options point to.
   std::vector<std::shared_ptr<const void>> storage;
 };
+
+// How many times each tensor is an operator's input or the model's output.
+std::vector<uint32_t> CountUses(const Graph& graph);
 
 // For messages: "operator 3 (CONV_2D)", "tensor 7 ('logits')".
 std::string DescribeNode(const Node& node);

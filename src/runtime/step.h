@@ -19,10 +19,12 @@ struct StepArgs {
   std::byte* scratch;
   size_t scratch_stride;
   Executor* executor;  // May be null.
+  // While profiling, a step made of several layers adds each one's time here. Otherwise null.
+  double* layer_seconds = nullptr;
 };
 
 class ElementwiseStep;
-class ConvolutionStep;
+class ConvolutionLayer;
 
 class Step {
  public:
@@ -41,7 +43,8 @@ class Step {
   // Whether the output is the bytes of input 0, so that the two can share memory.
   virtual bool is_copy() const { return false; }
   virtual const ElementwiseStep* AsElementwise() const { return nullptr; }
-  virtual const ConvolutionStep* AsConvolution() const { return nullptr; }
+  // The layer, if the step is a convolution that can run a band of rows at a time.
+  virtual const ConvolutionLayer* AsConvolution() const { return nullptr; }
 };
 
 // A step with one or two inputs of the output's shape and element size, where output element i

@@ -19,6 +19,9 @@ namespace {
 // A flipped band is read at once, so it should still be in the first cache.
 constexpr size_t kFlipBandBytes = size_t{16} << 10;
 
+// About two microseconds: less is not worth the cache misses of handing it to another core.
+constexpr double kMinCostPerWorker = 1e6;
+
 struct AxisGeometry {
   size_t output;
   size_t pad_before;
@@ -29,6 +32,7 @@ size_t Extent(const WindowAxis& axis) {
 }
 
 Result<AxisGeometry> ResolveWindow(size_t input, const WindowAxis& axis, Padding padding) {
+  if (input == 0) return InvalidArgument("an image cannot have a height or width of 0");
   const size_t extent = Extent(axis);
   const size_t padded = SaturatingSum(input, SaturatingSum(axis.pad_before, axis.pad_after));
   if (SaturatingSum(padded, extent) > INT32_MAX) {
@@ -74,6 +78,19 @@ size_t LargestShare(size_t count, size_t step, size_t parts) {
 
 }  // namespace
 
+size_t UsefulWorkers(double cost, size_t available) {
+  return static_cast<size_t>(
+      std::clamp(cost / kMinCostPerWorker, 1.0, static_cast<double>(available)));
+}
+
+Result<ImageSize> ConvolutionOutputSize(const ConvolutionParams& params, ImageSize input) {
+  KERNSMITH_ASSIGN_OR_RETURN(const AxisGeometry y,
+                             ResolveWindow(input.height, params.height, params.padding));
+  KERNSMITH_ASSIGN_OR_RETURN(const AxisGeometry x,
+                             ResolveWindow(input.width, params.width, params.padding));
+  return ImageSize{input.batch, y.output, x.output};
+}
+
 Result<ConvolutionLayer> ConvolutionLayer::Create(const ConvolutionParams& params, ImageSize input,
                                                   const KernelChoice& choice) {
   KERNSMITH_ASSIGN_OR_RETURN(OwnedProblem owned, MakeProblem(params));
@@ -98,9 +115,6 @@ Result<ConvolutionLayer> ConvolutionLayer::Resized(ImageSize input) const {
 }
 
 Status ConvolutionLayer::SetGeometry(ImageSize input) {
-  if (input.height == 0 || input.width == 0) {
-    return InvalidArgument("an image cannot be ", input.height, " by ", input.width);
-  }
   KERNSMITH_ASSIGN_OR_RETURN(const AxisGeometry y,
                              ResolveWindow(input.height, params_.height, params_.padding));
   KERNSMITH_ASSIGN_OR_RETURN(const AxisGeometry x,
@@ -140,9 +154,7 @@ Status ConvolutionLayer::Plan() {
     // At least a window's height, or most of the flipping would be done again for the next band.
     const size_t input_rows = std::max(kFlipBandBytes / input_row_bytes_, Extent(params_.height));
     flip_band_rows_ = RoundUp(DivideRoundUp(input_rows, stride), traits_.row_step);
-    const size_t most_rows =
-        SaturatingSum(SaturatingProduct({flip_band_rows_ - 1, stride}), Extent(params_.height));
-    scratch_bytes_ += std::min(most_rows, geometry_.input_height) * input_row_bytes_;
+    scratch_bytes_ += MostInputRows(flip_band_rows_) * input_row_bytes_;
   }
 
   // Depthwise kernels use each loaded byte for few products, and every output must be stored.
@@ -175,9 +187,9 @@ RowRange ConvolutionLayer::InputRows(RowRange output) const {
   return {clip(output.begin * stride), clip((output.end - 1) * stride + Extent(params_.height))};
 }
 
-size_t ConvolutionLayer::UsefulWorkers(size_t available) const {
-  return static_cast<size_t>(
-      std::clamp(cost_ / kMinCostPerWorker, 1.0, static_cast<double>(available)));
+size_t ConvolutionLayer::MostInputRows(size_t output_rows) const {
+  const size_t advance = SaturatingProduct({output_rows - 1, params_.height.stride});
+  return std::min(SaturatingSum(advance, Extent(params_.height)), geometry_.input_height);
 }
 
 bool ConvolutionLayer::SplitsByChannels(size_t workers) const {
@@ -236,7 +248,7 @@ void ConvolutionLayer::Run(const void* input, void* output, std::byte* scratch,
     }
   };
 
-  const size_t workers = executor == nullptr ? 1 : UsefulWorkers(executor->concurrency());
+  const size_t workers = executor == nullptr ? 1 : UsefulWorkers(cost_, executor->concurrency());
   if (workers == 1 || all_rows == 0) return run({0, all_rows}, 0, channels, 0);
   if (SplitsByChannels(workers)) {
     const size_t share = LargestShare(channels, traits_.channel_step, workers);

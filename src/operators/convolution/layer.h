@@ -18,8 +18,11 @@ struct RowRange {
   size_t size() const { return end - begin; }
 };
 
-// The work that is worth handing to another thread, in units of ConvolutionLayer::cost.
-inline constexpr double kMinCostPerWorker = 1e6;
+// Every window size, stride and dilation must be at least 1.
+Result<ImageSize> ConvolutionOutputSize(const ConvolutionParams& params, ImageSize input);
+
+// How many of the available threads are worth using for work of this ConvolutionLayer::cost.
+size_t UsefulWorkers(double cost, size_t available);
 
 // Immutable, so any number of threads may run it at once.
 class ConvolutionLayer {
@@ -46,14 +49,15 @@ class ConvolutionLayer {
   void Run(const void* input, void* output, std::byte* scratch, size_t scratch_stride,
            Executor* executor) const;
 
-  // How Run would share the work: among how many, and whether by channels instead of by rows.
-  size_t UsefulWorkers(size_t available) const;
+  // Whether Run would give each of this many workers some of the channels, not some of the rows.
   bool SplitsByChannels(size_t workers) const;
 
   // Whether RunRows works on part of an image. A hybrid layer scales by all of it.
   bool runs_in_bands() const { return arithmetic_ != Arithmetic::kHybrid; }
   // The rows of an image that these output rows read. Empty if they read only padding.
   RowRange InputRows(RowRange output) const;
+  // The most that any `output_rows` consecutive rows read.
+  size_t MostInputRows(size_t output_rows) const;
   // Computes rows of one image. `input` is its row `first_input_row`, `output` row `rows.begin`.
   void RunRows(const void* input, size_t first_input_row, void* output, RowRange rows,
                std::byte* scratch) const;
