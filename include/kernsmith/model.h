@@ -44,7 +44,8 @@ class KERNSMITH_API Model {
   static Result<Model> Load(const std::string& path, const ModelOptions& options = {});
 
   // From the contents of a .tflite file, which are not needed afterwards.
-  static Result<Model> FromBytes(std::span<const std::byte> bytes, const ModelOptions& options = {});
+  static Result<Model> FromBytes(std::span<const std::byte> bytes,
+                                 const ModelOptions& options = {});
 
   Model(Model&&) noexcept;
   Model& operator=(Model&&) noexcept;

@@ -40,7 +40,8 @@ Result<Model> Model::Load(const std::string& path, const ModelOptions& options) 
 Result<Model> Model::FromBytes(std::span<const std::byte> bytes, const ModelOptions& options) {
   return CatchOutOfMemory([&]() -> Result<Model> {
     if (bytes.size() > kMaxFileBytes) {
-      return Unsupported("the model has ", bytes.size(), " bytes, past the limit of ", kMaxFileBytes);
+      return Unsupported("the model has ", bytes.size(), " bytes, past the limit of ",
+                         kMaxFileBytes);
     }
     Buffer aligned;
     if (reinterpret_cast<uintptr_t>(bytes.data()) % kTfliteAlignment != 0) {

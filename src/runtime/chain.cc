@@ -57,7 +57,8 @@ class ChainStep final : public Step {
     } while (LayOutBuffers() + band_rows_ * last.output_row_bytes() > band_bytes && band_rows_ > 2);
     layer_scratch_offset_ = LayOutBuffers();
     for (const ChainStage& stage : stages_) {
-      scratch_bytes_ = std::max(scratch_bytes_, layer_scratch_offset_ + stage.layer->scratch_bytes());
+      scratch_bytes_ =
+          std::max(scratch_bytes_, layer_scratch_offset_ + stage.layer->scratch_bytes());
       cost_ += stage.layer->cost();
     }
   }
@@ -68,18 +69,17 @@ class ChainStep final : public Step {
     const size_t workers = UsefulWorkers(cost_, WorkerCount(args.executor));
     ParallelFor(args.executor, workers, [&](size_t part, size_t worker) {
       LayerClock clock(part == 0 ? args.layer_seconds : nullptr);
-      ForEachImageOfShare(stages_.back().layer->output_size(), part, workers,
-                          [&](size_t image, RowRange rows) {
-                            RunRows(args, image, rows, args.scratch + worker * args.scratch_stride,
-                                    clock);
-                          });
+      ForEachImageOfShare(
+          stages_.back().layer->output_size(), part, workers, [&](size_t image, RowRange rows) {
+            RunRows(args, image, rows, args.scratch + worker * args.scratch_stride, clock);
+          });
     });
   }
 
  private:
   // Where a stage's output rows are kept for the next stage.
   struct SlidingBuffer {
-    size_t offset = 0;  // In the scratch.
+    size_t offset = 0;    // In the scratch.
     size_t capacity = 0;  // In rows.
   };
 
@@ -118,9 +118,10 @@ class ChainStep final : public Step {
     for (size_t row = rows.begin; row < rows.end; row = missing[last].end) {
       missing[last] = {row, std::min(row + band_rows_, rows.end)};
       for (size_t i = last; i > 0; --i) {
-        missing[i - 1] = missing[i].size() == 0 ? RowRange{}
-                                                : Slide(i - 1, stages_[i].layer->InputRows(missing[i]),
-                                                        held[i - 1], scratch);
+        missing[i - 1] =
+            missing[i].size() == 0
+                ? RowRange{}
+                : Slide(i - 1, stages_[i].layer->InputRows(missing[i]), held[i - 1], scratch);
       }
 
       const ConvolutionLayer& first = *stages_[0].layer;
@@ -134,9 +135,9 @@ class ChainStep final : public Step {
           // Where these rows lie in the whole tensor.
           const size_t offset =
               (image * stage.layer->output_size().height + missing[i].begin) * row_bytes;
-          std::byte* output =
-              i == last ? static_cast<std::byte*>(args.outputs[0]) + offset
-                        : scratch + buffers_[i].offset + (missing[i].begin - held[i].begin) * row_bytes;
+          std::byte* output = i == last ? static_cast<std::byte*>(args.outputs[0]) + offset
+                                        : scratch + buffers_[i].offset +
+                                              (missing[i].begin - held[i].begin) * row_bytes;
           stage.layer->RunRows(input, i == 0 ? 0 : held[i - 1].begin, output, missing[i],
                                scratch + layer_scratch_offset_);
           clock.Lap(layer);

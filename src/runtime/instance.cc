@@ -15,7 +15,8 @@ template <class Span>
 Status CheckBuffers(const char* role, std::span<const Span> buffers,
                     const std::vector<TensorInfo>& wanted) {
   if (buffers.size() != wanted.size()) {
-    return InvalidArgument("the model has ", wanted.size(), " ", role, "s, but got ", buffers.size());
+    return InvalidArgument("the model has ", wanted.size(), " ", role, "s, but got ",
+                           buffers.size());
   }
   for (size_t i = 0; i < wanted.size(); ++i) {
     const TensorInfo& info = wanted[i];
@@ -36,9 +37,9 @@ Status CheckBuffers(const char* role, std::span<const Span> buffers,
 Result<Instance> Instance::Create(std::shared_ptr<const Program> program, Executor* executor) {
   const size_t arena_bytes = program->memory.arena_bytes, stride = program->scratch_bytes;
   Instance instance;
-  KERNSMITH_ASSIGN_OR_RETURN(
-      instance.memory_, Buffer::Allocate(SaturatingSum(
-                            arena_bytes, SaturatingProduct({stride, WorkerCount(executor)}))));
+  KERNSMITH_ASSIGN_OR_RETURN(instance.memory_,
+                             Buffer::Allocate(SaturatingSum(
+                                 arena_bytes, SaturatingProduct({stride, WorkerCount(executor)}))));
   std::byte* arena = instance.memory_.data();
 
   const std::vector<ScheduledStep>& steps = program->schedule.steps;

@@ -123,9 +123,13 @@ Result<MemoryPlan> PlanMemory(Graph& graph, bool drop_copies, Schedule& schedule
   }
 
   ArenaAllocator arena;
-  const auto size = [&](TensorId id) { return RoundUp(graph.tensors[id].bytes(), kCacheLineBytes); };
+  const auto size = [&](TensorId id) {
+    return RoundUp(graph.tensors[id].bytes(), kCacheLineBytes);
+  };
   for (const ScheduledStep& scheduled : schedule.steps) {
-    const auto ends_here = [&](TensorId id) { return id != kNoTensor && last_use[id] == &scheduled; };
+    const auto ends_here = [&](TensorId id) {
+      return id != kNoTensor && last_use[id] == &scheduled;
+    };
     for (const TensorId id : scheduled.outputs) {
       if (places[id].kind != Place::Kind::kArena) continue;
       const auto spent = scheduled.step->AsElementwise() == nullptr
@@ -138,8 +142,8 @@ Result<MemoryPlan> PlanMemory(Graph& graph, bool drop_copies, Schedule& schedule
       }
       places[id].position = arena.Allocate(size(id));
       if (arena.peak() > kMaxPlannedBytes) {
-        return Unsupported("with ", DescribeTensor(graph, id),
-                           " the arena is past the limit of ", kMaxPlannedBytes, " bytes");
+        return Unsupported("with ", DescribeTensor(graph, id), " the arena is past the limit of ",
+                           kMaxPlannedBytes, " bytes");
       }
     }
     for (const auto* operands : {&scheduled.inputs, &scheduled.outputs}) {

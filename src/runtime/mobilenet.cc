@@ -107,7 +107,8 @@ class NetworkBuilder {
         squares += weight * weight;
       }
       scales[c] = kDeviation / (input.deviation * std::sqrt(static_cast<float>(squares)));
-      const float bias = (clamped ? kDeviation / scales[c] : 0) - input.mean * static_cast<float>(sum);
+      const float bias =
+          (clamped ? kDeviation / scales[c] : 0) - input.mean * static_cast<float>(sum);
       biases[c] = static_cast<int32_t>(bias / input_scale);
     }
 

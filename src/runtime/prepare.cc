@@ -95,9 +95,10 @@ class Preparer {
     const double operations = scheduled.step->operations();
     scheduled.first_layer = schedule_.layers.size();
     scheduled.layer_count = 1;
-    schedule_.layers.push_back({node.index, node.op, output.shape, scheduled.step->kernel(),
-                                operations > 0 ? operations : static_cast<double>(output.elements()),
-                                std::move(signature)});
+    schedule_.layers.push_back(
+        {node.index, node.op, output.shape, scheduled.step->kernel(),
+         operations > 0 ? operations : static_cast<double>(output.elements()),
+         std::move(signature)});
     schedule_.steps.push_back(std::move(scheduled));
     return {};
   }

@@ -154,7 +154,8 @@ Result<Graph> ReadTflite(std::span<const std::byte> file) {
                                  /*_max_tables=*/8 * kMaxTensors);
   if (!tflite::VerifyModelBuffer(verifier)) return InvalidArgument("it is truncated or corrupt");
   const tflite::Model& model = *tflite::GetModel(bytes);
-  if (model.version() != 3) return Unsupported("its schema version is ", model.version(), ", not 3");
+  if (model.version() != 3)
+    return Unsupported("its schema version is ", model.version(), ", not 3");
   if (SizeOf(model.subgraphs()) == 0) return InvalidArgument("it holds no graph");
   return Reader(model, file).Read();
 }

@@ -26,8 +26,8 @@ struct Convolution::State {
   static Result<std::unique_ptr<State>> Create(Result<ConvolutionLayer> layer, Executor* executor) {
     if (!layer.ok()) return layer.status();
     const size_t stride = RoundUp(layer->scratch_bytes(), kCacheLineBytes);
-    KERNSMITH_ASSIGN_OR_RETURN(Buffer scratch,
-                               Buffer::Allocate(SaturatingProduct({stride, WorkerCount(executor)})));
+    KERNSMITH_ASSIGN_OR_RETURN(
+        Buffer scratch, Buffer::Allocate(SaturatingProduct({stride, WorkerCount(executor)})));
     return std::make_unique<State>(State{*std::move(layer), executor, std::move(scratch), stride});
   }
 };
@@ -58,7 +58,8 @@ Convolution::~Convolution() = default;
 
 Status Convolution::Resize(ImageSize input) {
   return CatchOutOfMemory([&]() -> Status {
-    KERNSMITH_ASSIGN_OR_RETURN(state_, State::Create(state_->layer.Resized(input), state_->executor));
+    KERNSMITH_ASSIGN_OR_RETURN(state_,
+                               State::Create(state_->layer.Resized(input), state_->executor));
     return {};
   });
 }

@@ -219,8 +219,8 @@ void ConvolutionLayer::RunTile(const ConvolutionTile& tile) const {
     }
     band.input = flipped;
     band.first_input_row = rows.begin;
-    band.output =
-        static_cast<std::byte*>(tile.output) + (band.row_begin - tile.row_begin) * output_row_bytes_;
+    band.output = static_cast<std::byte*>(tile.output) +
+                  (band.row_begin - tile.row_begin) * output_row_bytes_;
     plan_->Run(band);
   }
 }
@@ -239,11 +239,10 @@ void ConvolutionLayer::Run(const void* input, void* output, std::byte* scratch,
   const auto run = [&](RowRange rows, size_t channel_begin, size_t channel_end, size_t worker) {
     for (size_t image = images_ == 1 ? 0 : rows.begin / height; rows.begin < rows.end; ++image) {
       const size_t top = image * height, end = std::min(rows.end, top + height);
-      RunTile({static_cast<const std::byte*>(input) +
-                   image * geometry_.input_height * input_row_bytes_,
-               0, static_cast<std::byte*>(output) + rows.begin * output_row_bytes_,
-               rows.begin - top, end - top, channel_begin, channel_end,
-               scratch + worker * scratch_stride});
+      RunTile(
+          {static_cast<const std::byte*>(input) + image * geometry_.input_height * input_row_bytes_,
+           0, static_cast<std::byte*>(output) + rows.begin * output_row_bytes_, rows.begin - top,
+           end - top, channel_begin, channel_end, scratch + worker * scratch_stride});
       rows.begin = end;
     }
   };
