@@ -87,6 +87,22 @@ KERNSMITH_INLINE __m256i Requantize(__m256i sums, const Scales<Requantization::k
   return _mm256_sign_epi32(_mm256_srlv_epi32(rounded, scales.right_shift), sums);
 }
 
+template <Requantization kMode>
+KERNSMITH_INLINE __m256i RequantizeRectified(__m256i sums, const Scales<kMode>& scales) {
+  if constexpr (kMode == Requantization::kTflite) {
+    const __m256i positive = _mm256_max_epi32(sums, _mm256_setzero_si256());
+    const __m256i half = _mm256_set1_epi64x(int64_t{1} << 31);
+    const __m256i even = _mm256_add_epi64(_mm256_mul_epu32(positive, scales.multiplier), half);
+    const __m256i odd = _mm256_add_epi64(
+        _mm256_mul_epu32(_mm256_srli_epi64(positive, 32), _mm256_srli_epi64(scales.multiplier, 32)),
+        half);
+    const __m256i high = _mm256_blend_epi32(odd, _mm256_srli_epi64(even, 32), 0x55);
+    return _mm256_srlv_epi32(_mm256_add_epi32(high, scales.rounding), scales.right_shift);
+  } else {
+    return Requantize<false>(sums, scales);
+  }
+}
+
 // The codes of four vectors.
 using Codes = __m256i;
 

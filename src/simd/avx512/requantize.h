@@ -89,6 +89,22 @@ KERNSMITH_INLINE __m512i Requantize(__m512i sums, const Scales<Requantization::k
                                magnitude);
 }
 
+template <Requantization kMode>
+KERNSMITH_INLINE __m512i RequantizeRectified(__m512i sums, const Scales<kMode>& scales) {
+  if constexpr (kMode == Requantization::kTflite) {
+    const __m512i positive = _mm512_max_epi32(sums, _mm512_setzero_si512());
+    const __m512i half = _mm512_set1_epi64(int64_t{1} << 31);
+    const __m512i even = _mm512_add_epi64(_mm512_mul_epu32(positive, scales.multiplier), half);
+    const __m512i odd = _mm512_add_epi64(
+        _mm512_mul_epu32(_mm512_srli_epi64(positive, 32), _mm512_srli_epi64(scales.multiplier, 32)),
+        half);
+    const __m512i high = _mm512_mask_shuffle_epi32(odd, 0x5555, even, _MM_PERM_DDBB);
+    return _mm512_srlv_epi32(_mm512_add_epi32(high, scales.rounding), scales.right_shift);
+  } else {
+    return Requantize<false>(sums, scales);
+  }
+}
+
 // The codes of four vectors.
 using Codes = __m512i;
 

@@ -73,6 +73,15 @@ KERNSMITH_INLINE int32x4_t Requantize(int32x4_t sums,
   return vrshlq_s32(vsraq_n_s32(high, vandq_s32(high, scales.right_shift), 31), scales.right_shift);
 }
 
+template <Requantization kMode>
+KERNSMITH_INLINE int32x4_t RequantizeRectified(int32x4_t sums, const Scales<kMode>& scales) {
+  if constexpr (kMode == Requantization::kTflite) {
+    return vrshlq_s32(vqrdmulhq_s32(sums, scales.multiplier), scales.right_shift);
+  } else {
+    return Requantize<false>(sums, scales);
+  }
+}
+
 // The codes of four vectors.
 using Codes = uint8x16_t;
 

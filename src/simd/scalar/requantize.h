@@ -4,6 +4,8 @@
 //   Requantize(sums, scales)    the scaled and rounded sums, before the zero point. Exact within
 //                               +-256, and beyond that only sure to saturate the right way.
 //   Requantize<false>(...)      the same, shorter, for scales that fail NeedsOverflowGuard.
+//   RequantizeRectified(...)    Requantize<false> ahead of a ReLU: a negative result may be any
+//                               number up to 0, which spares tflite its handling of the sign.
 //   LoadOutputRange(params)     the zero point and the clamp, in registers.
 //   Narrow(a, ..., range)       the codes of 1, 2 or 4 vectors, in order from the lowest byte.
 //   NarrowInLanes(a, b, c, d, range)   cheaper: each 128 bits hold those 128 bits of a, b, c, d.
@@ -66,6 +68,11 @@ KERNSMITH_INLINE int32_t Requantize(int32_t sum, const Scales<Requantization::kT
   const int64_t magnitude =
       ((high < 0 ? -high : high) + scales.words[kRoundingPlane]) >> scales.words[kRightShiftPlane];
   return static_cast<int32_t>(high < 0 ? -magnitude : magnitude);
+}
+
+template <Requantization kMode>
+KERNSMITH_INLINE int32_t RequantizeRectified(int32_t sum, const Scales<kMode>& scales) {
+  return Requantize<false>(sum, scales);
 }
 
 // The codes of four vectors.

@@ -111,6 +111,17 @@ KERNSMITH_INLINE __m128i Requantize(__m128i sums, const Scales<Requantization::k
   return _mm_sub_epi32(_mm_xor_si128(shifted, sign), sign);
 }
 
+template <Requantization kMode>
+KERNSMITH_INLINE __m128i RequantizeRectified(__m128i sums, const Scales<kMode>& scales) {
+  if constexpr (kMode == Requantization::kTflite) {
+    const __m128i positive = _mm_andnot_si128(_mm_srai_epi32(sums, 31), sums);
+    const __m128i high = ProductBits<31, 1 << 30>(positive, scales.multiplier);
+    return ProductBits<31>(_mm_add_epi32(high, scales.rounding), scales.right_factor);
+  } else {
+    return Requantize<false>(sums, scales);
+  }
+}
+
 // The codes of four vectors.
 using Codes = __m128i;
 

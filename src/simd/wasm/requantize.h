@@ -101,6 +101,11 @@ KERNSMITH_INLINE v128_t Requantize(v128_t sums, const Scales<Requantization::kTf
   return wasm_i32x4_sub(wasm_v128_xor(magnitude, sign), sign);
 }
 
+template <Requantization kMode>
+KERNSMITH_INLINE v128_t RequantizeRectified(v128_t sums, const Scales<kMode>& scales) {
+  return Requantize<false>(sums, scales);
+}
+
 // The codes of four vectors.
 using Codes = v128_t;
 
