@@ -9,7 +9,10 @@ methods:
      step: broadcast, left: float32, right: float32, group: 1, depth: 1, cost: 8}
   fma:
     {doc: Fused multiply-adds., isa: [fma3, avx512skx, neonfma],
-     step: broadcast, left: float32, right: float32, group: 1, depth: 1, cost: 6}
+     step: broadcast, left: float32, right: float32, group: 1, depth: 1, cost: 5}
+  fma_split:
+    {doc: Fused multiply-adds with two lanes a column., isa: avx512skx,
+     step: split, left: float32, right: float32, group: 2, depth: 2, cost: 5}
 
 variants:
   - {isa: scalar, method: mul, rows: [1, 2], columns: 4, ship: true}
@@ -21,9 +24,14 @@ variants:
   - {isa: fma3, method: fma, rows: 6, columns: 16, ship: true}
   - {isa: fma3, method: fma, rows: 3, columns: 24, ship: true}
   - {isa: fma3, method: fma, rows: [1, 2], columns: 32, ship: true}
-  - {isa: avx512skx, method: fma, rows: [1, 8], columns: 16, ship: true}
-  - {isa: avx512skx, method: fma, rows: [4, 7], columns: [32, 48], ship: true}
-  - {isa: avx512skx, method: fma, rows: [1, 3, 5], columns: 64, ship: true}
+  - {isa: avx512skx, method: fma, rows: 8, columns: 16, ship: true}
+  - {isa: avx512skx, method: fma, rows: [7, 8], columns: 32, ship: true}
+  - {isa: avx512skx, method: fma, rows: [4, 7], columns: 48, ship: true}
+  - {isa: avx512skx, method: fma, rows: [1, 4, 5], columns: 64, ship: true}
+  - {isa: avx512skx, method: fma, rows: 4, columns: 80, ship: true}
+  - {isa: avx512skx, method: fma_split, rows: 8, columns: 8, ship: true}
+  - {isa: avx512skx, method: fma_split, rows: [1, 7, 8], columns: 16, ship: true}
+  - {isa: avx512skx, method: fma_split, rows: 8, columns: 24, ship: true}
   - {isa: neon, method: mul, rows: 4, columns: 8, arch: armv7, ship: true}
   - {isa: neonfma, method: fma, rows: [1, 4], columns: 8, arch: armv7, ship: true}
   - {isa: neonfma, method: fma, rows: 8, columns: 8, arch: aarch64, ship: true}

@@ -12,10 +12,10 @@ methods:
      step: lane, left: int8, right: int16, group: 2, depth: 8, cost: 7}
   madd:
     {doc: Pairs of products from rows that the caller has widened., isa: [avx2, avx512skx],
-     step: broadcast, left: int16, right: int16, group: 2, depth: 2, cost: 7}
+     step: broadcast, left: int16, right: int16, group: 2, depth: 2, cost: 6}
   dot:
     {doc: vpdpbusd sums four products., isa: [avxvnni, avx512vnni],
-     step: broadcast, left: uint8, right: int8, group: 4, depth: 4, cost: 6}
+     step: broadcast, left: uint8, right: int8, group: 4, depth: 4, cost: 5}
   mlal:
     {doc: "Rows are widened in a register, and multiply by lane.", isa: neon,
      step: lane, left: int8, right: int16, group: 1, depth: 8, cost: 10}

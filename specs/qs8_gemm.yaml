@@ -12,10 +12,13 @@ methods:
      step: lane, left: int8, right: int16, group: 2, depth: 8, cost: 7}
   madd:
     {doc: Pairs of products from rows that the caller has widened., isa: [avx2, avx512skx],
-     step: broadcast, left: int16, right: int16, group: 2, depth: 2, cost: 7}
+     step: broadcast, left: int16, right: int16, group: 2, depth: 2, cost: 6}
   dot:
     {doc: vpdpbusd sums four products., isa: [avxvnni, avx512vnni],
-     step: broadcast, left: uint8, right: int8, group: 4, depth: 4, cost: 6}
+     step: broadcast, left: uint8, right: int8, group: 4, depth: 4, cost: 5}
+  dot_split:
+    {doc: vpdpbusd with two lanes a column., isa: avx512vnni,
+     step: split, left: uint8, right: int8, group: 8, depth: 8, cost: 5}
   mlal:
     {doc: "Rows are widened in a register, and multiply by lane.", isa: neon,
      step: lane, left: int8, right: int16, group: 1, depth: 8, cost: 10}
@@ -43,10 +46,13 @@ variants:
   - {isa: avx512skx, method: madd, rows: 8, columns: 16, requant: [fp32, rndnu, tflite], ship: true}
   - {isa: avx512skx, method: madd, rows: [1, 7], columns: 32, requant: [fp32, rndnu, tflite], ship: true}
   - {isa: avx512skx, method: madd, rows: 4, columns: 48, requant: [fp32, rndnu, tflite], ship: true}
-  - {isa: avx512vnni, method: dot, rows: 8, columns: [8, 24], requant: [fp32, rndnu, tflite], ship: true}
-  - {isa: avx512vnni, method: dot, rows: [4, 7], columns: [32, 48], requant: [fp32, rndnu, tflite], ship: true}
+  - {isa: avx512vnni, method: dot, rows: 8, columns: 16, requant: [fp32, rndnu, tflite], ship: true}
+  - {isa: avx512vnni, method: dot, rows: [6, 7, 8], columns: 32, requant: [fp32, rndnu, tflite], ship: true}
+  - {isa: avx512vnni, method: dot, rows: 4, columns: 48, requant: [fp32, rndnu, tflite], ship: true}
   - {isa: avx512vnni, method: dot, rows: [1, 4, 5], columns: 64, requant: [fp32, rndnu, tflite], ship: true}
-  - {isa: avx512vnni, method: dot, rows: [1, 6, 8], columns: 16, requant: [fp32, rndnu, tflite], ship: true}
+  - {isa: avx512vnni, method: dot_split, rows: 8, columns: 8, requant: [fp32, rndnu, tflite], ship: true}
+  - {isa: avx512vnni, method: dot_split, rows: [1, 8], columns: 16, requant: [fp32, rndnu, tflite], ship: true}
+  - {isa: avx512vnni, method: dot_split, rows: 4, columns: 24, requant: [fp32, rndnu, tflite], ship: true}
   - {isa: neon, method: mlal, rows: 4, columns: 8, requant: [fp32, rndnu, tflite], ship: true}
   - {isa: neon, method: mlal, rows: [1, 4], columns: 16, requant: [fp32, rndnu, tflite], arch: aarch64, ship: true}
   - {isa: neon, method: mlal, rows: 1, columns: 8, requant: [fp32, rndnu, tflite], arch: armv7, ship: true}

@@ -87,24 +87,21 @@ void RegisterAllBenchmarks() {
   RegisterBenchmarks(variants::qs8_gemm_4x48x2_tflite_avx512skx_madd);
 #endif
 #if KERNSMITH_BUILDS_AVX512VNNI
-  RegisterBenchmarks(variants::qs8_gemm_8x8x4_fp32_avx512vnni_dot);
-  RegisterBenchmarks(variants::qs8_gemm_8x8x4_rndnu_avx512vnni_dot);
-  RegisterBenchmarks(variants::qs8_gemm_8x8x4_tflite_avx512vnni_dot);
-  RegisterBenchmarks(variants::qs8_gemm_8x24x4_fp32_avx512vnni_dot);
-  RegisterBenchmarks(variants::qs8_gemm_8x24x4_rndnu_avx512vnni_dot);
-  RegisterBenchmarks(variants::qs8_gemm_8x24x4_tflite_avx512vnni_dot);
-  RegisterBenchmarks(variants::qs8_gemm_4x32x4_fp32_avx512vnni_dot);
-  RegisterBenchmarks(variants::qs8_gemm_4x32x4_rndnu_avx512vnni_dot);
-  RegisterBenchmarks(variants::qs8_gemm_4x32x4_tflite_avx512vnni_dot);
-  RegisterBenchmarks(variants::qs8_gemm_4x48x4_fp32_avx512vnni_dot);
-  RegisterBenchmarks(variants::qs8_gemm_4x48x4_rndnu_avx512vnni_dot);
-  RegisterBenchmarks(variants::qs8_gemm_4x48x4_tflite_avx512vnni_dot);
+  RegisterBenchmarks(variants::qs8_gemm_8x16x4_fp32_avx512vnni_dot);
+  RegisterBenchmarks(variants::qs8_gemm_8x16x4_rndnu_avx512vnni_dot);
+  RegisterBenchmarks(variants::qs8_gemm_8x16x4_tflite_avx512vnni_dot);
+  RegisterBenchmarks(variants::qs8_gemm_6x32x4_fp32_avx512vnni_dot);
+  RegisterBenchmarks(variants::qs8_gemm_6x32x4_rndnu_avx512vnni_dot);
+  RegisterBenchmarks(variants::qs8_gemm_6x32x4_tflite_avx512vnni_dot);
   RegisterBenchmarks(variants::qs8_gemm_7x32x4_fp32_avx512vnni_dot);
   RegisterBenchmarks(variants::qs8_gemm_7x32x4_rndnu_avx512vnni_dot);
   RegisterBenchmarks(variants::qs8_gemm_7x32x4_tflite_avx512vnni_dot);
-  RegisterBenchmarks(variants::qs8_gemm_7x48x4_fp32_avx512vnni_dot);
-  RegisterBenchmarks(variants::qs8_gemm_7x48x4_rndnu_avx512vnni_dot);
-  RegisterBenchmarks(variants::qs8_gemm_7x48x4_tflite_avx512vnni_dot);
+  RegisterBenchmarks(variants::qs8_gemm_8x32x4_fp32_avx512vnni_dot);
+  RegisterBenchmarks(variants::qs8_gemm_8x32x4_rndnu_avx512vnni_dot);
+  RegisterBenchmarks(variants::qs8_gemm_8x32x4_tflite_avx512vnni_dot);
+  RegisterBenchmarks(variants::qs8_gemm_4x48x4_fp32_avx512vnni_dot);
+  RegisterBenchmarks(variants::qs8_gemm_4x48x4_rndnu_avx512vnni_dot);
+  RegisterBenchmarks(variants::qs8_gemm_4x48x4_tflite_avx512vnni_dot);
   RegisterBenchmarks(variants::qs8_gemm_1x64x4_fp32_avx512vnni_dot);
   RegisterBenchmarks(variants::qs8_gemm_1x64x4_rndnu_avx512vnni_dot);
   RegisterBenchmarks(variants::qs8_gemm_1x64x4_tflite_avx512vnni_dot);
@@ -114,15 +111,18 @@ void RegisterAllBenchmarks() {
   RegisterBenchmarks(variants::qs8_gemm_5x64x4_fp32_avx512vnni_dot);
   RegisterBenchmarks(variants::qs8_gemm_5x64x4_rndnu_avx512vnni_dot);
   RegisterBenchmarks(variants::qs8_gemm_5x64x4_tflite_avx512vnni_dot);
-  RegisterBenchmarks(variants::qs8_gemm_1x16x4_fp32_avx512vnni_dot);
-  RegisterBenchmarks(variants::qs8_gemm_1x16x4_rndnu_avx512vnni_dot);
-  RegisterBenchmarks(variants::qs8_gemm_1x16x4_tflite_avx512vnni_dot);
-  RegisterBenchmarks(variants::qs8_gemm_6x16x4_fp32_avx512vnni_dot);
-  RegisterBenchmarks(variants::qs8_gemm_6x16x4_rndnu_avx512vnni_dot);
-  RegisterBenchmarks(variants::qs8_gemm_6x16x4_tflite_avx512vnni_dot);
-  RegisterBenchmarks(variants::qs8_gemm_8x16x4_fp32_avx512vnni_dot);
-  RegisterBenchmarks(variants::qs8_gemm_8x16x4_rndnu_avx512vnni_dot);
-  RegisterBenchmarks(variants::qs8_gemm_8x16x4_tflite_avx512vnni_dot);
+  RegisterBenchmarks(variants::qs8_gemm_8x8x8_fp32_avx512vnni_dot_split);
+  RegisterBenchmarks(variants::qs8_gemm_8x8x8_rndnu_avx512vnni_dot_split);
+  RegisterBenchmarks(variants::qs8_gemm_8x8x8_tflite_avx512vnni_dot_split);
+  RegisterBenchmarks(variants::qs8_gemm_1x16x8_fp32_avx512vnni_dot_split);
+  RegisterBenchmarks(variants::qs8_gemm_1x16x8_rndnu_avx512vnni_dot_split);
+  RegisterBenchmarks(variants::qs8_gemm_1x16x8_tflite_avx512vnni_dot_split);
+  RegisterBenchmarks(variants::qs8_gemm_8x16x8_fp32_avx512vnni_dot_split);
+  RegisterBenchmarks(variants::qs8_gemm_8x16x8_rndnu_avx512vnni_dot_split);
+  RegisterBenchmarks(variants::qs8_gemm_8x16x8_tflite_avx512vnni_dot_split);
+  RegisterBenchmarks(variants::qs8_gemm_4x24x8_fp32_avx512vnni_dot_split);
+  RegisterBenchmarks(variants::qs8_gemm_4x24x8_rndnu_avx512vnni_dot_split);
+  RegisterBenchmarks(variants::qs8_gemm_4x24x8_tflite_avx512vnni_dot_split);
 #endif
 #if KERNSMITH_BUILDS_NEON
   RegisterBenchmarks(variants::qs8_gemm_4x8x8_fp32_neon_mlal);

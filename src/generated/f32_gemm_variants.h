@@ -21,15 +21,20 @@ F32GemmKernel::Function f32_gemm_6x16x1_fma3_fma;
 F32GemmKernel::Function f32_gemm_3x24x1_fma3_fma;
 F32GemmKernel::Function f32_gemm_1x32x1_fma3_fma;
 F32GemmKernel::Function f32_gemm_2x32x1_fma3_fma;
-F32GemmKernel::Function f32_gemm_1x16x1_avx512skx_fma;
 F32GemmKernel::Function f32_gemm_8x16x1_avx512skx_fma;
-F32GemmKernel::Function f32_gemm_4x32x1_avx512skx_fma;
-F32GemmKernel::Function f32_gemm_4x48x1_avx512skx_fma;
 F32GemmKernel::Function f32_gemm_7x32x1_avx512skx_fma;
+F32GemmKernel::Function f32_gemm_8x32x1_avx512skx_fma;
+F32GemmKernel::Function f32_gemm_4x48x1_avx512skx_fma;
 F32GemmKernel::Function f32_gemm_7x48x1_avx512skx_fma;
 F32GemmKernel::Function f32_gemm_1x64x1_avx512skx_fma;
-F32GemmKernel::Function f32_gemm_3x64x1_avx512skx_fma;
+F32GemmKernel::Function f32_gemm_4x64x1_avx512skx_fma;
 F32GemmKernel::Function f32_gemm_5x64x1_avx512skx_fma;
+F32GemmKernel::Function f32_gemm_4x80x1_avx512skx_fma;
+F32GemmKernel::Function f32_gemm_8x8x2_avx512skx_fma_split;
+F32GemmKernel::Function f32_gemm_1x16x2_avx512skx_fma_split;
+F32GemmKernel::Function f32_gemm_7x16x2_avx512skx_fma_split;
+F32GemmKernel::Function f32_gemm_8x16x2_avx512skx_fma_split;
+F32GemmKernel::Function f32_gemm_8x24x2_avx512skx_fma_split;
 F32GemmKernel::Function f32_gemm_4x8x1_neon_mul;
 F32GemmKernel::Function f32_gemm_1x8x1_neonfma_fma;
 F32GemmKernel::Function f32_gemm_4x8x1_neonfma_fma;
@@ -44,181 +49,211 @@ inline constexpr F32GemmKernel f32_gemm_1x4x1_scalar_mul = {
     .info = {"f32_gemm_1x4x1_scalar_mul", F32GemmKernel::kFamily, "mul",
              Isa::kScalar, true, 0, false, Requantization::kFp32},
     .run = kernels::f32_gemm_1x4x1_scalar_mul,
-    .tile = {.rows = 1, .columns = 4, .depth = 1, .group = 1, .lanes = 1, .input = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .step_cost = 41, .tile_cost = 38},
+    .tile = {.rows = 1, .columns = 4, .depth = 1, .group = 1, .lanes = 1, .input = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .step_cost = 46, .tile_cost = 62},
 };
 inline constexpr F32GemmKernel f32_gemm_2x4x1_scalar_mul = {
     .info = {"f32_gemm_2x4x1_scalar_mul", F32GemmKernel::kFamily, "mul",
              Isa::kScalar, true, 0, false, Requantization::kFp32},
     .run = kernels::f32_gemm_2x4x1_scalar_mul,
-    .tile = {.rows = 2, .columns = 4, .depth = 1, .group = 1, .lanes = 1, .input = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .step_cost = 67, .tile_cost = 106},
+    .tile = {.rows = 2, .columns = 4, .depth = 1, .group = 1, .lanes = 1, .input = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .step_cost = 70, .tile_cost = 94},
 };
 inline constexpr F32GemmKernel f32_gemm_4x8x1_sse_mul = {
     .info = {"f32_gemm_4x8x1_sse_mul", F32GemmKernel::kFamily, "mul",
              Isa::kSse, true, 1000, false, Requantization::kFp32},
     .run = kernels::f32_gemm_4x8x1_sse_mul,
-    .tile = {.rows = 4, .columns = 8, .depth = 1, .group = 1, .lanes = 4, .input = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .step_cost = 70, .tile_cost = 122},
+    .tile = {.rows = 4, .columns = 8, .depth = 1, .group = 1, .lanes = 4, .input = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .step_cost = 70, .tile_cost = 94},
 };
 inline constexpr F32GemmKernel f32_gemm_4x8x1_wasmsimd_mul = {
     .info = {"f32_gemm_4x8x1_wasmsimd_mul", F32GemmKernel::kFamily, "mul",
              Isa::kWasmsimd, true, 1000, false, Requantization::kFp32},
     .run = kernels::f32_gemm_4x8x1_wasmsimd_mul,
-    .tile = {.rows = 4, .columns = 8, .depth = 1, .group = 1, .lanes = 4, .input = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .step_cost = 70, .tile_cost = 122},
+    .tile = {.rows = 4, .columns = 8, .depth = 1, .group = 1, .lanes = 4, .input = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .step_cost = 70, .tile_cost = 94},
 };
 inline constexpr F32GemmKernel f32_gemm_1x16x1_sse_mul = {
     .info = {"f32_gemm_1x16x1_sse_mul", F32GemmKernel::kFamily, "mul",
              Isa::kSse, true, 1000, false, Requantization::kFp32},
     .run = kernels::f32_gemm_1x16x1_sse_mul,
-    .tile = {.rows = 1, .columns = 16, .depth = 1, .group = 1, .lanes = 4, .input = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .step_cost = 41, .tile_cost = 38},
+    .tile = {.rows = 1, .columns = 16, .depth = 1, .group = 1, .lanes = 4, .input = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .step_cost = 46, .tile_cost = 62},
 };
 inline constexpr F32GemmKernel f32_gemm_1x16x1_wasmsimd_mul = {
     .info = {"f32_gemm_1x16x1_wasmsimd_mul", F32GemmKernel::kFamily, "mul",
              Isa::kWasmsimd, true, 1000, false, Requantization::kFp32},
     .run = kernels::f32_gemm_1x16x1_wasmsimd_mul,
-    .tile = {.rows = 1, .columns = 16, .depth = 1, .group = 1, .lanes = 4, .input = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .step_cost = 41, .tile_cost = 38},
+    .tile = {.rows = 1, .columns = 16, .depth = 1, .group = 1, .lanes = 4, .input = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .step_cost = 46, .tile_cost = 62},
 };
 inline constexpr F32GemmKernel f32_gemm_2x16x1_sse_mul = {
     .info = {"f32_gemm_2x16x1_sse_mul", F32GemmKernel::kFamily, "mul",
              Isa::kSse, true, 1000, false, Requantization::kFp32},
     .run = kernels::f32_gemm_2x16x1_sse_mul,
-    .tile = {.rows = 2, .columns = 16, .depth = 1, .group = 1, .lanes = 4, .input = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .step_cost = 67, .tile_cost = 106},
+    .tile = {.rows = 2, .columns = 16, .depth = 1, .group = 1, .lanes = 4, .input = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .step_cost = 70, .tile_cost = 94},
 };
 inline constexpr F32GemmKernel f32_gemm_2x16x1_wasmsimd_mul = {
     .info = {"f32_gemm_2x16x1_wasmsimd_mul", F32GemmKernel::kFamily, "mul",
              Isa::kWasmsimd, true, 1000, false, Requantization::kFp32},
     .run = kernels::f32_gemm_2x16x1_wasmsimd_mul,
-    .tile = {.rows = 2, .columns = 16, .depth = 1, .group = 1, .lanes = 4, .input = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .step_cost = 67, .tile_cost = 106},
+    .tile = {.rows = 2, .columns = 16, .depth = 1, .group = 1, .lanes = 4, .input = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .step_cost = 70, .tile_cost = 94},
 };
 inline constexpr F32GemmKernel f32_gemm_5x16x1_avx_mul = {
     .info = {"f32_gemm_5x16x1_avx_mul", F32GemmKernel::kFamily, "mul",
              Isa::kAvx, true, 1300, false, Requantization::kFp32},
     .run = kernels::f32_gemm_5x16x1_avx_mul,
-    .tile = {.rows = 5, .columns = 16, .depth = 1, .group = 1, .lanes = 8, .input = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .step_cost = 87, .tile_cost = 160},
+    .tile = {.rows = 5, .columns = 16, .depth = 1, .group = 1, .lanes = 8, .input = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .step_cost = 86, .tile_cost = 110},
 };
 inline constexpr F32GemmKernel f32_gemm_8x8x1_fma3_fma = {
     .info = {"f32_gemm_8x8x1_fma3_fma", F32GemmKernel::kFamily, "fma",
              Isa::kFma3, true, 1600, false, Requantization::kFp32},
     .run = kernels::f32_gemm_8x8x1_fma3_fma,
-    .tile = {.rows = 8, .columns = 8, .depth = 1, .group = 1, .lanes = 8, .input = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .step_cost = 60, .tile_cost = 154},
+    .tile = {.rows = 8, .columns = 8, .depth = 1, .group = 1, .lanes = 8, .input = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .step_cost = 62, .tile_cost = 94},
 };
 inline constexpr F32GemmKernel f32_gemm_6x16x1_fma3_fma = {
     .info = {"f32_gemm_6x16x1_fma3_fma", F32GemmKernel::kFamily, "fma",
              Isa::kFma3, true, 1600, false, Requantization::kFp32},
     .run = kernels::f32_gemm_6x16x1_fma3_fma,
-    .tile = {.rows = 6, .columns = 16, .depth = 1, .group = 1, .lanes = 8, .input = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .step_cost = 81, .tile_cost = 198},
+    .tile = {.rows = 6, .columns = 16, .depth = 1, .group = 1, .lanes = 8, .input = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .step_cost = 67, .tile_cost = 126},
 };
 inline constexpr F32GemmKernel f32_gemm_3x24x1_fma3_fma = {
     .info = {"f32_gemm_3x24x1_fma3_fma", F32GemmKernel::kFamily, "fma",
              Isa::kFma3, true, 1600, false, Requantization::kFp32},
     .run = kernels::f32_gemm_3x24x1_fma3_fma,
-    .tile = {.rows = 3, .columns = 24, .depth = 1, .group = 1, .lanes = 8, .input = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .step_cost = 58, .tile_cost = 129},
+    .tile = {.rows = 3, .columns = 24, .depth = 1, .group = 1, .lanes = 8, .input = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .step_cost = 51, .tile_cost = 102},
 };
 inline constexpr F32GemmKernel f32_gemm_1x32x1_fma3_fma = {
     .info = {"f32_gemm_1x32x1_fma3_fma", F32GemmKernel::kFamily, "fma",
              Isa::kFma3, true, 1600, false, Requantization::kFp32},
     .run = kernels::f32_gemm_1x32x1_fma3_fma,
-    .tile = {.rows = 1, .columns = 32, .depth = 1, .group = 1, .lanes = 8, .input = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .step_cost = 49, .tile_cost = 38},
+    .tile = {.rows = 1, .columns = 32, .depth = 1, .group = 1, .lanes = 8, .input = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .step_cost = 46, .tile_cost = 62},
 };
 inline constexpr F32GemmKernel f32_gemm_2x32x1_fma3_fma = {
     .info = {"f32_gemm_2x32x1_fma3_fma", F32GemmKernel::kFamily, "fma",
              Isa::kFma3, true, 1600, false, Requantization::kFp32},
     .run = kernels::f32_gemm_2x32x1_fma3_fma,
-    .tile = {.rows = 2, .columns = 32, .depth = 1, .group = 1, .lanes = 8, .input = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .step_cost = 51, .tile_cost = 106},
-};
-inline constexpr F32GemmKernel f32_gemm_1x16x1_avx512skx_fma = {
-    .info = {"f32_gemm_1x16x1_avx512skx_fma", F32GemmKernel::kFamily, "fma",
-             Isa::kAvx512skx, true, 1900, false, Requantization::kFp32},
-    .run = kernels::f32_gemm_1x16x1_avx512skx_fma,
-    .tile = {.rows = 1, .columns = 16, .depth = 1, .group = 1, .lanes = 16, .input = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .step_cost = 41, .tile_cost = 38},
+    .tile = {.rows = 2, .columns = 32, .depth = 1, .group = 1, .lanes = 8, .input = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .step_cost = 46, .tile_cost = 94},
 };
 inline constexpr F32GemmKernel f32_gemm_8x16x1_avx512skx_fma = {
     .info = {"f32_gemm_8x16x1_avx512skx_fma", F32GemmKernel::kFamily, "fma",
              Isa::kAvx512skx, true, 1900, false, Requantization::kFp32},
     .run = kernels::f32_gemm_8x16x1_avx512skx_fma,
-    .tile = {.rows = 8, .columns = 16, .depth = 1, .group = 1, .lanes = 16, .input = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .step_cost = 93, .tile_cost = 154},
-};
-inline constexpr F32GemmKernel f32_gemm_4x32x1_avx512skx_fma = {
-    .info = {"f32_gemm_4x32x1_avx512skx_fma", F32GemmKernel::kFamily, "fma",
-             Isa::kAvx512skx, true, 1900, false, Requantization::kFp32},
-    .run = kernels::f32_gemm_4x32x1_avx512skx_fma,
-    .tile = {.rows = 4, .columns = 32, .depth = 1, .group = 1, .lanes = 16, .input = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .step_cost = 87, .tile_cost = 122},
-};
-inline constexpr F32GemmKernel f32_gemm_4x48x1_avx512skx_fma = {
-    .info = {"f32_gemm_4x48x1_avx512skx_fma", F32GemmKernel::kFamily, "fma",
-             Isa::kAvx512skx, true, 1900, false, Requantization::kFp32},
-    .run = kernels::f32_gemm_4x48x1_avx512skx_fma,
-    .tile = {.rows = 4, .columns = 48, .depth = 1, .group = 1, .lanes = 16, .input = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .step_cost = 128, .tile_cost = 182},
+    .tile = {.rows = 8, .columns = 16, .depth = 1, .group = 1, .lanes = 16, .input = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .step_cost = 62, .tile_cost = 94},
 };
 inline constexpr F32GemmKernel f32_gemm_7x32x1_avx512skx_fma = {
     .info = {"f32_gemm_7x32x1_avx512skx_fma", F32GemmKernel::kFamily, "fma",
              Isa::kAvx512skx, true, 1900, false, Requantization::kFp32},
     .run = kernels::f32_gemm_7x32x1_avx512skx_fma,
-    .tile = {.rows = 7, .columns = 32, .depth = 1, .group = 1, .lanes = 16, .input = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .step_cost = 153, .tile_cost = 236},
+    .tile = {.rows = 7, .columns = 32, .depth = 1, .group = 1, .lanes = 16, .input = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .step_cost = 78, .tile_cost = 142},
+};
+inline constexpr F32GemmKernel f32_gemm_8x32x1_avx512skx_fma = {
+    .info = {"f32_gemm_8x32x1_avx512skx_fma", F32GemmKernel::kFamily, "fma",
+             Isa::kAvx512skx, true, 1900, false, Requantization::kFp32},
+    .run = kernels::f32_gemm_8x32x1_avx512skx_fma,
+    .tile = {.rows = 8, .columns = 32, .depth = 1, .group = 1, .lanes = 16, .input = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .step_cost = 88, .tile_cost = 158},
+};
+inline constexpr F32GemmKernel f32_gemm_4x48x1_avx512skx_fma = {
+    .info = {"f32_gemm_4x48x1_avx512skx_fma", F32GemmKernel::kFamily, "fma",
+             Isa::kAvx512skx, true, 1900, false, Requantization::kFp32},
+    .run = kernels::f32_gemm_4x48x1_avx512skx_fma,
+    .tile = {.rows = 4, .columns = 48, .depth = 1, .group = 1, .lanes = 16, .input = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .step_cost = 66, .tile_cost = 126},
 };
 inline constexpr F32GemmKernel f32_gemm_7x48x1_avx512skx_fma = {
     .info = {"f32_gemm_7x48x1_avx512skx_fma", F32GemmKernel::kFamily, "fma",
              Isa::kAvx512skx, true, 1900, false, Requantization::kFp32},
     .run = kernels::f32_gemm_7x48x1_avx512skx_fma,
-    .tile = {.rows = 7, .columns = 48, .depth = 1, .group = 1, .lanes = 16, .input = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .step_cost = 224, .tile_cost = 341},
+    .tile = {.rows = 7, .columns = 48, .depth = 1, .group = 1, .lanes = 16, .input = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .step_cost = 113, .tile_cost = 198},
 };
 inline constexpr F32GemmKernel f32_gemm_1x64x1_avx512skx_fma = {
     .info = {"f32_gemm_1x64x1_avx512skx_fma", F32GemmKernel::kFamily, "fma",
              Isa::kAvx512skx, true, 1900, false, Requantization::kFp32},
     .run = kernels::f32_gemm_1x64x1_avx512skx_fma,
-    .tile = {.rows = 1, .columns = 64, .depth = 1, .group = 1, .lanes = 16, .input = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .step_cost = 97, .tile_cost = 38},
+    .tile = {.rows = 1, .columns = 64, .depth = 1, .group = 1, .lanes = 16, .input = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .step_cost = 86, .tile_cost = 62},
 };
-inline constexpr F32GemmKernel f32_gemm_3x64x1_avx512skx_fma = {
-    .info = {"f32_gemm_3x64x1_avx512skx_fma", F32GemmKernel::kFamily, "fma",
+inline constexpr F32GemmKernel f32_gemm_4x64x1_avx512skx_fma = {
+    .info = {"f32_gemm_4x64x1_avx512skx_fma", F32GemmKernel::kFamily, "fma",
              Isa::kAvx512skx, true, 1900, false, Requantization::kFp32},
-    .run = kernels::f32_gemm_3x64x1_avx512skx_fma,
-    .tile = {.rows = 3, .columns = 64, .depth = 1, .group = 1, .lanes = 16, .input = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .step_cost = 126, .tile_cost = 174},
+    .run = kernels::f32_gemm_4x64x1_avx512skx_fma,
+    .tile = {.rows = 4, .columns = 64, .depth = 1, .group = 1, .lanes = 16, .input = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .step_cost = 87, .tile_cost = 158},
 };
 inline constexpr F32GemmKernel f32_gemm_5x64x1_avx512skx_fma = {
     .info = {"f32_gemm_5x64x1_avx512skx_fma", F32GemmKernel::kFamily, "fma",
              Isa::kAvx512skx, true, 1900, false, Requantization::kFp32},
     .run = kernels::f32_gemm_5x64x1_avx512skx_fma,
-    .tile = {.rows = 5, .columns = 64, .depth = 1, .group = 1, .lanes = 16, .input = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .step_cost = 211, .tile_cost = 310},
+    .tile = {.rows = 5, .columns = 64, .depth = 1, .group = 1, .lanes = 16, .input = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .step_cost = 108, .tile_cost = 190},
+};
+inline constexpr F32GemmKernel f32_gemm_4x80x1_avx512skx_fma = {
+    .info = {"f32_gemm_4x80x1_avx512skx_fma", F32GemmKernel::kFamily, "fma",
+             Isa::kAvx512skx, true, 1900, false, Requantization::kFp32},
+    .run = kernels::f32_gemm_4x80x1_avx512skx_fma,
+    .tile = {.rows = 4, .columns = 80, .depth = 1, .group = 1, .lanes = 16, .input = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .step_cost = 108, .tile_cost = 190},
+};
+inline constexpr F32GemmKernel f32_gemm_8x8x2_avx512skx_fma_split = {
+    .info = {"f32_gemm_8x8x2_avx512skx_fma_split", F32GemmKernel::kFamily, "fma_split",
+             Isa::kAvx512skx, true, 1900, false, Requantization::kFp32},
+    .run = kernels::f32_gemm_8x8x2_avx512skx_fma_split,
+    .tile = {.rows = 8, .columns = 8, .depth = 2, .group = 2, .lanes = 16, .input = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .step_cost = 62, .tile_cost = 114},
+};
+inline constexpr F32GemmKernel f32_gemm_1x16x2_avx512skx_fma_split = {
+    .info = {"f32_gemm_1x16x2_avx512skx_fma_split", F32GemmKernel::kFamily, "fma_split",
+             Isa::kAvx512skx, true, 1900, false, Requantization::kFp32},
+    .run = kernels::f32_gemm_1x16x2_avx512skx_fma_split,
+    .tile = {.rows = 1, .columns = 16, .depth = 2, .group = 2, .lanes = 16, .input = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .step_cost = 44, .tile_cost = 48},
+};
+inline constexpr F32GemmKernel f32_gemm_7x16x2_avx512skx_fma_split = {
+    .info = {"f32_gemm_7x16x2_avx512skx_fma_split", F32GemmKernel::kFamily, "fma_split",
+             Isa::kAvx512skx, true, 1900, false, Requantization::kFp32},
+    .run = kernels::f32_gemm_7x16x2_avx512skx_fma_split,
+    .tile = {.rows = 7, .columns = 16, .depth = 2, .group = 2, .lanes = 16, .input = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .step_cost = 78, .tile_cost = 156},
+};
+inline constexpr F32GemmKernel f32_gemm_8x16x2_avx512skx_fma_split = {
+    .info = {"f32_gemm_8x16x2_avx512skx_fma_split", F32GemmKernel::kFamily, "fma_split",
+             Isa::kAvx512skx, true, 1900, false, Requantization::kFp32},
+    .run = kernels::f32_gemm_8x16x2_avx512skx_fma_split,
+    .tile = {.rows = 8, .columns = 16, .depth = 2, .group = 2, .lanes = 16, .input = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .step_cost = 88, .tile_cost = 174},
+};
+inline constexpr F32GemmKernel f32_gemm_8x24x2_avx512skx_fma_split = {
+    .info = {"f32_gemm_8x24x2_avx512skx_fma_split", F32GemmKernel::kFamily, "fma_split",
+             Isa::kAvx512skx, true, 1900, false, Requantization::kFp32},
+    .run = kernels::f32_gemm_8x24x2_avx512skx_fma_split,
+    .tile = {.rows = 8, .columns = 24, .depth = 2, .group = 2, .lanes = 16, .input = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .step_cost = 128, .tile_cost = 282},
 };
 inline constexpr F32GemmKernel f32_gemm_4x8x1_neon_mul = {
     .info = {"f32_gemm_4x8x1_neon_mul", F32GemmKernel::kFamily, "mul",
              Isa::kNeon, true, 1000, false, Requantization::kFp32},
     .run = kernels::f32_gemm_4x8x1_neon_mul,
-    .tile = {.rows = 4, .columns = 8, .depth = 1, .group = 1, .lanes = 4, .input = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .step_cost = 70, .tile_cost = 122},
+    .tile = {.rows = 4, .columns = 8, .depth = 1, .group = 1, .lanes = 4, .input = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .step_cost = 70, .tile_cost = 94},
 };
 inline constexpr F32GemmKernel f32_gemm_1x8x1_neonfma_fma = {
     .info = {"f32_gemm_1x8x1_neonfma_fma", F32GemmKernel::kFamily, "fma",
              Isa::kNeonfma, true, 1100, false, Requantization::kFp32},
     .run = kernels::f32_gemm_1x8x1_neonfma_fma,
-    .tile = {.rows = 1, .columns = 8, .depth = 1, .group = 1, .lanes = 4, .input = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .step_cost = 41, .tile_cost = 38},
+    .tile = {.rows = 1, .columns = 8, .depth = 1, .group = 1, .lanes = 4, .input = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .step_cost = 44, .tile_cost = 46},
 };
 inline constexpr F32GemmKernel f32_gemm_4x8x1_neonfma_fma = {
     .info = {"f32_gemm_4x8x1_neonfma_fma", F32GemmKernel::kFamily, "fma",
              Isa::kNeonfma, true, 1100, false, Requantization::kFp32},
     .run = kernels::f32_gemm_4x8x1_neonfma_fma,
-    .tile = {.rows = 4, .columns = 8, .depth = 1, .group = 1, .lanes = 4, .input = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .step_cost = 54, .tile_cost = 122},
+    .tile = {.rows = 4, .columns = 8, .depth = 1, .group = 1, .lanes = 4, .input = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .step_cost = 46, .tile_cost = 94},
 };
 inline constexpr F32GemmKernel f32_gemm_8x8x1_neonfma_fma = {
     .info = {"f32_gemm_8x8x1_neonfma_fma", F32GemmKernel::kFamily, "fma",
              Isa::kNeonfma, true, 1100, false, Requantization::kFp32},
     .run = kernels::f32_gemm_8x8x1_neonfma_fma,
-    .tile = {.rows = 8, .columns = 8, .depth = 1, .group = 1, .lanes = 4, .input = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .step_cost = 108, .tile_cost = 274},
+    .tile = {.rows = 8, .columns = 8, .depth = 1, .group = 1, .lanes = 4, .input = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .step_cost = 88, .tile_cost = 158},
 };
 inline constexpr F32GemmKernel f32_gemm_1x16x1_neonfma_fma = {
     .info = {"f32_gemm_1x16x1_neonfma_fma", F32GemmKernel::kFamily, "fma",
              Isa::kNeonfma, true, 1100, false, Requantization::kFp32},
     .run = kernels::f32_gemm_1x16x1_neonfma_fma,
-    .tile = {.rows = 1, .columns = 16, .depth = 1, .group = 1, .lanes = 4, .input = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .step_cost = 41, .tile_cost = 38},
+    .tile = {.rows = 1, .columns = 16, .depth = 1, .group = 1, .lanes = 4, .input = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .step_cost = 46, .tile_cost = 62},
 };
 inline constexpr F32GemmKernel f32_gemm_6x16x1_neonfma_fma = {
     .info = {"f32_gemm_6x16x1_neonfma_fma", F32GemmKernel::kFamily, "fma",
              Isa::kNeonfma, true, 1100, false, Requantization::kFp32},
     .run = kernels::f32_gemm_6x16x1_neonfma_fma,
-    .tile = {.rows = 6, .columns = 16, .depth = 1, .group = 1, .lanes = 4, .input = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .step_cost = 153, .tile_cost = 378},
+    .tile = {.rows = 6, .columns = 16, .depth = 1, .group = 1, .lanes = 4, .input = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .step_cost = 128, .tile_cost = 222},
 };
 inline constexpr F32GemmKernel f32_gemm_4x16x1_neon_mul = {
     .info = {"f32_gemm_4x16x1_neon_mul", F32GemmKernel::kFamily, "mul",
              Isa::kNeon, true, 1000, false, Requantization::kFp32},
     .run = kernels::f32_gemm_4x16x1_neon_mul,
-    .tile = {.rows = 4, .columns = 16, .depth = 1, .group = 1, .lanes = 4, .input = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .step_cost = 134, .tile_cost = 242},
+    .tile = {.rows = 4, .columns = 16, .depth = 1, .group = 1, .lanes = 4, .input = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .step_cost = 135, .tile_cost = 158},
 };
 }  // namespace kernsmith::variants
 // clang-format on

@@ -26,73 +26,73 @@ inline constexpr HybridGemmKernel hybrid_gemm_2x4x1_scalar_mul = {
     .info = {"hybrid_gemm_2x4x1_scalar_mul", HybridGemmKernel::kFamily, "mul",
              Isa::kScalar, true, 0, false, Requantization::kFp32},
     .run = kernels::hybrid_gemm_2x4x1_scalar_mul,
-    .tile = {.rows = 2, .columns = 4, .depth = 1, .group = 1, .lanes = 1, .input = DataType::kInt8, .left = DataType::kInt8, .right = DataType::kInt16, .step_cost = 83, .tile_cost = 146},
+    .tile = {.rows = 2, .columns = 4, .depth = 1, .group = 1, .lanes = 1, .input = DataType::kInt8, .left = DataType::kInt8, .right = DataType::kInt16, .step_cost = 86, .tile_cost = 150},
 };
 inline constexpr HybridGemmKernel hybrid_gemm_4x8x8_sse2_madd_lane = {
     .info = {"hybrid_gemm_4x8x8_sse2_madd_lane", HybridGemmKernel::kFamily, "madd_lane",
              Isa::kSse2, true, 1100, false, Requantization::kFp32},
     .run = kernels::hybrid_gemm_4x8x8_sse2_madd_lane,
-    .tile = {.rows = 4, .columns = 8, .depth = 8, .group = 2, .lanes = 4, .input = DataType::kInt8, .left = DataType::kInt8, .right = DataType::kInt16, .step_cost = 230, .tile_cost = 162},
+    .tile = {.rows = 4, .columns = 8, .depth = 8, .group = 2, .lanes = 4, .input = DataType::kInt8, .left = DataType::kInt8, .right = DataType::kInt16, .step_cost = 233, .tile_cost = 150},
 };
 inline constexpr HybridGemmKernel hybrid_gemm_4x8x8_wasmsimd_madd_lane = {
     .info = {"hybrid_gemm_4x8x8_wasmsimd_madd_lane", HybridGemmKernel::kFamily, "madd_lane",
              Isa::kWasmsimd, true, 1000, false, Requantization::kFp32},
     .run = kernels::hybrid_gemm_4x8x8_wasmsimd_madd_lane,
-    .tile = {.rows = 4, .columns = 8, .depth = 8, .group = 2, .lanes = 4, .input = DataType::kInt8, .left = DataType::kInt8, .right = DataType::kInt16, .step_cost = 230, .tile_cost = 162},
+    .tile = {.rows = 4, .columns = 8, .depth = 8, .group = 2, .lanes = 4, .input = DataType::kInt8, .left = DataType::kInt8, .right = DataType::kInt16, .step_cost = 233, .tile_cost = 150},
 };
 inline constexpr HybridGemmKernel hybrid_gemm_1x16x2_avx2_madd = {
     .info = {"hybrid_gemm_1x16x2_avx2_madd", HybridGemmKernel::kFamily, "madd",
              Isa::kAvx2, true, 1700, false, Requantization::kFp32},
     .run = kernels::hybrid_gemm_1x16x2_avx2_madd,
-    .tile = {.rows = 1, .columns = 16, .depth = 2, .group = 2, .lanes = 8, .input = DataType::kUint8, .left = DataType::kInt16, .right = DataType::kInt16, .step_cost = 41, .tile_cost = 38},
+    .tile = {.rows = 1, .columns = 16, .depth = 2, .group = 2, .lanes = 8, .input = DataType::kUint8, .left = DataType::kInt16, .right = DataType::kInt16, .step_cost = 44, .tile_cost = 60},
 };
 inline constexpr HybridGemmKernel hybrid_gemm_5x16x2_avx2_madd = {
     .info = {"hybrid_gemm_5x16x2_avx2_madd", HybridGemmKernel::kFamily, "madd",
              Isa::kAvx2, true, 1700, false, Requantization::kFp32},
     .run = kernels::hybrid_gemm_5x16x2_avx2_madd,
-    .tile = {.rows = 5, .columns = 16, .depth = 2, .group = 2, .lanes = 8, .input = DataType::kUint8, .left = DataType::kInt16, .right = DataType::kInt16, .step_cost = 77, .tile_cost = 220},
+    .tile = {.rows = 5, .columns = 16, .depth = 2, .group = 2, .lanes = 8, .input = DataType::kUint8, .left = DataType::kInt16, .right = DataType::kInt16, .step_cost = 66, .tile_cost = 180},
 };
 inline constexpr HybridGemmKernel hybrid_gemm_1x16x4_avxvnni_dot = {
     .info = {"hybrid_gemm_1x16x4_avxvnni_dot", HybridGemmKernel::kFamily, "dot",
              Isa::kAvxvnni, true, 1800, false, Requantization::kFp32},
     .run = kernels::hybrid_gemm_1x16x4_avxvnni_dot,
-    .tile = {.rows = 1, .columns = 16, .depth = 4, .group = 4, .lanes = 8, .input = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .step_cost = 41, .tile_cost = 38},
+    .tile = {.rows = 1, .columns = 16, .depth = 4, .group = 4, .lanes = 8, .input = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .step_cost = 44, .tile_cost = 60},
 };
 inline constexpr HybridGemmKernel hybrid_gemm_6x16x4_avxvnni_dot = {
     .info = {"hybrid_gemm_6x16x4_avxvnni_dot", HybridGemmKernel::kFamily, "dot",
              Isa::kAvxvnni, true, 1800, false, Requantization::kFp32},
     .run = kernels::hybrid_gemm_6x16x4_avxvnni_dot,
-    .tile = {.rows = 6, .columns = 16, .depth = 4, .group = 4, .lanes = 8, .input = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .step_cost = 81, .tile_cost = 278},
+    .tile = {.rows = 6, .columns = 16, .depth = 4, .group = 4, .lanes = 8, .input = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .step_cost = 67, .tile_cost = 210},
 };
 inline constexpr HybridGemmKernel hybrid_gemm_8x16x4_avx512vnni_dot = {
     .info = {"hybrid_gemm_8x16x4_avx512vnni_dot", HybridGemmKernel::kFamily, "dot",
              Isa::kAvx512vnni, true, 2000, false, Requantization::kFp32},
     .run = kernels::hybrid_gemm_8x16x4_avx512vnni_dot,
-    .tile = {.rows = 8, .columns = 16, .depth = 4, .group = 4, .lanes = 16, .input = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .step_cost = 93, .tile_cost = 194},
+    .tile = {.rows = 8, .columns = 16, .depth = 4, .group = 4, .lanes = 16, .input = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .step_cost = 62, .tile_cost = 150},
 };
 inline constexpr HybridGemmKernel hybrid_gemm_1x64x4_avx512vnni_dot = {
     .info = {"hybrid_gemm_1x64x4_avx512vnni_dot", HybridGemmKernel::kFamily, "dot",
              Isa::kAvx512vnni, true, 2000, false, Requantization::kFp32},
     .run = kernels::hybrid_gemm_1x64x4_avx512vnni_dot,
-    .tile = {.rows = 1, .columns = 64, .depth = 4, .group = 4, .lanes = 16, .input = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .step_cost = 97, .tile_cost = 38},
+    .tile = {.rows = 1, .columns = 64, .depth = 4, .group = 4, .lanes = 16, .input = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .step_cost = 86, .tile_cost = 90},
 };
 inline constexpr HybridGemmKernel hybrid_gemm_5x64x4_avx512vnni_dot = {
     .info = {"hybrid_gemm_5x64x4_avx512vnni_dot", HybridGemmKernel::kFamily, "dot",
              Isa::kAvx512vnni, true, 2000, false, Requantization::kFp32},
     .run = kernels::hybrid_gemm_5x64x4_avx512vnni_dot,
-    .tile = {.rows = 5, .columns = 64, .depth = 4, .group = 4, .lanes = 16, .input = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .step_cost = 211, .tile_cost = 470},
+    .tile = {.rows = 5, .columns = 64, .depth = 4, .group = 4, .lanes = 16, .input = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .step_cost = 108, .tile_cost = 330},
 };
 inline constexpr HybridGemmKernel hybrid_gemm_4x8x8_neon_mlal = {
     .info = {"hybrid_gemm_4x8x8_neon_mlal", HybridGemmKernel::kFamily, "mlal",
              Isa::kNeon, true, 1000, false, Requantization::kFp32},
     .run = kernels::hybrid_gemm_4x8x8_neon_mlal,
-    .tile = {.rows = 4, .columns = 8, .depth = 8, .group = 1, .lanes = 4, .input = DataType::kInt8, .left = DataType::kInt8, .right = DataType::kInt16, .step_cost = 646, .tile_cost = 162},
+    .tile = {.rows = 4, .columns = 8, .depth = 8, .group = 1, .lanes = 4, .input = DataType::kInt8, .left = DataType::kInt8, .right = DataType::kInt16, .step_cost = 653, .tile_cost = 150},
 };
 inline constexpr HybridGemmKernel hybrid_gemm_4x8x8_neondot_sdot_lane = {
     .info = {"hybrid_gemm_4x8x8_neondot_sdot_lane", HybridGemmKernel::kFamily, "sdot_lane",
              Isa::kNeondot, true, 1400, false, Requantization::kFp32},
     .run = kernels::hybrid_gemm_4x8x8_neondot_sdot_lane,
-    .tile = {.rows = 4, .columns = 8, .depth = 8, .group = 4, .lanes = 4, .input = DataType::kInt8, .left = DataType::kInt8, .right = DataType::kInt8, .step_cost = 102, .tile_cost = 162},
+    .tile = {.rows = 4, .columns = 8, .depth = 8, .group = 4, .lanes = 4, .input = DataType::kInt8, .left = DataType::kInt8, .right = DataType::kInt8, .step_cost = 103, .tile_cost = 150},
 };
 }  // namespace kernsmith::variants
 // clang-format on

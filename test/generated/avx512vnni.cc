@@ -85,24 +85,21 @@ void RegisterKernelTests() {
   Register(variants::qs8_dwrows_5x5s2_1r64c_tflite_avx512vnni_dot, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_AVX512VNNI
-  Register(variants::qs8_gemm_8x8x4_fp32_avx512vnni_dot, CheckKernel);
-  Register(variants::qs8_gemm_8x8x4_rndnu_avx512vnni_dot, CheckKernel);
-  Register(variants::qs8_gemm_8x8x4_tflite_avx512vnni_dot, CheckKernel);
-  Register(variants::qs8_gemm_8x24x4_fp32_avx512vnni_dot, CheckKernel);
-  Register(variants::qs8_gemm_8x24x4_rndnu_avx512vnni_dot, CheckKernel);
-  Register(variants::qs8_gemm_8x24x4_tflite_avx512vnni_dot, CheckKernel);
-  Register(variants::qs8_gemm_4x32x4_fp32_avx512vnni_dot, CheckKernel);
-  Register(variants::qs8_gemm_4x32x4_rndnu_avx512vnni_dot, CheckKernel);
-  Register(variants::qs8_gemm_4x32x4_tflite_avx512vnni_dot, CheckKernel);
-  Register(variants::qs8_gemm_4x48x4_fp32_avx512vnni_dot, CheckKernel);
-  Register(variants::qs8_gemm_4x48x4_rndnu_avx512vnni_dot, CheckKernel);
-  Register(variants::qs8_gemm_4x48x4_tflite_avx512vnni_dot, CheckKernel);
+  Register(variants::qs8_gemm_8x16x4_fp32_avx512vnni_dot, CheckKernel);
+  Register(variants::qs8_gemm_8x16x4_rndnu_avx512vnni_dot, CheckKernel);
+  Register(variants::qs8_gemm_8x16x4_tflite_avx512vnni_dot, CheckKernel);
+  Register(variants::qs8_gemm_6x32x4_fp32_avx512vnni_dot, CheckKernel);
+  Register(variants::qs8_gemm_6x32x4_rndnu_avx512vnni_dot, CheckKernel);
+  Register(variants::qs8_gemm_6x32x4_tflite_avx512vnni_dot, CheckKernel);
   Register(variants::qs8_gemm_7x32x4_fp32_avx512vnni_dot, CheckKernel);
   Register(variants::qs8_gemm_7x32x4_rndnu_avx512vnni_dot, CheckKernel);
   Register(variants::qs8_gemm_7x32x4_tflite_avx512vnni_dot, CheckKernel);
-  Register(variants::qs8_gemm_7x48x4_fp32_avx512vnni_dot, CheckKernel);
-  Register(variants::qs8_gemm_7x48x4_rndnu_avx512vnni_dot, CheckKernel);
-  Register(variants::qs8_gemm_7x48x4_tflite_avx512vnni_dot, CheckKernel);
+  Register(variants::qs8_gemm_8x32x4_fp32_avx512vnni_dot, CheckKernel);
+  Register(variants::qs8_gemm_8x32x4_rndnu_avx512vnni_dot, CheckKernel);
+  Register(variants::qs8_gemm_8x32x4_tflite_avx512vnni_dot, CheckKernel);
+  Register(variants::qs8_gemm_4x48x4_fp32_avx512vnni_dot, CheckKernel);
+  Register(variants::qs8_gemm_4x48x4_rndnu_avx512vnni_dot, CheckKernel);
+  Register(variants::qs8_gemm_4x48x4_tflite_avx512vnni_dot, CheckKernel);
   Register(variants::qs8_gemm_1x64x4_fp32_avx512vnni_dot, CheckKernel);
   Register(variants::qs8_gemm_1x64x4_rndnu_avx512vnni_dot, CheckKernel);
   Register(variants::qs8_gemm_1x64x4_tflite_avx512vnni_dot, CheckKernel);
@@ -112,15 +109,18 @@ void RegisterKernelTests() {
   Register(variants::qs8_gemm_5x64x4_fp32_avx512vnni_dot, CheckKernel);
   Register(variants::qs8_gemm_5x64x4_rndnu_avx512vnni_dot, CheckKernel);
   Register(variants::qs8_gemm_5x64x4_tflite_avx512vnni_dot, CheckKernel);
-  Register(variants::qs8_gemm_1x16x4_fp32_avx512vnni_dot, CheckKernel);
-  Register(variants::qs8_gemm_1x16x4_rndnu_avx512vnni_dot, CheckKernel);
-  Register(variants::qs8_gemm_1x16x4_tflite_avx512vnni_dot, CheckKernel);
-  Register(variants::qs8_gemm_6x16x4_fp32_avx512vnni_dot, CheckKernel);
-  Register(variants::qs8_gemm_6x16x4_rndnu_avx512vnni_dot, CheckKernel);
-  Register(variants::qs8_gemm_6x16x4_tflite_avx512vnni_dot, CheckKernel);
-  Register(variants::qs8_gemm_8x16x4_fp32_avx512vnni_dot, CheckKernel);
-  Register(variants::qs8_gemm_8x16x4_rndnu_avx512vnni_dot, CheckKernel);
-  Register(variants::qs8_gemm_8x16x4_tflite_avx512vnni_dot, CheckKernel);
+  Register(variants::qs8_gemm_8x8x8_fp32_avx512vnni_dot_split, CheckKernel);
+  Register(variants::qs8_gemm_8x8x8_rndnu_avx512vnni_dot_split, CheckKernel);
+  Register(variants::qs8_gemm_8x8x8_tflite_avx512vnni_dot_split, CheckKernel);
+  Register(variants::qs8_gemm_1x16x8_fp32_avx512vnni_dot_split, CheckKernel);
+  Register(variants::qs8_gemm_1x16x8_rndnu_avx512vnni_dot_split, CheckKernel);
+  Register(variants::qs8_gemm_1x16x8_tflite_avx512vnni_dot_split, CheckKernel);
+  Register(variants::qs8_gemm_8x16x8_fp32_avx512vnni_dot_split, CheckKernel);
+  Register(variants::qs8_gemm_8x16x8_rndnu_avx512vnni_dot_split, CheckKernel);
+  Register(variants::qs8_gemm_8x16x8_tflite_avx512vnni_dot_split, CheckKernel);
+  Register(variants::qs8_gemm_4x24x8_fp32_avx512vnni_dot_split, CheckKernel);
+  Register(variants::qs8_gemm_4x24x8_rndnu_avx512vnni_dot_split, CheckKernel);
+  Register(variants::qs8_gemm_4x24x8_tflite_avx512vnni_dot_split, CheckKernel);
 #endif
 }
 

@@ -41,15 +41,20 @@ void RegisterKernelTests() {
   Register(variants::f32_gemm_2x32x1_fma3_fma, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_AVX512SKX
-  Register(variants::f32_gemm_1x16x1_avx512skx_fma, CheckKernel);
   Register(variants::f32_gemm_8x16x1_avx512skx_fma, CheckKernel);
-  Register(variants::f32_gemm_4x32x1_avx512skx_fma, CheckKernel);
-  Register(variants::f32_gemm_4x48x1_avx512skx_fma, CheckKernel);
   Register(variants::f32_gemm_7x32x1_avx512skx_fma, CheckKernel);
+  Register(variants::f32_gemm_8x32x1_avx512skx_fma, CheckKernel);
+  Register(variants::f32_gemm_4x48x1_avx512skx_fma, CheckKernel);
   Register(variants::f32_gemm_7x48x1_avx512skx_fma, CheckKernel);
   Register(variants::f32_gemm_1x64x1_avx512skx_fma, CheckKernel);
-  Register(variants::f32_gemm_3x64x1_avx512skx_fma, CheckKernel);
+  Register(variants::f32_gemm_4x64x1_avx512skx_fma, CheckKernel);
   Register(variants::f32_gemm_5x64x1_avx512skx_fma, CheckKernel);
+  Register(variants::f32_gemm_4x80x1_avx512skx_fma, CheckKernel);
+  Register(variants::f32_gemm_8x8x2_avx512skx_fma_split, CheckKernel);
+  Register(variants::f32_gemm_1x16x2_avx512skx_fma_split, CheckKernel);
+  Register(variants::f32_gemm_7x16x2_avx512skx_fma_split, CheckKernel);
+  Register(variants::f32_gemm_8x16x2_avx512skx_fma_split, CheckKernel);
+  Register(variants::f32_gemm_8x24x2_avx512skx_fma_split, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_NEON
 #if defined(__arm__)

@@ -7,8 +7,6 @@
 #include <cstdint>
 
 #include "src/kernels/gemm/tile_access.h"
-#include "src/simd/avx/dot.h"
-#include "src/simd/avx/requantize.h"
 #include "src/simd/avx512/dot.h"
 #include "src/simd/avx512/requantize.h"
 
@@ -16,3098 +14,3710 @@ namespace kernsmith::kernels {
 
 using namespace simd;
 
-// 8 rows by 8 columns. vpdpbusd sums four products.
-void qs8_gemm_8x8x4_fp32_avx512vnni_dot(const GemmArgs& args) {
-  namespace simd = kernsmith::simd::v256;
-  constexpr size_t kRows = 8;
-  constexpr size_t kColumns = 8;
-  constexpr size_t kVectorColumns = 8;
-  constexpr size_t kVectors = kColumns / kVectorColumns;
-  constexpr auto kMode = Requantization::kFp32;
-  const GemmOutputParams& params = *args.params;
-  const size_t output_stride = args.output_stride;
-  const size_t all_rows = args.rows.lines * args.rows.line_rows;
-  RowCursor cursor;
-  for (size_t row = 0; row < all_rows; row += kRows) {
-    const uint8_t* left[kRows];
-    TakeRows(args.rows, all_rows - row, cursor, left);
-    const void* panel = args.panels;
-    const uint32_t* steps = args.steps;
-    for (size_t column = 0; column < args.columns; column += kColumns, steps += args.steps_stride) {
-      const auto* biases = static_cast<const int32_t*>(panel);
-      simd::Sums<int32_t> sums[kRows][kVectors];
-      KERNSMITH_UNROLL
-      for (size_t r = 0; r < kRows; ++r) {
-        KERNSMITH_UNROLL
-        for (size_t v = 0; v < kVectors; ++v) {
-          sums[r][v] = simd::LoadColumns(biases + v * kVectorColumns);
-        }
-      }
-      const auto* right = reinterpret_cast<const int8_t*>(biases + kColumns);
-      const uint32_t* step = steps;
-      const uint32_t* last_step = steps + *steps;
-      do {
-        const size_t offset = *++step;
-        [[maybe_unused]] constexpr size_t g = 0;
-        KERNSMITH_UNROLL
-        for (size_t r = 0; r < kRows; ++r) {
-          const auto group = simd::BroadcastGroup(left[r] + offset);
-          KERNSMITH_UNROLL
-          for (size_t v = 0; v < kVectors; ++v) {
-            sums[r][v] = simd::AddProducts(
-                sums[r][v], group,
-                simd::LoadColumns(right + (g * kColumns + v * kVectorColumns) * 4));
-          }
-        }
-        right += kColumns * 4;
-      } while (step != last_step);
-
-      const auto* packed_scales = reinterpret_cast<const uint8_t*>(right);
-      panel = packed_scales + kVectors * simd::kScaleBytes<kMode>;
-      simd::Codes results[(kRows * kVectors + 3) / 4];
-      if (params.only_saturates) {
-        const simd::OutputRange range = simd::LoadOutputRange(SaturatingParams(params.codes));
-        KERNSMITH_UNROLL
-        for (size_t i = 0; i < kRows * kVectors; i += 4) {
-          simd::Sums<int32_t> four[4];
-          KERNSMITH_UNROLL
-          for (size_t j = 0; j < 4; ++j) {
-            const size_t at = i + j < kRows * kVectors ? i + j : i;
-            const uint8_t* scales = packed_scales + at % kVectors * simd::kScaleBytes<kMode>;
-            four[j] = simd::Requantize<false>(sums[at / kVectors][at % kVectors],
-                                              simd::LoadScales<kMode>(scales));
-          }
-          results[i / 4] = simd::Narrow(four[0], four[1], four[2], four[3], range);
-        }
-      } else {
-        const simd::OutputRange range = simd::LoadOutputRange(params.codes);
-        KERNSMITH_UNROLL
-        for (size_t i = 0; i < kRows * kVectors; i += 4) {
-          simd::Sums<int32_t> four[4];
-          KERNSMITH_UNROLL
-          for (size_t j = 0; j < 4; ++j) {
-            const size_t at = i + j < kRows * kVectors ? i + j : i;
-            const uint8_t* scales = packed_scales + at % kVectors * simd::kScaleBytes<kMode>;
-            four[j] = simd::Requantize<true>(sums[at / kVectors][at % kVectors],
-                                             simd::LoadScales<kMode>(scales));
-          }
-          results[i / 4] = simd::Narrow(four[0], four[1], four[2], four[3], range);
-        }
-      }
-      auto* output = static_cast<uint8_t*>(args.output) + row * output_stride + column;
-      const size_t rows = all_rows - row;
-      const size_t columns = args.columns - column;
-      StoreTile<kRows, kColumns>(results, rows, columns, output, output_stride);
-    }
-  }
-}
-
-// 8 rows by 8 columns. vpdpbusd sums four products.
-void qs8_gemm_8x8x4_rndnu_avx512vnni_dot(const GemmArgs& args) {
-  namespace simd = kernsmith::simd::v256;
-  constexpr size_t kRows = 8;
-  constexpr size_t kColumns = 8;
-  constexpr size_t kVectorColumns = 8;
-  constexpr size_t kVectors = kColumns / kVectorColumns;
-  constexpr auto kMode = Requantization::kRndnu;
-  const GemmOutputParams& params = *args.params;
-  const size_t output_stride = args.output_stride;
-  const size_t all_rows = args.rows.lines * args.rows.line_rows;
-  RowCursor cursor;
-  for (size_t row = 0; row < all_rows; row += kRows) {
-    const uint8_t* left[kRows];
-    TakeRows(args.rows, all_rows - row, cursor, left);
-    const void* panel = args.panels;
-    const uint32_t* steps = args.steps;
-    for (size_t column = 0; column < args.columns; column += kColumns, steps += args.steps_stride) {
-      const auto* biases = static_cast<const int32_t*>(panel);
-      simd::Sums<int32_t> sums[kRows][kVectors];
-      KERNSMITH_UNROLL
-      for (size_t r = 0; r < kRows; ++r) {
-        KERNSMITH_UNROLL
-        for (size_t v = 0; v < kVectors; ++v) {
-          sums[r][v] = simd::LoadColumns(biases + v * kVectorColumns);
-        }
-      }
-      const auto* right = reinterpret_cast<const int8_t*>(biases + kColumns);
-      const uint32_t* step = steps;
-      const uint32_t* last_step = steps + *steps;
-      do {
-        const size_t offset = *++step;
-        [[maybe_unused]] constexpr size_t g = 0;
-        KERNSMITH_UNROLL
-        for (size_t r = 0; r < kRows; ++r) {
-          const auto group = simd::BroadcastGroup(left[r] + offset);
-          KERNSMITH_UNROLL
-          for (size_t v = 0; v < kVectors; ++v) {
-            sums[r][v] = simd::AddProducts(
-                sums[r][v], group,
-                simd::LoadColumns(right + (g * kColumns + v * kVectorColumns) * 4));
-          }
-        }
-        right += kColumns * 4;
-      } while (step != last_step);
-
-      const auto* packed_scales = reinterpret_cast<const uint8_t*>(right);
-      panel = packed_scales + kVectors * simd::kScaleBytes<kMode>;
-      simd::Codes results[(kRows * kVectors + 3) / 4];
-      if (params.only_saturates) {
-        const simd::OutputRange range = simd::LoadOutputRange(SaturatingParams(params.codes));
-        KERNSMITH_UNROLL
-        for (size_t i = 0; i < kRows * kVectors; i += 4) {
-          simd::Sums<int32_t> four[4];
-          KERNSMITH_UNROLL
-          for (size_t j = 0; j < 4; ++j) {
-            const size_t at = i + j < kRows * kVectors ? i + j : i;
-            const uint8_t* scales = packed_scales + at % kVectors * simd::kScaleBytes<kMode>;
-            four[j] = simd::Requantize<false>(sums[at / kVectors][at % kVectors],
-                                              simd::LoadScales<kMode>(scales));
-          }
-          results[i / 4] = simd::Narrow(four[0], four[1], four[2], four[3], range);
-        }
-      } else {
-        const simd::OutputRange range = simd::LoadOutputRange(params.codes);
-        KERNSMITH_UNROLL
-        for (size_t i = 0; i < kRows * kVectors; i += 4) {
-          simd::Sums<int32_t> four[4];
-          KERNSMITH_UNROLL
-          for (size_t j = 0; j < 4; ++j) {
-            const size_t at = i + j < kRows * kVectors ? i + j : i;
-            const uint8_t* scales = packed_scales + at % kVectors * simd::kScaleBytes<kMode>;
-            four[j] = simd::Requantize<true>(sums[at / kVectors][at % kVectors],
-                                             simd::LoadScales<kMode>(scales));
-          }
-          results[i / 4] = simd::Narrow(four[0], four[1], four[2], four[3], range);
-        }
-      }
-      auto* output = static_cast<uint8_t*>(args.output) + row * output_stride + column;
-      const size_t rows = all_rows - row;
-      const size_t columns = args.columns - column;
-      StoreTile<kRows, kColumns>(results, rows, columns, output, output_stride);
-    }
-  }
-}
-
-// 8 rows by 8 columns. vpdpbusd sums four products.
-void qs8_gemm_8x8x4_tflite_avx512vnni_dot(const GemmArgs& args) {
-  namespace simd = kernsmith::simd::v256;
-  constexpr size_t kRows = 8;
-  constexpr size_t kColumns = 8;
-  constexpr size_t kVectorColumns = 8;
-  constexpr size_t kVectors = kColumns / kVectorColumns;
-  constexpr auto kMode = Requantization::kTflite;
-  const GemmOutputParams& params = *args.params;
-  const size_t output_stride = args.output_stride;
-  const size_t all_rows = args.rows.lines * args.rows.line_rows;
-  RowCursor cursor;
-  for (size_t row = 0; row < all_rows; row += kRows) {
-    const uint8_t* left[kRows];
-    TakeRows(args.rows, all_rows - row, cursor, left);
-    const void* panel = args.panels;
-    const uint32_t* steps = args.steps;
-    for (size_t column = 0; column < args.columns; column += kColumns, steps += args.steps_stride) {
-      const auto* biases = static_cast<const int32_t*>(panel);
-      simd::Sums<int32_t> sums[kRows][kVectors];
-      KERNSMITH_UNROLL
-      for (size_t r = 0; r < kRows; ++r) {
-        KERNSMITH_UNROLL
-        for (size_t v = 0; v < kVectors; ++v) {
-          sums[r][v] = simd::LoadColumns(biases + v * kVectorColumns);
-        }
-      }
-      const auto* right = reinterpret_cast<const int8_t*>(biases + kColumns);
-      const uint32_t* step = steps;
-      const uint32_t* last_step = steps + *steps;
-      do {
-        const size_t offset = *++step;
-        [[maybe_unused]] constexpr size_t g = 0;
-        KERNSMITH_UNROLL
-        for (size_t r = 0; r < kRows; ++r) {
-          const auto group = simd::BroadcastGroup(left[r] + offset);
-          KERNSMITH_UNROLL
-          for (size_t v = 0; v < kVectors; ++v) {
-            sums[r][v] = simd::AddProducts(
-                sums[r][v], group,
-                simd::LoadColumns(right + (g * kColumns + v * kVectorColumns) * 4));
-          }
-        }
-        right += kColumns * 4;
-      } while (step != last_step);
-
-      const auto* packed_scales = reinterpret_cast<const uint8_t*>(right);
-      panel = packed_scales + kVectors * simd::kScaleBytes<kMode>;
-      simd::Codes results[(kRows * kVectors + 3) / 4];
-      if (params.only_saturates) {
-        const simd::OutputRange range = simd::LoadOutputRange(SaturatingParams(params.codes));
-        KERNSMITH_UNROLL
-        for (size_t i = 0; i < kRows * kVectors; i += 4) {
-          simd::Sums<int32_t> four[4];
-          KERNSMITH_UNROLL
-          for (size_t j = 0; j < 4; ++j) {
-            const size_t at = i + j < kRows * kVectors ? i + j : i;
-            const uint8_t* scales = packed_scales + at % kVectors * simd::kScaleBytes<kMode>;
-            four[j] = simd::Requantize<false>(sums[at / kVectors][at % kVectors],
-                                              simd::LoadScales<kMode>(scales));
-          }
-          results[i / 4] = simd::Narrow(four[0], four[1], four[2], four[3], range);
-        }
-      } else {
-        const simd::OutputRange range = simd::LoadOutputRange(params.codes);
-        KERNSMITH_UNROLL
-        for (size_t i = 0; i < kRows * kVectors; i += 4) {
-          simd::Sums<int32_t> four[4];
-          KERNSMITH_UNROLL
-          for (size_t j = 0; j < 4; ++j) {
-            const size_t at = i + j < kRows * kVectors ? i + j : i;
-            const uint8_t* scales = packed_scales + at % kVectors * simd::kScaleBytes<kMode>;
-            four[j] = simd::Requantize<true>(sums[at / kVectors][at % kVectors],
-                                             simd::LoadScales<kMode>(scales));
-          }
-          results[i / 4] = simd::Narrow(four[0], four[1], four[2], four[3], range);
-        }
-      }
-      auto* output = static_cast<uint8_t*>(args.output) + row * output_stride + column;
-      const size_t rows = all_rows - row;
-      const size_t columns = args.columns - column;
-      StoreTile<kRows, kColumns>(results, rows, columns, output, output_stride);
-    }
-  }
-}
-
-// 8 rows by 24 columns. vpdpbusd sums four products.
-void qs8_gemm_8x24x4_fp32_avx512vnni_dot(const GemmArgs& args) {
-  namespace simd = kernsmith::simd::v256;
-  constexpr size_t kRows = 8;
-  constexpr size_t kColumns = 24;
-  constexpr size_t kVectorColumns = 8;
-  constexpr size_t kVectors = kColumns / kVectorColumns;
-  constexpr auto kMode = Requantization::kFp32;
-  const GemmOutputParams& params = *args.params;
-  const size_t output_stride = args.output_stride;
-  const size_t all_rows = args.rows.lines * args.rows.line_rows;
-  RowCursor cursor;
-  for (size_t row = 0; row < all_rows; row += kRows) {
-    const uint8_t* left[kRows];
-    TakeRows(args.rows, all_rows - row, cursor, left);
-    const void* panel = args.panels;
-    const uint32_t* steps = args.steps;
-    for (size_t column = 0; column < args.columns; column += kColumns, steps += args.steps_stride) {
-      const auto* biases = static_cast<const int32_t*>(panel);
-      simd::Sums<int32_t> sums[kRows][kVectors];
-      KERNSMITH_UNROLL
-      for (size_t r = 0; r < kRows; ++r) {
-        KERNSMITH_UNROLL
-        for (size_t v = 0; v < kVectors; ++v) {
-          sums[r][v] = simd::LoadColumns(biases + v * kVectorColumns);
-        }
-      }
-      const auto* right = reinterpret_cast<const int8_t*>(biases + kColumns);
-      const uint32_t* step = steps;
-      const uint32_t* last_step = steps + *steps;
-      do {
-        const size_t offset = *++step;
-        [[maybe_unused]] constexpr size_t g = 0;
-        KERNSMITH_UNROLL
-        for (size_t r = 0; r < kRows; ++r) {
-          const auto group = simd::BroadcastGroup(left[r] + offset);
-          KERNSMITH_UNROLL
-          for (size_t v = 0; v < kVectors; ++v) {
-            sums[r][v] = simd::AddProducts(
-                sums[r][v], group,
-                simd::LoadColumns(right + (g * kColumns + v * kVectorColumns) * 4));
-          }
-        }
-        right += kColumns * 4;
-      } while (step != last_step);
-
-      const auto* packed_scales = reinterpret_cast<const uint8_t*>(right);
-      panel = packed_scales + kVectors * simd::kScaleBytes<kMode>;
-      simd::Codes results[(kRows * kVectors + 3) / 4];
-      if (params.only_saturates) {
-        const simd::OutputRange range = simd::LoadOutputRange(SaturatingParams(params.codes));
-        KERNSMITH_UNROLL
-        for (size_t i = 0; i < kRows * kVectors; i += 4) {
-          simd::Sums<int32_t> four[4];
-          KERNSMITH_UNROLL
-          for (size_t j = 0; j < 4; ++j) {
-            const size_t at = i + j < kRows * kVectors ? i + j : i;
-            const uint8_t* scales = packed_scales + at % kVectors * simd::kScaleBytes<kMode>;
-            four[j] = simd::Requantize<false>(sums[at / kVectors][at % kVectors],
-                                              simd::LoadScales<kMode>(scales));
-          }
-          results[i / 4] = simd::Narrow(four[0], four[1], four[2], four[3], range);
-        }
-      } else {
-        const simd::OutputRange range = simd::LoadOutputRange(params.codes);
-        KERNSMITH_UNROLL
-        for (size_t i = 0; i < kRows * kVectors; i += 4) {
-          simd::Sums<int32_t> four[4];
-          KERNSMITH_UNROLL
-          for (size_t j = 0; j < 4; ++j) {
-            const size_t at = i + j < kRows * kVectors ? i + j : i;
-            const uint8_t* scales = packed_scales + at % kVectors * simd::kScaleBytes<kMode>;
-            four[j] = simd::Requantize<true>(sums[at / kVectors][at % kVectors],
-                                             simd::LoadScales<kMode>(scales));
-          }
-          results[i / 4] = simd::Narrow(four[0], four[1], four[2], four[3], range);
-        }
-      }
-      auto* output = static_cast<uint8_t*>(args.output) + row * output_stride + column;
-      const size_t rows = all_rows - row;
-      const size_t columns = args.columns - column;
-      StoreTile<kRows, kColumns>(results, rows, columns, output, output_stride);
-    }
-  }
-}
-
-// 8 rows by 24 columns. vpdpbusd sums four products.
-void qs8_gemm_8x24x4_rndnu_avx512vnni_dot(const GemmArgs& args) {
-  namespace simd = kernsmith::simd::v256;
-  constexpr size_t kRows = 8;
-  constexpr size_t kColumns = 24;
-  constexpr size_t kVectorColumns = 8;
-  constexpr size_t kVectors = kColumns / kVectorColumns;
-  constexpr auto kMode = Requantization::kRndnu;
-  const GemmOutputParams& params = *args.params;
-  const size_t output_stride = args.output_stride;
-  const size_t all_rows = args.rows.lines * args.rows.line_rows;
-  RowCursor cursor;
-  for (size_t row = 0; row < all_rows; row += kRows) {
-    const uint8_t* left[kRows];
-    TakeRows(args.rows, all_rows - row, cursor, left);
-    const void* panel = args.panels;
-    const uint32_t* steps = args.steps;
-    for (size_t column = 0; column < args.columns; column += kColumns, steps += args.steps_stride) {
-      const auto* biases = static_cast<const int32_t*>(panel);
-      simd::Sums<int32_t> sums[kRows][kVectors];
-      KERNSMITH_UNROLL
-      for (size_t r = 0; r < kRows; ++r) {
-        KERNSMITH_UNROLL
-        for (size_t v = 0; v < kVectors; ++v) {
-          sums[r][v] = simd::LoadColumns(biases + v * kVectorColumns);
-        }
-      }
-      const auto* right = reinterpret_cast<const int8_t*>(biases + kColumns);
-      const uint32_t* step = steps;
-      const uint32_t* last_step = steps + *steps;
-      do {
-        const size_t offset = *++step;
-        [[maybe_unused]] constexpr size_t g = 0;
-        KERNSMITH_UNROLL
-        for (size_t r = 0; r < kRows; ++r) {
-          const auto group = simd::BroadcastGroup(left[r] + offset);
-          KERNSMITH_UNROLL
-          for (size_t v = 0; v < kVectors; ++v) {
-            sums[r][v] = simd::AddProducts(
-                sums[r][v], group,
-                simd::LoadColumns(right + (g * kColumns + v * kVectorColumns) * 4));
-          }
-        }
-        right += kColumns * 4;
-      } while (step != last_step);
-
-      const auto* packed_scales = reinterpret_cast<const uint8_t*>(right);
-      panel = packed_scales + kVectors * simd::kScaleBytes<kMode>;
-      simd::Codes results[(kRows * kVectors + 3) / 4];
-      if (params.only_saturates) {
-        const simd::OutputRange range = simd::LoadOutputRange(SaturatingParams(params.codes));
-        KERNSMITH_UNROLL
-        for (size_t i = 0; i < kRows * kVectors; i += 4) {
-          simd::Sums<int32_t> four[4];
-          KERNSMITH_UNROLL
-          for (size_t j = 0; j < 4; ++j) {
-            const size_t at = i + j < kRows * kVectors ? i + j : i;
-            const uint8_t* scales = packed_scales + at % kVectors * simd::kScaleBytes<kMode>;
-            four[j] = simd::Requantize<false>(sums[at / kVectors][at % kVectors],
-                                              simd::LoadScales<kMode>(scales));
-          }
-          results[i / 4] = simd::Narrow(four[0], four[1], four[2], four[3], range);
-        }
-      } else {
-        const simd::OutputRange range = simd::LoadOutputRange(params.codes);
-        KERNSMITH_UNROLL
-        for (size_t i = 0; i < kRows * kVectors; i += 4) {
-          simd::Sums<int32_t> four[4];
-          KERNSMITH_UNROLL
-          for (size_t j = 0; j < 4; ++j) {
-            const size_t at = i + j < kRows * kVectors ? i + j : i;
-            const uint8_t* scales = packed_scales + at % kVectors * simd::kScaleBytes<kMode>;
-            four[j] = simd::Requantize<true>(sums[at / kVectors][at % kVectors],
-                                             simd::LoadScales<kMode>(scales));
-          }
-          results[i / 4] = simd::Narrow(four[0], four[1], four[2], four[3], range);
-        }
-      }
-      auto* output = static_cast<uint8_t*>(args.output) + row * output_stride + column;
-      const size_t rows = all_rows - row;
-      const size_t columns = args.columns - column;
-      StoreTile<kRows, kColumns>(results, rows, columns, output, output_stride);
-    }
-  }
-}
-
-// 8 rows by 24 columns. vpdpbusd sums four products.
-void qs8_gemm_8x24x4_tflite_avx512vnni_dot(const GemmArgs& args) {
-  namespace simd = kernsmith::simd::v256;
-  constexpr size_t kRows = 8;
-  constexpr size_t kColumns = 24;
-  constexpr size_t kVectorColumns = 8;
-  constexpr size_t kVectors = kColumns / kVectorColumns;
-  constexpr auto kMode = Requantization::kTflite;
-  const GemmOutputParams& params = *args.params;
-  const size_t output_stride = args.output_stride;
-  const size_t all_rows = args.rows.lines * args.rows.line_rows;
-  RowCursor cursor;
-  for (size_t row = 0; row < all_rows; row += kRows) {
-    const uint8_t* left[kRows];
-    TakeRows(args.rows, all_rows - row, cursor, left);
-    const void* panel = args.panels;
-    const uint32_t* steps = args.steps;
-    for (size_t column = 0; column < args.columns; column += kColumns, steps += args.steps_stride) {
-      const auto* biases = static_cast<const int32_t*>(panel);
-      simd::Sums<int32_t> sums[kRows][kVectors];
-      KERNSMITH_UNROLL
-      for (size_t r = 0; r < kRows; ++r) {
-        KERNSMITH_UNROLL
-        for (size_t v = 0; v < kVectors; ++v) {
-          sums[r][v] = simd::LoadColumns(biases + v * kVectorColumns);
-        }
-      }
-      const auto* right = reinterpret_cast<const int8_t*>(biases + kColumns);
-      const uint32_t* step = steps;
-      const uint32_t* last_step = steps + *steps;
-      do {
-        const size_t offset = *++step;
-        [[maybe_unused]] constexpr size_t g = 0;
-        KERNSMITH_UNROLL
-        for (size_t r = 0; r < kRows; ++r) {
-          const auto group = simd::BroadcastGroup(left[r] + offset);
-          KERNSMITH_UNROLL
-          for (size_t v = 0; v < kVectors; ++v) {
-            sums[r][v] = simd::AddProducts(
-                sums[r][v], group,
-                simd::LoadColumns(right + (g * kColumns + v * kVectorColumns) * 4));
-          }
-        }
-        right += kColumns * 4;
-      } while (step != last_step);
-
-      const auto* packed_scales = reinterpret_cast<const uint8_t*>(right);
-      panel = packed_scales + kVectors * simd::kScaleBytes<kMode>;
-      simd::Codes results[(kRows * kVectors + 3) / 4];
-      if (params.only_saturates) {
-        const simd::OutputRange range = simd::LoadOutputRange(SaturatingParams(params.codes));
-        KERNSMITH_UNROLL
-        for (size_t i = 0; i < kRows * kVectors; i += 4) {
-          simd::Sums<int32_t> four[4];
-          KERNSMITH_UNROLL
-          for (size_t j = 0; j < 4; ++j) {
-            const size_t at = i + j < kRows * kVectors ? i + j : i;
-            const uint8_t* scales = packed_scales + at % kVectors * simd::kScaleBytes<kMode>;
-            four[j] = simd::Requantize<false>(sums[at / kVectors][at % kVectors],
-                                              simd::LoadScales<kMode>(scales));
-          }
-          results[i / 4] = simd::Narrow(four[0], four[1], four[2], four[3], range);
-        }
-      } else {
-        const simd::OutputRange range = simd::LoadOutputRange(params.codes);
-        KERNSMITH_UNROLL
-        for (size_t i = 0; i < kRows * kVectors; i += 4) {
-          simd::Sums<int32_t> four[4];
-          KERNSMITH_UNROLL
-          for (size_t j = 0; j < 4; ++j) {
-            const size_t at = i + j < kRows * kVectors ? i + j : i;
-            const uint8_t* scales = packed_scales + at % kVectors * simd::kScaleBytes<kMode>;
-            four[j] = simd::Requantize<true>(sums[at / kVectors][at % kVectors],
-                                             simd::LoadScales<kMode>(scales));
-          }
-          results[i / 4] = simd::Narrow(four[0], four[1], four[2], four[3], range);
-        }
-      }
-      auto* output = static_cast<uint8_t*>(args.output) + row * output_stride + column;
-      const size_t rows = all_rows - row;
-      const size_t columns = args.columns - column;
-      StoreTile<kRows, kColumns>(results, rows, columns, output, output_stride);
-    }
-  }
-}
-
-// 4 rows by 32 columns. vpdpbusd sums four products.
-void qs8_gemm_4x32x4_fp32_avx512vnni_dot(const GemmArgs& args) {
-  namespace simd = kernsmith::simd::v512;
-  constexpr size_t kRows = 4;
-  constexpr size_t kColumns = 32;
-  constexpr size_t kVectorColumns = 16;
-  constexpr size_t kVectors = kColumns / kVectorColumns;
-  constexpr auto kMode = Requantization::kFp32;
-  const GemmOutputParams& params = *args.params;
-  const size_t output_stride = args.output_stride;
-  const size_t all_rows = args.rows.lines * args.rows.line_rows;
-  RowCursor cursor;
-  for (size_t row = 0; row < all_rows; row += kRows) {
-    const uint8_t* left[kRows];
-    TakeRows(args.rows, all_rows - row, cursor, left);
-    const void* panel = args.panels;
-    const uint32_t* steps = args.steps;
-    for (size_t column = 0; column < args.columns; column += kColumns, steps += args.steps_stride) {
-      const auto* biases = static_cast<const int32_t*>(panel);
-      simd::Sums<int32_t> sums[kRows][kVectors];
-      KERNSMITH_UNROLL
-      for (size_t r = 0; r < kRows; ++r) {
-        KERNSMITH_UNROLL
-        for (size_t v = 0; v < kVectors; ++v) {
-          sums[r][v] = simd::LoadColumns(biases + v * kVectorColumns);
-        }
-      }
-      const auto* right = reinterpret_cast<const int8_t*>(biases + kColumns);
-      const uint32_t* step = steps;
-      const uint32_t* last_step = steps + *steps;
-      do {
-        const size_t offset = *++step;
-        [[maybe_unused]] constexpr size_t g = 0;
-        KERNSMITH_UNROLL
-        for (size_t r = 0; r < kRows; ++r) {
-          const auto group = simd::BroadcastGroup(left[r] + offset);
-          KERNSMITH_UNROLL
-          for (size_t v = 0; v < kVectors; ++v) {
-            sums[r][v] = simd::AddProducts(
-                sums[r][v], group,
-                simd::LoadColumns(right + (g * kColumns + v * kVectorColumns) * 4));
-          }
-        }
-        right += kColumns * 4;
-      } while (step != last_step);
-
-      const auto* packed_scales = reinterpret_cast<const uint8_t*>(right);
-      panel = packed_scales + kVectors * simd::kScaleBytes<kMode>;
-      simd::Codes results[(kRows * kVectors + 3) / 4];
-      if (params.only_saturates) {
-        const simd::OutputRange range = simd::LoadOutputRange(SaturatingParams(params.codes));
-        KERNSMITH_UNROLL
-        for (size_t i = 0; i < kRows * kVectors; i += 4) {
-          simd::Sums<int32_t> four[4];
-          KERNSMITH_UNROLL
-          for (size_t j = 0; j < 4; ++j) {
-            const size_t at = i + j < kRows * kVectors ? i + j : i;
-            const uint8_t* scales = packed_scales + at % kVectors * simd::kScaleBytes<kMode>;
-            four[j] = simd::Requantize<false>(sums[at / kVectors][at % kVectors],
-                                              simd::LoadScales<kMode>(scales));
-          }
-          results[i / 4] = simd::Narrow(four[0], four[1], four[2], four[3], range);
-        }
-      } else {
-        const simd::OutputRange range = simd::LoadOutputRange(params.codes);
-        KERNSMITH_UNROLL
-        for (size_t i = 0; i < kRows * kVectors; i += 4) {
-          simd::Sums<int32_t> four[4];
-          KERNSMITH_UNROLL
-          for (size_t j = 0; j < 4; ++j) {
-            const size_t at = i + j < kRows * kVectors ? i + j : i;
-            const uint8_t* scales = packed_scales + at % kVectors * simd::kScaleBytes<kMode>;
-            four[j] = simd::Requantize<true>(sums[at / kVectors][at % kVectors],
-                                             simd::LoadScales<kMode>(scales));
-          }
-          results[i / 4] = simd::Narrow(four[0], four[1], four[2], four[3], range);
-        }
-      }
-      auto* output = static_cast<uint8_t*>(args.output) + row * output_stride + column;
-      const size_t rows = all_rows - row;
-      const size_t columns = args.columns - column;
-      StoreTile<kRows, kColumns>(results, rows, columns, output, output_stride);
-    }
-  }
-}
-
-// 4 rows by 32 columns. vpdpbusd sums four products.
-void qs8_gemm_4x32x4_rndnu_avx512vnni_dot(const GemmArgs& args) {
-  namespace simd = kernsmith::simd::v512;
-  constexpr size_t kRows = 4;
-  constexpr size_t kColumns = 32;
-  constexpr size_t kVectorColumns = 16;
-  constexpr size_t kVectors = kColumns / kVectorColumns;
-  constexpr auto kMode = Requantization::kRndnu;
-  const GemmOutputParams& params = *args.params;
-  const size_t output_stride = args.output_stride;
-  const size_t all_rows = args.rows.lines * args.rows.line_rows;
-  RowCursor cursor;
-  for (size_t row = 0; row < all_rows; row += kRows) {
-    const uint8_t* left[kRows];
-    TakeRows(args.rows, all_rows - row, cursor, left);
-    const void* panel = args.panels;
-    const uint32_t* steps = args.steps;
-    for (size_t column = 0; column < args.columns; column += kColumns, steps += args.steps_stride) {
-      const auto* biases = static_cast<const int32_t*>(panel);
-      simd::Sums<int32_t> sums[kRows][kVectors];
-      KERNSMITH_UNROLL
-      for (size_t r = 0; r < kRows; ++r) {
-        KERNSMITH_UNROLL
-        for (size_t v = 0; v < kVectors; ++v) {
-          sums[r][v] = simd::LoadColumns(biases + v * kVectorColumns);
-        }
-      }
-      const auto* right = reinterpret_cast<const int8_t*>(biases + kColumns);
-      const uint32_t* step = steps;
-      const uint32_t* last_step = steps + *steps;
-      do {
-        const size_t offset = *++step;
-        [[maybe_unused]] constexpr size_t g = 0;
-        KERNSMITH_UNROLL
-        for (size_t r = 0; r < kRows; ++r) {
-          const auto group = simd::BroadcastGroup(left[r] + offset);
-          KERNSMITH_UNROLL
-          for (size_t v = 0; v < kVectors; ++v) {
-            sums[r][v] = simd::AddProducts(
-                sums[r][v], group,
-                simd::LoadColumns(right + (g * kColumns + v * kVectorColumns) * 4));
-          }
-        }
-        right += kColumns * 4;
-      } while (step != last_step);
-
-      const auto* packed_scales = reinterpret_cast<const uint8_t*>(right);
-      panel = packed_scales + kVectors * simd::kScaleBytes<kMode>;
-      simd::Codes results[(kRows * kVectors + 3) / 4];
-      if (params.only_saturates) {
-        const simd::OutputRange range = simd::LoadOutputRange(SaturatingParams(params.codes));
-        KERNSMITH_UNROLL
-        for (size_t i = 0; i < kRows * kVectors; i += 4) {
-          simd::Sums<int32_t> four[4];
-          KERNSMITH_UNROLL
-          for (size_t j = 0; j < 4; ++j) {
-            const size_t at = i + j < kRows * kVectors ? i + j : i;
-            const uint8_t* scales = packed_scales + at % kVectors * simd::kScaleBytes<kMode>;
-            four[j] = simd::Requantize<false>(sums[at / kVectors][at % kVectors],
-                                              simd::LoadScales<kMode>(scales));
-          }
-          results[i / 4] = simd::Narrow(four[0], four[1], four[2], four[3], range);
-        }
-      } else {
-        const simd::OutputRange range = simd::LoadOutputRange(params.codes);
-        KERNSMITH_UNROLL
-        for (size_t i = 0; i < kRows * kVectors; i += 4) {
-          simd::Sums<int32_t> four[4];
-          KERNSMITH_UNROLL
-          for (size_t j = 0; j < 4; ++j) {
-            const size_t at = i + j < kRows * kVectors ? i + j : i;
-            const uint8_t* scales = packed_scales + at % kVectors * simd::kScaleBytes<kMode>;
-            four[j] = simd::Requantize<true>(sums[at / kVectors][at % kVectors],
-                                             simd::LoadScales<kMode>(scales));
-          }
-          results[i / 4] = simd::Narrow(four[0], four[1], four[2], four[3], range);
-        }
-      }
-      auto* output = static_cast<uint8_t*>(args.output) + row * output_stride + column;
-      const size_t rows = all_rows - row;
-      const size_t columns = args.columns - column;
-      StoreTile<kRows, kColumns>(results, rows, columns, output, output_stride);
-    }
-  }
-}
-
-// 4 rows by 32 columns. vpdpbusd sums four products.
-void qs8_gemm_4x32x4_tflite_avx512vnni_dot(const GemmArgs& args) {
-  namespace simd = kernsmith::simd::v512;
-  constexpr size_t kRows = 4;
-  constexpr size_t kColumns = 32;
-  constexpr size_t kVectorColumns = 16;
-  constexpr size_t kVectors = kColumns / kVectorColumns;
-  constexpr auto kMode = Requantization::kTflite;
-  const GemmOutputParams& params = *args.params;
-  const size_t output_stride = args.output_stride;
-  const size_t all_rows = args.rows.lines * args.rows.line_rows;
-  RowCursor cursor;
-  for (size_t row = 0; row < all_rows; row += kRows) {
-    const uint8_t* left[kRows];
-    TakeRows(args.rows, all_rows - row, cursor, left);
-    const void* panel = args.panels;
-    const uint32_t* steps = args.steps;
-    for (size_t column = 0; column < args.columns; column += kColumns, steps += args.steps_stride) {
-      const auto* biases = static_cast<const int32_t*>(panel);
-      simd::Sums<int32_t> sums[kRows][kVectors];
-      KERNSMITH_UNROLL
-      for (size_t r = 0; r < kRows; ++r) {
-        KERNSMITH_UNROLL
-        for (size_t v = 0; v < kVectors; ++v) {
-          sums[r][v] = simd::LoadColumns(biases + v * kVectorColumns);
-        }
-      }
-      const auto* right = reinterpret_cast<const int8_t*>(biases + kColumns);
-      const uint32_t* step = steps;
-      const uint32_t* last_step = steps + *steps;
-      do {
-        const size_t offset = *++step;
-        [[maybe_unused]] constexpr size_t g = 0;
-        KERNSMITH_UNROLL
-        for (size_t r = 0; r < kRows; ++r) {
-          const auto group = simd::BroadcastGroup(left[r] + offset);
-          KERNSMITH_UNROLL
-          for (size_t v = 0; v < kVectors; ++v) {
-            sums[r][v] = simd::AddProducts(
-                sums[r][v], group,
-                simd::LoadColumns(right + (g * kColumns + v * kVectorColumns) * 4));
-          }
-        }
-        right += kColumns * 4;
-      } while (step != last_step);
-
-      const auto* packed_scales = reinterpret_cast<const uint8_t*>(right);
-      panel = packed_scales + kVectors * simd::kScaleBytes<kMode>;
-      simd::Codes results[(kRows * kVectors + 3) / 4];
-      if (params.only_saturates) {
-        const simd::OutputRange range = simd::LoadOutputRange(SaturatingParams(params.codes));
-        KERNSMITH_UNROLL
-        for (size_t i = 0; i < kRows * kVectors; i += 4) {
-          simd::Sums<int32_t> four[4];
-          KERNSMITH_UNROLL
-          for (size_t j = 0; j < 4; ++j) {
-            const size_t at = i + j < kRows * kVectors ? i + j : i;
-            const uint8_t* scales = packed_scales + at % kVectors * simd::kScaleBytes<kMode>;
-            four[j] = simd::Requantize<false>(sums[at / kVectors][at % kVectors],
-                                              simd::LoadScales<kMode>(scales));
-          }
-          results[i / 4] = simd::Narrow(four[0], four[1], four[2], four[3], range);
-        }
-      } else {
-        const simd::OutputRange range = simd::LoadOutputRange(params.codes);
-        KERNSMITH_UNROLL
-        for (size_t i = 0; i < kRows * kVectors; i += 4) {
-          simd::Sums<int32_t> four[4];
-          KERNSMITH_UNROLL
-          for (size_t j = 0; j < 4; ++j) {
-            const size_t at = i + j < kRows * kVectors ? i + j : i;
-            const uint8_t* scales = packed_scales + at % kVectors * simd::kScaleBytes<kMode>;
-            four[j] = simd::Requantize<true>(sums[at / kVectors][at % kVectors],
-                                             simd::LoadScales<kMode>(scales));
-          }
-          results[i / 4] = simd::Narrow(four[0], four[1], four[2], four[3], range);
-        }
-      }
-      auto* output = static_cast<uint8_t*>(args.output) + row * output_stride + column;
-      const size_t rows = all_rows - row;
-      const size_t columns = args.columns - column;
-      StoreTile<kRows, kColumns>(results, rows, columns, output, output_stride);
-    }
-  }
-}
-
-// 4 rows by 48 columns. vpdpbusd sums four products.
-void qs8_gemm_4x48x4_fp32_avx512vnni_dot(const GemmArgs& args) {
-  namespace simd = kernsmith::simd::v512;
-  constexpr size_t kRows = 4;
-  constexpr size_t kColumns = 48;
-  constexpr size_t kVectorColumns = 16;
-  constexpr size_t kVectors = kColumns / kVectorColumns;
-  constexpr auto kMode = Requantization::kFp32;
-  const GemmOutputParams& params = *args.params;
-  const size_t output_stride = args.output_stride;
-  const size_t all_rows = args.rows.lines * args.rows.line_rows;
-  RowCursor cursor;
-  for (size_t row = 0; row < all_rows; row += kRows) {
-    const uint8_t* left[kRows];
-    TakeRows(args.rows, all_rows - row, cursor, left);
-    const void* panel = args.panels;
-    const uint32_t* steps = args.steps;
-    for (size_t column = 0; column < args.columns; column += kColumns, steps += args.steps_stride) {
-      const auto* biases = static_cast<const int32_t*>(panel);
-      simd::Sums<int32_t> sums[kRows][kVectors];
-      KERNSMITH_UNROLL
-      for (size_t r = 0; r < kRows; ++r) {
-        KERNSMITH_UNROLL
-        for (size_t v = 0; v < kVectors; ++v) {
-          sums[r][v] = simd::LoadColumns(biases + v * kVectorColumns);
-        }
-      }
-      const auto* right = reinterpret_cast<const int8_t*>(biases + kColumns);
-      const uint32_t* step = steps;
-      const uint32_t* last_step = steps + *steps;
-      do {
-        const size_t offset = *++step;
-        [[maybe_unused]] constexpr size_t g = 0;
-        KERNSMITH_UNROLL
-        for (size_t r = 0; r < kRows; ++r) {
-          const auto group = simd::BroadcastGroup(left[r] + offset);
-          KERNSMITH_UNROLL
-          for (size_t v = 0; v < kVectors; ++v) {
-            sums[r][v] = simd::AddProducts(
-                sums[r][v], group,
-                simd::LoadColumns(right + (g * kColumns + v * kVectorColumns) * 4));
-          }
-        }
-        right += kColumns * 4;
-      } while (step != last_step);
-
-      const auto* packed_scales = reinterpret_cast<const uint8_t*>(right);
-      panel = packed_scales + kVectors * simd::kScaleBytes<kMode>;
-      simd::Codes results[(kRows * kVectors + 3) / 4];
-      if (params.only_saturates) {
-        const simd::OutputRange range = simd::LoadOutputRange(SaturatingParams(params.codes));
-        KERNSMITH_UNROLL
-        for (size_t i = 0; i < kRows * kVectors; i += 4) {
-          simd::Sums<int32_t> four[4];
-          KERNSMITH_UNROLL
-          for (size_t j = 0; j < 4; ++j) {
-            const size_t at = i + j < kRows * kVectors ? i + j : i;
-            const uint8_t* scales = packed_scales + at % kVectors * simd::kScaleBytes<kMode>;
-            four[j] = simd::Requantize<false>(sums[at / kVectors][at % kVectors],
-                                              simd::LoadScales<kMode>(scales));
-          }
-          results[i / 4] = simd::Narrow(four[0], four[1], four[2], four[3], range);
-        }
-      } else {
-        const simd::OutputRange range = simd::LoadOutputRange(params.codes);
-        KERNSMITH_UNROLL
-        for (size_t i = 0; i < kRows * kVectors; i += 4) {
-          simd::Sums<int32_t> four[4];
-          KERNSMITH_UNROLL
-          for (size_t j = 0; j < 4; ++j) {
-            const size_t at = i + j < kRows * kVectors ? i + j : i;
-            const uint8_t* scales = packed_scales + at % kVectors * simd::kScaleBytes<kMode>;
-            four[j] = simd::Requantize<true>(sums[at / kVectors][at % kVectors],
-                                             simd::LoadScales<kMode>(scales));
-          }
-          results[i / 4] = simd::Narrow(four[0], four[1], four[2], four[3], range);
-        }
-      }
-      auto* output = static_cast<uint8_t*>(args.output) + row * output_stride + column;
-      const size_t rows = all_rows - row;
-      const size_t columns = args.columns - column;
-      StoreTile<kRows, kColumns>(results, rows, columns, output, output_stride);
-    }
-  }
-}
-
-// 4 rows by 48 columns. vpdpbusd sums four products.
-void qs8_gemm_4x48x4_rndnu_avx512vnni_dot(const GemmArgs& args) {
-  namespace simd = kernsmith::simd::v512;
-  constexpr size_t kRows = 4;
-  constexpr size_t kColumns = 48;
-  constexpr size_t kVectorColumns = 16;
-  constexpr size_t kVectors = kColumns / kVectorColumns;
-  constexpr auto kMode = Requantization::kRndnu;
-  const GemmOutputParams& params = *args.params;
-  const size_t output_stride = args.output_stride;
-  const size_t all_rows = args.rows.lines * args.rows.line_rows;
-  RowCursor cursor;
-  for (size_t row = 0; row < all_rows; row += kRows) {
-    const uint8_t* left[kRows];
-    TakeRows(args.rows, all_rows - row, cursor, left);
-    const void* panel = args.panels;
-    const uint32_t* steps = args.steps;
-    for (size_t column = 0; column < args.columns; column += kColumns, steps += args.steps_stride) {
-      const auto* biases = static_cast<const int32_t*>(panel);
-      simd::Sums<int32_t> sums[kRows][kVectors];
-      KERNSMITH_UNROLL
-      for (size_t r = 0; r < kRows; ++r) {
-        KERNSMITH_UNROLL
-        for (size_t v = 0; v < kVectors; ++v) {
-          sums[r][v] = simd::LoadColumns(biases + v * kVectorColumns);
-        }
-      }
-      const auto* right = reinterpret_cast<const int8_t*>(biases + kColumns);
-      const uint32_t* step = steps;
-      const uint32_t* last_step = steps + *steps;
-      do {
-        const size_t offset = *++step;
-        [[maybe_unused]] constexpr size_t g = 0;
-        KERNSMITH_UNROLL
-        for (size_t r = 0; r < kRows; ++r) {
-          const auto group = simd::BroadcastGroup(left[r] + offset);
-          KERNSMITH_UNROLL
-          for (size_t v = 0; v < kVectors; ++v) {
-            sums[r][v] = simd::AddProducts(
-                sums[r][v], group,
-                simd::LoadColumns(right + (g * kColumns + v * kVectorColumns) * 4));
-          }
-        }
-        right += kColumns * 4;
-      } while (step != last_step);
-
-      const auto* packed_scales = reinterpret_cast<const uint8_t*>(right);
-      panel = packed_scales + kVectors * simd::kScaleBytes<kMode>;
-      simd::Codes results[(kRows * kVectors + 3) / 4];
-      if (params.only_saturates) {
-        const simd::OutputRange range = simd::LoadOutputRange(SaturatingParams(params.codes));
-        KERNSMITH_UNROLL
-        for (size_t i = 0; i < kRows * kVectors; i += 4) {
-          simd::Sums<int32_t> four[4];
-          KERNSMITH_UNROLL
-          for (size_t j = 0; j < 4; ++j) {
-            const size_t at = i + j < kRows * kVectors ? i + j : i;
-            const uint8_t* scales = packed_scales + at % kVectors * simd::kScaleBytes<kMode>;
-            four[j] = simd::Requantize<false>(sums[at / kVectors][at % kVectors],
-                                              simd::LoadScales<kMode>(scales));
-          }
-          results[i / 4] = simd::Narrow(four[0], four[1], four[2], four[3], range);
-        }
-      } else {
-        const simd::OutputRange range = simd::LoadOutputRange(params.codes);
-        KERNSMITH_UNROLL
-        for (size_t i = 0; i < kRows * kVectors; i += 4) {
-          simd::Sums<int32_t> four[4];
-          KERNSMITH_UNROLL
-          for (size_t j = 0; j < 4; ++j) {
-            const size_t at = i + j < kRows * kVectors ? i + j : i;
-            const uint8_t* scales = packed_scales + at % kVectors * simd::kScaleBytes<kMode>;
-            four[j] = simd::Requantize<true>(sums[at / kVectors][at % kVectors],
-                                             simd::LoadScales<kMode>(scales));
-          }
-          results[i / 4] = simd::Narrow(four[0], four[1], four[2], four[3], range);
-        }
-      }
-      auto* output = static_cast<uint8_t*>(args.output) + row * output_stride + column;
-      const size_t rows = all_rows - row;
-      const size_t columns = args.columns - column;
-      StoreTile<kRows, kColumns>(results, rows, columns, output, output_stride);
-    }
-  }
-}
-
-// 4 rows by 48 columns. vpdpbusd sums four products.
-void qs8_gemm_4x48x4_tflite_avx512vnni_dot(const GemmArgs& args) {
-  namespace simd = kernsmith::simd::v512;
-  constexpr size_t kRows = 4;
-  constexpr size_t kColumns = 48;
-  constexpr size_t kVectorColumns = 16;
-  constexpr size_t kVectors = kColumns / kVectorColumns;
-  constexpr auto kMode = Requantization::kTflite;
-  const GemmOutputParams& params = *args.params;
-  const size_t output_stride = args.output_stride;
-  const size_t all_rows = args.rows.lines * args.rows.line_rows;
-  RowCursor cursor;
-  for (size_t row = 0; row < all_rows; row += kRows) {
-    const uint8_t* left[kRows];
-    TakeRows(args.rows, all_rows - row, cursor, left);
-    const void* panel = args.panels;
-    const uint32_t* steps = args.steps;
-    for (size_t column = 0; column < args.columns; column += kColumns, steps += args.steps_stride) {
-      const auto* biases = static_cast<const int32_t*>(panel);
-      simd::Sums<int32_t> sums[kRows][kVectors];
-      KERNSMITH_UNROLL
-      for (size_t r = 0; r < kRows; ++r) {
-        KERNSMITH_UNROLL
-        for (size_t v = 0; v < kVectors; ++v) {
-          sums[r][v] = simd::LoadColumns(biases + v * kVectorColumns);
-        }
-      }
-      const auto* right = reinterpret_cast<const int8_t*>(biases + kColumns);
-      const uint32_t* step = steps;
-      const uint32_t* last_step = steps + *steps;
-      do {
-        const size_t offset = *++step;
-        [[maybe_unused]] constexpr size_t g = 0;
-        KERNSMITH_UNROLL
-        for (size_t r = 0; r < kRows; ++r) {
-          const auto group = simd::BroadcastGroup(left[r] + offset);
-          KERNSMITH_UNROLL
-          for (size_t v = 0; v < kVectors; ++v) {
-            sums[r][v] = simd::AddProducts(
-                sums[r][v], group,
-                simd::LoadColumns(right + (g * kColumns + v * kVectorColumns) * 4));
-          }
-        }
-        right += kColumns * 4;
-      } while (step != last_step);
-
-      const auto* packed_scales = reinterpret_cast<const uint8_t*>(right);
-      panel = packed_scales + kVectors * simd::kScaleBytes<kMode>;
-      simd::Codes results[(kRows * kVectors + 3) / 4];
-      if (params.only_saturates) {
-        const simd::OutputRange range = simd::LoadOutputRange(SaturatingParams(params.codes));
-        KERNSMITH_UNROLL
-        for (size_t i = 0; i < kRows * kVectors; i += 4) {
-          simd::Sums<int32_t> four[4];
-          KERNSMITH_UNROLL
-          for (size_t j = 0; j < 4; ++j) {
-            const size_t at = i + j < kRows * kVectors ? i + j : i;
-            const uint8_t* scales = packed_scales + at % kVectors * simd::kScaleBytes<kMode>;
-            four[j] = simd::Requantize<false>(sums[at / kVectors][at % kVectors],
-                                              simd::LoadScales<kMode>(scales));
-          }
-          results[i / 4] = simd::Narrow(four[0], four[1], four[2], four[3], range);
-        }
-      } else {
-        const simd::OutputRange range = simd::LoadOutputRange(params.codes);
-        KERNSMITH_UNROLL
-        for (size_t i = 0; i < kRows * kVectors; i += 4) {
-          simd::Sums<int32_t> four[4];
-          KERNSMITH_UNROLL
-          for (size_t j = 0; j < 4; ++j) {
-            const size_t at = i + j < kRows * kVectors ? i + j : i;
-            const uint8_t* scales = packed_scales + at % kVectors * simd::kScaleBytes<kMode>;
-            four[j] = simd::Requantize<true>(sums[at / kVectors][at % kVectors],
-                                             simd::LoadScales<kMode>(scales));
-          }
-          results[i / 4] = simd::Narrow(four[0], four[1], four[2], four[3], range);
-        }
-      }
-      auto* output = static_cast<uint8_t*>(args.output) + row * output_stride + column;
-      const size_t rows = all_rows - row;
-      const size_t columns = args.columns - column;
-      StoreTile<kRows, kColumns>(results, rows, columns, output, output_stride);
-    }
-  }
-}
-
-// 7 rows by 32 columns. vpdpbusd sums four products.
-void qs8_gemm_7x32x4_fp32_avx512vnni_dot(const GemmArgs& args) {
-  namespace simd = kernsmith::simd::v512;
-  constexpr size_t kRows = 7;
-  constexpr size_t kColumns = 32;
-  constexpr size_t kVectorColumns = 16;
-  constexpr size_t kVectors = kColumns / kVectorColumns;
-  constexpr auto kMode = Requantization::kFp32;
-  const GemmOutputParams& params = *args.params;
-  const size_t output_stride = args.output_stride;
-  const size_t all_rows = args.rows.lines * args.rows.line_rows;
-  RowCursor cursor;
-  for (size_t row = 0; row < all_rows; row += kRows) {
-    const uint8_t* left[kRows];
-    TakeRows(args.rows, all_rows - row, cursor, left);
-    const void* panel = args.panels;
-    const uint32_t* steps = args.steps;
-    for (size_t column = 0; column < args.columns; column += kColumns, steps += args.steps_stride) {
-      const auto* biases = static_cast<const int32_t*>(panel);
-      simd::Sums<int32_t> sums[kRows][kVectors];
-      KERNSMITH_UNROLL
-      for (size_t r = 0; r < kRows; ++r) {
-        KERNSMITH_UNROLL
-        for (size_t v = 0; v < kVectors; ++v) {
-          sums[r][v] = simd::LoadColumns(biases + v * kVectorColumns);
-        }
-      }
-      const auto* right = reinterpret_cast<const int8_t*>(biases + kColumns);
-      const uint32_t* step = steps;
-      const uint32_t* last_step = steps + *steps;
-      do {
-        const size_t offset = *++step;
-        [[maybe_unused]] constexpr size_t g = 0;
-        KERNSMITH_UNROLL
-        for (size_t r = 0; r < kRows; ++r) {
-          const auto group = simd::BroadcastGroup(left[r] + offset);
-          KERNSMITH_UNROLL
-          for (size_t v = 0; v < kVectors; ++v) {
-            sums[r][v] = simd::AddProducts(
-                sums[r][v], group,
-                simd::LoadColumns(right + (g * kColumns + v * kVectorColumns) * 4));
-          }
-        }
-        right += kColumns * 4;
-      } while (step != last_step);
-
-      const auto* packed_scales = reinterpret_cast<const uint8_t*>(right);
-      panel = packed_scales + kVectors * simd::kScaleBytes<kMode>;
-      simd::Codes results[(kRows * kVectors + 3) / 4];
-      if (params.only_saturates) {
-        const simd::OutputRange range = simd::LoadOutputRange(SaturatingParams(params.codes));
-        KERNSMITH_UNROLL
-        for (size_t i = 0; i < kRows * kVectors; i += 4) {
-          simd::Sums<int32_t> four[4];
-          KERNSMITH_UNROLL
-          for (size_t j = 0; j < 4; ++j) {
-            const size_t at = i + j < kRows * kVectors ? i + j : i;
-            const uint8_t* scales = packed_scales + at % kVectors * simd::kScaleBytes<kMode>;
-            four[j] = simd::Requantize<false>(sums[at / kVectors][at % kVectors],
-                                              simd::LoadScales<kMode>(scales));
-          }
-          results[i / 4] = simd::Narrow(four[0], four[1], four[2], four[3], range);
-        }
-      } else {
-        const simd::OutputRange range = simd::LoadOutputRange(params.codes);
-        KERNSMITH_UNROLL
-        for (size_t i = 0; i < kRows * kVectors; i += 4) {
-          simd::Sums<int32_t> four[4];
-          KERNSMITH_UNROLL
-          for (size_t j = 0; j < 4; ++j) {
-            const size_t at = i + j < kRows * kVectors ? i + j : i;
-            const uint8_t* scales = packed_scales + at % kVectors * simd::kScaleBytes<kMode>;
-            four[j] = simd::Requantize<true>(sums[at / kVectors][at % kVectors],
-                                             simd::LoadScales<kMode>(scales));
-          }
-          results[i / 4] = simd::Narrow(four[0], four[1], four[2], four[3], range);
-        }
-      }
-      auto* output = static_cast<uint8_t*>(args.output) + row * output_stride + column;
-      const size_t rows = all_rows - row;
-      const size_t columns = args.columns - column;
-      StoreTile<kRows, kColumns>(results, rows, columns, output, output_stride);
-    }
-  }
-}
-
-// 7 rows by 32 columns. vpdpbusd sums four products.
-void qs8_gemm_7x32x4_rndnu_avx512vnni_dot(const GemmArgs& args) {
-  namespace simd = kernsmith::simd::v512;
-  constexpr size_t kRows = 7;
-  constexpr size_t kColumns = 32;
-  constexpr size_t kVectorColumns = 16;
-  constexpr size_t kVectors = kColumns / kVectorColumns;
-  constexpr auto kMode = Requantization::kRndnu;
-  const GemmOutputParams& params = *args.params;
-  const size_t output_stride = args.output_stride;
-  const size_t all_rows = args.rows.lines * args.rows.line_rows;
-  RowCursor cursor;
-  for (size_t row = 0; row < all_rows; row += kRows) {
-    const uint8_t* left[kRows];
-    TakeRows(args.rows, all_rows - row, cursor, left);
-    const void* panel = args.panels;
-    const uint32_t* steps = args.steps;
-    for (size_t column = 0; column < args.columns; column += kColumns, steps += args.steps_stride) {
-      const auto* biases = static_cast<const int32_t*>(panel);
-      simd::Sums<int32_t> sums[kRows][kVectors];
-      KERNSMITH_UNROLL
-      for (size_t r = 0; r < kRows; ++r) {
-        KERNSMITH_UNROLL
-        for (size_t v = 0; v < kVectors; ++v) {
-          sums[r][v] = simd::LoadColumns(biases + v * kVectorColumns);
-        }
-      }
-      const auto* right = reinterpret_cast<const int8_t*>(biases + kColumns);
-      const uint32_t* step = steps;
-      const uint32_t* last_step = steps + *steps;
-      do {
-        const size_t offset = *++step;
-        [[maybe_unused]] constexpr size_t g = 0;
-        KERNSMITH_UNROLL
-        for (size_t r = 0; r < kRows; ++r) {
-          const auto group = simd::BroadcastGroup(left[r] + offset);
-          KERNSMITH_UNROLL
-          for (size_t v = 0; v < kVectors; ++v) {
-            sums[r][v] = simd::AddProducts(
-                sums[r][v], group,
-                simd::LoadColumns(right + (g * kColumns + v * kVectorColumns) * 4));
-          }
-        }
-        right += kColumns * 4;
-      } while (step != last_step);
-
-      const auto* packed_scales = reinterpret_cast<const uint8_t*>(right);
-      panel = packed_scales + kVectors * simd::kScaleBytes<kMode>;
-      simd::Codes results[(kRows * kVectors + 3) / 4];
-      if (params.only_saturates) {
-        const simd::OutputRange range = simd::LoadOutputRange(SaturatingParams(params.codes));
-        KERNSMITH_UNROLL
-        for (size_t i = 0; i < kRows * kVectors; i += 4) {
-          simd::Sums<int32_t> four[4];
-          KERNSMITH_UNROLL
-          for (size_t j = 0; j < 4; ++j) {
-            const size_t at = i + j < kRows * kVectors ? i + j : i;
-            const uint8_t* scales = packed_scales + at % kVectors * simd::kScaleBytes<kMode>;
-            four[j] = simd::Requantize<false>(sums[at / kVectors][at % kVectors],
-                                              simd::LoadScales<kMode>(scales));
-          }
-          results[i / 4] = simd::Narrow(four[0], four[1], four[2], four[3], range);
-        }
-      } else {
-        const simd::OutputRange range = simd::LoadOutputRange(params.codes);
-        KERNSMITH_UNROLL
-        for (size_t i = 0; i < kRows * kVectors; i += 4) {
-          simd::Sums<int32_t> four[4];
-          KERNSMITH_UNROLL
-          for (size_t j = 0; j < 4; ++j) {
-            const size_t at = i + j < kRows * kVectors ? i + j : i;
-            const uint8_t* scales = packed_scales + at % kVectors * simd::kScaleBytes<kMode>;
-            four[j] = simd::Requantize<true>(sums[at / kVectors][at % kVectors],
-                                             simd::LoadScales<kMode>(scales));
-          }
-          results[i / 4] = simd::Narrow(four[0], four[1], four[2], four[3], range);
-        }
-      }
-      auto* output = static_cast<uint8_t*>(args.output) + row * output_stride + column;
-      const size_t rows = all_rows - row;
-      const size_t columns = args.columns - column;
-      StoreTile<kRows, kColumns>(results, rows, columns, output, output_stride);
-    }
-  }
-}
-
-// 7 rows by 32 columns. vpdpbusd sums four products.
-void qs8_gemm_7x32x4_tflite_avx512vnni_dot(const GemmArgs& args) {
-  namespace simd = kernsmith::simd::v512;
-  constexpr size_t kRows = 7;
-  constexpr size_t kColumns = 32;
-  constexpr size_t kVectorColumns = 16;
-  constexpr size_t kVectors = kColumns / kVectorColumns;
-  constexpr auto kMode = Requantization::kTflite;
-  const GemmOutputParams& params = *args.params;
-  const size_t output_stride = args.output_stride;
-  const size_t all_rows = args.rows.lines * args.rows.line_rows;
-  RowCursor cursor;
-  for (size_t row = 0; row < all_rows; row += kRows) {
-    const uint8_t* left[kRows];
-    TakeRows(args.rows, all_rows - row, cursor, left);
-    const void* panel = args.panels;
-    const uint32_t* steps = args.steps;
-    for (size_t column = 0; column < args.columns; column += kColumns, steps += args.steps_stride) {
-      const auto* biases = static_cast<const int32_t*>(panel);
-      simd::Sums<int32_t> sums[kRows][kVectors];
-      KERNSMITH_UNROLL
-      for (size_t r = 0; r < kRows; ++r) {
-        KERNSMITH_UNROLL
-        for (size_t v = 0; v < kVectors; ++v) {
-          sums[r][v] = simd::LoadColumns(biases + v * kVectorColumns);
-        }
-      }
-      const auto* right = reinterpret_cast<const int8_t*>(biases + kColumns);
-      const uint32_t* step = steps;
-      const uint32_t* last_step = steps + *steps;
-      do {
-        const size_t offset = *++step;
-        [[maybe_unused]] constexpr size_t g = 0;
-        KERNSMITH_UNROLL
-        for (size_t r = 0; r < kRows; ++r) {
-          const auto group = simd::BroadcastGroup(left[r] + offset);
-          KERNSMITH_UNROLL
-          for (size_t v = 0; v < kVectors; ++v) {
-            sums[r][v] = simd::AddProducts(
-                sums[r][v], group,
-                simd::LoadColumns(right + (g * kColumns + v * kVectorColumns) * 4));
-          }
-        }
-        right += kColumns * 4;
-      } while (step != last_step);
-
-      const auto* packed_scales = reinterpret_cast<const uint8_t*>(right);
-      panel = packed_scales + kVectors * simd::kScaleBytes<kMode>;
-      simd::Codes results[(kRows * kVectors + 3) / 4];
-      if (params.only_saturates) {
-        const simd::OutputRange range = simd::LoadOutputRange(SaturatingParams(params.codes));
-        KERNSMITH_UNROLL
-        for (size_t i = 0; i < kRows * kVectors; i += 4) {
-          simd::Sums<int32_t> four[4];
-          KERNSMITH_UNROLL
-          for (size_t j = 0; j < 4; ++j) {
-            const size_t at = i + j < kRows * kVectors ? i + j : i;
-            const uint8_t* scales = packed_scales + at % kVectors * simd::kScaleBytes<kMode>;
-            four[j] = simd::Requantize<false>(sums[at / kVectors][at % kVectors],
-                                              simd::LoadScales<kMode>(scales));
-          }
-          results[i / 4] = simd::Narrow(four[0], four[1], four[2], four[3], range);
-        }
-      } else {
-        const simd::OutputRange range = simd::LoadOutputRange(params.codes);
-        KERNSMITH_UNROLL
-        for (size_t i = 0; i < kRows * kVectors; i += 4) {
-          simd::Sums<int32_t> four[4];
-          KERNSMITH_UNROLL
-          for (size_t j = 0; j < 4; ++j) {
-            const size_t at = i + j < kRows * kVectors ? i + j : i;
-            const uint8_t* scales = packed_scales + at % kVectors * simd::kScaleBytes<kMode>;
-            four[j] = simd::Requantize<true>(sums[at / kVectors][at % kVectors],
-                                             simd::LoadScales<kMode>(scales));
-          }
-          results[i / 4] = simd::Narrow(four[0], four[1], four[2], four[3], range);
-        }
-      }
-      auto* output = static_cast<uint8_t*>(args.output) + row * output_stride + column;
-      const size_t rows = all_rows - row;
-      const size_t columns = args.columns - column;
-      StoreTile<kRows, kColumns>(results, rows, columns, output, output_stride);
-    }
-  }
-}
-
-// 7 rows by 48 columns. vpdpbusd sums four products.
-void qs8_gemm_7x48x4_fp32_avx512vnni_dot(const GemmArgs& args) {
-  namespace simd = kernsmith::simd::v512;
-  constexpr size_t kRows = 7;
-  constexpr size_t kColumns = 48;
-  constexpr size_t kVectorColumns = 16;
-  constexpr size_t kVectors = kColumns / kVectorColumns;
-  constexpr auto kMode = Requantization::kFp32;
-  const GemmOutputParams& params = *args.params;
-  const size_t output_stride = args.output_stride;
-  const size_t all_rows = args.rows.lines * args.rows.line_rows;
-  RowCursor cursor;
-  for (size_t row = 0; row < all_rows; row += kRows) {
-    const uint8_t* left[kRows];
-    TakeRows(args.rows, all_rows - row, cursor, left);
-    const void* panel = args.panels;
-    const uint32_t* steps = args.steps;
-    for (size_t column = 0; column < args.columns; column += kColumns, steps += args.steps_stride) {
-      const auto* biases = static_cast<const int32_t*>(panel);
-      simd::Sums<int32_t> sums[kRows][kVectors];
-      KERNSMITH_UNROLL
-      for (size_t r = 0; r < kRows; ++r) {
-        KERNSMITH_UNROLL
-        for (size_t v = 0; v < kVectors; ++v) {
-          sums[r][v] = simd::LoadColumns(biases + v * kVectorColumns);
-        }
-      }
-      const auto* right = reinterpret_cast<const int8_t*>(biases + kColumns);
-      const uint32_t* step = steps;
-      const uint32_t* last_step = steps + *steps;
-      do {
-        const size_t offset = *++step;
-        [[maybe_unused]] constexpr size_t g = 0;
-        KERNSMITH_UNROLL
-        for (size_t r = 0; r < kRows; ++r) {
-          const auto group = simd::BroadcastGroup(left[r] + offset);
-          KERNSMITH_UNROLL
-          for (size_t v = 0; v < kVectors; ++v) {
-            sums[r][v] = simd::AddProducts(
-                sums[r][v], group,
-                simd::LoadColumns(right + (g * kColumns + v * kVectorColumns) * 4));
-          }
-        }
-        right += kColumns * 4;
-      } while (step != last_step);
-
-      const auto* packed_scales = reinterpret_cast<const uint8_t*>(right);
-      panel = packed_scales + kVectors * simd::kScaleBytes<kMode>;
-      simd::Codes results[(kRows * kVectors + 3) / 4];
-      if (params.only_saturates) {
-        const simd::OutputRange range = simd::LoadOutputRange(SaturatingParams(params.codes));
-        KERNSMITH_UNROLL
-        for (size_t i = 0; i < kRows * kVectors; i += 4) {
-          simd::Sums<int32_t> four[4];
-          KERNSMITH_UNROLL
-          for (size_t j = 0; j < 4; ++j) {
-            const size_t at = i + j < kRows * kVectors ? i + j : i;
-            const uint8_t* scales = packed_scales + at % kVectors * simd::kScaleBytes<kMode>;
-            four[j] = simd::Requantize<false>(sums[at / kVectors][at % kVectors],
-                                              simd::LoadScales<kMode>(scales));
-          }
-          results[i / 4] = simd::Narrow(four[0], four[1], four[2], four[3], range);
-        }
-      } else {
-        const simd::OutputRange range = simd::LoadOutputRange(params.codes);
-        KERNSMITH_UNROLL
-        for (size_t i = 0; i < kRows * kVectors; i += 4) {
-          simd::Sums<int32_t> four[4];
-          KERNSMITH_UNROLL
-          for (size_t j = 0; j < 4; ++j) {
-            const size_t at = i + j < kRows * kVectors ? i + j : i;
-            const uint8_t* scales = packed_scales + at % kVectors * simd::kScaleBytes<kMode>;
-            four[j] = simd::Requantize<true>(sums[at / kVectors][at % kVectors],
-                                             simd::LoadScales<kMode>(scales));
-          }
-          results[i / 4] = simd::Narrow(four[0], four[1], four[2], four[3], range);
-        }
-      }
-      auto* output = static_cast<uint8_t*>(args.output) + row * output_stride + column;
-      const size_t rows = all_rows - row;
-      const size_t columns = args.columns - column;
-      StoreTile<kRows, kColumns>(results, rows, columns, output, output_stride);
-    }
-  }
-}
-
-// 7 rows by 48 columns. vpdpbusd sums four products.
-void qs8_gemm_7x48x4_rndnu_avx512vnni_dot(const GemmArgs& args) {
-  namespace simd = kernsmith::simd::v512;
-  constexpr size_t kRows = 7;
-  constexpr size_t kColumns = 48;
-  constexpr size_t kVectorColumns = 16;
-  constexpr size_t kVectors = kColumns / kVectorColumns;
-  constexpr auto kMode = Requantization::kRndnu;
-  const GemmOutputParams& params = *args.params;
-  const size_t output_stride = args.output_stride;
-  const size_t all_rows = args.rows.lines * args.rows.line_rows;
-  RowCursor cursor;
-  for (size_t row = 0; row < all_rows; row += kRows) {
-    const uint8_t* left[kRows];
-    TakeRows(args.rows, all_rows - row, cursor, left);
-    const void* panel = args.panels;
-    const uint32_t* steps = args.steps;
-    for (size_t column = 0; column < args.columns; column += kColumns, steps += args.steps_stride) {
-      const auto* biases = static_cast<const int32_t*>(panel);
-      simd::Sums<int32_t> sums[kRows][kVectors];
-      KERNSMITH_UNROLL
-      for (size_t r = 0; r < kRows; ++r) {
-        KERNSMITH_UNROLL
-        for (size_t v = 0; v < kVectors; ++v) {
-          sums[r][v] = simd::LoadColumns(biases + v * kVectorColumns);
-        }
-      }
-      const auto* right = reinterpret_cast<const int8_t*>(biases + kColumns);
-      const uint32_t* step = steps;
-      const uint32_t* last_step = steps + *steps;
-      do {
-        const size_t offset = *++step;
-        [[maybe_unused]] constexpr size_t g = 0;
-        KERNSMITH_UNROLL
-        for (size_t r = 0; r < kRows; ++r) {
-          const auto group = simd::BroadcastGroup(left[r] + offset);
-          KERNSMITH_UNROLL
-          for (size_t v = 0; v < kVectors; ++v) {
-            sums[r][v] = simd::AddProducts(
-                sums[r][v], group,
-                simd::LoadColumns(right + (g * kColumns + v * kVectorColumns) * 4));
-          }
-        }
-        right += kColumns * 4;
-      } while (step != last_step);
-
-      const auto* packed_scales = reinterpret_cast<const uint8_t*>(right);
-      panel = packed_scales + kVectors * simd::kScaleBytes<kMode>;
-      simd::Codes results[(kRows * kVectors + 3) / 4];
-      if (params.only_saturates) {
-        const simd::OutputRange range = simd::LoadOutputRange(SaturatingParams(params.codes));
-        KERNSMITH_UNROLL
-        for (size_t i = 0; i < kRows * kVectors; i += 4) {
-          simd::Sums<int32_t> four[4];
-          KERNSMITH_UNROLL
-          for (size_t j = 0; j < 4; ++j) {
-            const size_t at = i + j < kRows * kVectors ? i + j : i;
-            const uint8_t* scales = packed_scales + at % kVectors * simd::kScaleBytes<kMode>;
-            four[j] = simd::Requantize<false>(sums[at / kVectors][at % kVectors],
-                                              simd::LoadScales<kMode>(scales));
-          }
-          results[i / 4] = simd::Narrow(four[0], four[1], four[2], four[3], range);
-        }
-      } else {
-        const simd::OutputRange range = simd::LoadOutputRange(params.codes);
-        KERNSMITH_UNROLL
-        for (size_t i = 0; i < kRows * kVectors; i += 4) {
-          simd::Sums<int32_t> four[4];
-          KERNSMITH_UNROLL
-          for (size_t j = 0; j < 4; ++j) {
-            const size_t at = i + j < kRows * kVectors ? i + j : i;
-            const uint8_t* scales = packed_scales + at % kVectors * simd::kScaleBytes<kMode>;
-            four[j] = simd::Requantize<true>(sums[at / kVectors][at % kVectors],
-                                             simd::LoadScales<kMode>(scales));
-          }
-          results[i / 4] = simd::Narrow(four[0], four[1], four[2], four[3], range);
-        }
-      }
-      auto* output = static_cast<uint8_t*>(args.output) + row * output_stride + column;
-      const size_t rows = all_rows - row;
-      const size_t columns = args.columns - column;
-      StoreTile<kRows, kColumns>(results, rows, columns, output, output_stride);
-    }
-  }
-}
-
-// 7 rows by 48 columns. vpdpbusd sums four products.
-void qs8_gemm_7x48x4_tflite_avx512vnni_dot(const GemmArgs& args) {
-  namespace simd = kernsmith::simd::v512;
-  constexpr size_t kRows = 7;
-  constexpr size_t kColumns = 48;
-  constexpr size_t kVectorColumns = 16;
-  constexpr size_t kVectors = kColumns / kVectorColumns;
-  constexpr auto kMode = Requantization::kTflite;
-  const GemmOutputParams& params = *args.params;
-  const size_t output_stride = args.output_stride;
-  const size_t all_rows = args.rows.lines * args.rows.line_rows;
-  RowCursor cursor;
-  for (size_t row = 0; row < all_rows; row += kRows) {
-    const uint8_t* left[kRows];
-    TakeRows(args.rows, all_rows - row, cursor, left);
-    const void* panel = args.panels;
-    const uint32_t* steps = args.steps;
-    for (size_t column = 0; column < args.columns; column += kColumns, steps += args.steps_stride) {
-      const auto* biases = static_cast<const int32_t*>(panel);
-      simd::Sums<int32_t> sums[kRows][kVectors];
-      KERNSMITH_UNROLL
-      for (size_t r = 0; r < kRows; ++r) {
-        KERNSMITH_UNROLL
-        for (size_t v = 0; v < kVectors; ++v) {
-          sums[r][v] = simd::LoadColumns(biases + v * kVectorColumns);
-        }
-      }
-      const auto* right = reinterpret_cast<const int8_t*>(biases + kColumns);
-      const uint32_t* step = steps;
-      const uint32_t* last_step = steps + *steps;
-      do {
-        const size_t offset = *++step;
-        [[maybe_unused]] constexpr size_t g = 0;
-        KERNSMITH_UNROLL
-        for (size_t r = 0; r < kRows; ++r) {
-          const auto group = simd::BroadcastGroup(left[r] + offset);
-          KERNSMITH_UNROLL
-          for (size_t v = 0; v < kVectors; ++v) {
-            sums[r][v] = simd::AddProducts(
-                sums[r][v], group,
-                simd::LoadColumns(right + (g * kColumns + v * kVectorColumns) * 4));
-          }
-        }
-        right += kColumns * 4;
-      } while (step != last_step);
-
-      const auto* packed_scales = reinterpret_cast<const uint8_t*>(right);
-      panel = packed_scales + kVectors * simd::kScaleBytes<kMode>;
-      simd::Codes results[(kRows * kVectors + 3) / 4];
-      if (params.only_saturates) {
-        const simd::OutputRange range = simd::LoadOutputRange(SaturatingParams(params.codes));
-        KERNSMITH_UNROLL
-        for (size_t i = 0; i < kRows * kVectors; i += 4) {
-          simd::Sums<int32_t> four[4];
-          KERNSMITH_UNROLL
-          for (size_t j = 0; j < 4; ++j) {
-            const size_t at = i + j < kRows * kVectors ? i + j : i;
-            const uint8_t* scales = packed_scales + at % kVectors * simd::kScaleBytes<kMode>;
-            four[j] = simd::Requantize<false>(sums[at / kVectors][at % kVectors],
-                                              simd::LoadScales<kMode>(scales));
-          }
-          results[i / 4] = simd::Narrow(four[0], four[1], four[2], four[3], range);
-        }
-      } else {
-        const simd::OutputRange range = simd::LoadOutputRange(params.codes);
-        KERNSMITH_UNROLL
-        for (size_t i = 0; i < kRows * kVectors; i += 4) {
-          simd::Sums<int32_t> four[4];
-          KERNSMITH_UNROLL
-          for (size_t j = 0; j < 4; ++j) {
-            const size_t at = i + j < kRows * kVectors ? i + j : i;
-            const uint8_t* scales = packed_scales + at % kVectors * simd::kScaleBytes<kMode>;
-            four[j] = simd::Requantize<true>(sums[at / kVectors][at % kVectors],
-                                             simd::LoadScales<kMode>(scales));
-          }
-          results[i / 4] = simd::Narrow(four[0], four[1], four[2], four[3], range);
-        }
-      }
-      auto* output = static_cast<uint8_t*>(args.output) + row * output_stride + column;
-      const size_t rows = all_rows - row;
-      const size_t columns = args.columns - column;
-      StoreTile<kRows, kColumns>(results, rows, columns, output, output_stride);
-    }
-  }
-}
-
-// 1 rows by 64 columns. vpdpbusd sums four products.
-void qs8_gemm_1x64x4_fp32_avx512vnni_dot(const GemmArgs& args) {
-  namespace simd = kernsmith::simd::v512;
-  constexpr size_t kRows = 1;
-  constexpr size_t kColumns = 64;
-  constexpr size_t kVectorColumns = 16;
-  constexpr size_t kVectors = kColumns / kVectorColumns;
-  constexpr auto kMode = Requantization::kFp32;
-  const GemmOutputParams& params = *args.params;
-  const size_t output_stride = args.output_stride;
-  const size_t all_rows = args.rows.lines * args.rows.line_rows;
-  RowCursor cursor;
-  for (size_t row = 0; row < all_rows; row += kRows) {
-    const uint8_t* left[kRows];
-    TakeRows(args.rows, all_rows - row, cursor, left);
-    const void* panel = args.panels;
-    const uint32_t* steps = args.steps;
-    for (size_t column = 0; column < args.columns; column += kColumns, steps += args.steps_stride) {
-      const auto* biases = static_cast<const int32_t*>(panel);
-      simd::Sums<int32_t> sums[kRows][kVectors];
-      KERNSMITH_UNROLL
-      for (size_t r = 0; r < kRows; ++r) {
-        KERNSMITH_UNROLL
-        for (size_t v = 0; v < kVectors; ++v) {
-          sums[r][v] = simd::LoadColumns(biases + v * kVectorColumns);
-        }
-      }
-      const auto* right = reinterpret_cast<const int8_t*>(biases + kColumns);
-      const uint32_t* step = steps;
-      const uint32_t* last_step = steps + *steps;
-      do {
-        const size_t offset = *++step;
-        [[maybe_unused]] constexpr size_t g = 0;
-        KERNSMITH_UNROLL
-        for (size_t r = 0; r < kRows; ++r) {
-          const auto group = simd::BroadcastGroup(left[r] + offset);
-          KERNSMITH_UNROLL
-          for (size_t v = 0; v < kVectors; ++v) {
-            sums[r][v] = simd::AddProducts(
-                sums[r][v], group,
-                simd::LoadColumns(right + (g * kColumns + v * kVectorColumns) * 4));
-          }
-        }
-        right += kColumns * 4;
-      } while (step != last_step);
-
-      const auto* packed_scales = reinterpret_cast<const uint8_t*>(right);
-      panel = packed_scales + kVectors * simd::kScaleBytes<kMode>;
-      simd::Codes results[(kRows * kVectors + 3) / 4];
-      if (params.only_saturates) {
-        const simd::OutputRange range = simd::LoadOutputRange(SaturatingParams(params.codes));
-        KERNSMITH_UNROLL
-        for (size_t i = 0; i < kRows * kVectors; i += 4) {
-          simd::Sums<int32_t> four[4];
-          KERNSMITH_UNROLL
-          for (size_t j = 0; j < 4; ++j) {
-            const size_t at = i + j < kRows * kVectors ? i + j : i;
-            const uint8_t* scales = packed_scales + at % kVectors * simd::kScaleBytes<kMode>;
-            four[j] = simd::Requantize<false>(sums[at / kVectors][at % kVectors],
-                                              simd::LoadScales<kMode>(scales));
-          }
-          results[i / 4] = simd::Narrow(four[0], four[1], four[2], four[3], range);
-        }
-      } else {
-        const simd::OutputRange range = simd::LoadOutputRange(params.codes);
-        KERNSMITH_UNROLL
-        for (size_t i = 0; i < kRows * kVectors; i += 4) {
-          simd::Sums<int32_t> four[4];
-          KERNSMITH_UNROLL
-          for (size_t j = 0; j < 4; ++j) {
-            const size_t at = i + j < kRows * kVectors ? i + j : i;
-            const uint8_t* scales = packed_scales + at % kVectors * simd::kScaleBytes<kMode>;
-            four[j] = simd::Requantize<true>(sums[at / kVectors][at % kVectors],
-                                             simd::LoadScales<kMode>(scales));
-          }
-          results[i / 4] = simd::Narrow(four[0], four[1], four[2], four[3], range);
-        }
-      }
-      auto* output = static_cast<uint8_t*>(args.output) + row * output_stride + column;
-      const size_t rows = all_rows - row;
-      const size_t columns = args.columns - column;
-      StoreTile<kRows, kColumns>(results, rows, columns, output, output_stride);
-    }
-  }
-}
-
-// 1 rows by 64 columns. vpdpbusd sums four products.
-void qs8_gemm_1x64x4_rndnu_avx512vnni_dot(const GemmArgs& args) {
-  namespace simd = kernsmith::simd::v512;
-  constexpr size_t kRows = 1;
-  constexpr size_t kColumns = 64;
-  constexpr size_t kVectorColumns = 16;
-  constexpr size_t kVectors = kColumns / kVectorColumns;
-  constexpr auto kMode = Requantization::kRndnu;
-  const GemmOutputParams& params = *args.params;
-  const size_t output_stride = args.output_stride;
-  const size_t all_rows = args.rows.lines * args.rows.line_rows;
-  RowCursor cursor;
-  for (size_t row = 0; row < all_rows; row += kRows) {
-    const uint8_t* left[kRows];
-    TakeRows(args.rows, all_rows - row, cursor, left);
-    const void* panel = args.panels;
-    const uint32_t* steps = args.steps;
-    for (size_t column = 0; column < args.columns; column += kColumns, steps += args.steps_stride) {
-      const auto* biases = static_cast<const int32_t*>(panel);
-      simd::Sums<int32_t> sums[kRows][kVectors];
-      KERNSMITH_UNROLL
-      for (size_t r = 0; r < kRows; ++r) {
-        KERNSMITH_UNROLL
-        for (size_t v = 0; v < kVectors; ++v) {
-          sums[r][v] = simd::LoadColumns(biases + v * kVectorColumns);
-        }
-      }
-      const auto* right = reinterpret_cast<const int8_t*>(biases + kColumns);
-      const uint32_t* step = steps;
-      const uint32_t* last_step = steps + *steps;
-      do {
-        const size_t offset = *++step;
-        [[maybe_unused]] constexpr size_t g = 0;
-        KERNSMITH_UNROLL
-        for (size_t r = 0; r < kRows; ++r) {
-          const auto group = simd::BroadcastGroup(left[r] + offset);
-          KERNSMITH_UNROLL
-          for (size_t v = 0; v < kVectors; ++v) {
-            sums[r][v] = simd::AddProducts(
-                sums[r][v], group,
-                simd::LoadColumns(right + (g * kColumns + v * kVectorColumns) * 4));
-          }
-        }
-        right += kColumns * 4;
-      } while (step != last_step);
-
-      const auto* packed_scales = reinterpret_cast<const uint8_t*>(right);
-      panel = packed_scales + kVectors * simd::kScaleBytes<kMode>;
-      simd::Codes results[(kRows * kVectors + 3) / 4];
-      if (params.only_saturates) {
-        const simd::OutputRange range = simd::LoadOutputRange(SaturatingParams(params.codes));
-        KERNSMITH_UNROLL
-        for (size_t i = 0; i < kRows * kVectors; i += 4) {
-          simd::Sums<int32_t> four[4];
-          KERNSMITH_UNROLL
-          for (size_t j = 0; j < 4; ++j) {
-            const size_t at = i + j < kRows * kVectors ? i + j : i;
-            const uint8_t* scales = packed_scales + at % kVectors * simd::kScaleBytes<kMode>;
-            four[j] = simd::Requantize<false>(sums[at / kVectors][at % kVectors],
-                                              simd::LoadScales<kMode>(scales));
-          }
-          results[i / 4] = simd::Narrow(four[0], four[1], four[2], four[3], range);
-        }
-      } else {
-        const simd::OutputRange range = simd::LoadOutputRange(params.codes);
-        KERNSMITH_UNROLL
-        for (size_t i = 0; i < kRows * kVectors; i += 4) {
-          simd::Sums<int32_t> four[4];
-          KERNSMITH_UNROLL
-          for (size_t j = 0; j < 4; ++j) {
-            const size_t at = i + j < kRows * kVectors ? i + j : i;
-            const uint8_t* scales = packed_scales + at % kVectors * simd::kScaleBytes<kMode>;
-            four[j] = simd::Requantize<true>(sums[at / kVectors][at % kVectors],
-                                             simd::LoadScales<kMode>(scales));
-          }
-          results[i / 4] = simd::Narrow(four[0], four[1], four[2], four[3], range);
-        }
-      }
-      auto* output = static_cast<uint8_t*>(args.output) + row * output_stride + column;
-      const size_t rows = all_rows - row;
-      const size_t columns = args.columns - column;
-      StoreTile<kRows, kColumns>(results, rows, columns, output, output_stride);
-    }
-  }
-}
-
-// 1 rows by 64 columns. vpdpbusd sums four products.
-void qs8_gemm_1x64x4_tflite_avx512vnni_dot(const GemmArgs& args) {
-  namespace simd = kernsmith::simd::v512;
-  constexpr size_t kRows = 1;
-  constexpr size_t kColumns = 64;
-  constexpr size_t kVectorColumns = 16;
-  constexpr size_t kVectors = kColumns / kVectorColumns;
-  constexpr auto kMode = Requantization::kTflite;
-  const GemmOutputParams& params = *args.params;
-  const size_t output_stride = args.output_stride;
-  const size_t all_rows = args.rows.lines * args.rows.line_rows;
-  RowCursor cursor;
-  for (size_t row = 0; row < all_rows; row += kRows) {
-    const uint8_t* left[kRows];
-    TakeRows(args.rows, all_rows - row, cursor, left);
-    const void* panel = args.panels;
-    const uint32_t* steps = args.steps;
-    for (size_t column = 0; column < args.columns; column += kColumns, steps += args.steps_stride) {
-      const auto* biases = static_cast<const int32_t*>(panel);
-      simd::Sums<int32_t> sums[kRows][kVectors];
-      KERNSMITH_UNROLL
-      for (size_t r = 0; r < kRows; ++r) {
-        KERNSMITH_UNROLL
-        for (size_t v = 0; v < kVectors; ++v) {
-          sums[r][v] = simd::LoadColumns(biases + v * kVectorColumns);
-        }
-      }
-      const auto* right = reinterpret_cast<const int8_t*>(biases + kColumns);
-      const uint32_t* step = steps;
-      const uint32_t* last_step = steps + *steps;
-      do {
-        const size_t offset = *++step;
-        [[maybe_unused]] constexpr size_t g = 0;
-        KERNSMITH_UNROLL
-        for (size_t r = 0; r < kRows; ++r) {
-          const auto group = simd::BroadcastGroup(left[r] + offset);
-          KERNSMITH_UNROLL
-          for (size_t v = 0; v < kVectors; ++v) {
-            sums[r][v] = simd::AddProducts(
-                sums[r][v], group,
-                simd::LoadColumns(right + (g * kColumns + v * kVectorColumns) * 4));
-          }
-        }
-        right += kColumns * 4;
-      } while (step != last_step);
-
-      const auto* packed_scales = reinterpret_cast<const uint8_t*>(right);
-      panel = packed_scales + kVectors * simd::kScaleBytes<kMode>;
-      simd::Codes results[(kRows * kVectors + 3) / 4];
-      if (params.only_saturates) {
-        const simd::OutputRange range = simd::LoadOutputRange(SaturatingParams(params.codes));
-        KERNSMITH_UNROLL
-        for (size_t i = 0; i < kRows * kVectors; i += 4) {
-          simd::Sums<int32_t> four[4];
-          KERNSMITH_UNROLL
-          for (size_t j = 0; j < 4; ++j) {
-            const size_t at = i + j < kRows * kVectors ? i + j : i;
-            const uint8_t* scales = packed_scales + at % kVectors * simd::kScaleBytes<kMode>;
-            four[j] = simd::Requantize<false>(sums[at / kVectors][at % kVectors],
-                                              simd::LoadScales<kMode>(scales));
-          }
-          results[i / 4] = simd::Narrow(four[0], four[1], four[2], four[3], range);
-        }
-      } else {
-        const simd::OutputRange range = simd::LoadOutputRange(params.codes);
-        KERNSMITH_UNROLL
-        for (size_t i = 0; i < kRows * kVectors; i += 4) {
-          simd::Sums<int32_t> four[4];
-          KERNSMITH_UNROLL
-          for (size_t j = 0; j < 4; ++j) {
-            const size_t at = i + j < kRows * kVectors ? i + j : i;
-            const uint8_t* scales = packed_scales + at % kVectors * simd::kScaleBytes<kMode>;
-            four[j] = simd::Requantize<true>(sums[at / kVectors][at % kVectors],
-                                             simd::LoadScales<kMode>(scales));
-          }
-          results[i / 4] = simd::Narrow(four[0], four[1], four[2], four[3], range);
-        }
-      }
-      auto* output = static_cast<uint8_t*>(args.output) + row * output_stride + column;
-      const size_t rows = all_rows - row;
-      const size_t columns = args.columns - column;
-      StoreTile<kRows, kColumns>(results, rows, columns, output, output_stride);
-    }
-  }
-}
-
-// 4 rows by 64 columns. vpdpbusd sums four products.
-void qs8_gemm_4x64x4_fp32_avx512vnni_dot(const GemmArgs& args) {
-  namespace simd = kernsmith::simd::v512;
-  constexpr size_t kRows = 4;
-  constexpr size_t kColumns = 64;
-  constexpr size_t kVectorColumns = 16;
-  constexpr size_t kVectors = kColumns / kVectorColumns;
-  constexpr auto kMode = Requantization::kFp32;
-  const GemmOutputParams& params = *args.params;
-  const size_t output_stride = args.output_stride;
-  const size_t all_rows = args.rows.lines * args.rows.line_rows;
-  RowCursor cursor;
-  for (size_t row = 0; row < all_rows; row += kRows) {
-    const uint8_t* left[kRows];
-    TakeRows(args.rows, all_rows - row, cursor, left);
-    const void* panel = args.panels;
-    const uint32_t* steps = args.steps;
-    for (size_t column = 0; column < args.columns; column += kColumns, steps += args.steps_stride) {
-      const auto* biases = static_cast<const int32_t*>(panel);
-      simd::Sums<int32_t> sums[kRows][kVectors];
-      KERNSMITH_UNROLL
-      for (size_t r = 0; r < kRows; ++r) {
-        KERNSMITH_UNROLL
-        for (size_t v = 0; v < kVectors; ++v) {
-          sums[r][v] = simd::LoadColumns(biases + v * kVectorColumns);
-        }
-      }
-      const auto* right = reinterpret_cast<const int8_t*>(biases + kColumns);
-      const uint32_t* step = steps;
-      const uint32_t* last_step = steps + *steps;
-      do {
-        const size_t offset = *++step;
-        [[maybe_unused]] constexpr size_t g = 0;
-        KERNSMITH_UNROLL
-        for (size_t r = 0; r < kRows; ++r) {
-          const auto group = simd::BroadcastGroup(left[r] + offset);
-          KERNSMITH_UNROLL
-          for (size_t v = 0; v < kVectors; ++v) {
-            sums[r][v] = simd::AddProducts(
-                sums[r][v], group,
-                simd::LoadColumns(right + (g * kColumns + v * kVectorColumns) * 4));
-          }
-        }
-        right += kColumns * 4;
-      } while (step != last_step);
-
-      const auto* packed_scales = reinterpret_cast<const uint8_t*>(right);
-      panel = packed_scales + kVectors * simd::kScaleBytes<kMode>;
-      simd::Codes results[(kRows * kVectors + 3) / 4];
-      if (params.only_saturates) {
-        const simd::OutputRange range = simd::LoadOutputRange(SaturatingParams(params.codes));
-        KERNSMITH_UNROLL
-        for (size_t i = 0; i < kRows * kVectors; i += 4) {
-          simd::Sums<int32_t> four[4];
-          KERNSMITH_UNROLL
-          for (size_t j = 0; j < 4; ++j) {
-            const size_t at = i + j < kRows * kVectors ? i + j : i;
-            const uint8_t* scales = packed_scales + at % kVectors * simd::kScaleBytes<kMode>;
-            four[j] = simd::Requantize<false>(sums[at / kVectors][at % kVectors],
-                                              simd::LoadScales<kMode>(scales));
-          }
-          results[i / 4] = simd::Narrow(four[0], four[1], four[2], four[3], range);
-        }
-      } else {
-        const simd::OutputRange range = simd::LoadOutputRange(params.codes);
-        KERNSMITH_UNROLL
-        for (size_t i = 0; i < kRows * kVectors; i += 4) {
-          simd::Sums<int32_t> four[4];
-          KERNSMITH_UNROLL
-          for (size_t j = 0; j < 4; ++j) {
-            const size_t at = i + j < kRows * kVectors ? i + j : i;
-            const uint8_t* scales = packed_scales + at % kVectors * simd::kScaleBytes<kMode>;
-            four[j] = simd::Requantize<true>(sums[at / kVectors][at % kVectors],
-                                             simd::LoadScales<kMode>(scales));
-          }
-          results[i / 4] = simd::Narrow(four[0], four[1], four[2], four[3], range);
-        }
-      }
-      auto* output = static_cast<uint8_t*>(args.output) + row * output_stride + column;
-      const size_t rows = all_rows - row;
-      const size_t columns = args.columns - column;
-      StoreTile<kRows, kColumns>(results, rows, columns, output, output_stride);
-    }
-  }
-}
-
-// 4 rows by 64 columns. vpdpbusd sums four products.
-void qs8_gemm_4x64x4_rndnu_avx512vnni_dot(const GemmArgs& args) {
-  namespace simd = kernsmith::simd::v512;
-  constexpr size_t kRows = 4;
-  constexpr size_t kColumns = 64;
-  constexpr size_t kVectorColumns = 16;
-  constexpr size_t kVectors = kColumns / kVectorColumns;
-  constexpr auto kMode = Requantization::kRndnu;
-  const GemmOutputParams& params = *args.params;
-  const size_t output_stride = args.output_stride;
-  const size_t all_rows = args.rows.lines * args.rows.line_rows;
-  RowCursor cursor;
-  for (size_t row = 0; row < all_rows; row += kRows) {
-    const uint8_t* left[kRows];
-    TakeRows(args.rows, all_rows - row, cursor, left);
-    const void* panel = args.panels;
-    const uint32_t* steps = args.steps;
-    for (size_t column = 0; column < args.columns; column += kColumns, steps += args.steps_stride) {
-      const auto* biases = static_cast<const int32_t*>(panel);
-      simd::Sums<int32_t> sums[kRows][kVectors];
-      KERNSMITH_UNROLL
-      for (size_t r = 0; r < kRows; ++r) {
-        KERNSMITH_UNROLL
-        for (size_t v = 0; v < kVectors; ++v) {
-          sums[r][v] = simd::LoadColumns(biases + v * kVectorColumns);
-        }
-      }
-      const auto* right = reinterpret_cast<const int8_t*>(biases + kColumns);
-      const uint32_t* step = steps;
-      const uint32_t* last_step = steps + *steps;
-      do {
-        const size_t offset = *++step;
-        [[maybe_unused]] constexpr size_t g = 0;
-        KERNSMITH_UNROLL
-        for (size_t r = 0; r < kRows; ++r) {
-          const auto group = simd::BroadcastGroup(left[r] + offset);
-          KERNSMITH_UNROLL
-          for (size_t v = 0; v < kVectors; ++v) {
-            sums[r][v] = simd::AddProducts(
-                sums[r][v], group,
-                simd::LoadColumns(right + (g * kColumns + v * kVectorColumns) * 4));
-          }
-        }
-        right += kColumns * 4;
-      } while (step != last_step);
-
-      const auto* packed_scales = reinterpret_cast<const uint8_t*>(right);
-      panel = packed_scales + kVectors * simd::kScaleBytes<kMode>;
-      simd::Codes results[(kRows * kVectors + 3) / 4];
-      if (params.only_saturates) {
-        const simd::OutputRange range = simd::LoadOutputRange(SaturatingParams(params.codes));
-        KERNSMITH_UNROLL
-        for (size_t i = 0; i < kRows * kVectors; i += 4) {
-          simd::Sums<int32_t> four[4];
-          KERNSMITH_UNROLL
-          for (size_t j = 0; j < 4; ++j) {
-            const size_t at = i + j < kRows * kVectors ? i + j : i;
-            const uint8_t* scales = packed_scales + at % kVectors * simd::kScaleBytes<kMode>;
-            four[j] = simd::Requantize<false>(sums[at / kVectors][at % kVectors],
-                                              simd::LoadScales<kMode>(scales));
-          }
-          results[i / 4] = simd::Narrow(four[0], four[1], four[2], four[3], range);
-        }
-      } else {
-        const simd::OutputRange range = simd::LoadOutputRange(params.codes);
-        KERNSMITH_UNROLL
-        for (size_t i = 0; i < kRows * kVectors; i += 4) {
-          simd::Sums<int32_t> four[4];
-          KERNSMITH_UNROLL
-          for (size_t j = 0; j < 4; ++j) {
-            const size_t at = i + j < kRows * kVectors ? i + j : i;
-            const uint8_t* scales = packed_scales + at % kVectors * simd::kScaleBytes<kMode>;
-            four[j] = simd::Requantize<true>(sums[at / kVectors][at % kVectors],
-                                             simd::LoadScales<kMode>(scales));
-          }
-          results[i / 4] = simd::Narrow(four[0], four[1], four[2], four[3], range);
-        }
-      }
-      auto* output = static_cast<uint8_t*>(args.output) + row * output_stride + column;
-      const size_t rows = all_rows - row;
-      const size_t columns = args.columns - column;
-      StoreTile<kRows, kColumns>(results, rows, columns, output, output_stride);
-    }
-  }
-}
-
-// 4 rows by 64 columns. vpdpbusd sums four products.
-void qs8_gemm_4x64x4_tflite_avx512vnni_dot(const GemmArgs& args) {
-  namespace simd = kernsmith::simd::v512;
-  constexpr size_t kRows = 4;
-  constexpr size_t kColumns = 64;
-  constexpr size_t kVectorColumns = 16;
-  constexpr size_t kVectors = kColumns / kVectorColumns;
-  constexpr auto kMode = Requantization::kTflite;
-  const GemmOutputParams& params = *args.params;
-  const size_t output_stride = args.output_stride;
-  const size_t all_rows = args.rows.lines * args.rows.line_rows;
-  RowCursor cursor;
-  for (size_t row = 0; row < all_rows; row += kRows) {
-    const uint8_t* left[kRows];
-    TakeRows(args.rows, all_rows - row, cursor, left);
-    const void* panel = args.panels;
-    const uint32_t* steps = args.steps;
-    for (size_t column = 0; column < args.columns; column += kColumns, steps += args.steps_stride) {
-      const auto* biases = static_cast<const int32_t*>(panel);
-      simd::Sums<int32_t> sums[kRows][kVectors];
-      KERNSMITH_UNROLL
-      for (size_t r = 0; r < kRows; ++r) {
-        KERNSMITH_UNROLL
-        for (size_t v = 0; v < kVectors; ++v) {
-          sums[r][v] = simd::LoadColumns(biases + v * kVectorColumns);
-        }
-      }
-      const auto* right = reinterpret_cast<const int8_t*>(biases + kColumns);
-      const uint32_t* step = steps;
-      const uint32_t* last_step = steps + *steps;
-      do {
-        const size_t offset = *++step;
-        [[maybe_unused]] constexpr size_t g = 0;
-        KERNSMITH_UNROLL
-        for (size_t r = 0; r < kRows; ++r) {
-          const auto group = simd::BroadcastGroup(left[r] + offset);
-          KERNSMITH_UNROLL
-          for (size_t v = 0; v < kVectors; ++v) {
-            sums[r][v] = simd::AddProducts(
-                sums[r][v], group,
-                simd::LoadColumns(right + (g * kColumns + v * kVectorColumns) * 4));
-          }
-        }
-        right += kColumns * 4;
-      } while (step != last_step);
-
-      const auto* packed_scales = reinterpret_cast<const uint8_t*>(right);
-      panel = packed_scales + kVectors * simd::kScaleBytes<kMode>;
-      simd::Codes results[(kRows * kVectors + 3) / 4];
-      if (params.only_saturates) {
-        const simd::OutputRange range = simd::LoadOutputRange(SaturatingParams(params.codes));
-        KERNSMITH_UNROLL
-        for (size_t i = 0; i < kRows * kVectors; i += 4) {
-          simd::Sums<int32_t> four[4];
-          KERNSMITH_UNROLL
-          for (size_t j = 0; j < 4; ++j) {
-            const size_t at = i + j < kRows * kVectors ? i + j : i;
-            const uint8_t* scales = packed_scales + at % kVectors * simd::kScaleBytes<kMode>;
-            four[j] = simd::Requantize<false>(sums[at / kVectors][at % kVectors],
-                                              simd::LoadScales<kMode>(scales));
-          }
-          results[i / 4] = simd::Narrow(four[0], four[1], four[2], four[3], range);
-        }
-      } else {
-        const simd::OutputRange range = simd::LoadOutputRange(params.codes);
-        KERNSMITH_UNROLL
-        for (size_t i = 0; i < kRows * kVectors; i += 4) {
-          simd::Sums<int32_t> four[4];
-          KERNSMITH_UNROLL
-          for (size_t j = 0; j < 4; ++j) {
-            const size_t at = i + j < kRows * kVectors ? i + j : i;
-            const uint8_t* scales = packed_scales + at % kVectors * simd::kScaleBytes<kMode>;
-            four[j] = simd::Requantize<true>(sums[at / kVectors][at % kVectors],
-                                             simd::LoadScales<kMode>(scales));
-          }
-          results[i / 4] = simd::Narrow(four[0], four[1], four[2], four[3], range);
-        }
-      }
-      auto* output = static_cast<uint8_t*>(args.output) + row * output_stride + column;
-      const size_t rows = all_rows - row;
-      const size_t columns = args.columns - column;
-      StoreTile<kRows, kColumns>(results, rows, columns, output, output_stride);
-    }
-  }
-}
-
-// 5 rows by 64 columns. vpdpbusd sums four products.
-void qs8_gemm_5x64x4_fp32_avx512vnni_dot(const GemmArgs& args) {
-  namespace simd = kernsmith::simd::v512;
-  constexpr size_t kRows = 5;
-  constexpr size_t kColumns = 64;
-  constexpr size_t kVectorColumns = 16;
-  constexpr size_t kVectors = kColumns / kVectorColumns;
-  constexpr auto kMode = Requantization::kFp32;
-  const GemmOutputParams& params = *args.params;
-  const size_t output_stride = args.output_stride;
-  const size_t all_rows = args.rows.lines * args.rows.line_rows;
-  RowCursor cursor;
-  for (size_t row = 0; row < all_rows; row += kRows) {
-    const uint8_t* left[kRows];
-    TakeRows(args.rows, all_rows - row, cursor, left);
-    const void* panel = args.panels;
-    const uint32_t* steps = args.steps;
-    for (size_t column = 0; column < args.columns; column += kColumns, steps += args.steps_stride) {
-      const auto* biases = static_cast<const int32_t*>(panel);
-      simd::Sums<int32_t> sums[kRows][kVectors];
-      KERNSMITH_UNROLL
-      for (size_t r = 0; r < kRows; ++r) {
-        KERNSMITH_UNROLL
-        for (size_t v = 0; v < kVectors; ++v) {
-          sums[r][v] = simd::LoadColumns(biases + v * kVectorColumns);
-        }
-      }
-      const auto* right = reinterpret_cast<const int8_t*>(biases + kColumns);
-      const uint32_t* step = steps;
-      const uint32_t* last_step = steps + *steps;
-      do {
-        const size_t offset = *++step;
-        [[maybe_unused]] constexpr size_t g = 0;
-        KERNSMITH_UNROLL
-        for (size_t r = 0; r < kRows; ++r) {
-          const auto group = simd::BroadcastGroup(left[r] + offset);
-          KERNSMITH_UNROLL
-          for (size_t v = 0; v < kVectors; ++v) {
-            sums[r][v] = simd::AddProducts(
-                sums[r][v], group,
-                simd::LoadColumns(right + (g * kColumns + v * kVectorColumns) * 4));
-          }
-        }
-        right += kColumns * 4;
-      } while (step != last_step);
-
-      const auto* packed_scales = reinterpret_cast<const uint8_t*>(right);
-      panel = packed_scales + kVectors * simd::kScaleBytes<kMode>;
-      simd::Codes results[(kRows * kVectors + 3) / 4];
-      if (params.only_saturates) {
-        const simd::OutputRange range = simd::LoadOutputRange(SaturatingParams(params.codes));
-        KERNSMITH_UNROLL
-        for (size_t i = 0; i < kRows * kVectors; i += 4) {
-          simd::Sums<int32_t> four[4];
-          KERNSMITH_UNROLL
-          for (size_t j = 0; j < 4; ++j) {
-            const size_t at = i + j < kRows * kVectors ? i + j : i;
-            const uint8_t* scales = packed_scales + at % kVectors * simd::kScaleBytes<kMode>;
-            four[j] = simd::Requantize<false>(sums[at / kVectors][at % kVectors],
-                                              simd::LoadScales<kMode>(scales));
-          }
-          results[i / 4] = simd::Narrow(four[0], four[1], four[2], four[3], range);
-        }
-      } else {
-        const simd::OutputRange range = simd::LoadOutputRange(params.codes);
-        KERNSMITH_UNROLL
-        for (size_t i = 0; i < kRows * kVectors; i += 4) {
-          simd::Sums<int32_t> four[4];
-          KERNSMITH_UNROLL
-          for (size_t j = 0; j < 4; ++j) {
-            const size_t at = i + j < kRows * kVectors ? i + j : i;
-            const uint8_t* scales = packed_scales + at % kVectors * simd::kScaleBytes<kMode>;
-            four[j] = simd::Requantize<true>(sums[at / kVectors][at % kVectors],
-                                             simd::LoadScales<kMode>(scales));
-          }
-          results[i / 4] = simd::Narrow(four[0], four[1], four[2], four[3], range);
-        }
-      }
-      auto* output = static_cast<uint8_t*>(args.output) + row * output_stride + column;
-      const size_t rows = all_rows - row;
-      const size_t columns = args.columns - column;
-      StoreTile<kRows, kColumns>(results, rows, columns, output, output_stride);
-    }
-  }
-}
-
-// 5 rows by 64 columns. vpdpbusd sums four products.
-void qs8_gemm_5x64x4_rndnu_avx512vnni_dot(const GemmArgs& args) {
-  namespace simd = kernsmith::simd::v512;
-  constexpr size_t kRows = 5;
-  constexpr size_t kColumns = 64;
-  constexpr size_t kVectorColumns = 16;
-  constexpr size_t kVectors = kColumns / kVectorColumns;
-  constexpr auto kMode = Requantization::kRndnu;
-  const GemmOutputParams& params = *args.params;
-  const size_t output_stride = args.output_stride;
-  const size_t all_rows = args.rows.lines * args.rows.line_rows;
-  RowCursor cursor;
-  for (size_t row = 0; row < all_rows; row += kRows) {
-    const uint8_t* left[kRows];
-    TakeRows(args.rows, all_rows - row, cursor, left);
-    const void* panel = args.panels;
-    const uint32_t* steps = args.steps;
-    for (size_t column = 0; column < args.columns; column += kColumns, steps += args.steps_stride) {
-      const auto* biases = static_cast<const int32_t*>(panel);
-      simd::Sums<int32_t> sums[kRows][kVectors];
-      KERNSMITH_UNROLL
-      for (size_t r = 0; r < kRows; ++r) {
-        KERNSMITH_UNROLL
-        for (size_t v = 0; v < kVectors; ++v) {
-          sums[r][v] = simd::LoadColumns(biases + v * kVectorColumns);
-        }
-      }
-      const auto* right = reinterpret_cast<const int8_t*>(biases + kColumns);
-      const uint32_t* step = steps;
-      const uint32_t* last_step = steps + *steps;
-      do {
-        const size_t offset = *++step;
-        [[maybe_unused]] constexpr size_t g = 0;
-        KERNSMITH_UNROLL
-        for (size_t r = 0; r < kRows; ++r) {
-          const auto group = simd::BroadcastGroup(left[r] + offset);
-          KERNSMITH_UNROLL
-          for (size_t v = 0; v < kVectors; ++v) {
-            sums[r][v] = simd::AddProducts(
-                sums[r][v], group,
-                simd::LoadColumns(right + (g * kColumns + v * kVectorColumns) * 4));
-          }
-        }
-        right += kColumns * 4;
-      } while (step != last_step);
-
-      const auto* packed_scales = reinterpret_cast<const uint8_t*>(right);
-      panel = packed_scales + kVectors * simd::kScaleBytes<kMode>;
-      simd::Codes results[(kRows * kVectors + 3) / 4];
-      if (params.only_saturates) {
-        const simd::OutputRange range = simd::LoadOutputRange(SaturatingParams(params.codes));
-        KERNSMITH_UNROLL
-        for (size_t i = 0; i < kRows * kVectors; i += 4) {
-          simd::Sums<int32_t> four[4];
-          KERNSMITH_UNROLL
-          for (size_t j = 0; j < 4; ++j) {
-            const size_t at = i + j < kRows * kVectors ? i + j : i;
-            const uint8_t* scales = packed_scales + at % kVectors * simd::kScaleBytes<kMode>;
-            four[j] = simd::Requantize<false>(sums[at / kVectors][at % kVectors],
-                                              simd::LoadScales<kMode>(scales));
-          }
-          results[i / 4] = simd::Narrow(four[0], four[1], four[2], four[3], range);
-        }
-      } else {
-        const simd::OutputRange range = simd::LoadOutputRange(params.codes);
-        KERNSMITH_UNROLL
-        for (size_t i = 0; i < kRows * kVectors; i += 4) {
-          simd::Sums<int32_t> four[4];
-          KERNSMITH_UNROLL
-          for (size_t j = 0; j < 4; ++j) {
-            const size_t at = i + j < kRows * kVectors ? i + j : i;
-            const uint8_t* scales = packed_scales + at % kVectors * simd::kScaleBytes<kMode>;
-            four[j] = simd::Requantize<true>(sums[at / kVectors][at % kVectors],
-                                             simd::LoadScales<kMode>(scales));
-          }
-          results[i / 4] = simd::Narrow(four[0], four[1], four[2], four[3], range);
-        }
-      }
-      auto* output = static_cast<uint8_t*>(args.output) + row * output_stride + column;
-      const size_t rows = all_rows - row;
-      const size_t columns = args.columns - column;
-      StoreTile<kRows, kColumns>(results, rows, columns, output, output_stride);
-    }
-  }
-}
-
-// 5 rows by 64 columns. vpdpbusd sums four products.
-void qs8_gemm_5x64x4_tflite_avx512vnni_dot(const GemmArgs& args) {
-  namespace simd = kernsmith::simd::v512;
-  constexpr size_t kRows = 5;
-  constexpr size_t kColumns = 64;
-  constexpr size_t kVectorColumns = 16;
-  constexpr size_t kVectors = kColumns / kVectorColumns;
-  constexpr auto kMode = Requantization::kTflite;
-  const GemmOutputParams& params = *args.params;
-  const size_t output_stride = args.output_stride;
-  const size_t all_rows = args.rows.lines * args.rows.line_rows;
-  RowCursor cursor;
-  for (size_t row = 0; row < all_rows; row += kRows) {
-    const uint8_t* left[kRows];
-    TakeRows(args.rows, all_rows - row, cursor, left);
-    const void* panel = args.panels;
-    const uint32_t* steps = args.steps;
-    for (size_t column = 0; column < args.columns; column += kColumns, steps += args.steps_stride) {
-      const auto* biases = static_cast<const int32_t*>(panel);
-      simd::Sums<int32_t> sums[kRows][kVectors];
-      KERNSMITH_UNROLL
-      for (size_t r = 0; r < kRows; ++r) {
-        KERNSMITH_UNROLL
-        for (size_t v = 0; v < kVectors; ++v) {
-          sums[r][v] = simd::LoadColumns(biases + v * kVectorColumns);
-        }
-      }
-      const auto* right = reinterpret_cast<const int8_t*>(biases + kColumns);
-      const uint32_t* step = steps;
-      const uint32_t* last_step = steps + *steps;
-      do {
-        const size_t offset = *++step;
-        [[maybe_unused]] constexpr size_t g = 0;
-        KERNSMITH_UNROLL
-        for (size_t r = 0; r < kRows; ++r) {
-          const auto group = simd::BroadcastGroup(left[r] + offset);
-          KERNSMITH_UNROLL
-          for (size_t v = 0; v < kVectors; ++v) {
-            sums[r][v] = simd::AddProducts(
-                sums[r][v], group,
-                simd::LoadColumns(right + (g * kColumns + v * kVectorColumns) * 4));
-          }
-        }
-        right += kColumns * 4;
-      } while (step != last_step);
-
-      const auto* packed_scales = reinterpret_cast<const uint8_t*>(right);
-      panel = packed_scales + kVectors * simd::kScaleBytes<kMode>;
-      simd::Codes results[(kRows * kVectors + 3) / 4];
-      if (params.only_saturates) {
-        const simd::OutputRange range = simd::LoadOutputRange(SaturatingParams(params.codes));
-        KERNSMITH_UNROLL
-        for (size_t i = 0; i < kRows * kVectors; i += 4) {
-          simd::Sums<int32_t> four[4];
-          KERNSMITH_UNROLL
-          for (size_t j = 0; j < 4; ++j) {
-            const size_t at = i + j < kRows * kVectors ? i + j : i;
-            const uint8_t* scales = packed_scales + at % kVectors * simd::kScaleBytes<kMode>;
-            four[j] = simd::Requantize<false>(sums[at / kVectors][at % kVectors],
-                                              simd::LoadScales<kMode>(scales));
-          }
-          results[i / 4] = simd::Narrow(four[0], four[1], four[2], four[3], range);
-        }
-      } else {
-        const simd::OutputRange range = simd::LoadOutputRange(params.codes);
-        KERNSMITH_UNROLL
-        for (size_t i = 0; i < kRows * kVectors; i += 4) {
-          simd::Sums<int32_t> four[4];
-          KERNSMITH_UNROLL
-          for (size_t j = 0; j < 4; ++j) {
-            const size_t at = i + j < kRows * kVectors ? i + j : i;
-            const uint8_t* scales = packed_scales + at % kVectors * simd::kScaleBytes<kMode>;
-            four[j] = simd::Requantize<true>(sums[at / kVectors][at % kVectors],
-                                             simd::LoadScales<kMode>(scales));
-          }
-          results[i / 4] = simd::Narrow(four[0], four[1], four[2], four[3], range);
-        }
-      }
-      auto* output = static_cast<uint8_t*>(args.output) + row * output_stride + column;
-      const size_t rows = all_rows - row;
-      const size_t columns = args.columns - column;
-      StoreTile<kRows, kColumns>(results, rows, columns, output, output_stride);
-    }
-  }
-}
-
-// 1 rows by 16 columns. vpdpbusd sums four products.
-void qs8_gemm_1x16x4_fp32_avx512vnni_dot(const GemmArgs& args) {
-  namespace simd = kernsmith::simd::v512;
-  constexpr size_t kRows = 1;
-  constexpr size_t kColumns = 16;
-  constexpr size_t kVectorColumns = 16;
-  constexpr size_t kVectors = kColumns / kVectorColumns;
-  constexpr auto kMode = Requantization::kFp32;
-  const GemmOutputParams& params = *args.params;
-  const size_t output_stride = args.output_stride;
-  const size_t all_rows = args.rows.lines * args.rows.line_rows;
-  RowCursor cursor;
-  for (size_t row = 0; row < all_rows; row += kRows) {
-    const uint8_t* left[kRows];
-    TakeRows(args.rows, all_rows - row, cursor, left);
-    const void* panel = args.panels;
-    const uint32_t* steps = args.steps;
-    for (size_t column = 0; column < args.columns; column += kColumns, steps += args.steps_stride) {
-      const auto* biases = static_cast<const int32_t*>(panel);
-      simd::Sums<int32_t> sums[kRows][kVectors];
-      KERNSMITH_UNROLL
-      for (size_t r = 0; r < kRows; ++r) {
-        KERNSMITH_UNROLL
-        for (size_t v = 0; v < kVectors; ++v) {
-          sums[r][v] = simd::LoadColumns(biases + v * kVectorColumns);
-        }
-      }
-      const auto* right = reinterpret_cast<const int8_t*>(biases + kColumns);
-      const uint32_t* step = steps;
-      const uint32_t* last_step = steps + *steps;
-      do {
-        const size_t offset = *++step;
-        [[maybe_unused]] constexpr size_t g = 0;
-        KERNSMITH_UNROLL
-        for (size_t r = 0; r < kRows; ++r) {
-          const auto group = simd::BroadcastGroup(left[r] + offset);
-          KERNSMITH_UNROLL
-          for (size_t v = 0; v < kVectors; ++v) {
-            sums[r][v] = simd::AddProducts(
-                sums[r][v], group,
-                simd::LoadColumns(right + (g * kColumns + v * kVectorColumns) * 4));
-          }
-        }
-        right += kColumns * 4;
-      } while (step != last_step);
-
-      const auto* packed_scales = reinterpret_cast<const uint8_t*>(right);
-      panel = packed_scales + kVectors * simd::kScaleBytes<kMode>;
-      simd::Codes results[(kRows * kVectors + 3) / 4];
-      if (params.only_saturates) {
-        const simd::OutputRange range = simd::LoadOutputRange(SaturatingParams(params.codes));
-        KERNSMITH_UNROLL
-        for (size_t i = 0; i < kRows * kVectors; i += 4) {
-          simd::Sums<int32_t> four[4];
-          KERNSMITH_UNROLL
-          for (size_t j = 0; j < 4; ++j) {
-            const size_t at = i + j < kRows * kVectors ? i + j : i;
-            const uint8_t* scales = packed_scales + at % kVectors * simd::kScaleBytes<kMode>;
-            four[j] = simd::Requantize<false>(sums[at / kVectors][at % kVectors],
-                                              simd::LoadScales<kMode>(scales));
-          }
-          results[i / 4] = simd::Narrow(four[0], four[1], four[2], four[3], range);
-        }
-      } else {
-        const simd::OutputRange range = simd::LoadOutputRange(params.codes);
-        KERNSMITH_UNROLL
-        for (size_t i = 0; i < kRows * kVectors; i += 4) {
-          simd::Sums<int32_t> four[4];
-          KERNSMITH_UNROLL
-          for (size_t j = 0; j < 4; ++j) {
-            const size_t at = i + j < kRows * kVectors ? i + j : i;
-            const uint8_t* scales = packed_scales + at % kVectors * simd::kScaleBytes<kMode>;
-            four[j] = simd::Requantize<true>(sums[at / kVectors][at % kVectors],
-                                             simd::LoadScales<kMode>(scales));
-          }
-          results[i / 4] = simd::Narrow(four[0], four[1], four[2], four[3], range);
-        }
-      }
-      auto* output = static_cast<uint8_t*>(args.output) + row * output_stride + column;
-      const size_t rows = all_rows - row;
-      const size_t columns = args.columns - column;
-      StoreTile<kRows, kColumns>(results, rows, columns, output, output_stride);
-    }
-  }
-}
-
-// 1 rows by 16 columns. vpdpbusd sums four products.
-void qs8_gemm_1x16x4_rndnu_avx512vnni_dot(const GemmArgs& args) {
-  namespace simd = kernsmith::simd::v512;
-  constexpr size_t kRows = 1;
-  constexpr size_t kColumns = 16;
-  constexpr size_t kVectorColumns = 16;
-  constexpr size_t kVectors = kColumns / kVectorColumns;
-  constexpr auto kMode = Requantization::kRndnu;
-  const GemmOutputParams& params = *args.params;
-  const size_t output_stride = args.output_stride;
-  const size_t all_rows = args.rows.lines * args.rows.line_rows;
-  RowCursor cursor;
-  for (size_t row = 0; row < all_rows; row += kRows) {
-    const uint8_t* left[kRows];
-    TakeRows(args.rows, all_rows - row, cursor, left);
-    const void* panel = args.panels;
-    const uint32_t* steps = args.steps;
-    for (size_t column = 0; column < args.columns; column += kColumns, steps += args.steps_stride) {
-      const auto* biases = static_cast<const int32_t*>(panel);
-      simd::Sums<int32_t> sums[kRows][kVectors];
-      KERNSMITH_UNROLL
-      for (size_t r = 0; r < kRows; ++r) {
-        KERNSMITH_UNROLL
-        for (size_t v = 0; v < kVectors; ++v) {
-          sums[r][v] = simd::LoadColumns(biases + v * kVectorColumns);
-        }
-      }
-      const auto* right = reinterpret_cast<const int8_t*>(biases + kColumns);
-      const uint32_t* step = steps;
-      const uint32_t* last_step = steps + *steps;
-      do {
-        const size_t offset = *++step;
-        [[maybe_unused]] constexpr size_t g = 0;
-        KERNSMITH_UNROLL
-        for (size_t r = 0; r < kRows; ++r) {
-          const auto group = simd::BroadcastGroup(left[r] + offset);
-          KERNSMITH_UNROLL
-          for (size_t v = 0; v < kVectors; ++v) {
-            sums[r][v] = simd::AddProducts(
-                sums[r][v], group,
-                simd::LoadColumns(right + (g * kColumns + v * kVectorColumns) * 4));
-          }
-        }
-        right += kColumns * 4;
-      } while (step != last_step);
-
-      const auto* packed_scales = reinterpret_cast<const uint8_t*>(right);
-      panel = packed_scales + kVectors * simd::kScaleBytes<kMode>;
-      simd::Codes results[(kRows * kVectors + 3) / 4];
-      if (params.only_saturates) {
-        const simd::OutputRange range = simd::LoadOutputRange(SaturatingParams(params.codes));
-        KERNSMITH_UNROLL
-        for (size_t i = 0; i < kRows * kVectors; i += 4) {
-          simd::Sums<int32_t> four[4];
-          KERNSMITH_UNROLL
-          for (size_t j = 0; j < 4; ++j) {
-            const size_t at = i + j < kRows * kVectors ? i + j : i;
-            const uint8_t* scales = packed_scales + at % kVectors * simd::kScaleBytes<kMode>;
-            four[j] = simd::Requantize<false>(sums[at / kVectors][at % kVectors],
-                                              simd::LoadScales<kMode>(scales));
-          }
-          results[i / 4] = simd::Narrow(four[0], four[1], four[2], four[3], range);
-        }
-      } else {
-        const simd::OutputRange range = simd::LoadOutputRange(params.codes);
-        KERNSMITH_UNROLL
-        for (size_t i = 0; i < kRows * kVectors; i += 4) {
-          simd::Sums<int32_t> four[4];
-          KERNSMITH_UNROLL
-          for (size_t j = 0; j < 4; ++j) {
-            const size_t at = i + j < kRows * kVectors ? i + j : i;
-            const uint8_t* scales = packed_scales + at % kVectors * simd::kScaleBytes<kMode>;
-            four[j] = simd::Requantize<true>(sums[at / kVectors][at % kVectors],
-                                             simd::LoadScales<kMode>(scales));
-          }
-          results[i / 4] = simd::Narrow(four[0], four[1], four[2], four[3], range);
-        }
-      }
-      auto* output = static_cast<uint8_t*>(args.output) + row * output_stride + column;
-      const size_t rows = all_rows - row;
-      const size_t columns = args.columns - column;
-      StoreTile<kRows, kColumns>(results, rows, columns, output, output_stride);
-    }
-  }
-}
-
-// 1 rows by 16 columns. vpdpbusd sums four products.
-void qs8_gemm_1x16x4_tflite_avx512vnni_dot(const GemmArgs& args) {
-  namespace simd = kernsmith::simd::v512;
-  constexpr size_t kRows = 1;
-  constexpr size_t kColumns = 16;
-  constexpr size_t kVectorColumns = 16;
-  constexpr size_t kVectors = kColumns / kVectorColumns;
-  constexpr auto kMode = Requantization::kTflite;
-  const GemmOutputParams& params = *args.params;
-  const size_t output_stride = args.output_stride;
-  const size_t all_rows = args.rows.lines * args.rows.line_rows;
-  RowCursor cursor;
-  for (size_t row = 0; row < all_rows; row += kRows) {
-    const uint8_t* left[kRows];
-    TakeRows(args.rows, all_rows - row, cursor, left);
-    const void* panel = args.panels;
-    const uint32_t* steps = args.steps;
-    for (size_t column = 0; column < args.columns; column += kColumns, steps += args.steps_stride) {
-      const auto* biases = static_cast<const int32_t*>(panel);
-      simd::Sums<int32_t> sums[kRows][kVectors];
-      KERNSMITH_UNROLL
-      for (size_t r = 0; r < kRows; ++r) {
-        KERNSMITH_UNROLL
-        for (size_t v = 0; v < kVectors; ++v) {
-          sums[r][v] = simd::LoadColumns(biases + v * kVectorColumns);
-        }
-      }
-      const auto* right = reinterpret_cast<const int8_t*>(biases + kColumns);
-      const uint32_t* step = steps;
-      const uint32_t* last_step = steps + *steps;
-      do {
-        const size_t offset = *++step;
-        [[maybe_unused]] constexpr size_t g = 0;
-        KERNSMITH_UNROLL
-        for (size_t r = 0; r < kRows; ++r) {
-          const auto group = simd::BroadcastGroup(left[r] + offset);
-          KERNSMITH_UNROLL
-          for (size_t v = 0; v < kVectors; ++v) {
-            sums[r][v] = simd::AddProducts(
-                sums[r][v], group,
-                simd::LoadColumns(right + (g * kColumns + v * kVectorColumns) * 4));
-          }
-        }
-        right += kColumns * 4;
-      } while (step != last_step);
-
-      const auto* packed_scales = reinterpret_cast<const uint8_t*>(right);
-      panel = packed_scales + kVectors * simd::kScaleBytes<kMode>;
-      simd::Codes results[(kRows * kVectors + 3) / 4];
-      if (params.only_saturates) {
-        const simd::OutputRange range = simd::LoadOutputRange(SaturatingParams(params.codes));
-        KERNSMITH_UNROLL
-        for (size_t i = 0; i < kRows * kVectors; i += 4) {
-          simd::Sums<int32_t> four[4];
-          KERNSMITH_UNROLL
-          for (size_t j = 0; j < 4; ++j) {
-            const size_t at = i + j < kRows * kVectors ? i + j : i;
-            const uint8_t* scales = packed_scales + at % kVectors * simd::kScaleBytes<kMode>;
-            four[j] = simd::Requantize<false>(sums[at / kVectors][at % kVectors],
-                                              simd::LoadScales<kMode>(scales));
-          }
-          results[i / 4] = simd::Narrow(four[0], four[1], four[2], four[3], range);
-        }
-      } else {
-        const simd::OutputRange range = simd::LoadOutputRange(params.codes);
-        KERNSMITH_UNROLL
-        for (size_t i = 0; i < kRows * kVectors; i += 4) {
-          simd::Sums<int32_t> four[4];
-          KERNSMITH_UNROLL
-          for (size_t j = 0; j < 4; ++j) {
-            const size_t at = i + j < kRows * kVectors ? i + j : i;
-            const uint8_t* scales = packed_scales + at % kVectors * simd::kScaleBytes<kMode>;
-            four[j] = simd::Requantize<true>(sums[at / kVectors][at % kVectors],
-                                             simd::LoadScales<kMode>(scales));
-          }
-          results[i / 4] = simd::Narrow(four[0], four[1], four[2], four[3], range);
-        }
-      }
-      auto* output = static_cast<uint8_t*>(args.output) + row * output_stride + column;
-      const size_t rows = all_rows - row;
-      const size_t columns = args.columns - column;
-      StoreTile<kRows, kColumns>(results, rows, columns, output, output_stride);
-    }
-  }
-}
-
-// 6 rows by 16 columns. vpdpbusd sums four products.
-void qs8_gemm_6x16x4_fp32_avx512vnni_dot(const GemmArgs& args) {
-  namespace simd = kernsmith::simd::v512;
-  constexpr size_t kRows = 6;
-  constexpr size_t kColumns = 16;
-  constexpr size_t kVectorColumns = 16;
-  constexpr size_t kVectors = kColumns / kVectorColumns;
-  constexpr auto kMode = Requantization::kFp32;
-  const GemmOutputParams& params = *args.params;
-  const size_t output_stride = args.output_stride;
-  const size_t all_rows = args.rows.lines * args.rows.line_rows;
-  RowCursor cursor;
-  for (size_t row = 0; row < all_rows; row += kRows) {
-    const uint8_t* left[kRows];
-    TakeRows(args.rows, all_rows - row, cursor, left);
-    const void* panel = args.panels;
-    const uint32_t* steps = args.steps;
-    for (size_t column = 0; column < args.columns; column += kColumns, steps += args.steps_stride) {
-      const auto* biases = static_cast<const int32_t*>(panel);
-      simd::Sums<int32_t> sums[kRows][kVectors];
-      KERNSMITH_UNROLL
-      for (size_t r = 0; r < kRows; ++r) {
-        KERNSMITH_UNROLL
-        for (size_t v = 0; v < kVectors; ++v) {
-          sums[r][v] = simd::LoadColumns(biases + v * kVectorColumns);
-        }
-      }
-      const auto* right = reinterpret_cast<const int8_t*>(biases + kColumns);
-      const uint32_t* step = steps;
-      const uint32_t* last_step = steps + *steps;
-      do {
-        const size_t offset = *++step;
-        [[maybe_unused]] constexpr size_t g = 0;
-        KERNSMITH_UNROLL
-        for (size_t r = 0; r < kRows; ++r) {
-          const auto group = simd::BroadcastGroup(left[r] + offset);
-          KERNSMITH_UNROLL
-          for (size_t v = 0; v < kVectors; ++v) {
-            sums[r][v] = simd::AddProducts(
-                sums[r][v], group,
-                simd::LoadColumns(right + (g * kColumns + v * kVectorColumns) * 4));
-          }
-        }
-        right += kColumns * 4;
-      } while (step != last_step);
-
-      const auto* packed_scales = reinterpret_cast<const uint8_t*>(right);
-      panel = packed_scales + kVectors * simd::kScaleBytes<kMode>;
-      simd::Codes results[(kRows * kVectors + 3) / 4];
-      if (params.only_saturates) {
-        const simd::OutputRange range = simd::LoadOutputRange(SaturatingParams(params.codes));
-        KERNSMITH_UNROLL
-        for (size_t i = 0; i < kRows * kVectors; i += 4) {
-          simd::Sums<int32_t> four[4];
-          KERNSMITH_UNROLL
-          for (size_t j = 0; j < 4; ++j) {
-            const size_t at = i + j < kRows * kVectors ? i + j : i;
-            const uint8_t* scales = packed_scales + at % kVectors * simd::kScaleBytes<kMode>;
-            four[j] = simd::Requantize<false>(sums[at / kVectors][at % kVectors],
-                                              simd::LoadScales<kMode>(scales));
-          }
-          results[i / 4] = simd::Narrow(four[0], four[1], four[2], four[3], range);
-        }
-      } else {
-        const simd::OutputRange range = simd::LoadOutputRange(params.codes);
-        KERNSMITH_UNROLL
-        for (size_t i = 0; i < kRows * kVectors; i += 4) {
-          simd::Sums<int32_t> four[4];
-          KERNSMITH_UNROLL
-          for (size_t j = 0; j < 4; ++j) {
-            const size_t at = i + j < kRows * kVectors ? i + j : i;
-            const uint8_t* scales = packed_scales + at % kVectors * simd::kScaleBytes<kMode>;
-            four[j] = simd::Requantize<true>(sums[at / kVectors][at % kVectors],
-                                             simd::LoadScales<kMode>(scales));
-          }
-          results[i / 4] = simd::Narrow(four[0], four[1], four[2], four[3], range);
-        }
-      }
-      auto* output = static_cast<uint8_t*>(args.output) + row * output_stride + column;
-      const size_t rows = all_rows - row;
-      const size_t columns = args.columns - column;
-      StoreTile<kRows, kColumns>(results, rows, columns, output, output_stride);
-    }
-  }
-}
-
-// 6 rows by 16 columns. vpdpbusd sums four products.
-void qs8_gemm_6x16x4_rndnu_avx512vnni_dot(const GemmArgs& args) {
-  namespace simd = kernsmith::simd::v512;
-  constexpr size_t kRows = 6;
-  constexpr size_t kColumns = 16;
-  constexpr size_t kVectorColumns = 16;
-  constexpr size_t kVectors = kColumns / kVectorColumns;
-  constexpr auto kMode = Requantization::kRndnu;
-  const GemmOutputParams& params = *args.params;
-  const size_t output_stride = args.output_stride;
-  const size_t all_rows = args.rows.lines * args.rows.line_rows;
-  RowCursor cursor;
-  for (size_t row = 0; row < all_rows; row += kRows) {
-    const uint8_t* left[kRows];
-    TakeRows(args.rows, all_rows - row, cursor, left);
-    const void* panel = args.panels;
-    const uint32_t* steps = args.steps;
-    for (size_t column = 0; column < args.columns; column += kColumns, steps += args.steps_stride) {
-      const auto* biases = static_cast<const int32_t*>(panel);
-      simd::Sums<int32_t> sums[kRows][kVectors];
-      KERNSMITH_UNROLL
-      for (size_t r = 0; r < kRows; ++r) {
-        KERNSMITH_UNROLL
-        for (size_t v = 0; v < kVectors; ++v) {
-          sums[r][v] = simd::LoadColumns(biases + v * kVectorColumns);
-        }
-      }
-      const auto* right = reinterpret_cast<const int8_t*>(biases + kColumns);
-      const uint32_t* step = steps;
-      const uint32_t* last_step = steps + *steps;
-      do {
-        const size_t offset = *++step;
-        [[maybe_unused]] constexpr size_t g = 0;
-        KERNSMITH_UNROLL
-        for (size_t r = 0; r < kRows; ++r) {
-          const auto group = simd::BroadcastGroup(left[r] + offset);
-          KERNSMITH_UNROLL
-          for (size_t v = 0; v < kVectors; ++v) {
-            sums[r][v] = simd::AddProducts(
-                sums[r][v], group,
-                simd::LoadColumns(right + (g * kColumns + v * kVectorColumns) * 4));
-          }
-        }
-        right += kColumns * 4;
-      } while (step != last_step);
-
-      const auto* packed_scales = reinterpret_cast<const uint8_t*>(right);
-      panel = packed_scales + kVectors * simd::kScaleBytes<kMode>;
-      simd::Codes results[(kRows * kVectors + 3) / 4];
-      if (params.only_saturates) {
-        const simd::OutputRange range = simd::LoadOutputRange(SaturatingParams(params.codes));
-        KERNSMITH_UNROLL
-        for (size_t i = 0; i < kRows * kVectors; i += 4) {
-          simd::Sums<int32_t> four[4];
-          KERNSMITH_UNROLL
-          for (size_t j = 0; j < 4; ++j) {
-            const size_t at = i + j < kRows * kVectors ? i + j : i;
-            const uint8_t* scales = packed_scales + at % kVectors * simd::kScaleBytes<kMode>;
-            four[j] = simd::Requantize<false>(sums[at / kVectors][at % kVectors],
-                                              simd::LoadScales<kMode>(scales));
-          }
-          results[i / 4] = simd::Narrow(four[0], four[1], four[2], four[3], range);
-        }
-      } else {
-        const simd::OutputRange range = simd::LoadOutputRange(params.codes);
-        KERNSMITH_UNROLL
-        for (size_t i = 0; i < kRows * kVectors; i += 4) {
-          simd::Sums<int32_t> four[4];
-          KERNSMITH_UNROLL
-          for (size_t j = 0; j < 4; ++j) {
-            const size_t at = i + j < kRows * kVectors ? i + j : i;
-            const uint8_t* scales = packed_scales + at % kVectors * simd::kScaleBytes<kMode>;
-            four[j] = simd::Requantize<true>(sums[at / kVectors][at % kVectors],
-                                             simd::LoadScales<kMode>(scales));
-          }
-          results[i / 4] = simd::Narrow(four[0], four[1], four[2], four[3], range);
-        }
-      }
-      auto* output = static_cast<uint8_t*>(args.output) + row * output_stride + column;
-      const size_t rows = all_rows - row;
-      const size_t columns = args.columns - column;
-      StoreTile<kRows, kColumns>(results, rows, columns, output, output_stride);
-    }
-  }
-}
-
-// 6 rows by 16 columns. vpdpbusd sums four products.
-void qs8_gemm_6x16x4_tflite_avx512vnni_dot(const GemmArgs& args) {
-  namespace simd = kernsmith::simd::v512;
-  constexpr size_t kRows = 6;
-  constexpr size_t kColumns = 16;
-  constexpr size_t kVectorColumns = 16;
-  constexpr size_t kVectors = kColumns / kVectorColumns;
-  constexpr auto kMode = Requantization::kTflite;
-  const GemmOutputParams& params = *args.params;
-  const size_t output_stride = args.output_stride;
-  const size_t all_rows = args.rows.lines * args.rows.line_rows;
-  RowCursor cursor;
-  for (size_t row = 0; row < all_rows; row += kRows) {
-    const uint8_t* left[kRows];
-    TakeRows(args.rows, all_rows - row, cursor, left);
-    const void* panel = args.panels;
-    const uint32_t* steps = args.steps;
-    for (size_t column = 0; column < args.columns; column += kColumns, steps += args.steps_stride) {
-      const auto* biases = static_cast<const int32_t*>(panel);
-      simd::Sums<int32_t> sums[kRows][kVectors];
-      KERNSMITH_UNROLL
-      for (size_t r = 0; r < kRows; ++r) {
-        KERNSMITH_UNROLL
-        for (size_t v = 0; v < kVectors; ++v) {
-          sums[r][v] = simd::LoadColumns(biases + v * kVectorColumns);
-        }
-      }
-      const auto* right = reinterpret_cast<const int8_t*>(biases + kColumns);
-      const uint32_t* step = steps;
-      const uint32_t* last_step = steps + *steps;
-      do {
-        const size_t offset = *++step;
-        [[maybe_unused]] constexpr size_t g = 0;
-        KERNSMITH_UNROLL
-        for (size_t r = 0; r < kRows; ++r) {
-          const auto group = simd::BroadcastGroup(left[r] + offset);
-          KERNSMITH_UNROLL
-          for (size_t v = 0; v < kVectors; ++v) {
-            sums[r][v] = simd::AddProducts(
-                sums[r][v], group,
-                simd::LoadColumns(right + (g * kColumns + v * kVectorColumns) * 4));
-          }
-        }
-        right += kColumns * 4;
-      } while (step != last_step);
-
-      const auto* packed_scales = reinterpret_cast<const uint8_t*>(right);
-      panel = packed_scales + kVectors * simd::kScaleBytes<kMode>;
-      simd::Codes results[(kRows * kVectors + 3) / 4];
-      if (params.only_saturates) {
-        const simd::OutputRange range = simd::LoadOutputRange(SaturatingParams(params.codes));
-        KERNSMITH_UNROLL
-        for (size_t i = 0; i < kRows * kVectors; i += 4) {
-          simd::Sums<int32_t> four[4];
-          KERNSMITH_UNROLL
-          for (size_t j = 0; j < 4; ++j) {
-            const size_t at = i + j < kRows * kVectors ? i + j : i;
-            const uint8_t* scales = packed_scales + at % kVectors * simd::kScaleBytes<kMode>;
-            four[j] = simd::Requantize<false>(sums[at / kVectors][at % kVectors],
-                                              simd::LoadScales<kMode>(scales));
-          }
-          results[i / 4] = simd::Narrow(four[0], four[1], four[2], four[3], range);
-        }
-      } else {
-        const simd::OutputRange range = simd::LoadOutputRange(params.codes);
-        KERNSMITH_UNROLL
-        for (size_t i = 0; i < kRows * kVectors; i += 4) {
-          simd::Sums<int32_t> four[4];
-          KERNSMITH_UNROLL
-          for (size_t j = 0; j < 4; ++j) {
-            const size_t at = i + j < kRows * kVectors ? i + j : i;
-            const uint8_t* scales = packed_scales + at % kVectors * simd::kScaleBytes<kMode>;
-            four[j] = simd::Requantize<true>(sums[at / kVectors][at % kVectors],
-                                             simd::LoadScales<kMode>(scales));
-          }
-          results[i / 4] = simd::Narrow(four[0], four[1], four[2], four[3], range);
-        }
-      }
-      auto* output = static_cast<uint8_t*>(args.output) + row * output_stride + column;
-      const size_t rows = all_rows - row;
-      const size_t columns = args.columns - column;
-      StoreTile<kRows, kColumns>(results, rows, columns, output, output_stride);
-    }
-  }
-}
-
 // 8 rows by 16 columns. vpdpbusd sums four products.
 void qs8_gemm_8x16x4_fp32_avx512vnni_dot(const GemmArgs& args) {
-  namespace simd = kernsmith::simd::v512;
   constexpr size_t kRows = 8;
   constexpr size_t kColumns = 16;
   constexpr size_t kVectorColumns = 16;
   constexpr size_t kVectors = kColumns / kVectorColumns;
-  constexpr auto kMode = Requantization::kFp32;
+  constexpr size_t kTotals = 8;
+  [[maybe_unused]] constexpr size_t kStageVectors = 1;
   const GemmOutputParams& params = *args.params;
   const size_t output_stride = args.output_stride;
-  const size_t all_rows = args.rows.lines * args.rows.line_rows;
-  RowCursor cursor;
-  for (size_t row = 0; row < all_rows; row += kRows) {
+  auto* row_output = static_cast<uint8_t*>(args.output);
+  for (RowCursor cursor = {.remaining = args.rows.lines * args.rows.line_rows};
+       cursor.remaining != 0;) {
+    const size_t rows = cursor.remaining < kRows ? cursor.remaining : kRows;
+    // A tile is whole if this many columns remain.
+    const size_t whole_from = rows == kRows ? kColumns : SIZE_MAX;
     const uint8_t* left[kRows];
-    TakeRows(args.rows, all_rows - row, cursor, left);
-    const void* panel = args.panels;
-    const uint32_t* steps = args.steps;
-    for (size_t column = 0; column < args.columns; column += kColumns, steps += args.steps_stride) {
-      const auto* biases = static_cast<const int32_t*>(panel);
-      simd::Sums<int32_t> sums[kRows][kVectors];
-      KERNSMITH_UNROLL
-      for (size_t r = 0; r < kRows; ++r) {
-        KERNSMITH_UNROLL
-        for (size_t v = 0; v < kVectors; ++v) {
-          sums[r][v] = simd::LoadColumns(biases + v * kVectorColumns);
-        }
-      }
-      const auto* right = reinterpret_cast<const int8_t*>(biases + kColumns);
-      const uint32_t* step = steps;
-      const uint32_t* last_step = steps + *steps;
-      do {
-        const size_t offset = *++step;
-        [[maybe_unused]] constexpr size_t g = 0;
+    size_t tiles = TakeStrip(args.rows, cursor, left);
+    // Moving one offset is cheaper than moving every row's pointer.
+    for (size_t tile_offset = 0;; tile_offset += kRows * args.rows.row_stride) {
+      const void* panel = args.panels;
+      const uint32_t* steps = args.steps;
+      auto* output = row_output;
+      for (size_t columns = args.columns;;
+           columns -= kColumns, output += kColumns, steps += args.steps_stride) {
+        const auto* biases = static_cast<const int32_t*>(panel);
+        simd::Sums<int32_t> sums[kRows][kVectors];
         KERNSMITH_UNROLL
         for (size_t r = 0; r < kRows; ++r) {
-          const auto group = simd::BroadcastGroup(left[r] + offset);
           KERNSMITH_UNROLL
           for (size_t v = 0; v < kVectors; ++v) {
-            sums[r][v] = simd::AddProducts(
-                sums[r][v], group,
-                simd::LoadColumns(right + (g * kColumns + v * kVectorColumns) * 4));
+            sums[r][v] = simd::LoadColumns(biases + v * kVectorColumns);
           }
         }
-        right += kColumns * 4;
-      } while (step != last_step);
+        const auto* right = reinterpret_cast<const int8_t*>(biases + 16);
+        const uint32_t* step = steps;
+        const uint32_t* last_step = steps + *steps;
+        do {
+          const size_t offset = OpaqueSum(tile_offset, *++step);
+          [[maybe_unused]] constexpr size_t g = 0;
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; ++r) {
+            const auto group = simd::BroadcastGroup(left[r] + offset);
+            KERNSMITH_UNROLL
+            for (size_t v = 0; v < kVectors; ++v) {
+              sums[r][v] = simd::AddProducts(
+                  sums[r][v], group,
+                  simd::LoadColumns(right + (g * kColumns + v * kVectorColumns) * 4));
+            }
+          }
+          right += kColumns * 4;
+        } while (step != last_step);
 
-      const auto* packed_scales = reinterpret_cast<const uint8_t*>(right);
-      panel = packed_scales + kVectors * simd::kScaleBytes<kMode>;
-      simd::Codes results[(kRows * kVectors + 3) / 4];
-      if (params.only_saturates) {
-        const simd::OutputRange range = simd::LoadOutputRange(SaturatingParams(params.codes));
+        simd::Sums<int32_t> totals[kTotals];
         KERNSMITH_UNROLL
-        for (size_t i = 0; i < kRows * kVectors; i += 4) {
-          simd::Sums<int32_t> four[4];
-          KERNSMITH_UNROLL
-          for (size_t j = 0; j < 4; ++j) {
-            const size_t at = i + j < kRows * kVectors ? i + j : i;
-            const uint8_t* scales = packed_scales + at % kVectors * simd::kScaleBytes<kMode>;
-            four[j] = simd::Requantize<false>(sums[at / kVectors][at % kVectors],
-                                              simd::LoadScales<kMode>(scales));
-          }
-          results[i / 4] = simd::Narrow(four[0], four[1], four[2], four[3], range);
+        for (size_t i = 0; i < kTotals; ++i) {
+          totals[i] = sums[i / kVectors][i % kVectors];
         }
-      } else {
-        const simd::OutputRange range = simd::LoadOutputRange(params.codes);
-        KERNSMITH_UNROLL
-        for (size_t i = 0; i < kRows * kVectors; i += 4) {
-          simd::Sums<int32_t> four[4];
+        constexpr auto kMode = Requantization::kFp32;
+        const auto* packed_scales = reinterpret_cast<const uint8_t*>(right);
+        panel = packed_scales + kStageVectors * kScaleBytes<kMode>;
+        Codes results[(kTotals + 3) / 4];
+        if (params.only_saturates) {
+          const OutputRange range = LoadOutputRange(SaturatingParams(params.codes));
           KERNSMITH_UNROLL
-          for (size_t j = 0; j < 4; ++j) {
-            const size_t at = i + j < kRows * kVectors ? i + j : i;
-            const uint8_t* scales = packed_scales + at % kVectors * simd::kScaleBytes<kMode>;
-            four[j] = simd::Requantize<true>(sums[at / kVectors][at % kVectors],
-                                             simd::LoadScales<kMode>(scales));
+          for (size_t i = 0; i < kTotals; i += 4) {
+            Sums<int32_t> four[4];
+            KERNSMITH_UNROLL
+            for (size_t j = 0; j < 4; ++j) {
+              const size_t at = i + j < kTotals ? i + j : i;
+              const uint8_t* scales = packed_scales + at % kStageVectors * kScaleBytes<kMode>;
+              four[j] = RequantizeRectified(totals[at], LoadScales<kMode>(scales));
+            }
+            results[i / 4] = Narrow(four[0], four[1], four[2], four[3], range);
           }
-          results[i / 4] = simd::Narrow(four[0], four[1], four[2], four[3], range);
+        } else {
+          const OutputRange range = LoadOutputRange(params.codes);
+          KERNSMITH_UNROLL
+          for (size_t i = 0; i < kTotals; i += 4) {
+            Sums<int32_t> four[4];
+            KERNSMITH_UNROLL
+            for (size_t j = 0; j < 4; ++j) {
+              const size_t at = i + j < kTotals ? i + j : i;
+              const uint8_t* scales = packed_scales + at % kStageVectors * kScaleBytes<kMode>;
+              four[j] = Requantize(totals[at], LoadScales<kMode>(scales));
+            }
+            results[i / 4] = Narrow(four[0], four[1], four[2], four[3], range);
+          }
         }
+        if (columns >= whole_from) [[likely]] {
+          StoreTile<kRows, kColumns>(results, output, output_stride);
+        } else {
+          StoreCorner<kColumns>(results, rows, columns, output, output_stride);
+        }
+        if (columns <= kColumns) break;
       }
-      auto* output = static_cast<uint8_t*>(args.output) + row * output_stride + column;
-      const size_t rows = all_rows - row;
-      const size_t columns = args.columns - column;
-      StoreTile<kRows, kColumns>(results, rows, columns, output, output_stride);
+      row_output += kRows * output_stride;
+      if (--tiles == 0) break;
     }
   }
 }
 
 // 8 rows by 16 columns. vpdpbusd sums four products.
 void qs8_gemm_8x16x4_rndnu_avx512vnni_dot(const GemmArgs& args) {
-  namespace simd = kernsmith::simd::v512;
   constexpr size_t kRows = 8;
   constexpr size_t kColumns = 16;
   constexpr size_t kVectorColumns = 16;
   constexpr size_t kVectors = kColumns / kVectorColumns;
-  constexpr auto kMode = Requantization::kRndnu;
+  constexpr size_t kTotals = 8;
+  [[maybe_unused]] constexpr size_t kStageVectors = 1;
   const GemmOutputParams& params = *args.params;
   const size_t output_stride = args.output_stride;
-  const size_t all_rows = args.rows.lines * args.rows.line_rows;
-  RowCursor cursor;
-  for (size_t row = 0; row < all_rows; row += kRows) {
+  auto* row_output = static_cast<uint8_t*>(args.output);
+  for (RowCursor cursor = {.remaining = args.rows.lines * args.rows.line_rows};
+       cursor.remaining != 0;) {
+    const size_t rows = cursor.remaining < kRows ? cursor.remaining : kRows;
+    // A tile is whole if this many columns remain.
+    const size_t whole_from = rows == kRows ? kColumns : SIZE_MAX;
     const uint8_t* left[kRows];
-    TakeRows(args.rows, all_rows - row, cursor, left);
-    const void* panel = args.panels;
-    const uint32_t* steps = args.steps;
-    for (size_t column = 0; column < args.columns; column += kColumns, steps += args.steps_stride) {
-      const auto* biases = static_cast<const int32_t*>(panel);
-      simd::Sums<int32_t> sums[kRows][kVectors];
-      KERNSMITH_UNROLL
-      for (size_t r = 0; r < kRows; ++r) {
-        KERNSMITH_UNROLL
-        for (size_t v = 0; v < kVectors; ++v) {
-          sums[r][v] = simd::LoadColumns(biases + v * kVectorColumns);
-        }
-      }
-      const auto* right = reinterpret_cast<const int8_t*>(biases + kColumns);
-      const uint32_t* step = steps;
-      const uint32_t* last_step = steps + *steps;
-      do {
-        const size_t offset = *++step;
-        [[maybe_unused]] constexpr size_t g = 0;
+    size_t tiles = TakeStrip(args.rows, cursor, left);
+    // Moving one offset is cheaper than moving every row's pointer.
+    for (size_t tile_offset = 0;; tile_offset += kRows * args.rows.row_stride) {
+      const void* panel = args.panels;
+      const uint32_t* steps = args.steps;
+      auto* output = row_output;
+      for (size_t columns = args.columns;;
+           columns -= kColumns, output += kColumns, steps += args.steps_stride) {
+        const auto* biases = static_cast<const int32_t*>(panel);
+        simd::Sums<int32_t> sums[kRows][kVectors];
         KERNSMITH_UNROLL
         for (size_t r = 0; r < kRows; ++r) {
-          const auto group = simd::BroadcastGroup(left[r] + offset);
           KERNSMITH_UNROLL
           for (size_t v = 0; v < kVectors; ++v) {
-            sums[r][v] = simd::AddProducts(
-                sums[r][v], group,
-                simd::LoadColumns(right + (g * kColumns + v * kVectorColumns) * 4));
+            sums[r][v] = simd::LoadColumns(biases + v * kVectorColumns);
           }
         }
-        right += kColumns * 4;
-      } while (step != last_step);
+        const auto* right = reinterpret_cast<const int8_t*>(biases + 16);
+        const uint32_t* step = steps;
+        const uint32_t* last_step = steps + *steps;
+        do {
+          const size_t offset = OpaqueSum(tile_offset, *++step);
+          [[maybe_unused]] constexpr size_t g = 0;
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; ++r) {
+            const auto group = simd::BroadcastGroup(left[r] + offset);
+            KERNSMITH_UNROLL
+            for (size_t v = 0; v < kVectors; ++v) {
+              sums[r][v] = simd::AddProducts(
+                  sums[r][v], group,
+                  simd::LoadColumns(right + (g * kColumns + v * kVectorColumns) * 4));
+            }
+          }
+          right += kColumns * 4;
+        } while (step != last_step);
 
-      const auto* packed_scales = reinterpret_cast<const uint8_t*>(right);
-      panel = packed_scales + kVectors * simd::kScaleBytes<kMode>;
-      simd::Codes results[(kRows * kVectors + 3) / 4];
-      if (params.only_saturates) {
-        const simd::OutputRange range = simd::LoadOutputRange(SaturatingParams(params.codes));
+        simd::Sums<int32_t> totals[kTotals];
         KERNSMITH_UNROLL
-        for (size_t i = 0; i < kRows * kVectors; i += 4) {
-          simd::Sums<int32_t> four[4];
-          KERNSMITH_UNROLL
-          for (size_t j = 0; j < 4; ++j) {
-            const size_t at = i + j < kRows * kVectors ? i + j : i;
-            const uint8_t* scales = packed_scales + at % kVectors * simd::kScaleBytes<kMode>;
-            four[j] = simd::Requantize<false>(sums[at / kVectors][at % kVectors],
-                                              simd::LoadScales<kMode>(scales));
-          }
-          results[i / 4] = simd::Narrow(four[0], four[1], four[2], four[3], range);
+        for (size_t i = 0; i < kTotals; ++i) {
+          totals[i] = sums[i / kVectors][i % kVectors];
         }
-      } else {
-        const simd::OutputRange range = simd::LoadOutputRange(params.codes);
-        KERNSMITH_UNROLL
-        for (size_t i = 0; i < kRows * kVectors; i += 4) {
-          simd::Sums<int32_t> four[4];
+        constexpr auto kMode = Requantization::kRndnu;
+        const auto* packed_scales = reinterpret_cast<const uint8_t*>(right);
+        panel = packed_scales + kStageVectors * kScaleBytes<kMode>;
+        Codes results[(kTotals + 3) / 4];
+        if (params.only_saturates) {
+          const OutputRange range = LoadOutputRange(SaturatingParams(params.codes));
           KERNSMITH_UNROLL
-          for (size_t j = 0; j < 4; ++j) {
-            const size_t at = i + j < kRows * kVectors ? i + j : i;
-            const uint8_t* scales = packed_scales + at % kVectors * simd::kScaleBytes<kMode>;
-            four[j] = simd::Requantize<true>(sums[at / kVectors][at % kVectors],
-                                             simd::LoadScales<kMode>(scales));
+          for (size_t i = 0; i < kTotals; i += 4) {
+            Sums<int32_t> four[4];
+            KERNSMITH_UNROLL
+            for (size_t j = 0; j < 4; ++j) {
+              const size_t at = i + j < kTotals ? i + j : i;
+              const uint8_t* scales = packed_scales + at % kStageVectors * kScaleBytes<kMode>;
+              four[j] = RequantizeRectified(totals[at], LoadScales<kMode>(scales));
+            }
+            results[i / 4] = Narrow(four[0], four[1], four[2], four[3], range);
           }
-          results[i / 4] = simd::Narrow(four[0], four[1], four[2], four[3], range);
+        } else {
+          const OutputRange range = LoadOutputRange(params.codes);
+          KERNSMITH_UNROLL
+          for (size_t i = 0; i < kTotals; i += 4) {
+            Sums<int32_t> four[4];
+            KERNSMITH_UNROLL
+            for (size_t j = 0; j < 4; ++j) {
+              const size_t at = i + j < kTotals ? i + j : i;
+              const uint8_t* scales = packed_scales + at % kStageVectors * kScaleBytes<kMode>;
+              four[j] = Requantize(totals[at], LoadScales<kMode>(scales));
+            }
+            results[i / 4] = Narrow(four[0], four[1], four[2], four[3], range);
+          }
         }
+        if (columns >= whole_from) [[likely]] {
+          StoreTile<kRows, kColumns>(results, output, output_stride);
+        } else {
+          StoreCorner<kColumns>(results, rows, columns, output, output_stride);
+        }
+        if (columns <= kColumns) break;
       }
-      auto* output = static_cast<uint8_t*>(args.output) + row * output_stride + column;
-      const size_t rows = all_rows - row;
-      const size_t columns = args.columns - column;
-      StoreTile<kRows, kColumns>(results, rows, columns, output, output_stride);
+      row_output += kRows * output_stride;
+      if (--tiles == 0) break;
     }
   }
 }
 
 // 8 rows by 16 columns. vpdpbusd sums four products.
 void qs8_gemm_8x16x4_tflite_avx512vnni_dot(const GemmArgs& args) {
-  namespace simd = kernsmith::simd::v512;
   constexpr size_t kRows = 8;
   constexpr size_t kColumns = 16;
   constexpr size_t kVectorColumns = 16;
   constexpr size_t kVectors = kColumns / kVectorColumns;
-  constexpr auto kMode = Requantization::kTflite;
+  constexpr size_t kTotals = 8;
+  [[maybe_unused]] constexpr size_t kStageVectors = 1;
   const GemmOutputParams& params = *args.params;
   const size_t output_stride = args.output_stride;
-  const size_t all_rows = args.rows.lines * args.rows.line_rows;
-  RowCursor cursor;
-  for (size_t row = 0; row < all_rows; row += kRows) {
+  auto* row_output = static_cast<uint8_t*>(args.output);
+  for (RowCursor cursor = {.remaining = args.rows.lines * args.rows.line_rows};
+       cursor.remaining != 0;) {
+    const size_t rows = cursor.remaining < kRows ? cursor.remaining : kRows;
+    // A tile is whole if this many columns remain.
+    const size_t whole_from = rows == kRows ? kColumns : SIZE_MAX;
     const uint8_t* left[kRows];
-    TakeRows(args.rows, all_rows - row, cursor, left);
-    const void* panel = args.panels;
-    const uint32_t* steps = args.steps;
-    for (size_t column = 0; column < args.columns; column += kColumns, steps += args.steps_stride) {
-      const auto* biases = static_cast<const int32_t*>(panel);
-      simd::Sums<int32_t> sums[kRows][kVectors];
-      KERNSMITH_UNROLL
-      for (size_t r = 0; r < kRows; ++r) {
-        KERNSMITH_UNROLL
-        for (size_t v = 0; v < kVectors; ++v) {
-          sums[r][v] = simd::LoadColumns(biases + v * kVectorColumns);
-        }
-      }
-      const auto* right = reinterpret_cast<const int8_t*>(biases + kColumns);
-      const uint32_t* step = steps;
-      const uint32_t* last_step = steps + *steps;
-      do {
-        const size_t offset = *++step;
-        [[maybe_unused]] constexpr size_t g = 0;
+    size_t tiles = TakeStrip(args.rows, cursor, left);
+    // Moving one offset is cheaper than moving every row's pointer.
+    for (size_t tile_offset = 0;; tile_offset += kRows * args.rows.row_stride) {
+      const void* panel = args.panels;
+      const uint32_t* steps = args.steps;
+      auto* output = row_output;
+      for (size_t columns = args.columns;;
+           columns -= kColumns, output += kColumns, steps += args.steps_stride) {
+        const auto* biases = static_cast<const int32_t*>(panel);
+        simd::Sums<int32_t> sums[kRows][kVectors];
         KERNSMITH_UNROLL
         for (size_t r = 0; r < kRows; ++r) {
-          const auto group = simd::BroadcastGroup(left[r] + offset);
           KERNSMITH_UNROLL
           for (size_t v = 0; v < kVectors; ++v) {
-            sums[r][v] = simd::AddProducts(
-                sums[r][v], group,
-                simd::LoadColumns(right + (g * kColumns + v * kVectorColumns) * 4));
+            sums[r][v] = simd::LoadColumns(biases + v * kVectorColumns);
           }
         }
-        right += kColumns * 4;
-      } while (step != last_step);
+        const auto* right = reinterpret_cast<const int8_t*>(biases + 16);
+        const uint32_t* step = steps;
+        const uint32_t* last_step = steps + *steps;
+        do {
+          const size_t offset = OpaqueSum(tile_offset, *++step);
+          [[maybe_unused]] constexpr size_t g = 0;
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; ++r) {
+            const auto group = simd::BroadcastGroup(left[r] + offset);
+            KERNSMITH_UNROLL
+            for (size_t v = 0; v < kVectors; ++v) {
+              sums[r][v] = simd::AddProducts(
+                  sums[r][v], group,
+                  simd::LoadColumns(right + (g * kColumns + v * kVectorColumns) * 4));
+            }
+          }
+          right += kColumns * 4;
+        } while (step != last_step);
 
-      const auto* packed_scales = reinterpret_cast<const uint8_t*>(right);
-      panel = packed_scales + kVectors * simd::kScaleBytes<kMode>;
-      simd::Codes results[(kRows * kVectors + 3) / 4];
-      if (params.only_saturates) {
-        const simd::OutputRange range = simd::LoadOutputRange(SaturatingParams(params.codes));
+        simd::Sums<int32_t> totals[kTotals];
         KERNSMITH_UNROLL
-        for (size_t i = 0; i < kRows * kVectors; i += 4) {
-          simd::Sums<int32_t> four[4];
-          KERNSMITH_UNROLL
-          for (size_t j = 0; j < 4; ++j) {
-            const size_t at = i + j < kRows * kVectors ? i + j : i;
-            const uint8_t* scales = packed_scales + at % kVectors * simd::kScaleBytes<kMode>;
-            four[j] = simd::Requantize<false>(sums[at / kVectors][at % kVectors],
-                                              simd::LoadScales<kMode>(scales));
-          }
-          results[i / 4] = simd::Narrow(four[0], four[1], four[2], four[3], range);
+        for (size_t i = 0; i < kTotals; ++i) {
+          totals[i] = sums[i / kVectors][i % kVectors];
         }
-      } else {
-        const simd::OutputRange range = simd::LoadOutputRange(params.codes);
-        KERNSMITH_UNROLL
-        for (size_t i = 0; i < kRows * kVectors; i += 4) {
-          simd::Sums<int32_t> four[4];
+        constexpr auto kMode = Requantization::kTflite;
+        const auto* packed_scales = reinterpret_cast<const uint8_t*>(right);
+        panel = packed_scales + kStageVectors * kScaleBytes<kMode>;
+        Codes results[(kTotals + 3) / 4];
+        if (params.only_saturates) {
+          const OutputRange range = LoadOutputRange(SaturatingParams(params.codes));
           KERNSMITH_UNROLL
-          for (size_t j = 0; j < 4; ++j) {
-            const size_t at = i + j < kRows * kVectors ? i + j : i;
-            const uint8_t* scales = packed_scales + at % kVectors * simd::kScaleBytes<kMode>;
-            four[j] = simd::Requantize<true>(sums[at / kVectors][at % kVectors],
-                                             simd::LoadScales<kMode>(scales));
+          for (size_t i = 0; i < kTotals; i += 4) {
+            Sums<int32_t> four[4];
+            KERNSMITH_UNROLL
+            for (size_t j = 0; j < 4; ++j) {
+              const size_t at = i + j < kTotals ? i + j : i;
+              const uint8_t* scales = packed_scales + at % kStageVectors * kScaleBytes<kMode>;
+              four[j] = RequantizeRectified(totals[at], LoadScales<kMode>(scales));
+            }
+            results[i / 4] = Narrow(four[0], four[1], four[2], four[3], range);
           }
-          results[i / 4] = simd::Narrow(four[0], four[1], four[2], four[3], range);
+        } else {
+          const OutputRange range = LoadOutputRange(params.codes);
+          KERNSMITH_UNROLL
+          for (size_t i = 0; i < kTotals; i += 4) {
+            Sums<int32_t> four[4];
+            KERNSMITH_UNROLL
+            for (size_t j = 0; j < 4; ++j) {
+              const size_t at = i + j < kTotals ? i + j : i;
+              const uint8_t* scales = packed_scales + at % kStageVectors * kScaleBytes<kMode>;
+              four[j] = Requantize(totals[at], LoadScales<kMode>(scales));
+            }
+            results[i / 4] = Narrow(four[0], four[1], four[2], four[3], range);
+          }
         }
+        if (columns >= whole_from) [[likely]] {
+          StoreTile<kRows, kColumns>(results, output, output_stride);
+        } else {
+          StoreCorner<kColumns>(results, rows, columns, output, output_stride);
+        }
+        if (columns <= kColumns) break;
       }
-      auto* output = static_cast<uint8_t*>(args.output) + row * output_stride + column;
-      const size_t rows = all_rows - row;
-      const size_t columns = args.columns - column;
-      StoreTile<kRows, kColumns>(results, rows, columns, output, output_stride);
+      row_output += kRows * output_stride;
+      if (--tiles == 0) break;
+    }
+  }
+}
+
+// 6 rows by 32 columns. vpdpbusd sums four products.
+void qs8_gemm_6x32x4_fp32_avx512vnni_dot(const GemmArgs& args) {
+  constexpr size_t kRows = 6;
+  constexpr size_t kColumns = 32;
+  constexpr size_t kVectorColumns = 16;
+  constexpr size_t kVectors = kColumns / kVectorColumns;
+  constexpr size_t kTotals = 12;
+  [[maybe_unused]] constexpr size_t kStageVectors = 2;
+  const GemmOutputParams& params = *args.params;
+  const size_t output_stride = args.output_stride;
+  auto* row_output = static_cast<uint8_t*>(args.output);
+  for (RowCursor cursor = {.remaining = args.rows.lines * args.rows.line_rows};
+       cursor.remaining != 0;) {
+    const size_t rows = cursor.remaining < kRows ? cursor.remaining : kRows;
+    // A tile is whole if this many columns remain.
+    const size_t whole_from = rows == kRows ? kColumns : SIZE_MAX;
+    const uint8_t* left[kRows];
+    size_t tiles = TakeStrip(args.rows, cursor, left);
+    // Moving one offset is cheaper than moving every row's pointer.
+    for (size_t tile_offset = 0;; tile_offset += kRows * args.rows.row_stride) {
+      const void* panel = args.panels;
+      const uint32_t* steps = args.steps;
+      auto* output = row_output;
+      for (size_t columns = args.columns;;
+           columns -= kColumns, output += kColumns, steps += args.steps_stride) {
+        const auto* biases = static_cast<const int32_t*>(panel);
+        simd::Sums<int32_t> sums[kRows][kVectors];
+        KERNSMITH_UNROLL
+        for (size_t r = 0; r < kRows; ++r) {
+          KERNSMITH_UNROLL
+          for (size_t v = 0; v < kVectors; ++v) {
+            sums[r][v] = simd::LoadColumns(biases + v * kVectorColumns);
+          }
+        }
+        const auto* right = reinterpret_cast<const int8_t*>(biases + 32);
+        const uint32_t* step = steps;
+        const uint32_t* last_step = steps + *steps;
+        do {
+          const size_t offset = OpaqueSum(tile_offset, *++step);
+          [[maybe_unused]] constexpr size_t g = 0;
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; ++r) {
+            const auto group = simd::BroadcastGroup(left[r] + offset);
+            KERNSMITH_UNROLL
+            for (size_t v = 0; v < kVectors; ++v) {
+              sums[r][v] = simd::AddProducts(
+                  sums[r][v], group,
+                  simd::LoadColumns(right + (g * kColumns + v * kVectorColumns) * 4));
+            }
+          }
+          right += kColumns * 4;
+        } while (step != last_step);
+
+        simd::Sums<int32_t> totals[kTotals];
+        KERNSMITH_UNROLL
+        for (size_t i = 0; i < kTotals; ++i) {
+          totals[i] = sums[i / kVectors][i % kVectors];
+        }
+        constexpr auto kMode = Requantization::kFp32;
+        const auto* packed_scales = reinterpret_cast<const uint8_t*>(right);
+        panel = packed_scales + kStageVectors * kScaleBytes<kMode>;
+        Codes results[(kTotals + 3) / 4];
+        if (params.only_saturates) {
+          const OutputRange range = LoadOutputRange(SaturatingParams(params.codes));
+          KERNSMITH_UNROLL
+          for (size_t i = 0; i < kTotals; i += 4) {
+            Sums<int32_t> four[4];
+            KERNSMITH_UNROLL
+            for (size_t j = 0; j < 4; ++j) {
+              const size_t at = i + j < kTotals ? i + j : i;
+              const uint8_t* scales = packed_scales + at % kStageVectors * kScaleBytes<kMode>;
+              four[j] = RequantizeRectified(totals[at], LoadScales<kMode>(scales));
+            }
+            results[i / 4] = Narrow(four[0], four[1], four[2], four[3], range);
+          }
+        } else {
+          const OutputRange range = LoadOutputRange(params.codes);
+          KERNSMITH_UNROLL
+          for (size_t i = 0; i < kTotals; i += 4) {
+            Sums<int32_t> four[4];
+            KERNSMITH_UNROLL
+            for (size_t j = 0; j < 4; ++j) {
+              const size_t at = i + j < kTotals ? i + j : i;
+              const uint8_t* scales = packed_scales + at % kStageVectors * kScaleBytes<kMode>;
+              four[j] = Requantize(totals[at], LoadScales<kMode>(scales));
+            }
+            results[i / 4] = Narrow(four[0], four[1], four[2], four[3], range);
+          }
+        }
+        if (columns >= whole_from) [[likely]] {
+          StoreTile<kRows, kColumns>(results, output, output_stride);
+        } else {
+          StoreCorner<kColumns>(results, rows, columns, output, output_stride);
+        }
+        if (columns <= kColumns) break;
+      }
+      row_output += kRows * output_stride;
+      if (--tiles == 0) break;
+    }
+  }
+}
+
+// 6 rows by 32 columns. vpdpbusd sums four products.
+void qs8_gemm_6x32x4_rndnu_avx512vnni_dot(const GemmArgs& args) {
+  constexpr size_t kRows = 6;
+  constexpr size_t kColumns = 32;
+  constexpr size_t kVectorColumns = 16;
+  constexpr size_t kVectors = kColumns / kVectorColumns;
+  constexpr size_t kTotals = 12;
+  [[maybe_unused]] constexpr size_t kStageVectors = 2;
+  const GemmOutputParams& params = *args.params;
+  const size_t output_stride = args.output_stride;
+  auto* row_output = static_cast<uint8_t*>(args.output);
+  for (RowCursor cursor = {.remaining = args.rows.lines * args.rows.line_rows};
+       cursor.remaining != 0;) {
+    const size_t rows = cursor.remaining < kRows ? cursor.remaining : kRows;
+    // A tile is whole if this many columns remain.
+    const size_t whole_from = rows == kRows ? kColumns : SIZE_MAX;
+    const uint8_t* left[kRows];
+    size_t tiles = TakeStrip(args.rows, cursor, left);
+    // Moving one offset is cheaper than moving every row's pointer.
+    for (size_t tile_offset = 0;; tile_offset += kRows * args.rows.row_stride) {
+      const void* panel = args.panels;
+      const uint32_t* steps = args.steps;
+      auto* output = row_output;
+      for (size_t columns = args.columns;;
+           columns -= kColumns, output += kColumns, steps += args.steps_stride) {
+        const auto* biases = static_cast<const int32_t*>(panel);
+        simd::Sums<int32_t> sums[kRows][kVectors];
+        KERNSMITH_UNROLL
+        for (size_t r = 0; r < kRows; ++r) {
+          KERNSMITH_UNROLL
+          for (size_t v = 0; v < kVectors; ++v) {
+            sums[r][v] = simd::LoadColumns(biases + v * kVectorColumns);
+          }
+        }
+        const auto* right = reinterpret_cast<const int8_t*>(biases + 32);
+        const uint32_t* step = steps;
+        const uint32_t* last_step = steps + *steps;
+        do {
+          const size_t offset = OpaqueSum(tile_offset, *++step);
+          [[maybe_unused]] constexpr size_t g = 0;
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; ++r) {
+            const auto group = simd::BroadcastGroup(left[r] + offset);
+            KERNSMITH_UNROLL
+            for (size_t v = 0; v < kVectors; ++v) {
+              sums[r][v] = simd::AddProducts(
+                  sums[r][v], group,
+                  simd::LoadColumns(right + (g * kColumns + v * kVectorColumns) * 4));
+            }
+          }
+          right += kColumns * 4;
+        } while (step != last_step);
+
+        simd::Sums<int32_t> totals[kTotals];
+        KERNSMITH_UNROLL
+        for (size_t i = 0; i < kTotals; ++i) {
+          totals[i] = sums[i / kVectors][i % kVectors];
+        }
+        constexpr auto kMode = Requantization::kRndnu;
+        const auto* packed_scales = reinterpret_cast<const uint8_t*>(right);
+        panel = packed_scales + kStageVectors * kScaleBytes<kMode>;
+        Codes results[(kTotals + 3) / 4];
+        if (params.only_saturates) {
+          const OutputRange range = LoadOutputRange(SaturatingParams(params.codes));
+          KERNSMITH_UNROLL
+          for (size_t i = 0; i < kTotals; i += 4) {
+            Sums<int32_t> four[4];
+            KERNSMITH_UNROLL
+            for (size_t j = 0; j < 4; ++j) {
+              const size_t at = i + j < kTotals ? i + j : i;
+              const uint8_t* scales = packed_scales + at % kStageVectors * kScaleBytes<kMode>;
+              four[j] = RequantizeRectified(totals[at], LoadScales<kMode>(scales));
+            }
+            results[i / 4] = Narrow(four[0], four[1], four[2], four[3], range);
+          }
+        } else {
+          const OutputRange range = LoadOutputRange(params.codes);
+          KERNSMITH_UNROLL
+          for (size_t i = 0; i < kTotals; i += 4) {
+            Sums<int32_t> four[4];
+            KERNSMITH_UNROLL
+            for (size_t j = 0; j < 4; ++j) {
+              const size_t at = i + j < kTotals ? i + j : i;
+              const uint8_t* scales = packed_scales + at % kStageVectors * kScaleBytes<kMode>;
+              four[j] = Requantize(totals[at], LoadScales<kMode>(scales));
+            }
+            results[i / 4] = Narrow(four[0], four[1], four[2], four[3], range);
+          }
+        }
+        if (columns >= whole_from) [[likely]] {
+          StoreTile<kRows, kColumns>(results, output, output_stride);
+        } else {
+          StoreCorner<kColumns>(results, rows, columns, output, output_stride);
+        }
+        if (columns <= kColumns) break;
+      }
+      row_output += kRows * output_stride;
+      if (--tiles == 0) break;
+    }
+  }
+}
+
+// 6 rows by 32 columns. vpdpbusd sums four products.
+void qs8_gemm_6x32x4_tflite_avx512vnni_dot(const GemmArgs& args) {
+  constexpr size_t kRows = 6;
+  constexpr size_t kColumns = 32;
+  constexpr size_t kVectorColumns = 16;
+  constexpr size_t kVectors = kColumns / kVectorColumns;
+  constexpr size_t kTotals = 12;
+  [[maybe_unused]] constexpr size_t kStageVectors = 2;
+  const GemmOutputParams& params = *args.params;
+  const size_t output_stride = args.output_stride;
+  auto* row_output = static_cast<uint8_t*>(args.output);
+  for (RowCursor cursor = {.remaining = args.rows.lines * args.rows.line_rows};
+       cursor.remaining != 0;) {
+    const size_t rows = cursor.remaining < kRows ? cursor.remaining : kRows;
+    // A tile is whole if this many columns remain.
+    const size_t whole_from = rows == kRows ? kColumns : SIZE_MAX;
+    const uint8_t* left[kRows];
+    size_t tiles = TakeStrip(args.rows, cursor, left);
+    // Moving one offset is cheaper than moving every row's pointer.
+    for (size_t tile_offset = 0;; tile_offset += kRows * args.rows.row_stride) {
+      const void* panel = args.panels;
+      const uint32_t* steps = args.steps;
+      auto* output = row_output;
+      for (size_t columns = args.columns;;
+           columns -= kColumns, output += kColumns, steps += args.steps_stride) {
+        const auto* biases = static_cast<const int32_t*>(panel);
+        simd::Sums<int32_t> sums[kRows][kVectors];
+        KERNSMITH_UNROLL
+        for (size_t r = 0; r < kRows; ++r) {
+          KERNSMITH_UNROLL
+          for (size_t v = 0; v < kVectors; ++v) {
+            sums[r][v] = simd::LoadColumns(biases + v * kVectorColumns);
+          }
+        }
+        const auto* right = reinterpret_cast<const int8_t*>(biases + 32);
+        const uint32_t* step = steps;
+        const uint32_t* last_step = steps + *steps;
+        do {
+          const size_t offset = OpaqueSum(tile_offset, *++step);
+          [[maybe_unused]] constexpr size_t g = 0;
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; ++r) {
+            const auto group = simd::BroadcastGroup(left[r] + offset);
+            KERNSMITH_UNROLL
+            for (size_t v = 0; v < kVectors; ++v) {
+              sums[r][v] = simd::AddProducts(
+                  sums[r][v], group,
+                  simd::LoadColumns(right + (g * kColumns + v * kVectorColumns) * 4));
+            }
+          }
+          right += kColumns * 4;
+        } while (step != last_step);
+
+        simd::Sums<int32_t> totals[kTotals];
+        KERNSMITH_UNROLL
+        for (size_t i = 0; i < kTotals; ++i) {
+          totals[i] = sums[i / kVectors][i % kVectors];
+        }
+        constexpr auto kMode = Requantization::kTflite;
+        const auto* packed_scales = reinterpret_cast<const uint8_t*>(right);
+        panel = packed_scales + kStageVectors * kScaleBytes<kMode>;
+        Codes results[(kTotals + 3) / 4];
+        if (params.only_saturates) {
+          const OutputRange range = LoadOutputRange(SaturatingParams(params.codes));
+          KERNSMITH_UNROLL
+          for (size_t i = 0; i < kTotals; i += 4) {
+            Sums<int32_t> four[4];
+            KERNSMITH_UNROLL
+            for (size_t j = 0; j < 4; ++j) {
+              const size_t at = i + j < kTotals ? i + j : i;
+              const uint8_t* scales = packed_scales + at % kStageVectors * kScaleBytes<kMode>;
+              four[j] = RequantizeRectified(totals[at], LoadScales<kMode>(scales));
+            }
+            results[i / 4] = Narrow(four[0], four[1], four[2], four[3], range);
+          }
+        } else {
+          const OutputRange range = LoadOutputRange(params.codes);
+          KERNSMITH_UNROLL
+          for (size_t i = 0; i < kTotals; i += 4) {
+            Sums<int32_t> four[4];
+            KERNSMITH_UNROLL
+            for (size_t j = 0; j < 4; ++j) {
+              const size_t at = i + j < kTotals ? i + j : i;
+              const uint8_t* scales = packed_scales + at % kStageVectors * kScaleBytes<kMode>;
+              four[j] = Requantize(totals[at], LoadScales<kMode>(scales));
+            }
+            results[i / 4] = Narrow(four[0], four[1], four[2], four[3], range);
+          }
+        }
+        if (columns >= whole_from) [[likely]] {
+          StoreTile<kRows, kColumns>(results, output, output_stride);
+        } else {
+          StoreCorner<kColumns>(results, rows, columns, output, output_stride);
+        }
+        if (columns <= kColumns) break;
+      }
+      row_output += kRows * output_stride;
+      if (--tiles == 0) break;
+    }
+  }
+}
+
+// 7 rows by 32 columns. vpdpbusd sums four products.
+void qs8_gemm_7x32x4_fp32_avx512vnni_dot(const GemmArgs& args) {
+  constexpr size_t kRows = 7;
+  constexpr size_t kColumns = 32;
+  constexpr size_t kVectorColumns = 16;
+  constexpr size_t kVectors = kColumns / kVectorColumns;
+  constexpr size_t kTotals = 14;
+  [[maybe_unused]] constexpr size_t kStageVectors = 2;
+  const GemmOutputParams& params = *args.params;
+  const size_t output_stride = args.output_stride;
+  auto* row_output = static_cast<uint8_t*>(args.output);
+  for (RowCursor cursor = {.remaining = args.rows.lines * args.rows.line_rows};
+       cursor.remaining != 0;) {
+    const size_t rows = cursor.remaining < kRows ? cursor.remaining : kRows;
+    // A tile is whole if this many columns remain.
+    const size_t whole_from = rows == kRows ? kColumns : SIZE_MAX;
+    const uint8_t* left[kRows];
+    size_t tiles = TakeStrip(args.rows, cursor, left);
+    // Moving one offset is cheaper than moving every row's pointer.
+    for (size_t tile_offset = 0;; tile_offset += kRows * args.rows.row_stride) {
+      const void* panel = args.panels;
+      const uint32_t* steps = args.steps;
+      auto* output = row_output;
+      for (size_t columns = args.columns;;
+           columns -= kColumns, output += kColumns, steps += args.steps_stride) {
+        const auto* biases = static_cast<const int32_t*>(panel);
+        simd::Sums<int32_t> sums[kRows][kVectors];
+        KERNSMITH_UNROLL
+        for (size_t r = 0; r < kRows; ++r) {
+          KERNSMITH_UNROLL
+          for (size_t v = 0; v < kVectors; ++v) {
+            sums[r][v] = simd::LoadColumns(biases + v * kVectorColumns);
+          }
+        }
+        const auto* right = reinterpret_cast<const int8_t*>(biases + 32);
+        const uint32_t* step = steps;
+        const uint32_t* last_step = steps + *steps;
+        do {
+          const size_t offset = OpaqueSum(tile_offset, *++step);
+          [[maybe_unused]] constexpr size_t g = 0;
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; ++r) {
+            const auto group = simd::BroadcastGroup(left[r] + offset);
+            KERNSMITH_UNROLL
+            for (size_t v = 0; v < kVectors; ++v) {
+              sums[r][v] = simd::AddProducts(
+                  sums[r][v], group,
+                  simd::LoadColumns(right + (g * kColumns + v * kVectorColumns) * 4));
+            }
+          }
+          right += kColumns * 4;
+        } while (step != last_step);
+
+        simd::Sums<int32_t> totals[kTotals];
+        KERNSMITH_UNROLL
+        for (size_t i = 0; i < kTotals; ++i) {
+          totals[i] = sums[i / kVectors][i % kVectors];
+        }
+        constexpr auto kMode = Requantization::kFp32;
+        const auto* packed_scales = reinterpret_cast<const uint8_t*>(right);
+        panel = packed_scales + kStageVectors * kScaleBytes<kMode>;
+        Codes results[(kTotals + 3) / 4];
+        if (params.only_saturates) {
+          const OutputRange range = LoadOutputRange(SaturatingParams(params.codes));
+          KERNSMITH_UNROLL
+          for (size_t i = 0; i < kTotals; i += 4) {
+            Sums<int32_t> four[4];
+            KERNSMITH_UNROLL
+            for (size_t j = 0; j < 4; ++j) {
+              const size_t at = i + j < kTotals ? i + j : i;
+              const uint8_t* scales = packed_scales + at % kStageVectors * kScaleBytes<kMode>;
+              four[j] = RequantizeRectified(totals[at], LoadScales<kMode>(scales));
+            }
+            results[i / 4] = Narrow(four[0], four[1], four[2], four[3], range);
+          }
+        } else {
+          const OutputRange range = LoadOutputRange(params.codes);
+          KERNSMITH_UNROLL
+          for (size_t i = 0; i < kTotals; i += 4) {
+            Sums<int32_t> four[4];
+            KERNSMITH_UNROLL
+            for (size_t j = 0; j < 4; ++j) {
+              const size_t at = i + j < kTotals ? i + j : i;
+              const uint8_t* scales = packed_scales + at % kStageVectors * kScaleBytes<kMode>;
+              four[j] = Requantize(totals[at], LoadScales<kMode>(scales));
+            }
+            results[i / 4] = Narrow(four[0], four[1], four[2], four[3], range);
+          }
+        }
+        if (columns >= whole_from) [[likely]] {
+          StoreTile<kRows, kColumns>(results, output, output_stride);
+        } else {
+          StoreCorner<kColumns>(results, rows, columns, output, output_stride);
+        }
+        if (columns <= kColumns) break;
+      }
+      row_output += kRows * output_stride;
+      if (--tiles == 0) break;
+    }
+  }
+}
+
+// 7 rows by 32 columns. vpdpbusd sums four products.
+void qs8_gemm_7x32x4_rndnu_avx512vnni_dot(const GemmArgs& args) {
+  constexpr size_t kRows = 7;
+  constexpr size_t kColumns = 32;
+  constexpr size_t kVectorColumns = 16;
+  constexpr size_t kVectors = kColumns / kVectorColumns;
+  constexpr size_t kTotals = 14;
+  [[maybe_unused]] constexpr size_t kStageVectors = 2;
+  const GemmOutputParams& params = *args.params;
+  const size_t output_stride = args.output_stride;
+  auto* row_output = static_cast<uint8_t*>(args.output);
+  for (RowCursor cursor = {.remaining = args.rows.lines * args.rows.line_rows};
+       cursor.remaining != 0;) {
+    const size_t rows = cursor.remaining < kRows ? cursor.remaining : kRows;
+    // A tile is whole if this many columns remain.
+    const size_t whole_from = rows == kRows ? kColumns : SIZE_MAX;
+    const uint8_t* left[kRows];
+    size_t tiles = TakeStrip(args.rows, cursor, left);
+    // Moving one offset is cheaper than moving every row's pointer.
+    for (size_t tile_offset = 0;; tile_offset += kRows * args.rows.row_stride) {
+      const void* panel = args.panels;
+      const uint32_t* steps = args.steps;
+      auto* output = row_output;
+      for (size_t columns = args.columns;;
+           columns -= kColumns, output += kColumns, steps += args.steps_stride) {
+        const auto* biases = static_cast<const int32_t*>(panel);
+        simd::Sums<int32_t> sums[kRows][kVectors];
+        KERNSMITH_UNROLL
+        for (size_t r = 0; r < kRows; ++r) {
+          KERNSMITH_UNROLL
+          for (size_t v = 0; v < kVectors; ++v) {
+            sums[r][v] = simd::LoadColumns(biases + v * kVectorColumns);
+          }
+        }
+        const auto* right = reinterpret_cast<const int8_t*>(biases + 32);
+        const uint32_t* step = steps;
+        const uint32_t* last_step = steps + *steps;
+        do {
+          const size_t offset = OpaqueSum(tile_offset, *++step);
+          [[maybe_unused]] constexpr size_t g = 0;
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; ++r) {
+            const auto group = simd::BroadcastGroup(left[r] + offset);
+            KERNSMITH_UNROLL
+            for (size_t v = 0; v < kVectors; ++v) {
+              sums[r][v] = simd::AddProducts(
+                  sums[r][v], group,
+                  simd::LoadColumns(right + (g * kColumns + v * kVectorColumns) * 4));
+            }
+          }
+          right += kColumns * 4;
+        } while (step != last_step);
+
+        simd::Sums<int32_t> totals[kTotals];
+        KERNSMITH_UNROLL
+        for (size_t i = 0; i < kTotals; ++i) {
+          totals[i] = sums[i / kVectors][i % kVectors];
+        }
+        constexpr auto kMode = Requantization::kRndnu;
+        const auto* packed_scales = reinterpret_cast<const uint8_t*>(right);
+        panel = packed_scales + kStageVectors * kScaleBytes<kMode>;
+        Codes results[(kTotals + 3) / 4];
+        if (params.only_saturates) {
+          const OutputRange range = LoadOutputRange(SaturatingParams(params.codes));
+          KERNSMITH_UNROLL
+          for (size_t i = 0; i < kTotals; i += 4) {
+            Sums<int32_t> four[4];
+            KERNSMITH_UNROLL
+            for (size_t j = 0; j < 4; ++j) {
+              const size_t at = i + j < kTotals ? i + j : i;
+              const uint8_t* scales = packed_scales + at % kStageVectors * kScaleBytes<kMode>;
+              four[j] = RequantizeRectified(totals[at], LoadScales<kMode>(scales));
+            }
+            results[i / 4] = Narrow(four[0], four[1], four[2], four[3], range);
+          }
+        } else {
+          const OutputRange range = LoadOutputRange(params.codes);
+          KERNSMITH_UNROLL
+          for (size_t i = 0; i < kTotals; i += 4) {
+            Sums<int32_t> four[4];
+            KERNSMITH_UNROLL
+            for (size_t j = 0; j < 4; ++j) {
+              const size_t at = i + j < kTotals ? i + j : i;
+              const uint8_t* scales = packed_scales + at % kStageVectors * kScaleBytes<kMode>;
+              four[j] = Requantize(totals[at], LoadScales<kMode>(scales));
+            }
+            results[i / 4] = Narrow(four[0], four[1], four[2], four[3], range);
+          }
+        }
+        if (columns >= whole_from) [[likely]] {
+          StoreTile<kRows, kColumns>(results, output, output_stride);
+        } else {
+          StoreCorner<kColumns>(results, rows, columns, output, output_stride);
+        }
+        if (columns <= kColumns) break;
+      }
+      row_output += kRows * output_stride;
+      if (--tiles == 0) break;
+    }
+  }
+}
+
+// 7 rows by 32 columns. vpdpbusd sums four products.
+void qs8_gemm_7x32x4_tflite_avx512vnni_dot(const GemmArgs& args) {
+  constexpr size_t kRows = 7;
+  constexpr size_t kColumns = 32;
+  constexpr size_t kVectorColumns = 16;
+  constexpr size_t kVectors = kColumns / kVectorColumns;
+  constexpr size_t kTotals = 14;
+  [[maybe_unused]] constexpr size_t kStageVectors = 2;
+  const GemmOutputParams& params = *args.params;
+  const size_t output_stride = args.output_stride;
+  auto* row_output = static_cast<uint8_t*>(args.output);
+  for (RowCursor cursor = {.remaining = args.rows.lines * args.rows.line_rows};
+       cursor.remaining != 0;) {
+    const size_t rows = cursor.remaining < kRows ? cursor.remaining : kRows;
+    // A tile is whole if this many columns remain.
+    const size_t whole_from = rows == kRows ? kColumns : SIZE_MAX;
+    const uint8_t* left[kRows];
+    size_t tiles = TakeStrip(args.rows, cursor, left);
+    // Moving one offset is cheaper than moving every row's pointer.
+    for (size_t tile_offset = 0;; tile_offset += kRows * args.rows.row_stride) {
+      const void* panel = args.panels;
+      const uint32_t* steps = args.steps;
+      auto* output = row_output;
+      for (size_t columns = args.columns;;
+           columns -= kColumns, output += kColumns, steps += args.steps_stride) {
+        const auto* biases = static_cast<const int32_t*>(panel);
+        simd::Sums<int32_t> sums[kRows][kVectors];
+        KERNSMITH_UNROLL
+        for (size_t r = 0; r < kRows; ++r) {
+          KERNSMITH_UNROLL
+          for (size_t v = 0; v < kVectors; ++v) {
+            sums[r][v] = simd::LoadColumns(biases + v * kVectorColumns);
+          }
+        }
+        const auto* right = reinterpret_cast<const int8_t*>(biases + 32);
+        const uint32_t* step = steps;
+        const uint32_t* last_step = steps + *steps;
+        do {
+          const size_t offset = OpaqueSum(tile_offset, *++step);
+          [[maybe_unused]] constexpr size_t g = 0;
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; ++r) {
+            const auto group = simd::BroadcastGroup(left[r] + offset);
+            KERNSMITH_UNROLL
+            for (size_t v = 0; v < kVectors; ++v) {
+              sums[r][v] = simd::AddProducts(
+                  sums[r][v], group,
+                  simd::LoadColumns(right + (g * kColumns + v * kVectorColumns) * 4));
+            }
+          }
+          right += kColumns * 4;
+        } while (step != last_step);
+
+        simd::Sums<int32_t> totals[kTotals];
+        KERNSMITH_UNROLL
+        for (size_t i = 0; i < kTotals; ++i) {
+          totals[i] = sums[i / kVectors][i % kVectors];
+        }
+        constexpr auto kMode = Requantization::kTflite;
+        const auto* packed_scales = reinterpret_cast<const uint8_t*>(right);
+        panel = packed_scales + kStageVectors * kScaleBytes<kMode>;
+        Codes results[(kTotals + 3) / 4];
+        if (params.only_saturates) {
+          const OutputRange range = LoadOutputRange(SaturatingParams(params.codes));
+          KERNSMITH_UNROLL
+          for (size_t i = 0; i < kTotals; i += 4) {
+            Sums<int32_t> four[4];
+            KERNSMITH_UNROLL
+            for (size_t j = 0; j < 4; ++j) {
+              const size_t at = i + j < kTotals ? i + j : i;
+              const uint8_t* scales = packed_scales + at % kStageVectors * kScaleBytes<kMode>;
+              four[j] = RequantizeRectified(totals[at], LoadScales<kMode>(scales));
+            }
+            results[i / 4] = Narrow(four[0], four[1], four[2], four[3], range);
+          }
+        } else {
+          const OutputRange range = LoadOutputRange(params.codes);
+          KERNSMITH_UNROLL
+          for (size_t i = 0; i < kTotals; i += 4) {
+            Sums<int32_t> four[4];
+            KERNSMITH_UNROLL
+            for (size_t j = 0; j < 4; ++j) {
+              const size_t at = i + j < kTotals ? i + j : i;
+              const uint8_t* scales = packed_scales + at % kStageVectors * kScaleBytes<kMode>;
+              four[j] = Requantize(totals[at], LoadScales<kMode>(scales));
+            }
+            results[i / 4] = Narrow(four[0], four[1], four[2], four[3], range);
+          }
+        }
+        if (columns >= whole_from) [[likely]] {
+          StoreTile<kRows, kColumns>(results, output, output_stride);
+        } else {
+          StoreCorner<kColumns>(results, rows, columns, output, output_stride);
+        }
+        if (columns <= kColumns) break;
+      }
+      row_output += kRows * output_stride;
+      if (--tiles == 0) break;
+    }
+  }
+}
+
+// 8 rows by 32 columns. vpdpbusd sums four products.
+void qs8_gemm_8x32x4_fp32_avx512vnni_dot(const GemmArgs& args) {
+  constexpr size_t kRows = 8;
+  constexpr size_t kColumns = 32;
+  constexpr size_t kVectorColumns = 16;
+  constexpr size_t kVectors = kColumns / kVectorColumns;
+  constexpr size_t kTotals = 16;
+  [[maybe_unused]] constexpr size_t kStageVectors = 2;
+  const GemmOutputParams& params = *args.params;
+  const size_t output_stride = args.output_stride;
+  auto* row_output = static_cast<uint8_t*>(args.output);
+  for (RowCursor cursor = {.remaining = args.rows.lines * args.rows.line_rows};
+       cursor.remaining != 0;) {
+    const size_t rows = cursor.remaining < kRows ? cursor.remaining : kRows;
+    // A tile is whole if this many columns remain.
+    const size_t whole_from = rows == kRows ? kColumns : SIZE_MAX;
+    const uint8_t* left[kRows];
+    size_t tiles = TakeStrip(args.rows, cursor, left);
+    // Moving one offset is cheaper than moving every row's pointer.
+    for (size_t tile_offset = 0;; tile_offset += kRows * args.rows.row_stride) {
+      const void* panel = args.panels;
+      const uint32_t* steps = args.steps;
+      auto* output = row_output;
+      for (size_t columns = args.columns;;
+           columns -= kColumns, output += kColumns, steps += args.steps_stride) {
+        const auto* biases = static_cast<const int32_t*>(panel);
+        simd::Sums<int32_t> sums[kRows][kVectors];
+        KERNSMITH_UNROLL
+        for (size_t r = 0; r < kRows; ++r) {
+          KERNSMITH_UNROLL
+          for (size_t v = 0; v < kVectors; ++v) {
+            sums[r][v] = simd::LoadColumns(biases + v * kVectorColumns);
+          }
+        }
+        const auto* right = reinterpret_cast<const int8_t*>(biases + 32);
+        const uint32_t* step = steps;
+        const uint32_t* last_step = steps + *steps;
+        do {
+          const size_t offset = OpaqueSum(tile_offset, *++step);
+          [[maybe_unused]] constexpr size_t g = 0;
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; ++r) {
+            const auto group = simd::BroadcastGroup(left[r] + offset);
+            KERNSMITH_UNROLL
+            for (size_t v = 0; v < kVectors; ++v) {
+              sums[r][v] = simd::AddProducts(
+                  sums[r][v], group,
+                  simd::LoadColumns(right + (g * kColumns + v * kVectorColumns) * 4));
+            }
+          }
+          right += kColumns * 4;
+        } while (step != last_step);
+
+        simd::Sums<int32_t> totals[kTotals];
+        KERNSMITH_UNROLL
+        for (size_t i = 0; i < kTotals; ++i) {
+          totals[i] = sums[i / kVectors][i % kVectors];
+        }
+        constexpr auto kMode = Requantization::kFp32;
+        const auto* packed_scales = reinterpret_cast<const uint8_t*>(right);
+        panel = packed_scales + kStageVectors * kScaleBytes<kMode>;
+        Codes results[(kTotals + 3) / 4];
+        if (params.only_saturates) {
+          const OutputRange range = LoadOutputRange(SaturatingParams(params.codes));
+          KERNSMITH_UNROLL
+          for (size_t i = 0; i < kTotals; i += 4) {
+            Sums<int32_t> four[4];
+            KERNSMITH_UNROLL
+            for (size_t j = 0; j < 4; ++j) {
+              const size_t at = i + j < kTotals ? i + j : i;
+              const uint8_t* scales = packed_scales + at % kStageVectors * kScaleBytes<kMode>;
+              four[j] = RequantizeRectified(totals[at], LoadScales<kMode>(scales));
+            }
+            results[i / 4] = Narrow(four[0], four[1], four[2], four[3], range);
+          }
+        } else {
+          const OutputRange range = LoadOutputRange(params.codes);
+          KERNSMITH_UNROLL
+          for (size_t i = 0; i < kTotals; i += 4) {
+            Sums<int32_t> four[4];
+            KERNSMITH_UNROLL
+            for (size_t j = 0; j < 4; ++j) {
+              const size_t at = i + j < kTotals ? i + j : i;
+              const uint8_t* scales = packed_scales + at % kStageVectors * kScaleBytes<kMode>;
+              four[j] = Requantize(totals[at], LoadScales<kMode>(scales));
+            }
+            results[i / 4] = Narrow(four[0], four[1], four[2], four[3], range);
+          }
+        }
+        if (columns >= whole_from) [[likely]] {
+          StoreTile<kRows, kColumns>(results, output, output_stride);
+        } else {
+          StoreCorner<kColumns>(results, rows, columns, output, output_stride);
+        }
+        if (columns <= kColumns) break;
+      }
+      row_output += kRows * output_stride;
+      if (--tiles == 0) break;
+    }
+  }
+}
+
+// 8 rows by 32 columns. vpdpbusd sums four products.
+void qs8_gemm_8x32x4_rndnu_avx512vnni_dot(const GemmArgs& args) {
+  constexpr size_t kRows = 8;
+  constexpr size_t kColumns = 32;
+  constexpr size_t kVectorColumns = 16;
+  constexpr size_t kVectors = kColumns / kVectorColumns;
+  constexpr size_t kTotals = 16;
+  [[maybe_unused]] constexpr size_t kStageVectors = 2;
+  const GemmOutputParams& params = *args.params;
+  const size_t output_stride = args.output_stride;
+  auto* row_output = static_cast<uint8_t*>(args.output);
+  for (RowCursor cursor = {.remaining = args.rows.lines * args.rows.line_rows};
+       cursor.remaining != 0;) {
+    const size_t rows = cursor.remaining < kRows ? cursor.remaining : kRows;
+    // A tile is whole if this many columns remain.
+    const size_t whole_from = rows == kRows ? kColumns : SIZE_MAX;
+    const uint8_t* left[kRows];
+    size_t tiles = TakeStrip(args.rows, cursor, left);
+    // Moving one offset is cheaper than moving every row's pointer.
+    for (size_t tile_offset = 0;; tile_offset += kRows * args.rows.row_stride) {
+      const void* panel = args.panels;
+      const uint32_t* steps = args.steps;
+      auto* output = row_output;
+      for (size_t columns = args.columns;;
+           columns -= kColumns, output += kColumns, steps += args.steps_stride) {
+        const auto* biases = static_cast<const int32_t*>(panel);
+        simd::Sums<int32_t> sums[kRows][kVectors];
+        KERNSMITH_UNROLL
+        for (size_t r = 0; r < kRows; ++r) {
+          KERNSMITH_UNROLL
+          for (size_t v = 0; v < kVectors; ++v) {
+            sums[r][v] = simd::LoadColumns(biases + v * kVectorColumns);
+          }
+        }
+        const auto* right = reinterpret_cast<const int8_t*>(biases + 32);
+        const uint32_t* step = steps;
+        const uint32_t* last_step = steps + *steps;
+        do {
+          const size_t offset = OpaqueSum(tile_offset, *++step);
+          [[maybe_unused]] constexpr size_t g = 0;
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; ++r) {
+            const auto group = simd::BroadcastGroup(left[r] + offset);
+            KERNSMITH_UNROLL
+            for (size_t v = 0; v < kVectors; ++v) {
+              sums[r][v] = simd::AddProducts(
+                  sums[r][v], group,
+                  simd::LoadColumns(right + (g * kColumns + v * kVectorColumns) * 4));
+            }
+          }
+          right += kColumns * 4;
+        } while (step != last_step);
+
+        simd::Sums<int32_t> totals[kTotals];
+        KERNSMITH_UNROLL
+        for (size_t i = 0; i < kTotals; ++i) {
+          totals[i] = sums[i / kVectors][i % kVectors];
+        }
+        constexpr auto kMode = Requantization::kRndnu;
+        const auto* packed_scales = reinterpret_cast<const uint8_t*>(right);
+        panel = packed_scales + kStageVectors * kScaleBytes<kMode>;
+        Codes results[(kTotals + 3) / 4];
+        if (params.only_saturates) {
+          const OutputRange range = LoadOutputRange(SaturatingParams(params.codes));
+          KERNSMITH_UNROLL
+          for (size_t i = 0; i < kTotals; i += 4) {
+            Sums<int32_t> four[4];
+            KERNSMITH_UNROLL
+            for (size_t j = 0; j < 4; ++j) {
+              const size_t at = i + j < kTotals ? i + j : i;
+              const uint8_t* scales = packed_scales + at % kStageVectors * kScaleBytes<kMode>;
+              four[j] = RequantizeRectified(totals[at], LoadScales<kMode>(scales));
+            }
+            results[i / 4] = Narrow(four[0], four[1], four[2], four[3], range);
+          }
+        } else {
+          const OutputRange range = LoadOutputRange(params.codes);
+          KERNSMITH_UNROLL
+          for (size_t i = 0; i < kTotals; i += 4) {
+            Sums<int32_t> four[4];
+            KERNSMITH_UNROLL
+            for (size_t j = 0; j < 4; ++j) {
+              const size_t at = i + j < kTotals ? i + j : i;
+              const uint8_t* scales = packed_scales + at % kStageVectors * kScaleBytes<kMode>;
+              four[j] = Requantize(totals[at], LoadScales<kMode>(scales));
+            }
+            results[i / 4] = Narrow(four[0], four[1], four[2], four[3], range);
+          }
+        }
+        if (columns >= whole_from) [[likely]] {
+          StoreTile<kRows, kColumns>(results, output, output_stride);
+        } else {
+          StoreCorner<kColumns>(results, rows, columns, output, output_stride);
+        }
+        if (columns <= kColumns) break;
+      }
+      row_output += kRows * output_stride;
+      if (--tiles == 0) break;
+    }
+  }
+}
+
+// 8 rows by 32 columns. vpdpbusd sums four products.
+void qs8_gemm_8x32x4_tflite_avx512vnni_dot(const GemmArgs& args) {
+  constexpr size_t kRows = 8;
+  constexpr size_t kColumns = 32;
+  constexpr size_t kVectorColumns = 16;
+  constexpr size_t kVectors = kColumns / kVectorColumns;
+  constexpr size_t kTotals = 16;
+  [[maybe_unused]] constexpr size_t kStageVectors = 2;
+  const GemmOutputParams& params = *args.params;
+  const size_t output_stride = args.output_stride;
+  auto* row_output = static_cast<uint8_t*>(args.output);
+  for (RowCursor cursor = {.remaining = args.rows.lines * args.rows.line_rows};
+       cursor.remaining != 0;) {
+    const size_t rows = cursor.remaining < kRows ? cursor.remaining : kRows;
+    // A tile is whole if this many columns remain.
+    const size_t whole_from = rows == kRows ? kColumns : SIZE_MAX;
+    const uint8_t* left[kRows];
+    size_t tiles = TakeStrip(args.rows, cursor, left);
+    // Moving one offset is cheaper than moving every row's pointer.
+    for (size_t tile_offset = 0;; tile_offset += kRows * args.rows.row_stride) {
+      const void* panel = args.panels;
+      const uint32_t* steps = args.steps;
+      auto* output = row_output;
+      for (size_t columns = args.columns;;
+           columns -= kColumns, output += kColumns, steps += args.steps_stride) {
+        const auto* biases = static_cast<const int32_t*>(panel);
+        simd::Sums<int32_t> sums[kRows][kVectors];
+        KERNSMITH_UNROLL
+        for (size_t r = 0; r < kRows; ++r) {
+          KERNSMITH_UNROLL
+          for (size_t v = 0; v < kVectors; ++v) {
+            sums[r][v] = simd::LoadColumns(biases + v * kVectorColumns);
+          }
+        }
+        const auto* right = reinterpret_cast<const int8_t*>(biases + 32);
+        const uint32_t* step = steps;
+        const uint32_t* last_step = steps + *steps;
+        do {
+          const size_t offset = OpaqueSum(tile_offset, *++step);
+          [[maybe_unused]] constexpr size_t g = 0;
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; ++r) {
+            const auto group = simd::BroadcastGroup(left[r] + offset);
+            KERNSMITH_UNROLL
+            for (size_t v = 0; v < kVectors; ++v) {
+              sums[r][v] = simd::AddProducts(
+                  sums[r][v], group,
+                  simd::LoadColumns(right + (g * kColumns + v * kVectorColumns) * 4));
+            }
+          }
+          right += kColumns * 4;
+        } while (step != last_step);
+
+        simd::Sums<int32_t> totals[kTotals];
+        KERNSMITH_UNROLL
+        for (size_t i = 0; i < kTotals; ++i) {
+          totals[i] = sums[i / kVectors][i % kVectors];
+        }
+        constexpr auto kMode = Requantization::kTflite;
+        const auto* packed_scales = reinterpret_cast<const uint8_t*>(right);
+        panel = packed_scales + kStageVectors * kScaleBytes<kMode>;
+        Codes results[(kTotals + 3) / 4];
+        if (params.only_saturates) {
+          const OutputRange range = LoadOutputRange(SaturatingParams(params.codes));
+          KERNSMITH_UNROLL
+          for (size_t i = 0; i < kTotals; i += 4) {
+            Sums<int32_t> four[4];
+            KERNSMITH_UNROLL
+            for (size_t j = 0; j < 4; ++j) {
+              const size_t at = i + j < kTotals ? i + j : i;
+              const uint8_t* scales = packed_scales + at % kStageVectors * kScaleBytes<kMode>;
+              four[j] = RequantizeRectified(totals[at], LoadScales<kMode>(scales));
+            }
+            results[i / 4] = Narrow(four[0], four[1], four[2], four[3], range);
+          }
+        } else {
+          const OutputRange range = LoadOutputRange(params.codes);
+          KERNSMITH_UNROLL
+          for (size_t i = 0; i < kTotals; i += 4) {
+            Sums<int32_t> four[4];
+            KERNSMITH_UNROLL
+            for (size_t j = 0; j < 4; ++j) {
+              const size_t at = i + j < kTotals ? i + j : i;
+              const uint8_t* scales = packed_scales + at % kStageVectors * kScaleBytes<kMode>;
+              four[j] = Requantize(totals[at], LoadScales<kMode>(scales));
+            }
+            results[i / 4] = Narrow(four[0], four[1], four[2], four[3], range);
+          }
+        }
+        if (columns >= whole_from) [[likely]] {
+          StoreTile<kRows, kColumns>(results, output, output_stride);
+        } else {
+          StoreCorner<kColumns>(results, rows, columns, output, output_stride);
+        }
+        if (columns <= kColumns) break;
+      }
+      row_output += kRows * output_stride;
+      if (--tiles == 0) break;
+    }
+  }
+}
+
+// 4 rows by 48 columns. vpdpbusd sums four products.
+void qs8_gemm_4x48x4_fp32_avx512vnni_dot(const GemmArgs& args) {
+  constexpr size_t kRows = 4;
+  constexpr size_t kColumns = 48;
+  constexpr size_t kVectorColumns = 16;
+  constexpr size_t kVectors = kColumns / kVectorColumns;
+  constexpr size_t kTotals = 12;
+  [[maybe_unused]] constexpr size_t kStageVectors = 3;
+  const GemmOutputParams& params = *args.params;
+  const size_t output_stride = args.output_stride;
+  auto* row_output = static_cast<uint8_t*>(args.output);
+  for (RowCursor cursor = {.remaining = args.rows.lines * args.rows.line_rows};
+       cursor.remaining != 0;) {
+    const size_t rows = cursor.remaining < kRows ? cursor.remaining : kRows;
+    // A tile is whole if this many columns remain.
+    const size_t whole_from = rows == kRows ? kColumns : SIZE_MAX;
+    const uint8_t* left[kRows];
+    size_t tiles = TakeStrip(args.rows, cursor, left);
+    // Moving one offset is cheaper than moving every row's pointer.
+    for (size_t tile_offset = 0;; tile_offset += kRows * args.rows.row_stride) {
+      const void* panel = args.panels;
+      const uint32_t* steps = args.steps;
+      auto* output = row_output;
+      for (size_t columns = args.columns;;
+           columns -= kColumns, output += kColumns, steps += args.steps_stride) {
+        const auto* biases = static_cast<const int32_t*>(panel);
+        simd::Sums<int32_t> sums[kRows][kVectors];
+        KERNSMITH_UNROLL
+        for (size_t r = 0; r < kRows; ++r) {
+          KERNSMITH_UNROLL
+          for (size_t v = 0; v < kVectors; ++v) {
+            sums[r][v] = simd::LoadColumns(biases + v * kVectorColumns);
+          }
+        }
+        const auto* right = reinterpret_cast<const int8_t*>(biases + 48);
+        const uint32_t* step = steps;
+        const uint32_t* last_step = steps + *steps;
+        do {
+          const size_t offset = OpaqueSum(tile_offset, *++step);
+          [[maybe_unused]] constexpr size_t g = 0;
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; ++r) {
+            const auto group = simd::BroadcastGroup(left[r] + offset);
+            KERNSMITH_UNROLL
+            for (size_t v = 0; v < kVectors; ++v) {
+              sums[r][v] = simd::AddProducts(
+                  sums[r][v], group,
+                  simd::LoadColumns(right + (g * kColumns + v * kVectorColumns) * 4));
+            }
+          }
+          right += kColumns * 4;
+        } while (step != last_step);
+
+        simd::Sums<int32_t> totals[kTotals];
+        KERNSMITH_UNROLL
+        for (size_t i = 0; i < kTotals; ++i) {
+          totals[i] = sums[i / kVectors][i % kVectors];
+        }
+        constexpr auto kMode = Requantization::kFp32;
+        const auto* packed_scales = reinterpret_cast<const uint8_t*>(right);
+        panel = packed_scales + kStageVectors * kScaleBytes<kMode>;
+        Codes results[(kTotals + 3) / 4];
+        if (params.only_saturates) {
+          const OutputRange range = LoadOutputRange(SaturatingParams(params.codes));
+          KERNSMITH_UNROLL
+          for (size_t i = 0; i < kTotals; i += 4) {
+            Sums<int32_t> four[4];
+            KERNSMITH_UNROLL
+            for (size_t j = 0; j < 4; ++j) {
+              const size_t at = i + j < kTotals ? i + j : i;
+              const uint8_t* scales = packed_scales + at % kStageVectors * kScaleBytes<kMode>;
+              four[j] = RequantizeRectified(totals[at], LoadScales<kMode>(scales));
+            }
+            results[i / 4] = Narrow(four[0], four[1], four[2], four[3], range);
+          }
+        } else {
+          const OutputRange range = LoadOutputRange(params.codes);
+          KERNSMITH_UNROLL
+          for (size_t i = 0; i < kTotals; i += 4) {
+            Sums<int32_t> four[4];
+            KERNSMITH_UNROLL
+            for (size_t j = 0; j < 4; ++j) {
+              const size_t at = i + j < kTotals ? i + j : i;
+              const uint8_t* scales = packed_scales + at % kStageVectors * kScaleBytes<kMode>;
+              four[j] = Requantize(totals[at], LoadScales<kMode>(scales));
+            }
+            results[i / 4] = Narrow(four[0], four[1], four[2], four[3], range);
+          }
+        }
+        if (columns >= whole_from) [[likely]] {
+          StoreTile<kRows, kColumns>(results, output, output_stride);
+        } else {
+          StoreCorner<kColumns>(results, rows, columns, output, output_stride);
+        }
+        if (columns <= kColumns) break;
+      }
+      row_output += kRows * output_stride;
+      if (--tiles == 0) break;
+    }
+  }
+}
+
+// 4 rows by 48 columns. vpdpbusd sums four products.
+void qs8_gemm_4x48x4_rndnu_avx512vnni_dot(const GemmArgs& args) {
+  constexpr size_t kRows = 4;
+  constexpr size_t kColumns = 48;
+  constexpr size_t kVectorColumns = 16;
+  constexpr size_t kVectors = kColumns / kVectorColumns;
+  constexpr size_t kTotals = 12;
+  [[maybe_unused]] constexpr size_t kStageVectors = 3;
+  const GemmOutputParams& params = *args.params;
+  const size_t output_stride = args.output_stride;
+  auto* row_output = static_cast<uint8_t*>(args.output);
+  for (RowCursor cursor = {.remaining = args.rows.lines * args.rows.line_rows};
+       cursor.remaining != 0;) {
+    const size_t rows = cursor.remaining < kRows ? cursor.remaining : kRows;
+    // A tile is whole if this many columns remain.
+    const size_t whole_from = rows == kRows ? kColumns : SIZE_MAX;
+    const uint8_t* left[kRows];
+    size_t tiles = TakeStrip(args.rows, cursor, left);
+    // Moving one offset is cheaper than moving every row's pointer.
+    for (size_t tile_offset = 0;; tile_offset += kRows * args.rows.row_stride) {
+      const void* panel = args.panels;
+      const uint32_t* steps = args.steps;
+      auto* output = row_output;
+      for (size_t columns = args.columns;;
+           columns -= kColumns, output += kColumns, steps += args.steps_stride) {
+        const auto* biases = static_cast<const int32_t*>(panel);
+        simd::Sums<int32_t> sums[kRows][kVectors];
+        KERNSMITH_UNROLL
+        for (size_t r = 0; r < kRows; ++r) {
+          KERNSMITH_UNROLL
+          for (size_t v = 0; v < kVectors; ++v) {
+            sums[r][v] = simd::LoadColumns(biases + v * kVectorColumns);
+          }
+        }
+        const auto* right = reinterpret_cast<const int8_t*>(biases + 48);
+        const uint32_t* step = steps;
+        const uint32_t* last_step = steps + *steps;
+        do {
+          const size_t offset = OpaqueSum(tile_offset, *++step);
+          [[maybe_unused]] constexpr size_t g = 0;
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; ++r) {
+            const auto group = simd::BroadcastGroup(left[r] + offset);
+            KERNSMITH_UNROLL
+            for (size_t v = 0; v < kVectors; ++v) {
+              sums[r][v] = simd::AddProducts(
+                  sums[r][v], group,
+                  simd::LoadColumns(right + (g * kColumns + v * kVectorColumns) * 4));
+            }
+          }
+          right += kColumns * 4;
+        } while (step != last_step);
+
+        simd::Sums<int32_t> totals[kTotals];
+        KERNSMITH_UNROLL
+        for (size_t i = 0; i < kTotals; ++i) {
+          totals[i] = sums[i / kVectors][i % kVectors];
+        }
+        constexpr auto kMode = Requantization::kRndnu;
+        const auto* packed_scales = reinterpret_cast<const uint8_t*>(right);
+        panel = packed_scales + kStageVectors * kScaleBytes<kMode>;
+        Codes results[(kTotals + 3) / 4];
+        if (params.only_saturates) {
+          const OutputRange range = LoadOutputRange(SaturatingParams(params.codes));
+          KERNSMITH_UNROLL
+          for (size_t i = 0; i < kTotals; i += 4) {
+            Sums<int32_t> four[4];
+            KERNSMITH_UNROLL
+            for (size_t j = 0; j < 4; ++j) {
+              const size_t at = i + j < kTotals ? i + j : i;
+              const uint8_t* scales = packed_scales + at % kStageVectors * kScaleBytes<kMode>;
+              four[j] = RequantizeRectified(totals[at], LoadScales<kMode>(scales));
+            }
+            results[i / 4] = Narrow(four[0], four[1], four[2], four[3], range);
+          }
+        } else {
+          const OutputRange range = LoadOutputRange(params.codes);
+          KERNSMITH_UNROLL
+          for (size_t i = 0; i < kTotals; i += 4) {
+            Sums<int32_t> four[4];
+            KERNSMITH_UNROLL
+            for (size_t j = 0; j < 4; ++j) {
+              const size_t at = i + j < kTotals ? i + j : i;
+              const uint8_t* scales = packed_scales + at % kStageVectors * kScaleBytes<kMode>;
+              four[j] = Requantize(totals[at], LoadScales<kMode>(scales));
+            }
+            results[i / 4] = Narrow(four[0], four[1], four[2], four[3], range);
+          }
+        }
+        if (columns >= whole_from) [[likely]] {
+          StoreTile<kRows, kColumns>(results, output, output_stride);
+        } else {
+          StoreCorner<kColumns>(results, rows, columns, output, output_stride);
+        }
+        if (columns <= kColumns) break;
+      }
+      row_output += kRows * output_stride;
+      if (--tiles == 0) break;
+    }
+  }
+}
+
+// 4 rows by 48 columns. vpdpbusd sums four products.
+void qs8_gemm_4x48x4_tflite_avx512vnni_dot(const GemmArgs& args) {
+  constexpr size_t kRows = 4;
+  constexpr size_t kColumns = 48;
+  constexpr size_t kVectorColumns = 16;
+  constexpr size_t kVectors = kColumns / kVectorColumns;
+  constexpr size_t kTotals = 12;
+  [[maybe_unused]] constexpr size_t kStageVectors = 3;
+  const GemmOutputParams& params = *args.params;
+  const size_t output_stride = args.output_stride;
+  auto* row_output = static_cast<uint8_t*>(args.output);
+  for (RowCursor cursor = {.remaining = args.rows.lines * args.rows.line_rows};
+       cursor.remaining != 0;) {
+    const size_t rows = cursor.remaining < kRows ? cursor.remaining : kRows;
+    // A tile is whole if this many columns remain.
+    const size_t whole_from = rows == kRows ? kColumns : SIZE_MAX;
+    const uint8_t* left[kRows];
+    size_t tiles = TakeStrip(args.rows, cursor, left);
+    // Moving one offset is cheaper than moving every row's pointer.
+    for (size_t tile_offset = 0;; tile_offset += kRows * args.rows.row_stride) {
+      const void* panel = args.panels;
+      const uint32_t* steps = args.steps;
+      auto* output = row_output;
+      for (size_t columns = args.columns;;
+           columns -= kColumns, output += kColumns, steps += args.steps_stride) {
+        const auto* biases = static_cast<const int32_t*>(panel);
+        simd::Sums<int32_t> sums[kRows][kVectors];
+        KERNSMITH_UNROLL
+        for (size_t r = 0; r < kRows; ++r) {
+          KERNSMITH_UNROLL
+          for (size_t v = 0; v < kVectors; ++v) {
+            sums[r][v] = simd::LoadColumns(biases + v * kVectorColumns);
+          }
+        }
+        const auto* right = reinterpret_cast<const int8_t*>(biases + 48);
+        const uint32_t* step = steps;
+        const uint32_t* last_step = steps + *steps;
+        do {
+          const size_t offset = OpaqueSum(tile_offset, *++step);
+          [[maybe_unused]] constexpr size_t g = 0;
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; ++r) {
+            const auto group = simd::BroadcastGroup(left[r] + offset);
+            KERNSMITH_UNROLL
+            for (size_t v = 0; v < kVectors; ++v) {
+              sums[r][v] = simd::AddProducts(
+                  sums[r][v], group,
+                  simd::LoadColumns(right + (g * kColumns + v * kVectorColumns) * 4));
+            }
+          }
+          right += kColumns * 4;
+        } while (step != last_step);
+
+        simd::Sums<int32_t> totals[kTotals];
+        KERNSMITH_UNROLL
+        for (size_t i = 0; i < kTotals; ++i) {
+          totals[i] = sums[i / kVectors][i % kVectors];
+        }
+        constexpr auto kMode = Requantization::kTflite;
+        const auto* packed_scales = reinterpret_cast<const uint8_t*>(right);
+        panel = packed_scales + kStageVectors * kScaleBytes<kMode>;
+        Codes results[(kTotals + 3) / 4];
+        if (params.only_saturates) {
+          const OutputRange range = LoadOutputRange(SaturatingParams(params.codes));
+          KERNSMITH_UNROLL
+          for (size_t i = 0; i < kTotals; i += 4) {
+            Sums<int32_t> four[4];
+            KERNSMITH_UNROLL
+            for (size_t j = 0; j < 4; ++j) {
+              const size_t at = i + j < kTotals ? i + j : i;
+              const uint8_t* scales = packed_scales + at % kStageVectors * kScaleBytes<kMode>;
+              four[j] = RequantizeRectified(totals[at], LoadScales<kMode>(scales));
+            }
+            results[i / 4] = Narrow(four[0], four[1], four[2], four[3], range);
+          }
+        } else {
+          const OutputRange range = LoadOutputRange(params.codes);
+          KERNSMITH_UNROLL
+          for (size_t i = 0; i < kTotals; i += 4) {
+            Sums<int32_t> four[4];
+            KERNSMITH_UNROLL
+            for (size_t j = 0; j < 4; ++j) {
+              const size_t at = i + j < kTotals ? i + j : i;
+              const uint8_t* scales = packed_scales + at % kStageVectors * kScaleBytes<kMode>;
+              four[j] = Requantize(totals[at], LoadScales<kMode>(scales));
+            }
+            results[i / 4] = Narrow(four[0], four[1], four[2], four[3], range);
+          }
+        }
+        if (columns >= whole_from) [[likely]] {
+          StoreTile<kRows, kColumns>(results, output, output_stride);
+        } else {
+          StoreCorner<kColumns>(results, rows, columns, output, output_stride);
+        }
+        if (columns <= kColumns) break;
+      }
+      row_output += kRows * output_stride;
+      if (--tiles == 0) break;
+    }
+  }
+}
+
+// 1 rows by 64 columns. vpdpbusd sums four products.
+void qs8_gemm_1x64x4_fp32_avx512vnni_dot(const GemmArgs& args) {
+  constexpr size_t kRows = 1;
+  constexpr size_t kColumns = 64;
+  constexpr size_t kVectorColumns = 16;
+  constexpr size_t kVectors = kColumns / kVectorColumns;
+  constexpr size_t kTotals = 4;
+  [[maybe_unused]] constexpr size_t kStageVectors = 4;
+  const GemmOutputParams& params = *args.params;
+  const size_t output_stride = args.output_stride;
+  auto* row_output = static_cast<uint8_t*>(args.output);
+  for (RowCursor cursor = {.remaining = args.rows.lines * args.rows.line_rows};
+       cursor.remaining != 0;) {
+    const size_t rows = cursor.remaining < kRows ? cursor.remaining : kRows;
+    // A tile is whole if this many columns remain.
+    const size_t whole_from = rows == kRows ? kColumns : SIZE_MAX;
+    const uint8_t* left[kRows];
+    size_t tiles = TakeStrip(args.rows, cursor, left);
+    // Moving one offset is cheaper than moving every row's pointer.
+    for (size_t tile_offset = 0;; tile_offset += kRows * args.rows.row_stride) {
+      const void* panel = args.panels;
+      const uint32_t* steps = args.steps;
+      auto* output = row_output;
+      for (size_t columns = args.columns;;
+           columns -= kColumns, output += kColumns, steps += args.steps_stride) {
+        const auto* biases = static_cast<const int32_t*>(panel);
+        simd::Sums<int32_t> sums[kRows][kVectors];
+        KERNSMITH_UNROLL
+        for (size_t r = 0; r < kRows; ++r) {
+          KERNSMITH_UNROLL
+          for (size_t v = 0; v < kVectors; ++v) {
+            sums[r][v] = simd::LoadColumns(biases + v * kVectorColumns);
+          }
+        }
+        const auto* right = reinterpret_cast<const int8_t*>(biases + 64);
+        const uint32_t* step = steps;
+        const uint32_t* last_step = steps + *steps;
+        do {
+          const size_t offset = OpaqueSum(tile_offset, *++step);
+          [[maybe_unused]] constexpr size_t g = 0;
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; ++r) {
+            const auto group = simd::BroadcastGroup(left[r] + offset);
+            KERNSMITH_UNROLL
+            for (size_t v = 0; v < kVectors; ++v) {
+              sums[r][v] = simd::AddProducts(
+                  sums[r][v], group,
+                  simd::LoadColumns(right + (g * kColumns + v * kVectorColumns) * 4));
+            }
+          }
+          right += kColumns * 4;
+        } while (step != last_step);
+
+        simd::Sums<int32_t> totals[kTotals];
+        KERNSMITH_UNROLL
+        for (size_t i = 0; i < kTotals; ++i) {
+          totals[i] = sums[i / kVectors][i % kVectors];
+        }
+        constexpr auto kMode = Requantization::kFp32;
+        const auto* packed_scales = reinterpret_cast<const uint8_t*>(right);
+        panel = packed_scales + kStageVectors * kScaleBytes<kMode>;
+        Codes results[(kTotals + 3) / 4];
+        if (params.only_saturates) {
+          const OutputRange range = LoadOutputRange(SaturatingParams(params.codes));
+          KERNSMITH_UNROLL
+          for (size_t i = 0; i < kTotals; i += 4) {
+            Sums<int32_t> four[4];
+            KERNSMITH_UNROLL
+            for (size_t j = 0; j < 4; ++j) {
+              const size_t at = i + j < kTotals ? i + j : i;
+              const uint8_t* scales = packed_scales + at % kStageVectors * kScaleBytes<kMode>;
+              four[j] = RequantizeRectified(totals[at], LoadScales<kMode>(scales));
+            }
+            results[i / 4] = Narrow(four[0], four[1], four[2], four[3], range);
+          }
+        } else {
+          const OutputRange range = LoadOutputRange(params.codes);
+          KERNSMITH_UNROLL
+          for (size_t i = 0; i < kTotals; i += 4) {
+            Sums<int32_t> four[4];
+            KERNSMITH_UNROLL
+            for (size_t j = 0; j < 4; ++j) {
+              const size_t at = i + j < kTotals ? i + j : i;
+              const uint8_t* scales = packed_scales + at % kStageVectors * kScaleBytes<kMode>;
+              four[j] = Requantize(totals[at], LoadScales<kMode>(scales));
+            }
+            results[i / 4] = Narrow(four[0], four[1], four[2], four[3], range);
+          }
+        }
+        if (columns >= whole_from) [[likely]] {
+          StoreTile<kRows, kColumns>(results, output, output_stride);
+        } else {
+          StoreCorner<kColumns>(results, rows, columns, output, output_stride);
+        }
+        if (columns <= kColumns) break;
+      }
+      row_output += kRows * output_stride;
+      if (--tiles == 0) break;
+    }
+  }
+}
+
+// 1 rows by 64 columns. vpdpbusd sums four products.
+void qs8_gemm_1x64x4_rndnu_avx512vnni_dot(const GemmArgs& args) {
+  constexpr size_t kRows = 1;
+  constexpr size_t kColumns = 64;
+  constexpr size_t kVectorColumns = 16;
+  constexpr size_t kVectors = kColumns / kVectorColumns;
+  constexpr size_t kTotals = 4;
+  [[maybe_unused]] constexpr size_t kStageVectors = 4;
+  const GemmOutputParams& params = *args.params;
+  const size_t output_stride = args.output_stride;
+  auto* row_output = static_cast<uint8_t*>(args.output);
+  for (RowCursor cursor = {.remaining = args.rows.lines * args.rows.line_rows};
+       cursor.remaining != 0;) {
+    const size_t rows = cursor.remaining < kRows ? cursor.remaining : kRows;
+    // A tile is whole if this many columns remain.
+    const size_t whole_from = rows == kRows ? kColumns : SIZE_MAX;
+    const uint8_t* left[kRows];
+    size_t tiles = TakeStrip(args.rows, cursor, left);
+    // Moving one offset is cheaper than moving every row's pointer.
+    for (size_t tile_offset = 0;; tile_offset += kRows * args.rows.row_stride) {
+      const void* panel = args.panels;
+      const uint32_t* steps = args.steps;
+      auto* output = row_output;
+      for (size_t columns = args.columns;;
+           columns -= kColumns, output += kColumns, steps += args.steps_stride) {
+        const auto* biases = static_cast<const int32_t*>(panel);
+        simd::Sums<int32_t> sums[kRows][kVectors];
+        KERNSMITH_UNROLL
+        for (size_t r = 0; r < kRows; ++r) {
+          KERNSMITH_UNROLL
+          for (size_t v = 0; v < kVectors; ++v) {
+            sums[r][v] = simd::LoadColumns(biases + v * kVectorColumns);
+          }
+        }
+        const auto* right = reinterpret_cast<const int8_t*>(biases + 64);
+        const uint32_t* step = steps;
+        const uint32_t* last_step = steps + *steps;
+        do {
+          const size_t offset = OpaqueSum(tile_offset, *++step);
+          [[maybe_unused]] constexpr size_t g = 0;
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; ++r) {
+            const auto group = simd::BroadcastGroup(left[r] + offset);
+            KERNSMITH_UNROLL
+            for (size_t v = 0; v < kVectors; ++v) {
+              sums[r][v] = simd::AddProducts(
+                  sums[r][v], group,
+                  simd::LoadColumns(right + (g * kColumns + v * kVectorColumns) * 4));
+            }
+          }
+          right += kColumns * 4;
+        } while (step != last_step);
+
+        simd::Sums<int32_t> totals[kTotals];
+        KERNSMITH_UNROLL
+        for (size_t i = 0; i < kTotals; ++i) {
+          totals[i] = sums[i / kVectors][i % kVectors];
+        }
+        constexpr auto kMode = Requantization::kRndnu;
+        const auto* packed_scales = reinterpret_cast<const uint8_t*>(right);
+        panel = packed_scales + kStageVectors * kScaleBytes<kMode>;
+        Codes results[(kTotals + 3) / 4];
+        if (params.only_saturates) {
+          const OutputRange range = LoadOutputRange(SaturatingParams(params.codes));
+          KERNSMITH_UNROLL
+          for (size_t i = 0; i < kTotals; i += 4) {
+            Sums<int32_t> four[4];
+            KERNSMITH_UNROLL
+            for (size_t j = 0; j < 4; ++j) {
+              const size_t at = i + j < kTotals ? i + j : i;
+              const uint8_t* scales = packed_scales + at % kStageVectors * kScaleBytes<kMode>;
+              four[j] = RequantizeRectified(totals[at], LoadScales<kMode>(scales));
+            }
+            results[i / 4] = Narrow(four[0], four[1], four[2], four[3], range);
+          }
+        } else {
+          const OutputRange range = LoadOutputRange(params.codes);
+          KERNSMITH_UNROLL
+          for (size_t i = 0; i < kTotals; i += 4) {
+            Sums<int32_t> four[4];
+            KERNSMITH_UNROLL
+            for (size_t j = 0; j < 4; ++j) {
+              const size_t at = i + j < kTotals ? i + j : i;
+              const uint8_t* scales = packed_scales + at % kStageVectors * kScaleBytes<kMode>;
+              four[j] = Requantize(totals[at], LoadScales<kMode>(scales));
+            }
+            results[i / 4] = Narrow(four[0], four[1], four[2], four[3], range);
+          }
+        }
+        if (columns >= whole_from) [[likely]] {
+          StoreTile<kRows, kColumns>(results, output, output_stride);
+        } else {
+          StoreCorner<kColumns>(results, rows, columns, output, output_stride);
+        }
+        if (columns <= kColumns) break;
+      }
+      row_output += kRows * output_stride;
+      if (--tiles == 0) break;
+    }
+  }
+}
+
+// 1 rows by 64 columns. vpdpbusd sums four products.
+void qs8_gemm_1x64x4_tflite_avx512vnni_dot(const GemmArgs& args) {
+  constexpr size_t kRows = 1;
+  constexpr size_t kColumns = 64;
+  constexpr size_t kVectorColumns = 16;
+  constexpr size_t kVectors = kColumns / kVectorColumns;
+  constexpr size_t kTotals = 4;
+  [[maybe_unused]] constexpr size_t kStageVectors = 4;
+  const GemmOutputParams& params = *args.params;
+  const size_t output_stride = args.output_stride;
+  auto* row_output = static_cast<uint8_t*>(args.output);
+  for (RowCursor cursor = {.remaining = args.rows.lines * args.rows.line_rows};
+       cursor.remaining != 0;) {
+    const size_t rows = cursor.remaining < kRows ? cursor.remaining : kRows;
+    // A tile is whole if this many columns remain.
+    const size_t whole_from = rows == kRows ? kColumns : SIZE_MAX;
+    const uint8_t* left[kRows];
+    size_t tiles = TakeStrip(args.rows, cursor, left);
+    // Moving one offset is cheaper than moving every row's pointer.
+    for (size_t tile_offset = 0;; tile_offset += kRows * args.rows.row_stride) {
+      const void* panel = args.panels;
+      const uint32_t* steps = args.steps;
+      auto* output = row_output;
+      for (size_t columns = args.columns;;
+           columns -= kColumns, output += kColumns, steps += args.steps_stride) {
+        const auto* biases = static_cast<const int32_t*>(panel);
+        simd::Sums<int32_t> sums[kRows][kVectors];
+        KERNSMITH_UNROLL
+        for (size_t r = 0; r < kRows; ++r) {
+          KERNSMITH_UNROLL
+          for (size_t v = 0; v < kVectors; ++v) {
+            sums[r][v] = simd::LoadColumns(biases + v * kVectorColumns);
+          }
+        }
+        const auto* right = reinterpret_cast<const int8_t*>(biases + 64);
+        const uint32_t* step = steps;
+        const uint32_t* last_step = steps + *steps;
+        do {
+          const size_t offset = OpaqueSum(tile_offset, *++step);
+          [[maybe_unused]] constexpr size_t g = 0;
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; ++r) {
+            const auto group = simd::BroadcastGroup(left[r] + offset);
+            KERNSMITH_UNROLL
+            for (size_t v = 0; v < kVectors; ++v) {
+              sums[r][v] = simd::AddProducts(
+                  sums[r][v], group,
+                  simd::LoadColumns(right + (g * kColumns + v * kVectorColumns) * 4));
+            }
+          }
+          right += kColumns * 4;
+        } while (step != last_step);
+
+        simd::Sums<int32_t> totals[kTotals];
+        KERNSMITH_UNROLL
+        for (size_t i = 0; i < kTotals; ++i) {
+          totals[i] = sums[i / kVectors][i % kVectors];
+        }
+        constexpr auto kMode = Requantization::kTflite;
+        const auto* packed_scales = reinterpret_cast<const uint8_t*>(right);
+        panel = packed_scales + kStageVectors * kScaleBytes<kMode>;
+        Codes results[(kTotals + 3) / 4];
+        if (params.only_saturates) {
+          const OutputRange range = LoadOutputRange(SaturatingParams(params.codes));
+          KERNSMITH_UNROLL
+          for (size_t i = 0; i < kTotals; i += 4) {
+            Sums<int32_t> four[4];
+            KERNSMITH_UNROLL
+            for (size_t j = 0; j < 4; ++j) {
+              const size_t at = i + j < kTotals ? i + j : i;
+              const uint8_t* scales = packed_scales + at % kStageVectors * kScaleBytes<kMode>;
+              four[j] = RequantizeRectified(totals[at], LoadScales<kMode>(scales));
+            }
+            results[i / 4] = Narrow(four[0], four[1], four[2], four[3], range);
+          }
+        } else {
+          const OutputRange range = LoadOutputRange(params.codes);
+          KERNSMITH_UNROLL
+          for (size_t i = 0; i < kTotals; i += 4) {
+            Sums<int32_t> four[4];
+            KERNSMITH_UNROLL
+            for (size_t j = 0; j < 4; ++j) {
+              const size_t at = i + j < kTotals ? i + j : i;
+              const uint8_t* scales = packed_scales + at % kStageVectors * kScaleBytes<kMode>;
+              four[j] = Requantize(totals[at], LoadScales<kMode>(scales));
+            }
+            results[i / 4] = Narrow(four[0], four[1], four[2], four[3], range);
+          }
+        }
+        if (columns >= whole_from) [[likely]] {
+          StoreTile<kRows, kColumns>(results, output, output_stride);
+        } else {
+          StoreCorner<kColumns>(results, rows, columns, output, output_stride);
+        }
+        if (columns <= kColumns) break;
+      }
+      row_output += kRows * output_stride;
+      if (--tiles == 0) break;
+    }
+  }
+}
+
+// 4 rows by 64 columns. vpdpbusd sums four products.
+void qs8_gemm_4x64x4_fp32_avx512vnni_dot(const GemmArgs& args) {
+  constexpr size_t kRows = 4;
+  constexpr size_t kColumns = 64;
+  constexpr size_t kVectorColumns = 16;
+  constexpr size_t kVectors = kColumns / kVectorColumns;
+  constexpr size_t kTotals = 16;
+  [[maybe_unused]] constexpr size_t kStageVectors = 4;
+  const GemmOutputParams& params = *args.params;
+  const size_t output_stride = args.output_stride;
+  auto* row_output = static_cast<uint8_t*>(args.output);
+  for (RowCursor cursor = {.remaining = args.rows.lines * args.rows.line_rows};
+       cursor.remaining != 0;) {
+    const size_t rows = cursor.remaining < kRows ? cursor.remaining : kRows;
+    // A tile is whole if this many columns remain.
+    const size_t whole_from = rows == kRows ? kColumns : SIZE_MAX;
+    const uint8_t* left[kRows];
+    size_t tiles = TakeStrip(args.rows, cursor, left);
+    // Moving one offset is cheaper than moving every row's pointer.
+    for (size_t tile_offset = 0;; tile_offset += kRows * args.rows.row_stride) {
+      const void* panel = args.panels;
+      const uint32_t* steps = args.steps;
+      auto* output = row_output;
+      for (size_t columns = args.columns;;
+           columns -= kColumns, output += kColumns, steps += args.steps_stride) {
+        const auto* biases = static_cast<const int32_t*>(panel);
+        simd::Sums<int32_t> sums[kRows][kVectors];
+        KERNSMITH_UNROLL
+        for (size_t r = 0; r < kRows; ++r) {
+          KERNSMITH_UNROLL
+          for (size_t v = 0; v < kVectors; ++v) {
+            sums[r][v] = simd::LoadColumns(biases + v * kVectorColumns);
+          }
+        }
+        const auto* right = reinterpret_cast<const int8_t*>(biases + 64);
+        const uint32_t* step = steps;
+        const uint32_t* last_step = steps + *steps;
+        do {
+          const size_t offset = OpaqueSum(tile_offset, *++step);
+          [[maybe_unused]] constexpr size_t g = 0;
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; ++r) {
+            const auto group = simd::BroadcastGroup(left[r] + offset);
+            KERNSMITH_UNROLL
+            for (size_t v = 0; v < kVectors; ++v) {
+              sums[r][v] = simd::AddProducts(
+                  sums[r][v], group,
+                  simd::LoadColumns(right + (g * kColumns + v * kVectorColumns) * 4));
+            }
+          }
+          right += kColumns * 4;
+        } while (step != last_step);
+
+        simd::Sums<int32_t> totals[kTotals];
+        KERNSMITH_UNROLL
+        for (size_t i = 0; i < kTotals; ++i) {
+          totals[i] = sums[i / kVectors][i % kVectors];
+        }
+        constexpr auto kMode = Requantization::kFp32;
+        const auto* packed_scales = reinterpret_cast<const uint8_t*>(right);
+        panel = packed_scales + kStageVectors * kScaleBytes<kMode>;
+        Codes results[(kTotals + 3) / 4];
+        if (params.only_saturates) {
+          const OutputRange range = LoadOutputRange(SaturatingParams(params.codes));
+          KERNSMITH_UNROLL
+          for (size_t i = 0; i < kTotals; i += 4) {
+            Sums<int32_t> four[4];
+            KERNSMITH_UNROLL
+            for (size_t j = 0; j < 4; ++j) {
+              const size_t at = i + j < kTotals ? i + j : i;
+              const uint8_t* scales = packed_scales + at % kStageVectors * kScaleBytes<kMode>;
+              four[j] = RequantizeRectified(totals[at], LoadScales<kMode>(scales));
+            }
+            results[i / 4] = Narrow(four[0], four[1], four[2], four[3], range);
+          }
+        } else {
+          const OutputRange range = LoadOutputRange(params.codes);
+          KERNSMITH_UNROLL
+          for (size_t i = 0; i < kTotals; i += 4) {
+            Sums<int32_t> four[4];
+            KERNSMITH_UNROLL
+            for (size_t j = 0; j < 4; ++j) {
+              const size_t at = i + j < kTotals ? i + j : i;
+              const uint8_t* scales = packed_scales + at % kStageVectors * kScaleBytes<kMode>;
+              four[j] = Requantize(totals[at], LoadScales<kMode>(scales));
+            }
+            results[i / 4] = Narrow(four[0], four[1], four[2], four[3], range);
+          }
+        }
+        if (columns >= whole_from) [[likely]] {
+          StoreTile<kRows, kColumns>(results, output, output_stride);
+        } else {
+          StoreCorner<kColumns>(results, rows, columns, output, output_stride);
+        }
+        if (columns <= kColumns) break;
+      }
+      row_output += kRows * output_stride;
+      if (--tiles == 0) break;
+    }
+  }
+}
+
+// 4 rows by 64 columns. vpdpbusd sums four products.
+void qs8_gemm_4x64x4_rndnu_avx512vnni_dot(const GemmArgs& args) {
+  constexpr size_t kRows = 4;
+  constexpr size_t kColumns = 64;
+  constexpr size_t kVectorColumns = 16;
+  constexpr size_t kVectors = kColumns / kVectorColumns;
+  constexpr size_t kTotals = 16;
+  [[maybe_unused]] constexpr size_t kStageVectors = 4;
+  const GemmOutputParams& params = *args.params;
+  const size_t output_stride = args.output_stride;
+  auto* row_output = static_cast<uint8_t*>(args.output);
+  for (RowCursor cursor = {.remaining = args.rows.lines * args.rows.line_rows};
+       cursor.remaining != 0;) {
+    const size_t rows = cursor.remaining < kRows ? cursor.remaining : kRows;
+    // A tile is whole if this many columns remain.
+    const size_t whole_from = rows == kRows ? kColumns : SIZE_MAX;
+    const uint8_t* left[kRows];
+    size_t tiles = TakeStrip(args.rows, cursor, left);
+    // Moving one offset is cheaper than moving every row's pointer.
+    for (size_t tile_offset = 0;; tile_offset += kRows * args.rows.row_stride) {
+      const void* panel = args.panels;
+      const uint32_t* steps = args.steps;
+      auto* output = row_output;
+      for (size_t columns = args.columns;;
+           columns -= kColumns, output += kColumns, steps += args.steps_stride) {
+        const auto* biases = static_cast<const int32_t*>(panel);
+        simd::Sums<int32_t> sums[kRows][kVectors];
+        KERNSMITH_UNROLL
+        for (size_t r = 0; r < kRows; ++r) {
+          KERNSMITH_UNROLL
+          for (size_t v = 0; v < kVectors; ++v) {
+            sums[r][v] = simd::LoadColumns(biases + v * kVectorColumns);
+          }
+        }
+        const auto* right = reinterpret_cast<const int8_t*>(biases + 64);
+        const uint32_t* step = steps;
+        const uint32_t* last_step = steps + *steps;
+        do {
+          const size_t offset = OpaqueSum(tile_offset, *++step);
+          [[maybe_unused]] constexpr size_t g = 0;
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; ++r) {
+            const auto group = simd::BroadcastGroup(left[r] + offset);
+            KERNSMITH_UNROLL
+            for (size_t v = 0; v < kVectors; ++v) {
+              sums[r][v] = simd::AddProducts(
+                  sums[r][v], group,
+                  simd::LoadColumns(right + (g * kColumns + v * kVectorColumns) * 4));
+            }
+          }
+          right += kColumns * 4;
+        } while (step != last_step);
+
+        simd::Sums<int32_t> totals[kTotals];
+        KERNSMITH_UNROLL
+        for (size_t i = 0; i < kTotals; ++i) {
+          totals[i] = sums[i / kVectors][i % kVectors];
+        }
+        constexpr auto kMode = Requantization::kRndnu;
+        const auto* packed_scales = reinterpret_cast<const uint8_t*>(right);
+        panel = packed_scales + kStageVectors * kScaleBytes<kMode>;
+        Codes results[(kTotals + 3) / 4];
+        if (params.only_saturates) {
+          const OutputRange range = LoadOutputRange(SaturatingParams(params.codes));
+          KERNSMITH_UNROLL
+          for (size_t i = 0; i < kTotals; i += 4) {
+            Sums<int32_t> four[4];
+            KERNSMITH_UNROLL
+            for (size_t j = 0; j < 4; ++j) {
+              const size_t at = i + j < kTotals ? i + j : i;
+              const uint8_t* scales = packed_scales + at % kStageVectors * kScaleBytes<kMode>;
+              four[j] = RequantizeRectified(totals[at], LoadScales<kMode>(scales));
+            }
+            results[i / 4] = Narrow(four[0], four[1], four[2], four[3], range);
+          }
+        } else {
+          const OutputRange range = LoadOutputRange(params.codes);
+          KERNSMITH_UNROLL
+          for (size_t i = 0; i < kTotals; i += 4) {
+            Sums<int32_t> four[4];
+            KERNSMITH_UNROLL
+            for (size_t j = 0; j < 4; ++j) {
+              const size_t at = i + j < kTotals ? i + j : i;
+              const uint8_t* scales = packed_scales + at % kStageVectors * kScaleBytes<kMode>;
+              four[j] = Requantize(totals[at], LoadScales<kMode>(scales));
+            }
+            results[i / 4] = Narrow(four[0], four[1], four[2], four[3], range);
+          }
+        }
+        if (columns >= whole_from) [[likely]] {
+          StoreTile<kRows, kColumns>(results, output, output_stride);
+        } else {
+          StoreCorner<kColumns>(results, rows, columns, output, output_stride);
+        }
+        if (columns <= kColumns) break;
+      }
+      row_output += kRows * output_stride;
+      if (--tiles == 0) break;
+    }
+  }
+}
+
+// 4 rows by 64 columns. vpdpbusd sums four products.
+void qs8_gemm_4x64x4_tflite_avx512vnni_dot(const GemmArgs& args) {
+  constexpr size_t kRows = 4;
+  constexpr size_t kColumns = 64;
+  constexpr size_t kVectorColumns = 16;
+  constexpr size_t kVectors = kColumns / kVectorColumns;
+  constexpr size_t kTotals = 16;
+  [[maybe_unused]] constexpr size_t kStageVectors = 4;
+  const GemmOutputParams& params = *args.params;
+  const size_t output_stride = args.output_stride;
+  auto* row_output = static_cast<uint8_t*>(args.output);
+  for (RowCursor cursor = {.remaining = args.rows.lines * args.rows.line_rows};
+       cursor.remaining != 0;) {
+    const size_t rows = cursor.remaining < kRows ? cursor.remaining : kRows;
+    // A tile is whole if this many columns remain.
+    const size_t whole_from = rows == kRows ? kColumns : SIZE_MAX;
+    const uint8_t* left[kRows];
+    size_t tiles = TakeStrip(args.rows, cursor, left);
+    // Moving one offset is cheaper than moving every row's pointer.
+    for (size_t tile_offset = 0;; tile_offset += kRows * args.rows.row_stride) {
+      const void* panel = args.panels;
+      const uint32_t* steps = args.steps;
+      auto* output = row_output;
+      for (size_t columns = args.columns;;
+           columns -= kColumns, output += kColumns, steps += args.steps_stride) {
+        const auto* biases = static_cast<const int32_t*>(panel);
+        simd::Sums<int32_t> sums[kRows][kVectors];
+        KERNSMITH_UNROLL
+        for (size_t r = 0; r < kRows; ++r) {
+          KERNSMITH_UNROLL
+          for (size_t v = 0; v < kVectors; ++v) {
+            sums[r][v] = simd::LoadColumns(biases + v * kVectorColumns);
+          }
+        }
+        const auto* right = reinterpret_cast<const int8_t*>(biases + 64);
+        const uint32_t* step = steps;
+        const uint32_t* last_step = steps + *steps;
+        do {
+          const size_t offset = OpaqueSum(tile_offset, *++step);
+          [[maybe_unused]] constexpr size_t g = 0;
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; ++r) {
+            const auto group = simd::BroadcastGroup(left[r] + offset);
+            KERNSMITH_UNROLL
+            for (size_t v = 0; v < kVectors; ++v) {
+              sums[r][v] = simd::AddProducts(
+                  sums[r][v], group,
+                  simd::LoadColumns(right + (g * kColumns + v * kVectorColumns) * 4));
+            }
+          }
+          right += kColumns * 4;
+        } while (step != last_step);
+
+        simd::Sums<int32_t> totals[kTotals];
+        KERNSMITH_UNROLL
+        for (size_t i = 0; i < kTotals; ++i) {
+          totals[i] = sums[i / kVectors][i % kVectors];
+        }
+        constexpr auto kMode = Requantization::kTflite;
+        const auto* packed_scales = reinterpret_cast<const uint8_t*>(right);
+        panel = packed_scales + kStageVectors * kScaleBytes<kMode>;
+        Codes results[(kTotals + 3) / 4];
+        if (params.only_saturates) {
+          const OutputRange range = LoadOutputRange(SaturatingParams(params.codes));
+          KERNSMITH_UNROLL
+          for (size_t i = 0; i < kTotals; i += 4) {
+            Sums<int32_t> four[4];
+            KERNSMITH_UNROLL
+            for (size_t j = 0; j < 4; ++j) {
+              const size_t at = i + j < kTotals ? i + j : i;
+              const uint8_t* scales = packed_scales + at % kStageVectors * kScaleBytes<kMode>;
+              four[j] = RequantizeRectified(totals[at], LoadScales<kMode>(scales));
+            }
+            results[i / 4] = Narrow(four[0], four[1], four[2], four[3], range);
+          }
+        } else {
+          const OutputRange range = LoadOutputRange(params.codes);
+          KERNSMITH_UNROLL
+          for (size_t i = 0; i < kTotals; i += 4) {
+            Sums<int32_t> four[4];
+            KERNSMITH_UNROLL
+            for (size_t j = 0; j < 4; ++j) {
+              const size_t at = i + j < kTotals ? i + j : i;
+              const uint8_t* scales = packed_scales + at % kStageVectors * kScaleBytes<kMode>;
+              four[j] = Requantize(totals[at], LoadScales<kMode>(scales));
+            }
+            results[i / 4] = Narrow(four[0], four[1], four[2], four[3], range);
+          }
+        }
+        if (columns >= whole_from) [[likely]] {
+          StoreTile<kRows, kColumns>(results, output, output_stride);
+        } else {
+          StoreCorner<kColumns>(results, rows, columns, output, output_stride);
+        }
+        if (columns <= kColumns) break;
+      }
+      row_output += kRows * output_stride;
+      if (--tiles == 0) break;
+    }
+  }
+}
+
+// 5 rows by 64 columns. vpdpbusd sums four products.
+void qs8_gemm_5x64x4_fp32_avx512vnni_dot(const GemmArgs& args) {
+  constexpr size_t kRows = 5;
+  constexpr size_t kColumns = 64;
+  constexpr size_t kVectorColumns = 16;
+  constexpr size_t kVectors = kColumns / kVectorColumns;
+  constexpr size_t kTotals = 20;
+  [[maybe_unused]] constexpr size_t kStageVectors = 4;
+  const GemmOutputParams& params = *args.params;
+  const size_t output_stride = args.output_stride;
+  auto* row_output = static_cast<uint8_t*>(args.output);
+  for (RowCursor cursor = {.remaining = args.rows.lines * args.rows.line_rows};
+       cursor.remaining != 0;) {
+    const size_t rows = cursor.remaining < kRows ? cursor.remaining : kRows;
+    // A tile is whole if this many columns remain.
+    const size_t whole_from = rows == kRows ? kColumns : SIZE_MAX;
+    const uint8_t* left[kRows];
+    size_t tiles = TakeStrip(args.rows, cursor, left);
+    // Moving one offset is cheaper than moving every row's pointer.
+    for (size_t tile_offset = 0;; tile_offset += kRows * args.rows.row_stride) {
+      const void* panel = args.panels;
+      const uint32_t* steps = args.steps;
+      auto* output = row_output;
+      for (size_t columns = args.columns;;
+           columns -= kColumns, output += kColumns, steps += args.steps_stride) {
+        const auto* biases = static_cast<const int32_t*>(panel);
+        simd::Sums<int32_t> sums[kRows][kVectors];
+        KERNSMITH_UNROLL
+        for (size_t r = 0; r < kRows; ++r) {
+          KERNSMITH_UNROLL
+          for (size_t v = 0; v < kVectors; ++v) {
+            sums[r][v] = simd::LoadColumns(biases + v * kVectorColumns);
+          }
+        }
+        const auto* right = reinterpret_cast<const int8_t*>(biases + 64);
+        const uint32_t* step = steps;
+        const uint32_t* last_step = steps + *steps;
+        do {
+          const size_t offset = OpaqueSum(tile_offset, *++step);
+          [[maybe_unused]] constexpr size_t g = 0;
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; ++r) {
+            const auto group = simd::BroadcastGroup(left[r] + offset);
+            KERNSMITH_UNROLL
+            for (size_t v = 0; v < kVectors; ++v) {
+              sums[r][v] = simd::AddProducts(
+                  sums[r][v], group,
+                  simd::LoadColumns(right + (g * kColumns + v * kVectorColumns) * 4));
+            }
+          }
+          right += kColumns * 4;
+        } while (step != last_step);
+
+        simd::Sums<int32_t> totals[kTotals];
+        KERNSMITH_UNROLL
+        for (size_t i = 0; i < kTotals; ++i) {
+          totals[i] = sums[i / kVectors][i % kVectors];
+        }
+        constexpr auto kMode = Requantization::kFp32;
+        const auto* packed_scales = reinterpret_cast<const uint8_t*>(right);
+        panel = packed_scales + kStageVectors * kScaleBytes<kMode>;
+        Codes results[(kTotals + 3) / 4];
+        if (params.only_saturates) {
+          const OutputRange range = LoadOutputRange(SaturatingParams(params.codes));
+          KERNSMITH_UNROLL
+          for (size_t i = 0; i < kTotals; i += 4) {
+            Sums<int32_t> four[4];
+            KERNSMITH_UNROLL
+            for (size_t j = 0; j < 4; ++j) {
+              const size_t at = i + j < kTotals ? i + j : i;
+              const uint8_t* scales = packed_scales + at % kStageVectors * kScaleBytes<kMode>;
+              four[j] = RequantizeRectified(totals[at], LoadScales<kMode>(scales));
+            }
+            results[i / 4] = Narrow(four[0], four[1], four[2], four[3], range);
+          }
+        } else {
+          const OutputRange range = LoadOutputRange(params.codes);
+          KERNSMITH_UNROLL
+          for (size_t i = 0; i < kTotals; i += 4) {
+            Sums<int32_t> four[4];
+            KERNSMITH_UNROLL
+            for (size_t j = 0; j < 4; ++j) {
+              const size_t at = i + j < kTotals ? i + j : i;
+              const uint8_t* scales = packed_scales + at % kStageVectors * kScaleBytes<kMode>;
+              four[j] = Requantize(totals[at], LoadScales<kMode>(scales));
+            }
+            results[i / 4] = Narrow(four[0], four[1], four[2], four[3], range);
+          }
+        }
+        if (columns >= whole_from) [[likely]] {
+          StoreTile<kRows, kColumns>(results, output, output_stride);
+        } else {
+          StoreCorner<kColumns>(results, rows, columns, output, output_stride);
+        }
+        if (columns <= kColumns) break;
+      }
+      row_output += kRows * output_stride;
+      if (--tiles == 0) break;
+    }
+  }
+}
+
+// 5 rows by 64 columns. vpdpbusd sums four products.
+void qs8_gemm_5x64x4_rndnu_avx512vnni_dot(const GemmArgs& args) {
+  constexpr size_t kRows = 5;
+  constexpr size_t kColumns = 64;
+  constexpr size_t kVectorColumns = 16;
+  constexpr size_t kVectors = kColumns / kVectorColumns;
+  constexpr size_t kTotals = 20;
+  [[maybe_unused]] constexpr size_t kStageVectors = 4;
+  const GemmOutputParams& params = *args.params;
+  const size_t output_stride = args.output_stride;
+  auto* row_output = static_cast<uint8_t*>(args.output);
+  for (RowCursor cursor = {.remaining = args.rows.lines * args.rows.line_rows};
+       cursor.remaining != 0;) {
+    const size_t rows = cursor.remaining < kRows ? cursor.remaining : kRows;
+    // A tile is whole if this many columns remain.
+    const size_t whole_from = rows == kRows ? kColumns : SIZE_MAX;
+    const uint8_t* left[kRows];
+    size_t tiles = TakeStrip(args.rows, cursor, left);
+    // Moving one offset is cheaper than moving every row's pointer.
+    for (size_t tile_offset = 0;; tile_offset += kRows * args.rows.row_stride) {
+      const void* panel = args.panels;
+      const uint32_t* steps = args.steps;
+      auto* output = row_output;
+      for (size_t columns = args.columns;;
+           columns -= kColumns, output += kColumns, steps += args.steps_stride) {
+        const auto* biases = static_cast<const int32_t*>(panel);
+        simd::Sums<int32_t> sums[kRows][kVectors];
+        KERNSMITH_UNROLL
+        for (size_t r = 0; r < kRows; ++r) {
+          KERNSMITH_UNROLL
+          for (size_t v = 0; v < kVectors; ++v) {
+            sums[r][v] = simd::LoadColumns(biases + v * kVectorColumns);
+          }
+        }
+        const auto* right = reinterpret_cast<const int8_t*>(biases + 64);
+        const uint32_t* step = steps;
+        const uint32_t* last_step = steps + *steps;
+        do {
+          const size_t offset = OpaqueSum(tile_offset, *++step);
+          [[maybe_unused]] constexpr size_t g = 0;
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; ++r) {
+            const auto group = simd::BroadcastGroup(left[r] + offset);
+            KERNSMITH_UNROLL
+            for (size_t v = 0; v < kVectors; ++v) {
+              sums[r][v] = simd::AddProducts(
+                  sums[r][v], group,
+                  simd::LoadColumns(right + (g * kColumns + v * kVectorColumns) * 4));
+            }
+          }
+          right += kColumns * 4;
+        } while (step != last_step);
+
+        simd::Sums<int32_t> totals[kTotals];
+        KERNSMITH_UNROLL
+        for (size_t i = 0; i < kTotals; ++i) {
+          totals[i] = sums[i / kVectors][i % kVectors];
+        }
+        constexpr auto kMode = Requantization::kRndnu;
+        const auto* packed_scales = reinterpret_cast<const uint8_t*>(right);
+        panel = packed_scales + kStageVectors * kScaleBytes<kMode>;
+        Codes results[(kTotals + 3) / 4];
+        if (params.only_saturates) {
+          const OutputRange range = LoadOutputRange(SaturatingParams(params.codes));
+          KERNSMITH_UNROLL
+          for (size_t i = 0; i < kTotals; i += 4) {
+            Sums<int32_t> four[4];
+            KERNSMITH_UNROLL
+            for (size_t j = 0; j < 4; ++j) {
+              const size_t at = i + j < kTotals ? i + j : i;
+              const uint8_t* scales = packed_scales + at % kStageVectors * kScaleBytes<kMode>;
+              four[j] = RequantizeRectified(totals[at], LoadScales<kMode>(scales));
+            }
+            results[i / 4] = Narrow(four[0], four[1], four[2], four[3], range);
+          }
+        } else {
+          const OutputRange range = LoadOutputRange(params.codes);
+          KERNSMITH_UNROLL
+          for (size_t i = 0; i < kTotals; i += 4) {
+            Sums<int32_t> four[4];
+            KERNSMITH_UNROLL
+            for (size_t j = 0; j < 4; ++j) {
+              const size_t at = i + j < kTotals ? i + j : i;
+              const uint8_t* scales = packed_scales + at % kStageVectors * kScaleBytes<kMode>;
+              four[j] = Requantize(totals[at], LoadScales<kMode>(scales));
+            }
+            results[i / 4] = Narrow(four[0], four[1], four[2], four[3], range);
+          }
+        }
+        if (columns >= whole_from) [[likely]] {
+          StoreTile<kRows, kColumns>(results, output, output_stride);
+        } else {
+          StoreCorner<kColumns>(results, rows, columns, output, output_stride);
+        }
+        if (columns <= kColumns) break;
+      }
+      row_output += kRows * output_stride;
+      if (--tiles == 0) break;
+    }
+  }
+}
+
+// 5 rows by 64 columns. vpdpbusd sums four products.
+void qs8_gemm_5x64x4_tflite_avx512vnni_dot(const GemmArgs& args) {
+  constexpr size_t kRows = 5;
+  constexpr size_t kColumns = 64;
+  constexpr size_t kVectorColumns = 16;
+  constexpr size_t kVectors = kColumns / kVectorColumns;
+  constexpr size_t kTotals = 20;
+  [[maybe_unused]] constexpr size_t kStageVectors = 4;
+  const GemmOutputParams& params = *args.params;
+  const size_t output_stride = args.output_stride;
+  auto* row_output = static_cast<uint8_t*>(args.output);
+  for (RowCursor cursor = {.remaining = args.rows.lines * args.rows.line_rows};
+       cursor.remaining != 0;) {
+    const size_t rows = cursor.remaining < kRows ? cursor.remaining : kRows;
+    // A tile is whole if this many columns remain.
+    const size_t whole_from = rows == kRows ? kColumns : SIZE_MAX;
+    const uint8_t* left[kRows];
+    size_t tiles = TakeStrip(args.rows, cursor, left);
+    // Moving one offset is cheaper than moving every row's pointer.
+    for (size_t tile_offset = 0;; tile_offset += kRows * args.rows.row_stride) {
+      const void* panel = args.panels;
+      const uint32_t* steps = args.steps;
+      auto* output = row_output;
+      for (size_t columns = args.columns;;
+           columns -= kColumns, output += kColumns, steps += args.steps_stride) {
+        const auto* biases = static_cast<const int32_t*>(panel);
+        simd::Sums<int32_t> sums[kRows][kVectors];
+        KERNSMITH_UNROLL
+        for (size_t r = 0; r < kRows; ++r) {
+          KERNSMITH_UNROLL
+          for (size_t v = 0; v < kVectors; ++v) {
+            sums[r][v] = simd::LoadColumns(biases + v * kVectorColumns);
+          }
+        }
+        const auto* right = reinterpret_cast<const int8_t*>(biases + 64);
+        const uint32_t* step = steps;
+        const uint32_t* last_step = steps + *steps;
+        do {
+          const size_t offset = OpaqueSum(tile_offset, *++step);
+          [[maybe_unused]] constexpr size_t g = 0;
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; ++r) {
+            const auto group = simd::BroadcastGroup(left[r] + offset);
+            KERNSMITH_UNROLL
+            for (size_t v = 0; v < kVectors; ++v) {
+              sums[r][v] = simd::AddProducts(
+                  sums[r][v], group,
+                  simd::LoadColumns(right + (g * kColumns + v * kVectorColumns) * 4));
+            }
+          }
+          right += kColumns * 4;
+        } while (step != last_step);
+
+        simd::Sums<int32_t> totals[kTotals];
+        KERNSMITH_UNROLL
+        for (size_t i = 0; i < kTotals; ++i) {
+          totals[i] = sums[i / kVectors][i % kVectors];
+        }
+        constexpr auto kMode = Requantization::kTflite;
+        const auto* packed_scales = reinterpret_cast<const uint8_t*>(right);
+        panel = packed_scales + kStageVectors * kScaleBytes<kMode>;
+        Codes results[(kTotals + 3) / 4];
+        if (params.only_saturates) {
+          const OutputRange range = LoadOutputRange(SaturatingParams(params.codes));
+          KERNSMITH_UNROLL
+          for (size_t i = 0; i < kTotals; i += 4) {
+            Sums<int32_t> four[4];
+            KERNSMITH_UNROLL
+            for (size_t j = 0; j < 4; ++j) {
+              const size_t at = i + j < kTotals ? i + j : i;
+              const uint8_t* scales = packed_scales + at % kStageVectors * kScaleBytes<kMode>;
+              four[j] = RequantizeRectified(totals[at], LoadScales<kMode>(scales));
+            }
+            results[i / 4] = Narrow(four[0], four[1], four[2], four[3], range);
+          }
+        } else {
+          const OutputRange range = LoadOutputRange(params.codes);
+          KERNSMITH_UNROLL
+          for (size_t i = 0; i < kTotals; i += 4) {
+            Sums<int32_t> four[4];
+            KERNSMITH_UNROLL
+            for (size_t j = 0; j < 4; ++j) {
+              const size_t at = i + j < kTotals ? i + j : i;
+              const uint8_t* scales = packed_scales + at % kStageVectors * kScaleBytes<kMode>;
+              four[j] = Requantize(totals[at], LoadScales<kMode>(scales));
+            }
+            results[i / 4] = Narrow(four[0], four[1], four[2], four[3], range);
+          }
+        }
+        if (columns >= whole_from) [[likely]] {
+          StoreTile<kRows, kColumns>(results, output, output_stride);
+        } else {
+          StoreCorner<kColumns>(results, rows, columns, output, output_stride);
+        }
+        if (columns <= kColumns) break;
+      }
+      row_output += kRows * output_stride;
+      if (--tiles == 0) break;
+    }
+  }
+}
+
+// 8 rows by 8 columns. vpdpbusd with two lanes a column.
+void qs8_gemm_8x8x8_fp32_avx512vnni_dot_split(const GemmArgs& args) {
+  constexpr size_t kRows = 8;
+  constexpr size_t kColumns = 8;
+  constexpr size_t kVectorColumns = 8;
+  constexpr size_t kVectors = kColumns / kVectorColumns;
+  constexpr size_t kTotals = 4;
+  [[maybe_unused]] constexpr size_t kStageVectors = 1;
+  const GemmOutputParams& params = *args.params;
+  const size_t output_stride = args.output_stride;
+  auto* row_output = static_cast<uint8_t*>(args.output);
+  for (RowCursor cursor = {.remaining = args.rows.lines * args.rows.line_rows};
+       cursor.remaining != 0;) {
+    const size_t rows = cursor.remaining < kRows ? cursor.remaining : kRows;
+    // A tile is whole if this many columns remain.
+    const size_t whole_from = rows == kRows ? kColumns : SIZE_MAX;
+    const uint8_t* left[kRows];
+    size_t tiles = TakeStrip(args.rows, cursor, left);
+    // Moving one offset is cheaper than moving every row's pointer.
+    for (size_t tile_offset = 0;; tile_offset += kRows * args.rows.row_stride) {
+      const void* panel = args.panels;
+      const uint32_t* steps = args.steps;
+      auto* output = row_output;
+      for (size_t columns = args.columns;;
+           columns -= kColumns, output += kColumns, steps += args.steps_stride) {
+        const auto* biases = static_cast<const int32_t*>(panel);
+        simd::Sums<int32_t> sums[kRows][kVectors];
+        KERNSMITH_UNROLL
+        for (size_t r = 0; r < kRows; ++r) {
+          KERNSMITH_UNROLL
+          for (size_t v = 0; v < kVectors; ++v) {
+            sums[r][v] = simd::LoadSplitSums(biases + v * kVectorColumns);
+          }
+        }
+        const auto* right = reinterpret_cast<const int8_t*>(biases + 16);
+        const uint32_t* step = steps;
+        const uint32_t* last_step = steps + *steps;
+        do {
+          const size_t offset = OpaqueSum(tile_offset, *++step);
+          [[maybe_unused]] constexpr size_t g = 0;
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; ++r) {
+            const auto groups = simd::BroadcastTwoGroups(left[r] + offset);
+            KERNSMITH_UNROLL
+            for (size_t v = 0; v < kVectors; ++v) {
+              sums[r][v] = simd::AddProducts(
+                  sums[r][v], groups,
+                  simd::LoadColumns(right + (g * kColumns + v * kVectorColumns) * 8));
+            }
+          }
+          right += kColumns * 8;
+        } while (step != last_step);
+
+        simd::Sums<int32_t> totals[kTotals];
+        KERNSMITH_UNROLL
+        for (size_t i = 0; i < kTotals; ++i) {
+          const size_t a = 2 * i;
+          const size_t b = a + 1 < kRows * kVectors ? a + 1 : a;
+          totals[i] = simd::JoinSplitSums(sums[a / kVectors][a % kVectors],
+                                          sums[b / kVectors][b % kVectors]);
+        }
+        constexpr auto kMode = Requantization::kFp32;
+        const auto* packed_scales = reinterpret_cast<const uint8_t*>(right);
+        panel = packed_scales + kStageVectors * kScaleBytes<kMode>;
+        Codes results[(kTotals + 3) / 4];
+        if (params.only_saturates) {
+          const OutputRange range = LoadOutputRange(SaturatingParams(params.codes));
+          KERNSMITH_UNROLL
+          for (size_t i = 0; i < kTotals; i += 4) {
+            Sums<int32_t> four[4];
+            KERNSMITH_UNROLL
+            for (size_t j = 0; j < 4; ++j) {
+              const size_t at = i + j < kTotals ? i + j : i;
+              const uint8_t* scales = packed_scales + at % kStageVectors * kScaleBytes<kMode>;
+              four[j] = RequantizeRectified(totals[at], LoadScales<kMode>(scales));
+            }
+            results[i / 4] = Narrow(four[0], four[1], four[2], four[3], range);
+          }
+        } else {
+          const OutputRange range = LoadOutputRange(params.codes);
+          KERNSMITH_UNROLL
+          for (size_t i = 0; i < kTotals; i += 4) {
+            Sums<int32_t> four[4];
+            KERNSMITH_UNROLL
+            for (size_t j = 0; j < 4; ++j) {
+              const size_t at = i + j < kTotals ? i + j : i;
+              const uint8_t* scales = packed_scales + at % kStageVectors * kScaleBytes<kMode>;
+              four[j] = Requantize(totals[at], LoadScales<kMode>(scales));
+            }
+            results[i / 4] = Narrow(four[0], four[1], four[2], four[3], range);
+          }
+        }
+        if (columns >= whole_from) [[likely]] {
+          StoreTile<kRows, kColumns>(results, output, output_stride);
+        } else {
+          StoreCorner<kColumns>(results, rows, columns, output, output_stride);
+        }
+        if (columns <= kColumns) break;
+      }
+      row_output += kRows * output_stride;
+      if (--tiles == 0) break;
+    }
+  }
+}
+
+// 8 rows by 8 columns. vpdpbusd with two lanes a column.
+void qs8_gemm_8x8x8_rndnu_avx512vnni_dot_split(const GemmArgs& args) {
+  constexpr size_t kRows = 8;
+  constexpr size_t kColumns = 8;
+  constexpr size_t kVectorColumns = 8;
+  constexpr size_t kVectors = kColumns / kVectorColumns;
+  constexpr size_t kTotals = 4;
+  [[maybe_unused]] constexpr size_t kStageVectors = 1;
+  const GemmOutputParams& params = *args.params;
+  const size_t output_stride = args.output_stride;
+  auto* row_output = static_cast<uint8_t*>(args.output);
+  for (RowCursor cursor = {.remaining = args.rows.lines * args.rows.line_rows};
+       cursor.remaining != 0;) {
+    const size_t rows = cursor.remaining < kRows ? cursor.remaining : kRows;
+    // A tile is whole if this many columns remain.
+    const size_t whole_from = rows == kRows ? kColumns : SIZE_MAX;
+    const uint8_t* left[kRows];
+    size_t tiles = TakeStrip(args.rows, cursor, left);
+    // Moving one offset is cheaper than moving every row's pointer.
+    for (size_t tile_offset = 0;; tile_offset += kRows * args.rows.row_stride) {
+      const void* panel = args.panels;
+      const uint32_t* steps = args.steps;
+      auto* output = row_output;
+      for (size_t columns = args.columns;;
+           columns -= kColumns, output += kColumns, steps += args.steps_stride) {
+        const auto* biases = static_cast<const int32_t*>(panel);
+        simd::Sums<int32_t> sums[kRows][kVectors];
+        KERNSMITH_UNROLL
+        for (size_t r = 0; r < kRows; ++r) {
+          KERNSMITH_UNROLL
+          for (size_t v = 0; v < kVectors; ++v) {
+            sums[r][v] = simd::LoadSplitSums(biases + v * kVectorColumns);
+          }
+        }
+        const auto* right = reinterpret_cast<const int8_t*>(biases + 16);
+        const uint32_t* step = steps;
+        const uint32_t* last_step = steps + *steps;
+        do {
+          const size_t offset = OpaqueSum(tile_offset, *++step);
+          [[maybe_unused]] constexpr size_t g = 0;
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; ++r) {
+            const auto groups = simd::BroadcastTwoGroups(left[r] + offset);
+            KERNSMITH_UNROLL
+            for (size_t v = 0; v < kVectors; ++v) {
+              sums[r][v] = simd::AddProducts(
+                  sums[r][v], groups,
+                  simd::LoadColumns(right + (g * kColumns + v * kVectorColumns) * 8));
+            }
+          }
+          right += kColumns * 8;
+        } while (step != last_step);
+
+        simd::Sums<int32_t> totals[kTotals];
+        KERNSMITH_UNROLL
+        for (size_t i = 0; i < kTotals; ++i) {
+          const size_t a = 2 * i;
+          const size_t b = a + 1 < kRows * kVectors ? a + 1 : a;
+          totals[i] = simd::JoinSplitSums(sums[a / kVectors][a % kVectors],
+                                          sums[b / kVectors][b % kVectors]);
+        }
+        constexpr auto kMode = Requantization::kRndnu;
+        const auto* packed_scales = reinterpret_cast<const uint8_t*>(right);
+        panel = packed_scales + kStageVectors * kScaleBytes<kMode>;
+        Codes results[(kTotals + 3) / 4];
+        if (params.only_saturates) {
+          const OutputRange range = LoadOutputRange(SaturatingParams(params.codes));
+          KERNSMITH_UNROLL
+          for (size_t i = 0; i < kTotals; i += 4) {
+            Sums<int32_t> four[4];
+            KERNSMITH_UNROLL
+            for (size_t j = 0; j < 4; ++j) {
+              const size_t at = i + j < kTotals ? i + j : i;
+              const uint8_t* scales = packed_scales + at % kStageVectors * kScaleBytes<kMode>;
+              four[j] = RequantizeRectified(totals[at], LoadScales<kMode>(scales));
+            }
+            results[i / 4] = Narrow(four[0], four[1], four[2], four[3], range);
+          }
+        } else {
+          const OutputRange range = LoadOutputRange(params.codes);
+          KERNSMITH_UNROLL
+          for (size_t i = 0; i < kTotals; i += 4) {
+            Sums<int32_t> four[4];
+            KERNSMITH_UNROLL
+            for (size_t j = 0; j < 4; ++j) {
+              const size_t at = i + j < kTotals ? i + j : i;
+              const uint8_t* scales = packed_scales + at % kStageVectors * kScaleBytes<kMode>;
+              four[j] = Requantize(totals[at], LoadScales<kMode>(scales));
+            }
+            results[i / 4] = Narrow(four[0], four[1], four[2], four[3], range);
+          }
+        }
+        if (columns >= whole_from) [[likely]] {
+          StoreTile<kRows, kColumns>(results, output, output_stride);
+        } else {
+          StoreCorner<kColumns>(results, rows, columns, output, output_stride);
+        }
+        if (columns <= kColumns) break;
+      }
+      row_output += kRows * output_stride;
+      if (--tiles == 0) break;
+    }
+  }
+}
+
+// 8 rows by 8 columns. vpdpbusd with two lanes a column.
+void qs8_gemm_8x8x8_tflite_avx512vnni_dot_split(const GemmArgs& args) {
+  constexpr size_t kRows = 8;
+  constexpr size_t kColumns = 8;
+  constexpr size_t kVectorColumns = 8;
+  constexpr size_t kVectors = kColumns / kVectorColumns;
+  constexpr size_t kTotals = 4;
+  [[maybe_unused]] constexpr size_t kStageVectors = 1;
+  const GemmOutputParams& params = *args.params;
+  const size_t output_stride = args.output_stride;
+  auto* row_output = static_cast<uint8_t*>(args.output);
+  for (RowCursor cursor = {.remaining = args.rows.lines * args.rows.line_rows};
+       cursor.remaining != 0;) {
+    const size_t rows = cursor.remaining < kRows ? cursor.remaining : kRows;
+    // A tile is whole if this many columns remain.
+    const size_t whole_from = rows == kRows ? kColumns : SIZE_MAX;
+    const uint8_t* left[kRows];
+    size_t tiles = TakeStrip(args.rows, cursor, left);
+    // Moving one offset is cheaper than moving every row's pointer.
+    for (size_t tile_offset = 0;; tile_offset += kRows * args.rows.row_stride) {
+      const void* panel = args.panels;
+      const uint32_t* steps = args.steps;
+      auto* output = row_output;
+      for (size_t columns = args.columns;;
+           columns -= kColumns, output += kColumns, steps += args.steps_stride) {
+        const auto* biases = static_cast<const int32_t*>(panel);
+        simd::Sums<int32_t> sums[kRows][kVectors];
+        KERNSMITH_UNROLL
+        for (size_t r = 0; r < kRows; ++r) {
+          KERNSMITH_UNROLL
+          for (size_t v = 0; v < kVectors; ++v) {
+            sums[r][v] = simd::LoadSplitSums(biases + v * kVectorColumns);
+          }
+        }
+        const auto* right = reinterpret_cast<const int8_t*>(biases + 16);
+        const uint32_t* step = steps;
+        const uint32_t* last_step = steps + *steps;
+        do {
+          const size_t offset = OpaqueSum(tile_offset, *++step);
+          [[maybe_unused]] constexpr size_t g = 0;
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; ++r) {
+            const auto groups = simd::BroadcastTwoGroups(left[r] + offset);
+            KERNSMITH_UNROLL
+            for (size_t v = 0; v < kVectors; ++v) {
+              sums[r][v] = simd::AddProducts(
+                  sums[r][v], groups,
+                  simd::LoadColumns(right + (g * kColumns + v * kVectorColumns) * 8));
+            }
+          }
+          right += kColumns * 8;
+        } while (step != last_step);
+
+        simd::Sums<int32_t> totals[kTotals];
+        KERNSMITH_UNROLL
+        for (size_t i = 0; i < kTotals; ++i) {
+          const size_t a = 2 * i;
+          const size_t b = a + 1 < kRows * kVectors ? a + 1 : a;
+          totals[i] = simd::JoinSplitSums(sums[a / kVectors][a % kVectors],
+                                          sums[b / kVectors][b % kVectors]);
+        }
+        constexpr auto kMode = Requantization::kTflite;
+        const auto* packed_scales = reinterpret_cast<const uint8_t*>(right);
+        panel = packed_scales + kStageVectors * kScaleBytes<kMode>;
+        Codes results[(kTotals + 3) / 4];
+        if (params.only_saturates) {
+          const OutputRange range = LoadOutputRange(SaturatingParams(params.codes));
+          KERNSMITH_UNROLL
+          for (size_t i = 0; i < kTotals; i += 4) {
+            Sums<int32_t> four[4];
+            KERNSMITH_UNROLL
+            for (size_t j = 0; j < 4; ++j) {
+              const size_t at = i + j < kTotals ? i + j : i;
+              const uint8_t* scales = packed_scales + at % kStageVectors * kScaleBytes<kMode>;
+              four[j] = RequantizeRectified(totals[at], LoadScales<kMode>(scales));
+            }
+            results[i / 4] = Narrow(four[0], four[1], four[2], four[3], range);
+          }
+        } else {
+          const OutputRange range = LoadOutputRange(params.codes);
+          KERNSMITH_UNROLL
+          for (size_t i = 0; i < kTotals; i += 4) {
+            Sums<int32_t> four[4];
+            KERNSMITH_UNROLL
+            for (size_t j = 0; j < 4; ++j) {
+              const size_t at = i + j < kTotals ? i + j : i;
+              const uint8_t* scales = packed_scales + at % kStageVectors * kScaleBytes<kMode>;
+              four[j] = Requantize(totals[at], LoadScales<kMode>(scales));
+            }
+            results[i / 4] = Narrow(four[0], four[1], four[2], four[3], range);
+          }
+        }
+        if (columns >= whole_from) [[likely]] {
+          StoreTile<kRows, kColumns>(results, output, output_stride);
+        } else {
+          StoreCorner<kColumns>(results, rows, columns, output, output_stride);
+        }
+        if (columns <= kColumns) break;
+      }
+      row_output += kRows * output_stride;
+      if (--tiles == 0) break;
+    }
+  }
+}
+
+// 1 rows by 16 columns. vpdpbusd with two lanes a column.
+void qs8_gemm_1x16x8_fp32_avx512vnni_dot_split(const GemmArgs& args) {
+  constexpr size_t kRows = 1;
+  constexpr size_t kColumns = 16;
+  constexpr size_t kVectorColumns = 8;
+  constexpr size_t kVectors = kColumns / kVectorColumns;
+  constexpr size_t kTotals = 1;
+  [[maybe_unused]] constexpr size_t kStageVectors = 1;
+  const GemmOutputParams& params = *args.params;
+  const size_t output_stride = args.output_stride;
+  auto* row_output = static_cast<uint8_t*>(args.output);
+  for (RowCursor cursor = {.remaining = args.rows.lines * args.rows.line_rows};
+       cursor.remaining != 0;) {
+    const size_t rows = cursor.remaining < kRows ? cursor.remaining : kRows;
+    // A tile is whole if this many columns remain.
+    const size_t whole_from = rows == kRows ? kColumns : SIZE_MAX;
+    const uint8_t* left[kRows];
+    size_t tiles = TakeStrip(args.rows, cursor, left);
+    // Moving one offset is cheaper than moving every row's pointer.
+    for (size_t tile_offset = 0;; tile_offset += kRows * args.rows.row_stride) {
+      const void* panel = args.panels;
+      const uint32_t* steps = args.steps;
+      auto* output = row_output;
+      for (size_t columns = args.columns;;
+           columns -= kColumns, output += kColumns, steps += args.steps_stride) {
+        const auto* biases = static_cast<const int32_t*>(panel);
+        simd::Sums<int32_t> sums[kRows][kVectors];
+        KERNSMITH_UNROLL
+        for (size_t r = 0; r < kRows; ++r) {
+          KERNSMITH_UNROLL
+          for (size_t v = 0; v < kVectors; ++v) {
+            sums[r][v] = simd::LoadSplitSums(biases + v * kVectorColumns);
+          }
+        }
+        const auto* right = reinterpret_cast<const int8_t*>(biases + 16);
+        const uint32_t* step = steps;
+        const uint32_t* last_step = steps + *steps;
+        do {
+          const size_t offset = OpaqueSum(tile_offset, *++step);
+          [[maybe_unused]] constexpr size_t g = 0;
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; ++r) {
+            const auto groups = simd::BroadcastTwoGroups(left[r] + offset);
+            KERNSMITH_UNROLL
+            for (size_t v = 0; v < kVectors; ++v) {
+              sums[r][v] = simd::AddProducts(
+                  sums[r][v], groups,
+                  simd::LoadColumns(right + (g * kColumns + v * kVectorColumns) * 8));
+            }
+          }
+          right += kColumns * 8;
+        } while (step != last_step);
+
+        simd::Sums<int32_t> totals[kTotals];
+        KERNSMITH_UNROLL
+        for (size_t i = 0; i < kTotals; ++i) {
+          const size_t a = 2 * i;
+          const size_t b = a + 1 < kRows * kVectors ? a + 1 : a;
+          totals[i] = simd::JoinSplitSums(sums[a / kVectors][a % kVectors],
+                                          sums[b / kVectors][b % kVectors]);
+        }
+        constexpr auto kMode = Requantization::kFp32;
+        const auto* packed_scales = reinterpret_cast<const uint8_t*>(right);
+        panel = packed_scales + kStageVectors * kScaleBytes<kMode>;
+        Codes results[(kTotals + 3) / 4];
+        if (params.only_saturates) {
+          const OutputRange range = LoadOutputRange(SaturatingParams(params.codes));
+          KERNSMITH_UNROLL
+          for (size_t i = 0; i < kTotals; i += 4) {
+            Sums<int32_t> four[4];
+            KERNSMITH_UNROLL
+            for (size_t j = 0; j < 4; ++j) {
+              const size_t at = i + j < kTotals ? i + j : i;
+              const uint8_t* scales = packed_scales + at % kStageVectors * kScaleBytes<kMode>;
+              four[j] = RequantizeRectified(totals[at], LoadScales<kMode>(scales));
+            }
+            results[i / 4] = Narrow(four[0], four[1], four[2], four[3], range);
+          }
+        } else {
+          const OutputRange range = LoadOutputRange(params.codes);
+          KERNSMITH_UNROLL
+          for (size_t i = 0; i < kTotals; i += 4) {
+            Sums<int32_t> four[4];
+            KERNSMITH_UNROLL
+            for (size_t j = 0; j < 4; ++j) {
+              const size_t at = i + j < kTotals ? i + j : i;
+              const uint8_t* scales = packed_scales + at % kStageVectors * kScaleBytes<kMode>;
+              four[j] = Requantize(totals[at], LoadScales<kMode>(scales));
+            }
+            results[i / 4] = Narrow(four[0], four[1], four[2], four[3], range);
+          }
+        }
+        if (columns >= whole_from) [[likely]] {
+          StoreTile<kRows, kColumns>(results, output, output_stride);
+        } else {
+          StoreCorner<kColumns>(results, rows, columns, output, output_stride);
+        }
+        if (columns <= kColumns) break;
+      }
+      row_output += kRows * output_stride;
+      if (--tiles == 0) break;
+    }
+  }
+}
+
+// 1 rows by 16 columns. vpdpbusd with two lanes a column.
+void qs8_gemm_1x16x8_rndnu_avx512vnni_dot_split(const GemmArgs& args) {
+  constexpr size_t kRows = 1;
+  constexpr size_t kColumns = 16;
+  constexpr size_t kVectorColumns = 8;
+  constexpr size_t kVectors = kColumns / kVectorColumns;
+  constexpr size_t kTotals = 1;
+  [[maybe_unused]] constexpr size_t kStageVectors = 1;
+  const GemmOutputParams& params = *args.params;
+  const size_t output_stride = args.output_stride;
+  auto* row_output = static_cast<uint8_t*>(args.output);
+  for (RowCursor cursor = {.remaining = args.rows.lines * args.rows.line_rows};
+       cursor.remaining != 0;) {
+    const size_t rows = cursor.remaining < kRows ? cursor.remaining : kRows;
+    // A tile is whole if this many columns remain.
+    const size_t whole_from = rows == kRows ? kColumns : SIZE_MAX;
+    const uint8_t* left[kRows];
+    size_t tiles = TakeStrip(args.rows, cursor, left);
+    // Moving one offset is cheaper than moving every row's pointer.
+    for (size_t tile_offset = 0;; tile_offset += kRows * args.rows.row_stride) {
+      const void* panel = args.panels;
+      const uint32_t* steps = args.steps;
+      auto* output = row_output;
+      for (size_t columns = args.columns;;
+           columns -= kColumns, output += kColumns, steps += args.steps_stride) {
+        const auto* biases = static_cast<const int32_t*>(panel);
+        simd::Sums<int32_t> sums[kRows][kVectors];
+        KERNSMITH_UNROLL
+        for (size_t r = 0; r < kRows; ++r) {
+          KERNSMITH_UNROLL
+          for (size_t v = 0; v < kVectors; ++v) {
+            sums[r][v] = simd::LoadSplitSums(biases + v * kVectorColumns);
+          }
+        }
+        const auto* right = reinterpret_cast<const int8_t*>(biases + 16);
+        const uint32_t* step = steps;
+        const uint32_t* last_step = steps + *steps;
+        do {
+          const size_t offset = OpaqueSum(tile_offset, *++step);
+          [[maybe_unused]] constexpr size_t g = 0;
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; ++r) {
+            const auto groups = simd::BroadcastTwoGroups(left[r] + offset);
+            KERNSMITH_UNROLL
+            for (size_t v = 0; v < kVectors; ++v) {
+              sums[r][v] = simd::AddProducts(
+                  sums[r][v], groups,
+                  simd::LoadColumns(right + (g * kColumns + v * kVectorColumns) * 8));
+            }
+          }
+          right += kColumns * 8;
+        } while (step != last_step);
+
+        simd::Sums<int32_t> totals[kTotals];
+        KERNSMITH_UNROLL
+        for (size_t i = 0; i < kTotals; ++i) {
+          const size_t a = 2 * i;
+          const size_t b = a + 1 < kRows * kVectors ? a + 1 : a;
+          totals[i] = simd::JoinSplitSums(sums[a / kVectors][a % kVectors],
+                                          sums[b / kVectors][b % kVectors]);
+        }
+        constexpr auto kMode = Requantization::kRndnu;
+        const auto* packed_scales = reinterpret_cast<const uint8_t*>(right);
+        panel = packed_scales + kStageVectors * kScaleBytes<kMode>;
+        Codes results[(kTotals + 3) / 4];
+        if (params.only_saturates) {
+          const OutputRange range = LoadOutputRange(SaturatingParams(params.codes));
+          KERNSMITH_UNROLL
+          for (size_t i = 0; i < kTotals; i += 4) {
+            Sums<int32_t> four[4];
+            KERNSMITH_UNROLL
+            for (size_t j = 0; j < 4; ++j) {
+              const size_t at = i + j < kTotals ? i + j : i;
+              const uint8_t* scales = packed_scales + at % kStageVectors * kScaleBytes<kMode>;
+              four[j] = RequantizeRectified(totals[at], LoadScales<kMode>(scales));
+            }
+            results[i / 4] = Narrow(four[0], four[1], four[2], four[3], range);
+          }
+        } else {
+          const OutputRange range = LoadOutputRange(params.codes);
+          KERNSMITH_UNROLL
+          for (size_t i = 0; i < kTotals; i += 4) {
+            Sums<int32_t> four[4];
+            KERNSMITH_UNROLL
+            for (size_t j = 0; j < 4; ++j) {
+              const size_t at = i + j < kTotals ? i + j : i;
+              const uint8_t* scales = packed_scales + at % kStageVectors * kScaleBytes<kMode>;
+              four[j] = Requantize(totals[at], LoadScales<kMode>(scales));
+            }
+            results[i / 4] = Narrow(four[0], four[1], four[2], four[3], range);
+          }
+        }
+        if (columns >= whole_from) [[likely]] {
+          StoreTile<kRows, kColumns>(results, output, output_stride);
+        } else {
+          StoreCorner<kColumns>(results, rows, columns, output, output_stride);
+        }
+        if (columns <= kColumns) break;
+      }
+      row_output += kRows * output_stride;
+      if (--tiles == 0) break;
+    }
+  }
+}
+
+// 1 rows by 16 columns. vpdpbusd with two lanes a column.
+void qs8_gemm_1x16x8_tflite_avx512vnni_dot_split(const GemmArgs& args) {
+  constexpr size_t kRows = 1;
+  constexpr size_t kColumns = 16;
+  constexpr size_t kVectorColumns = 8;
+  constexpr size_t kVectors = kColumns / kVectorColumns;
+  constexpr size_t kTotals = 1;
+  [[maybe_unused]] constexpr size_t kStageVectors = 1;
+  const GemmOutputParams& params = *args.params;
+  const size_t output_stride = args.output_stride;
+  auto* row_output = static_cast<uint8_t*>(args.output);
+  for (RowCursor cursor = {.remaining = args.rows.lines * args.rows.line_rows};
+       cursor.remaining != 0;) {
+    const size_t rows = cursor.remaining < kRows ? cursor.remaining : kRows;
+    // A tile is whole if this many columns remain.
+    const size_t whole_from = rows == kRows ? kColumns : SIZE_MAX;
+    const uint8_t* left[kRows];
+    size_t tiles = TakeStrip(args.rows, cursor, left);
+    // Moving one offset is cheaper than moving every row's pointer.
+    for (size_t tile_offset = 0;; tile_offset += kRows * args.rows.row_stride) {
+      const void* panel = args.panels;
+      const uint32_t* steps = args.steps;
+      auto* output = row_output;
+      for (size_t columns = args.columns;;
+           columns -= kColumns, output += kColumns, steps += args.steps_stride) {
+        const auto* biases = static_cast<const int32_t*>(panel);
+        simd::Sums<int32_t> sums[kRows][kVectors];
+        KERNSMITH_UNROLL
+        for (size_t r = 0; r < kRows; ++r) {
+          KERNSMITH_UNROLL
+          for (size_t v = 0; v < kVectors; ++v) {
+            sums[r][v] = simd::LoadSplitSums(biases + v * kVectorColumns);
+          }
+        }
+        const auto* right = reinterpret_cast<const int8_t*>(biases + 16);
+        const uint32_t* step = steps;
+        const uint32_t* last_step = steps + *steps;
+        do {
+          const size_t offset = OpaqueSum(tile_offset, *++step);
+          [[maybe_unused]] constexpr size_t g = 0;
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; ++r) {
+            const auto groups = simd::BroadcastTwoGroups(left[r] + offset);
+            KERNSMITH_UNROLL
+            for (size_t v = 0; v < kVectors; ++v) {
+              sums[r][v] = simd::AddProducts(
+                  sums[r][v], groups,
+                  simd::LoadColumns(right + (g * kColumns + v * kVectorColumns) * 8));
+            }
+          }
+          right += kColumns * 8;
+        } while (step != last_step);
+
+        simd::Sums<int32_t> totals[kTotals];
+        KERNSMITH_UNROLL
+        for (size_t i = 0; i < kTotals; ++i) {
+          const size_t a = 2 * i;
+          const size_t b = a + 1 < kRows * kVectors ? a + 1 : a;
+          totals[i] = simd::JoinSplitSums(sums[a / kVectors][a % kVectors],
+                                          sums[b / kVectors][b % kVectors]);
+        }
+        constexpr auto kMode = Requantization::kTflite;
+        const auto* packed_scales = reinterpret_cast<const uint8_t*>(right);
+        panel = packed_scales + kStageVectors * kScaleBytes<kMode>;
+        Codes results[(kTotals + 3) / 4];
+        if (params.only_saturates) {
+          const OutputRange range = LoadOutputRange(SaturatingParams(params.codes));
+          KERNSMITH_UNROLL
+          for (size_t i = 0; i < kTotals; i += 4) {
+            Sums<int32_t> four[4];
+            KERNSMITH_UNROLL
+            for (size_t j = 0; j < 4; ++j) {
+              const size_t at = i + j < kTotals ? i + j : i;
+              const uint8_t* scales = packed_scales + at % kStageVectors * kScaleBytes<kMode>;
+              four[j] = RequantizeRectified(totals[at], LoadScales<kMode>(scales));
+            }
+            results[i / 4] = Narrow(four[0], four[1], four[2], four[3], range);
+          }
+        } else {
+          const OutputRange range = LoadOutputRange(params.codes);
+          KERNSMITH_UNROLL
+          for (size_t i = 0; i < kTotals; i += 4) {
+            Sums<int32_t> four[4];
+            KERNSMITH_UNROLL
+            for (size_t j = 0; j < 4; ++j) {
+              const size_t at = i + j < kTotals ? i + j : i;
+              const uint8_t* scales = packed_scales + at % kStageVectors * kScaleBytes<kMode>;
+              four[j] = Requantize(totals[at], LoadScales<kMode>(scales));
+            }
+            results[i / 4] = Narrow(four[0], four[1], four[2], four[3], range);
+          }
+        }
+        if (columns >= whole_from) [[likely]] {
+          StoreTile<kRows, kColumns>(results, output, output_stride);
+        } else {
+          StoreCorner<kColumns>(results, rows, columns, output, output_stride);
+        }
+        if (columns <= kColumns) break;
+      }
+      row_output += kRows * output_stride;
+      if (--tiles == 0) break;
+    }
+  }
+}
+
+// 8 rows by 16 columns. vpdpbusd with two lanes a column.
+void qs8_gemm_8x16x8_fp32_avx512vnni_dot_split(const GemmArgs& args) {
+  constexpr size_t kRows = 8;
+  constexpr size_t kColumns = 16;
+  constexpr size_t kVectorColumns = 8;
+  constexpr size_t kVectors = kColumns / kVectorColumns;
+  constexpr size_t kTotals = 8;
+  [[maybe_unused]] constexpr size_t kStageVectors = 1;
+  const GemmOutputParams& params = *args.params;
+  const size_t output_stride = args.output_stride;
+  auto* row_output = static_cast<uint8_t*>(args.output);
+  for (RowCursor cursor = {.remaining = args.rows.lines * args.rows.line_rows};
+       cursor.remaining != 0;) {
+    const size_t rows = cursor.remaining < kRows ? cursor.remaining : kRows;
+    // A tile is whole if this many columns remain.
+    const size_t whole_from = rows == kRows ? kColumns : SIZE_MAX;
+    const uint8_t* left[kRows];
+    size_t tiles = TakeStrip(args.rows, cursor, left);
+    // Moving one offset is cheaper than moving every row's pointer.
+    for (size_t tile_offset = 0;; tile_offset += kRows * args.rows.row_stride) {
+      const void* panel = args.panels;
+      const uint32_t* steps = args.steps;
+      auto* output = row_output;
+      for (size_t columns = args.columns;;
+           columns -= kColumns, output += kColumns, steps += args.steps_stride) {
+        const auto* biases = static_cast<const int32_t*>(panel);
+        simd::Sums<int32_t> sums[kRows][kVectors];
+        KERNSMITH_UNROLL
+        for (size_t r = 0; r < kRows; ++r) {
+          KERNSMITH_UNROLL
+          for (size_t v = 0; v < kVectors; ++v) {
+            sums[r][v] = simd::LoadSplitSums(biases + v * kVectorColumns);
+          }
+        }
+        const auto* right = reinterpret_cast<const int8_t*>(biases + 16);
+        const uint32_t* step = steps;
+        const uint32_t* last_step = steps + *steps;
+        do {
+          const size_t offset = OpaqueSum(tile_offset, *++step);
+          [[maybe_unused]] constexpr size_t g = 0;
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; ++r) {
+            const auto groups = simd::BroadcastTwoGroups(left[r] + offset);
+            KERNSMITH_UNROLL
+            for (size_t v = 0; v < kVectors; ++v) {
+              sums[r][v] = simd::AddProducts(
+                  sums[r][v], groups,
+                  simd::LoadColumns(right + (g * kColumns + v * kVectorColumns) * 8));
+            }
+          }
+          right += kColumns * 8;
+        } while (step != last_step);
+
+        simd::Sums<int32_t> totals[kTotals];
+        KERNSMITH_UNROLL
+        for (size_t i = 0; i < kTotals; ++i) {
+          const size_t a = 2 * i;
+          const size_t b = a + 1 < kRows * kVectors ? a + 1 : a;
+          totals[i] = simd::JoinSplitSums(sums[a / kVectors][a % kVectors],
+                                          sums[b / kVectors][b % kVectors]);
+        }
+        constexpr auto kMode = Requantization::kFp32;
+        const auto* packed_scales = reinterpret_cast<const uint8_t*>(right);
+        panel = packed_scales + kStageVectors * kScaleBytes<kMode>;
+        Codes results[(kTotals + 3) / 4];
+        if (params.only_saturates) {
+          const OutputRange range = LoadOutputRange(SaturatingParams(params.codes));
+          KERNSMITH_UNROLL
+          for (size_t i = 0; i < kTotals; i += 4) {
+            Sums<int32_t> four[4];
+            KERNSMITH_UNROLL
+            for (size_t j = 0; j < 4; ++j) {
+              const size_t at = i + j < kTotals ? i + j : i;
+              const uint8_t* scales = packed_scales + at % kStageVectors * kScaleBytes<kMode>;
+              four[j] = RequantizeRectified(totals[at], LoadScales<kMode>(scales));
+            }
+            results[i / 4] = Narrow(four[0], four[1], four[2], four[3], range);
+          }
+        } else {
+          const OutputRange range = LoadOutputRange(params.codes);
+          KERNSMITH_UNROLL
+          for (size_t i = 0; i < kTotals; i += 4) {
+            Sums<int32_t> four[4];
+            KERNSMITH_UNROLL
+            for (size_t j = 0; j < 4; ++j) {
+              const size_t at = i + j < kTotals ? i + j : i;
+              const uint8_t* scales = packed_scales + at % kStageVectors * kScaleBytes<kMode>;
+              four[j] = Requantize(totals[at], LoadScales<kMode>(scales));
+            }
+            results[i / 4] = Narrow(four[0], four[1], four[2], four[3], range);
+          }
+        }
+        if (columns >= whole_from) [[likely]] {
+          StoreTile<kRows, kColumns>(results, output, output_stride);
+        } else {
+          StoreCorner<kColumns>(results, rows, columns, output, output_stride);
+        }
+        if (columns <= kColumns) break;
+      }
+      row_output += kRows * output_stride;
+      if (--tiles == 0) break;
+    }
+  }
+}
+
+// 8 rows by 16 columns. vpdpbusd with two lanes a column.
+void qs8_gemm_8x16x8_rndnu_avx512vnni_dot_split(const GemmArgs& args) {
+  constexpr size_t kRows = 8;
+  constexpr size_t kColumns = 16;
+  constexpr size_t kVectorColumns = 8;
+  constexpr size_t kVectors = kColumns / kVectorColumns;
+  constexpr size_t kTotals = 8;
+  [[maybe_unused]] constexpr size_t kStageVectors = 1;
+  const GemmOutputParams& params = *args.params;
+  const size_t output_stride = args.output_stride;
+  auto* row_output = static_cast<uint8_t*>(args.output);
+  for (RowCursor cursor = {.remaining = args.rows.lines * args.rows.line_rows};
+       cursor.remaining != 0;) {
+    const size_t rows = cursor.remaining < kRows ? cursor.remaining : kRows;
+    // A tile is whole if this many columns remain.
+    const size_t whole_from = rows == kRows ? kColumns : SIZE_MAX;
+    const uint8_t* left[kRows];
+    size_t tiles = TakeStrip(args.rows, cursor, left);
+    // Moving one offset is cheaper than moving every row's pointer.
+    for (size_t tile_offset = 0;; tile_offset += kRows * args.rows.row_stride) {
+      const void* panel = args.panels;
+      const uint32_t* steps = args.steps;
+      auto* output = row_output;
+      for (size_t columns = args.columns;;
+           columns -= kColumns, output += kColumns, steps += args.steps_stride) {
+        const auto* biases = static_cast<const int32_t*>(panel);
+        simd::Sums<int32_t> sums[kRows][kVectors];
+        KERNSMITH_UNROLL
+        for (size_t r = 0; r < kRows; ++r) {
+          KERNSMITH_UNROLL
+          for (size_t v = 0; v < kVectors; ++v) {
+            sums[r][v] = simd::LoadSplitSums(biases + v * kVectorColumns);
+          }
+        }
+        const auto* right = reinterpret_cast<const int8_t*>(biases + 16);
+        const uint32_t* step = steps;
+        const uint32_t* last_step = steps + *steps;
+        do {
+          const size_t offset = OpaqueSum(tile_offset, *++step);
+          [[maybe_unused]] constexpr size_t g = 0;
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; ++r) {
+            const auto groups = simd::BroadcastTwoGroups(left[r] + offset);
+            KERNSMITH_UNROLL
+            for (size_t v = 0; v < kVectors; ++v) {
+              sums[r][v] = simd::AddProducts(
+                  sums[r][v], groups,
+                  simd::LoadColumns(right + (g * kColumns + v * kVectorColumns) * 8));
+            }
+          }
+          right += kColumns * 8;
+        } while (step != last_step);
+
+        simd::Sums<int32_t> totals[kTotals];
+        KERNSMITH_UNROLL
+        for (size_t i = 0; i < kTotals; ++i) {
+          const size_t a = 2 * i;
+          const size_t b = a + 1 < kRows * kVectors ? a + 1 : a;
+          totals[i] = simd::JoinSplitSums(sums[a / kVectors][a % kVectors],
+                                          sums[b / kVectors][b % kVectors]);
+        }
+        constexpr auto kMode = Requantization::kRndnu;
+        const auto* packed_scales = reinterpret_cast<const uint8_t*>(right);
+        panel = packed_scales + kStageVectors * kScaleBytes<kMode>;
+        Codes results[(kTotals + 3) / 4];
+        if (params.only_saturates) {
+          const OutputRange range = LoadOutputRange(SaturatingParams(params.codes));
+          KERNSMITH_UNROLL
+          for (size_t i = 0; i < kTotals; i += 4) {
+            Sums<int32_t> four[4];
+            KERNSMITH_UNROLL
+            for (size_t j = 0; j < 4; ++j) {
+              const size_t at = i + j < kTotals ? i + j : i;
+              const uint8_t* scales = packed_scales + at % kStageVectors * kScaleBytes<kMode>;
+              four[j] = RequantizeRectified(totals[at], LoadScales<kMode>(scales));
+            }
+            results[i / 4] = Narrow(four[0], four[1], four[2], four[3], range);
+          }
+        } else {
+          const OutputRange range = LoadOutputRange(params.codes);
+          KERNSMITH_UNROLL
+          for (size_t i = 0; i < kTotals; i += 4) {
+            Sums<int32_t> four[4];
+            KERNSMITH_UNROLL
+            for (size_t j = 0; j < 4; ++j) {
+              const size_t at = i + j < kTotals ? i + j : i;
+              const uint8_t* scales = packed_scales + at % kStageVectors * kScaleBytes<kMode>;
+              four[j] = Requantize(totals[at], LoadScales<kMode>(scales));
+            }
+            results[i / 4] = Narrow(four[0], four[1], four[2], four[3], range);
+          }
+        }
+        if (columns >= whole_from) [[likely]] {
+          StoreTile<kRows, kColumns>(results, output, output_stride);
+        } else {
+          StoreCorner<kColumns>(results, rows, columns, output, output_stride);
+        }
+        if (columns <= kColumns) break;
+      }
+      row_output += kRows * output_stride;
+      if (--tiles == 0) break;
+    }
+  }
+}
+
+// 8 rows by 16 columns. vpdpbusd with two lanes a column.
+void qs8_gemm_8x16x8_tflite_avx512vnni_dot_split(const GemmArgs& args) {
+  constexpr size_t kRows = 8;
+  constexpr size_t kColumns = 16;
+  constexpr size_t kVectorColumns = 8;
+  constexpr size_t kVectors = kColumns / kVectorColumns;
+  constexpr size_t kTotals = 8;
+  [[maybe_unused]] constexpr size_t kStageVectors = 1;
+  const GemmOutputParams& params = *args.params;
+  const size_t output_stride = args.output_stride;
+  auto* row_output = static_cast<uint8_t*>(args.output);
+  for (RowCursor cursor = {.remaining = args.rows.lines * args.rows.line_rows};
+       cursor.remaining != 0;) {
+    const size_t rows = cursor.remaining < kRows ? cursor.remaining : kRows;
+    // A tile is whole if this many columns remain.
+    const size_t whole_from = rows == kRows ? kColumns : SIZE_MAX;
+    const uint8_t* left[kRows];
+    size_t tiles = TakeStrip(args.rows, cursor, left);
+    // Moving one offset is cheaper than moving every row's pointer.
+    for (size_t tile_offset = 0;; tile_offset += kRows * args.rows.row_stride) {
+      const void* panel = args.panels;
+      const uint32_t* steps = args.steps;
+      auto* output = row_output;
+      for (size_t columns = args.columns;;
+           columns -= kColumns, output += kColumns, steps += args.steps_stride) {
+        const auto* biases = static_cast<const int32_t*>(panel);
+        simd::Sums<int32_t> sums[kRows][kVectors];
+        KERNSMITH_UNROLL
+        for (size_t r = 0; r < kRows; ++r) {
+          KERNSMITH_UNROLL
+          for (size_t v = 0; v < kVectors; ++v) {
+            sums[r][v] = simd::LoadSplitSums(biases + v * kVectorColumns);
+          }
+        }
+        const auto* right = reinterpret_cast<const int8_t*>(biases + 16);
+        const uint32_t* step = steps;
+        const uint32_t* last_step = steps + *steps;
+        do {
+          const size_t offset = OpaqueSum(tile_offset, *++step);
+          [[maybe_unused]] constexpr size_t g = 0;
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; ++r) {
+            const auto groups = simd::BroadcastTwoGroups(left[r] + offset);
+            KERNSMITH_UNROLL
+            for (size_t v = 0; v < kVectors; ++v) {
+              sums[r][v] = simd::AddProducts(
+                  sums[r][v], groups,
+                  simd::LoadColumns(right + (g * kColumns + v * kVectorColumns) * 8));
+            }
+          }
+          right += kColumns * 8;
+        } while (step != last_step);
+
+        simd::Sums<int32_t> totals[kTotals];
+        KERNSMITH_UNROLL
+        for (size_t i = 0; i < kTotals; ++i) {
+          const size_t a = 2 * i;
+          const size_t b = a + 1 < kRows * kVectors ? a + 1 : a;
+          totals[i] = simd::JoinSplitSums(sums[a / kVectors][a % kVectors],
+                                          sums[b / kVectors][b % kVectors]);
+        }
+        constexpr auto kMode = Requantization::kTflite;
+        const auto* packed_scales = reinterpret_cast<const uint8_t*>(right);
+        panel = packed_scales + kStageVectors * kScaleBytes<kMode>;
+        Codes results[(kTotals + 3) / 4];
+        if (params.only_saturates) {
+          const OutputRange range = LoadOutputRange(SaturatingParams(params.codes));
+          KERNSMITH_UNROLL
+          for (size_t i = 0; i < kTotals; i += 4) {
+            Sums<int32_t> four[4];
+            KERNSMITH_UNROLL
+            for (size_t j = 0; j < 4; ++j) {
+              const size_t at = i + j < kTotals ? i + j : i;
+              const uint8_t* scales = packed_scales + at % kStageVectors * kScaleBytes<kMode>;
+              four[j] = RequantizeRectified(totals[at], LoadScales<kMode>(scales));
+            }
+            results[i / 4] = Narrow(four[0], four[1], four[2], four[3], range);
+          }
+        } else {
+          const OutputRange range = LoadOutputRange(params.codes);
+          KERNSMITH_UNROLL
+          for (size_t i = 0; i < kTotals; i += 4) {
+            Sums<int32_t> four[4];
+            KERNSMITH_UNROLL
+            for (size_t j = 0; j < 4; ++j) {
+              const size_t at = i + j < kTotals ? i + j : i;
+              const uint8_t* scales = packed_scales + at % kStageVectors * kScaleBytes<kMode>;
+              four[j] = Requantize(totals[at], LoadScales<kMode>(scales));
+            }
+            results[i / 4] = Narrow(four[0], four[1], four[2], four[3], range);
+          }
+        }
+        if (columns >= whole_from) [[likely]] {
+          StoreTile<kRows, kColumns>(results, output, output_stride);
+        } else {
+          StoreCorner<kColumns>(results, rows, columns, output, output_stride);
+        }
+        if (columns <= kColumns) break;
+      }
+      row_output += kRows * output_stride;
+      if (--tiles == 0) break;
+    }
+  }
+}
+
+// 4 rows by 24 columns. vpdpbusd with two lanes a column.
+void qs8_gemm_4x24x8_fp32_avx512vnni_dot_split(const GemmArgs& args) {
+  constexpr size_t kRows = 4;
+  constexpr size_t kColumns = 24;
+  constexpr size_t kVectorColumns = 8;
+  constexpr size_t kVectors = kColumns / kVectorColumns;
+  constexpr size_t kTotals = 6;
+  [[maybe_unused]] constexpr size_t kStageVectors = 3;
+  const GemmOutputParams& params = *args.params;
+  const size_t output_stride = args.output_stride;
+  auto* row_output = static_cast<uint8_t*>(args.output);
+  for (RowCursor cursor = {.remaining = args.rows.lines * args.rows.line_rows};
+       cursor.remaining != 0;) {
+    const size_t rows = cursor.remaining < kRows ? cursor.remaining : kRows;
+    // A tile is whole if this many columns remain.
+    const size_t whole_from = rows == kRows ? kColumns : SIZE_MAX;
+    const uint8_t* left[kRows];
+    size_t tiles = TakeStrip(args.rows, cursor, left);
+    // Moving one offset is cheaper than moving every row's pointer.
+    for (size_t tile_offset = 0;; tile_offset += kRows * args.rows.row_stride) {
+      const void* panel = args.panels;
+      const uint32_t* steps = args.steps;
+      auto* output = row_output;
+      for (size_t columns = args.columns;;
+           columns -= kColumns, output += kColumns, steps += args.steps_stride) {
+        const auto* biases = static_cast<const int32_t*>(panel);
+        simd::Sums<int32_t> sums[kRows][kVectors];
+        KERNSMITH_UNROLL
+        for (size_t r = 0; r < kRows; ++r) {
+          KERNSMITH_UNROLL
+          for (size_t v = 0; v < kVectors; ++v) {
+            sums[r][v] = simd::LoadSplitSums(biases + v * kVectorColumns);
+          }
+        }
+        const auto* right = reinterpret_cast<const int8_t*>(biases + 32);
+        const uint32_t* step = steps;
+        const uint32_t* last_step = steps + *steps;
+        do {
+          const size_t offset = OpaqueSum(tile_offset, *++step);
+          [[maybe_unused]] constexpr size_t g = 0;
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; ++r) {
+            const auto groups = simd::BroadcastTwoGroups(left[r] + offset);
+            KERNSMITH_UNROLL
+            for (size_t v = 0; v < kVectors; ++v) {
+              sums[r][v] = simd::AddProducts(
+                  sums[r][v], groups,
+                  simd::LoadColumns(right + (g * kColumns + v * kVectorColumns) * 8));
+            }
+          }
+          right += kColumns * 8;
+        } while (step != last_step);
+
+        simd::Sums<int32_t> totals[kTotals];
+        KERNSMITH_UNROLL
+        for (size_t i = 0; i < kTotals; ++i) {
+          const size_t a = 2 * i;
+          const size_t b = a + 1 < kRows * kVectors ? a + 1 : a;
+          totals[i] = simd::JoinSplitSums(sums[a / kVectors][a % kVectors],
+                                          sums[b / kVectors][b % kVectors]);
+        }
+        constexpr auto kMode = Requantization::kFp32;
+        const auto* packed_scales = reinterpret_cast<const uint8_t*>(right);
+        panel = packed_scales + kStageVectors * kScaleBytes<kMode>;
+        Codes results[(kTotals + 3) / 4];
+        if (params.only_saturates) {
+          const OutputRange range = LoadOutputRange(SaturatingParams(params.codes));
+          KERNSMITH_UNROLL
+          for (size_t i = 0; i < kTotals; i += 4) {
+            Sums<int32_t> four[4];
+            KERNSMITH_UNROLL
+            for (size_t j = 0; j < 4; ++j) {
+              const size_t at = i + j < kTotals ? i + j : i;
+              const uint8_t* scales = packed_scales + at % kStageVectors * kScaleBytes<kMode>;
+              four[j] = RequantizeRectified(totals[at], LoadScales<kMode>(scales));
+            }
+            results[i / 4] = Narrow(four[0], four[1], four[2], four[3], range);
+          }
+        } else {
+          const OutputRange range = LoadOutputRange(params.codes);
+          KERNSMITH_UNROLL
+          for (size_t i = 0; i < kTotals; i += 4) {
+            Sums<int32_t> four[4];
+            KERNSMITH_UNROLL
+            for (size_t j = 0; j < 4; ++j) {
+              const size_t at = i + j < kTotals ? i + j : i;
+              const uint8_t* scales = packed_scales + at % kStageVectors * kScaleBytes<kMode>;
+              four[j] = Requantize(totals[at], LoadScales<kMode>(scales));
+            }
+            results[i / 4] = Narrow(four[0], four[1], four[2], four[3], range);
+          }
+        }
+        if (columns >= whole_from) [[likely]] {
+          StoreTile<kRows, kColumns>(results, output, output_stride);
+        } else {
+          StoreCorner<kColumns>(results, rows, columns, output, output_stride);
+        }
+        if (columns <= kColumns) break;
+      }
+      row_output += kRows * output_stride;
+      if (--tiles == 0) break;
+    }
+  }
+}
+
+// 4 rows by 24 columns. vpdpbusd with two lanes a column.
+void qs8_gemm_4x24x8_rndnu_avx512vnni_dot_split(const GemmArgs& args) {
+  constexpr size_t kRows = 4;
+  constexpr size_t kColumns = 24;
+  constexpr size_t kVectorColumns = 8;
+  constexpr size_t kVectors = kColumns / kVectorColumns;
+  constexpr size_t kTotals = 6;
+  [[maybe_unused]] constexpr size_t kStageVectors = 3;
+  const GemmOutputParams& params = *args.params;
+  const size_t output_stride = args.output_stride;
+  auto* row_output = static_cast<uint8_t*>(args.output);
+  for (RowCursor cursor = {.remaining = args.rows.lines * args.rows.line_rows};
+       cursor.remaining != 0;) {
+    const size_t rows = cursor.remaining < kRows ? cursor.remaining : kRows;
+    // A tile is whole if this many columns remain.
+    const size_t whole_from = rows == kRows ? kColumns : SIZE_MAX;
+    const uint8_t* left[kRows];
+    size_t tiles = TakeStrip(args.rows, cursor, left);
+    // Moving one offset is cheaper than moving every row's pointer.
+    for (size_t tile_offset = 0;; tile_offset += kRows * args.rows.row_stride) {
+      const void* panel = args.panels;
+      const uint32_t* steps = args.steps;
+      auto* output = row_output;
+      for (size_t columns = args.columns;;
+           columns -= kColumns, output += kColumns, steps += args.steps_stride) {
+        const auto* biases = static_cast<const int32_t*>(panel);
+        simd::Sums<int32_t> sums[kRows][kVectors];
+        KERNSMITH_UNROLL
+        for (size_t r = 0; r < kRows; ++r) {
+          KERNSMITH_UNROLL
+          for (size_t v = 0; v < kVectors; ++v) {
+            sums[r][v] = simd::LoadSplitSums(biases + v * kVectorColumns);
+          }
+        }
+        const auto* right = reinterpret_cast<const int8_t*>(biases + 32);
+        const uint32_t* step = steps;
+        const uint32_t* last_step = steps + *steps;
+        do {
+          const size_t offset = OpaqueSum(tile_offset, *++step);
+          [[maybe_unused]] constexpr size_t g = 0;
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; ++r) {
+            const auto groups = simd::BroadcastTwoGroups(left[r] + offset);
+            KERNSMITH_UNROLL
+            for (size_t v = 0; v < kVectors; ++v) {
+              sums[r][v] = simd::AddProducts(
+                  sums[r][v], groups,
+                  simd::LoadColumns(right + (g * kColumns + v * kVectorColumns) * 8));
+            }
+          }
+          right += kColumns * 8;
+        } while (step != last_step);
+
+        simd::Sums<int32_t> totals[kTotals];
+        KERNSMITH_UNROLL
+        for (size_t i = 0; i < kTotals; ++i) {
+          const size_t a = 2 * i;
+          const size_t b = a + 1 < kRows * kVectors ? a + 1 : a;
+          totals[i] = simd::JoinSplitSums(sums[a / kVectors][a % kVectors],
+                                          sums[b / kVectors][b % kVectors]);
+        }
+        constexpr auto kMode = Requantization::kRndnu;
+        const auto* packed_scales = reinterpret_cast<const uint8_t*>(right);
+        panel = packed_scales + kStageVectors * kScaleBytes<kMode>;
+        Codes results[(kTotals + 3) / 4];
+        if (params.only_saturates) {
+          const OutputRange range = LoadOutputRange(SaturatingParams(params.codes));
+          KERNSMITH_UNROLL
+          for (size_t i = 0; i < kTotals; i += 4) {
+            Sums<int32_t> four[4];
+            KERNSMITH_UNROLL
+            for (size_t j = 0; j < 4; ++j) {
+              const size_t at = i + j < kTotals ? i + j : i;
+              const uint8_t* scales = packed_scales + at % kStageVectors * kScaleBytes<kMode>;
+              four[j] = RequantizeRectified(totals[at], LoadScales<kMode>(scales));
+            }
+            results[i / 4] = Narrow(four[0], four[1], four[2], four[3], range);
+          }
+        } else {
+          const OutputRange range = LoadOutputRange(params.codes);
+          KERNSMITH_UNROLL
+          for (size_t i = 0; i < kTotals; i += 4) {
+            Sums<int32_t> four[4];
+            KERNSMITH_UNROLL
+            for (size_t j = 0; j < 4; ++j) {
+              const size_t at = i + j < kTotals ? i + j : i;
+              const uint8_t* scales = packed_scales + at % kStageVectors * kScaleBytes<kMode>;
+              four[j] = Requantize(totals[at], LoadScales<kMode>(scales));
+            }
+            results[i / 4] = Narrow(four[0], four[1], four[2], four[3], range);
+          }
+        }
+        if (columns >= whole_from) [[likely]] {
+          StoreTile<kRows, kColumns>(results, output, output_stride);
+        } else {
+          StoreCorner<kColumns>(results, rows, columns, output, output_stride);
+        }
+        if (columns <= kColumns) break;
+      }
+      row_output += kRows * output_stride;
+      if (--tiles == 0) break;
+    }
+  }
+}
+
+// 4 rows by 24 columns. vpdpbusd with two lanes a column.
+void qs8_gemm_4x24x8_tflite_avx512vnni_dot_split(const GemmArgs& args) {
+  constexpr size_t kRows = 4;
+  constexpr size_t kColumns = 24;
+  constexpr size_t kVectorColumns = 8;
+  constexpr size_t kVectors = kColumns / kVectorColumns;
+  constexpr size_t kTotals = 6;
+  [[maybe_unused]] constexpr size_t kStageVectors = 3;
+  const GemmOutputParams& params = *args.params;
+  const size_t output_stride = args.output_stride;
+  auto* row_output = static_cast<uint8_t*>(args.output);
+  for (RowCursor cursor = {.remaining = args.rows.lines * args.rows.line_rows};
+       cursor.remaining != 0;) {
+    const size_t rows = cursor.remaining < kRows ? cursor.remaining : kRows;
+    // A tile is whole if this many columns remain.
+    const size_t whole_from = rows == kRows ? kColumns : SIZE_MAX;
+    const uint8_t* left[kRows];
+    size_t tiles = TakeStrip(args.rows, cursor, left);
+    // Moving one offset is cheaper than moving every row's pointer.
+    for (size_t tile_offset = 0;; tile_offset += kRows * args.rows.row_stride) {
+      const void* panel = args.panels;
+      const uint32_t* steps = args.steps;
+      auto* output = row_output;
+      for (size_t columns = args.columns;;
+           columns -= kColumns, output += kColumns, steps += args.steps_stride) {
+        const auto* biases = static_cast<const int32_t*>(panel);
+        simd::Sums<int32_t> sums[kRows][kVectors];
+        KERNSMITH_UNROLL
+        for (size_t r = 0; r < kRows; ++r) {
+          KERNSMITH_UNROLL
+          for (size_t v = 0; v < kVectors; ++v) {
+            sums[r][v] = simd::LoadSplitSums(biases + v * kVectorColumns);
+          }
+        }
+        const auto* right = reinterpret_cast<const int8_t*>(biases + 32);
+        const uint32_t* step = steps;
+        const uint32_t* last_step = steps + *steps;
+        do {
+          const size_t offset = OpaqueSum(tile_offset, *++step);
+          [[maybe_unused]] constexpr size_t g = 0;
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; ++r) {
+            const auto groups = simd::BroadcastTwoGroups(left[r] + offset);
+            KERNSMITH_UNROLL
+            for (size_t v = 0; v < kVectors; ++v) {
+              sums[r][v] = simd::AddProducts(
+                  sums[r][v], groups,
+                  simd::LoadColumns(right + (g * kColumns + v * kVectorColumns) * 8));
+            }
+          }
+          right += kColumns * 8;
+        } while (step != last_step);
+
+        simd::Sums<int32_t> totals[kTotals];
+        KERNSMITH_UNROLL
+        for (size_t i = 0; i < kTotals; ++i) {
+          const size_t a = 2 * i;
+          const size_t b = a + 1 < kRows * kVectors ? a + 1 : a;
+          totals[i] = simd::JoinSplitSums(sums[a / kVectors][a % kVectors],
+                                          sums[b / kVectors][b % kVectors]);
+        }
+        constexpr auto kMode = Requantization::kTflite;
+        const auto* packed_scales = reinterpret_cast<const uint8_t*>(right);
+        panel = packed_scales + kStageVectors * kScaleBytes<kMode>;
+        Codes results[(kTotals + 3) / 4];
+        if (params.only_saturates) {
+          const OutputRange range = LoadOutputRange(SaturatingParams(params.codes));
+          KERNSMITH_UNROLL
+          for (size_t i = 0; i < kTotals; i += 4) {
+            Sums<int32_t> four[4];
+            KERNSMITH_UNROLL
+            for (size_t j = 0; j < 4; ++j) {
+              const size_t at = i + j < kTotals ? i + j : i;
+              const uint8_t* scales = packed_scales + at % kStageVectors * kScaleBytes<kMode>;
+              four[j] = RequantizeRectified(totals[at], LoadScales<kMode>(scales));
+            }
+            results[i / 4] = Narrow(four[0], four[1], four[2], four[3], range);
+          }
+        } else {
+          const OutputRange range = LoadOutputRange(params.codes);
+          KERNSMITH_UNROLL
+          for (size_t i = 0; i < kTotals; i += 4) {
+            Sums<int32_t> four[4];
+            KERNSMITH_UNROLL
+            for (size_t j = 0; j < 4; ++j) {
+              const size_t at = i + j < kTotals ? i + j : i;
+              const uint8_t* scales = packed_scales + at % kStageVectors * kScaleBytes<kMode>;
+              four[j] = Requantize(totals[at], LoadScales<kMode>(scales));
+            }
+            results[i / 4] = Narrow(four[0], four[1], four[2], four[3], range);
+          }
+        }
+        if (columns >= whole_from) [[likely]] {
+          StoreTile<kRows, kColumns>(results, output, output_stride);
+        } else {
+          StoreCorner<kColumns>(results, rows, columns, output, output_stride);
+        }
+        if (columns <= kColumns) break;
+      }
+      row_output += kRows * output_stride;
+      if (--tiles == 0) break;
     }
   }
 }

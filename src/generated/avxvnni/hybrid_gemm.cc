@@ -20,76 +20,89 @@ void hybrid_gemm_1x16x4_avxvnni_dot(const GemmArgs& args) {
   constexpr size_t kColumns = 16;
   constexpr size_t kVectorColumns = 8;
   constexpr size_t kVectors = kColumns / kVectorColumns;
+  constexpr size_t kTotals = 2;
+  [[maybe_unused]] constexpr size_t kStageVectors = 2;
   const GemmOutputParams& params = *args.params;
   const size_t output_stride = args.output_stride;
-  const size_t all_rows = args.rows.lines * args.rows.line_rows;
-  RowCursor cursor;
-  for (size_t row = 0; row < all_rows; row += kRows) {
+  auto* row_output = static_cast<float*>(args.output);
+  for (RowCursor cursor = {.remaining = args.rows.lines * args.rows.line_rows};
+       cursor.remaining != 0;) {
+    const size_t rows = cursor.remaining < kRows ? cursor.remaining : kRows;
+    // A tile is whole if this many columns remain.
+    const size_t whole_from = rows == kRows ? kColumns : SIZE_MAX;
     const uint8_t* left[kRows];
-    TakeRows(args.rows, all_rows - row, cursor, left);
-    const void* panel = args.panels;
-    const uint32_t* steps = args.steps;
-    for (size_t column = 0; column < args.columns; column += kColumns, steps += args.steps_stride) {
-      const auto* biases = static_cast<const int32_t*>(panel);
-      simd::Sums<int32_t> sums[kRows][kVectors];
-      KERNSMITH_UNROLL
-      for (size_t r = 0; r < kRows; ++r) {
-        KERNSMITH_UNROLL
-        for (size_t v = 0; v < kVectors; ++v) {
-          sums[r][v] = simd::LoadColumns(biases + v * kVectorColumns);
-        }
-      }
-      const auto* right = reinterpret_cast<const int8_t*>(biases + kColumns);
-      const uint32_t* step = steps;
-      const uint32_t* last_step = steps + *steps;
-      do {
-        const size_t offset = *++step;
-        [[maybe_unused]] constexpr size_t g = 0;
+    size_t tiles = TakeStrip(args.rows, cursor, left);
+    // Moving one offset is cheaper than moving every row's pointer.
+    for (size_t tile_offset = 0;; tile_offset += kRows * args.rows.row_stride) {
+      const void* panel = args.panels;
+      const uint32_t* steps = args.steps;
+      auto* output = row_output;
+      for (size_t columns = args.columns;;
+           columns -= kColumns, output += kColumns, steps += args.steps_stride) {
+        const auto* biases = static_cast<const int32_t*>(panel);
+        simd::Sums<int32_t> sums[kRows][kVectors];
         KERNSMITH_UNROLL
         for (size_t r = 0; r < kRows; ++r) {
-          const auto group = simd::BroadcastGroup(left[r] + offset);
           KERNSMITH_UNROLL
           for (size_t v = 0; v < kVectors; ++v) {
-            sums[r][v] = simd::AddProducts(
-                sums[r][v], group,
-                simd::LoadColumns(right + (g * kColumns + v * kVectorColumns) * 4));
+            sums[r][v] = simd::LoadColumns(biases + v * kVectorColumns);
           }
         }
-        right += kColumns * 4;
-      } while (step != last_step);
+        const auto* right = reinterpret_cast<const int8_t*>(biases + 16);
+        const uint32_t* step = steps;
+        const uint32_t* last_step = steps + *steps;
+        do {
+          const size_t offset = OpaqueSum(tile_offset, *++step);
+          [[maybe_unused]] constexpr size_t g = 0;
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; ++r) {
+            const auto group = simd::BroadcastGroup(left[r] + offset);
+            KERNSMITH_UNROLL
+            for (size_t v = 0; v < kVectors; ++v) {
+              sums[r][v] = simd::AddProducts(
+                  sums[r][v], group,
+                  simd::LoadColumns(right + (g * kColumns + v * kVectorColumns) * 4));
+            }
+          }
+          right += kColumns * 4;
+        } while (step != last_step);
 
-      const auto* planes = reinterpret_cast<const float*>(right);
-      panel = planes + 2 * kColumns;
-      const VecF32 min = Splat(params.min);
-      const VecF32 max = Splat(params.max);
-      const VecF32 input_scale = Splat(params.input_scale);
-      VecF32 results[kRows * kVectors];
-      KERNSMITH_UNROLL
-      for (size_t r = 0; r < kRows; ++r) {
+        simd::Sums<int32_t> totals[kTotals];
         KERNSMITH_UNROLL
-        for (size_t v = 0; v < kVectors; ++v) {
-          const VecF32 scale = Mul(Load(planes + 2 * v * kLanes), input_scale);
-          const VecF32 bias = Load(planes + (2 * v + 1) * kLanes);
-          results[r * kVectors + v] = Clamp(Add(Mul(ToFloat(sums[r][v]), scale), bias), min, max);
+        for (size_t i = 0; i < kTotals; ++i) {
+          totals[i] = sums[i / kVectors][i % kVectors];
         }
-      }
-      auto* output = static_cast<float*>(args.output) + row * output_stride + column;
-      const size_t rows = all_rows - row;
-      const size_t columns = args.columns - column;
-      if (rows >= kRows && columns < kColumns && columns > kColumns - kLanes) {
+        const auto* planes = reinterpret_cast<const float*>(right);
+        panel = planes + 2 * kStageVectors * kLanes;
+        const VecF32 min = Splat(params.min);
+        const VecF32 max = Splat(params.max);
+        const VecF32 input_scale = Splat(params.input_scale);
+        VecF32 results[kTotals];
         KERNSMITH_UNROLL
-        for (size_t r = 0; r < kRows; ++r) {
-          KERNSMITH_UNROLL
-          for (size_t v = 0; v < kVectors; ++v) {
-            float* target = output + r * output_stride + v * kLanes;
-            const VecF32 result = results[r * kVectors + v];
-            v + 1 < kVectors ? Store(target, result)
-                             : StorePartial(target, result, columns % kLanes);
+        for (size_t i = 0; i < kTotals; ++i) {
+          const float* plane = planes + i % kStageVectors * 2 * kLanes;
+          const VecF32 scale = Mul(Load(plane), input_scale);
+          results[i] = Clamp(Add(Mul(ToFloat(totals[i]), scale), Load(plane + kLanes)), min, max);
+        }
+        if (columns >= whole_from) [[likely]] {
+          StoreTile<kRows, kColumns>(results, output, output_stride);
+        } else {
+          if (rows == kRows && columns > kColumns - kLanes) {
+            KERNSMITH_UNROLL
+            for (size_t i = 0; i < kTotals; ++i) {
+              float* target =
+                  output + i / kStageVectors * output_stride + i % kStageVectors * kLanes;
+              (i + 1) % kStageVectors != 0 ? Store(target, results[i])
+                                           : StorePartial(target, results[i], columns % kLanes);
+            }
+            break;
           }
+          StoreCorner<kColumns>(results, rows, columns, output, output_stride);
         }
-        break;
+        if (columns <= kColumns) break;
       }
-      StoreTile<kRows, kColumns>(results, rows, columns, output, output_stride);
+      row_output += kRows * output_stride;
+      if (--tiles == 0) break;
     }
   }
 }
@@ -100,76 +113,89 @@ void hybrid_gemm_6x16x4_avxvnni_dot(const GemmArgs& args) {
   constexpr size_t kColumns = 16;
   constexpr size_t kVectorColumns = 8;
   constexpr size_t kVectors = kColumns / kVectorColumns;
+  constexpr size_t kTotals = 12;
+  [[maybe_unused]] constexpr size_t kStageVectors = 2;
   const GemmOutputParams& params = *args.params;
   const size_t output_stride = args.output_stride;
-  const size_t all_rows = args.rows.lines * args.rows.line_rows;
-  RowCursor cursor;
-  for (size_t row = 0; row < all_rows; row += kRows) {
+  auto* row_output = static_cast<float*>(args.output);
+  for (RowCursor cursor = {.remaining = args.rows.lines * args.rows.line_rows};
+       cursor.remaining != 0;) {
+    const size_t rows = cursor.remaining < kRows ? cursor.remaining : kRows;
+    // A tile is whole if this many columns remain.
+    const size_t whole_from = rows == kRows ? kColumns : SIZE_MAX;
     const uint8_t* left[kRows];
-    TakeRows(args.rows, all_rows - row, cursor, left);
-    const void* panel = args.panels;
-    const uint32_t* steps = args.steps;
-    for (size_t column = 0; column < args.columns; column += kColumns, steps += args.steps_stride) {
-      const auto* biases = static_cast<const int32_t*>(panel);
-      simd::Sums<int32_t> sums[kRows][kVectors];
-      KERNSMITH_UNROLL
-      for (size_t r = 0; r < kRows; ++r) {
-        KERNSMITH_UNROLL
-        for (size_t v = 0; v < kVectors; ++v) {
-          sums[r][v] = simd::LoadColumns(biases + v * kVectorColumns);
-        }
-      }
-      const auto* right = reinterpret_cast<const int8_t*>(biases + kColumns);
-      const uint32_t* step = steps;
-      const uint32_t* last_step = steps + *steps;
-      do {
-        const size_t offset = *++step;
-        [[maybe_unused]] constexpr size_t g = 0;
+    size_t tiles = TakeStrip(args.rows, cursor, left);
+    // Moving one offset is cheaper than moving every row's pointer.
+    for (size_t tile_offset = 0;; tile_offset += kRows * args.rows.row_stride) {
+      const void* panel = args.panels;
+      const uint32_t* steps = args.steps;
+      auto* output = row_output;
+      for (size_t columns = args.columns;;
+           columns -= kColumns, output += kColumns, steps += args.steps_stride) {
+        const auto* biases = static_cast<const int32_t*>(panel);
+        simd::Sums<int32_t> sums[kRows][kVectors];
         KERNSMITH_UNROLL
         for (size_t r = 0; r < kRows; ++r) {
-          const auto group = simd::BroadcastGroup(left[r] + offset);
           KERNSMITH_UNROLL
           for (size_t v = 0; v < kVectors; ++v) {
-            sums[r][v] = simd::AddProducts(
-                sums[r][v], group,
-                simd::LoadColumns(right + (g * kColumns + v * kVectorColumns) * 4));
+            sums[r][v] = simd::LoadColumns(biases + v * kVectorColumns);
           }
         }
-        right += kColumns * 4;
-      } while (step != last_step);
+        const auto* right = reinterpret_cast<const int8_t*>(biases + 16);
+        const uint32_t* step = steps;
+        const uint32_t* last_step = steps + *steps;
+        do {
+          const size_t offset = OpaqueSum(tile_offset, *++step);
+          [[maybe_unused]] constexpr size_t g = 0;
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; ++r) {
+            const auto group = simd::BroadcastGroup(left[r] + offset);
+            KERNSMITH_UNROLL
+            for (size_t v = 0; v < kVectors; ++v) {
+              sums[r][v] = simd::AddProducts(
+                  sums[r][v], group,
+                  simd::LoadColumns(right + (g * kColumns + v * kVectorColumns) * 4));
+            }
+          }
+          right += kColumns * 4;
+        } while (step != last_step);
 
-      const auto* planes = reinterpret_cast<const float*>(right);
-      panel = planes + 2 * kColumns;
-      const VecF32 min = Splat(params.min);
-      const VecF32 max = Splat(params.max);
-      const VecF32 input_scale = Splat(params.input_scale);
-      VecF32 results[kRows * kVectors];
-      KERNSMITH_UNROLL
-      for (size_t r = 0; r < kRows; ++r) {
+        simd::Sums<int32_t> totals[kTotals];
         KERNSMITH_UNROLL
-        for (size_t v = 0; v < kVectors; ++v) {
-          const VecF32 scale = Mul(Load(planes + 2 * v * kLanes), input_scale);
-          const VecF32 bias = Load(planes + (2 * v + 1) * kLanes);
-          results[r * kVectors + v] = Clamp(Add(Mul(ToFloat(sums[r][v]), scale), bias), min, max);
+        for (size_t i = 0; i < kTotals; ++i) {
+          totals[i] = sums[i / kVectors][i % kVectors];
         }
-      }
-      auto* output = static_cast<float*>(args.output) + row * output_stride + column;
-      const size_t rows = all_rows - row;
-      const size_t columns = args.columns - column;
-      if (rows >= kRows && columns < kColumns && columns > kColumns - kLanes) {
+        const auto* planes = reinterpret_cast<const float*>(right);
+        panel = planes + 2 * kStageVectors * kLanes;
+        const VecF32 min = Splat(params.min);
+        const VecF32 max = Splat(params.max);
+        const VecF32 input_scale = Splat(params.input_scale);
+        VecF32 results[kTotals];
         KERNSMITH_UNROLL
-        for (size_t r = 0; r < kRows; ++r) {
-          KERNSMITH_UNROLL
-          for (size_t v = 0; v < kVectors; ++v) {
-            float* target = output + r * output_stride + v * kLanes;
-            const VecF32 result = results[r * kVectors + v];
-            v + 1 < kVectors ? Store(target, result)
-                             : StorePartial(target, result, columns % kLanes);
+        for (size_t i = 0; i < kTotals; ++i) {
+          const float* plane = planes + i % kStageVectors * 2 * kLanes;
+          const VecF32 scale = Mul(Load(plane), input_scale);
+          results[i] = Clamp(Add(Mul(ToFloat(totals[i]), scale), Load(plane + kLanes)), min, max);
+        }
+        if (columns >= whole_from) [[likely]] {
+          StoreTile<kRows, kColumns>(results, output, output_stride);
+        } else {
+          if (rows == kRows && columns > kColumns - kLanes) {
+            KERNSMITH_UNROLL
+            for (size_t i = 0; i < kTotals; ++i) {
+              float* target =
+                  output + i / kStageVectors * output_stride + i % kStageVectors * kLanes;
+              (i + 1) % kStageVectors != 0 ? Store(target, results[i])
+                                           : StorePartial(target, results[i], columns % kLanes);
+            }
+            break;
           }
+          StoreCorner<kColumns>(results, rows, columns, output, output_stride);
         }
-        break;
+        if (columns <= kColumns) break;
       }
-      StoreTile<kRows, kColumns>(results, rows, columns, output, output_stride);
+      row_output += kRows * output_stride;
+      if (--tiles == 0) break;
     }
   }
 }

@@ -21,72 +21,83 @@ void f32_gemm_1x8x1_neonfma_fma(const GemmArgs& args) {
   constexpr size_t kColumns = 8;
   constexpr size_t kVectorColumns = 4;
   constexpr size_t kVectors = kColumns / kVectorColumns;
+  constexpr size_t kTotals = 2;
+  [[maybe_unused]] constexpr size_t kStageVectors = 2;
   const GemmOutputParams& params = *args.params;
   const size_t output_stride = args.output_stride;
-  const size_t all_rows = args.rows.lines * args.rows.line_rows;
-  RowCursor cursor;
-  for (size_t row = 0; row < all_rows; row += kRows) {
+  auto* row_output = static_cast<float*>(args.output);
+  for (RowCursor cursor = {.remaining = args.rows.lines * args.rows.line_rows};
+       cursor.remaining != 0;) {
+    const size_t rows = cursor.remaining < kRows ? cursor.remaining : kRows;
+    // A tile is whole if this many columns remain.
+    const size_t whole_from = rows == kRows ? kColumns : SIZE_MAX;
     const float* left[kRows];
-    TakeRows(args.rows, all_rows - row, cursor, left);
-    const void* panel = args.panels;
-    const uint32_t* steps = args.steps;
-    for (size_t column = 0; column < args.columns; column += kColumns, steps += args.steps_stride) {
-      const auto* biases = static_cast<const float*>(panel);
-      simd::Sums<float> sums[kRows][kVectors];
-      KERNSMITH_UNROLL
-      for (size_t r = 0; r < kRows; ++r) {
-        KERNSMITH_UNROLL
-        for (size_t v = 0; v < kVectors; ++v) {
-          sums[r][v] = simd::LoadColumns(biases + v * kVectorColumns);
-        }
-      }
-      const auto* right = reinterpret_cast<const float*>(biases + kColumns);
-      const uint32_t* step = steps;
-      const uint32_t* last_step = steps + *steps;
-      do {
-        const size_t offset = *++step;
-        [[maybe_unused]] constexpr size_t g = 0;
+    size_t tiles = TakeStrip(args.rows, cursor, left);
+    // Moving one offset is cheaper than moving every row's pointer.
+    for (size_t tile_offset = 0;; tile_offset += kRows * args.rows.row_stride) {
+      const void* panel = args.panels;
+      const uint32_t* steps = args.steps;
+      auto* output = row_output;
+      for (size_t columns = args.columns;;
+           columns -= kColumns, output += kColumns, steps += args.steps_stride) {
+        const auto* biases = static_cast<const float*>(panel);
+        simd::Sums<float> sums[kRows][kVectors];
         KERNSMITH_UNROLL
         for (size_t r = 0; r < kRows; ++r) {
-          const auto group = simd::BroadcastGroup(left[r] + offset);
           KERNSMITH_UNROLL
           for (size_t v = 0; v < kVectors; ++v) {
-            sums[r][v] = simd::AddProducts(
-                sums[r][v], group,
-                simd::LoadColumns(right + (g * kColumns + v * kVectorColumns) * 1));
+            sums[r][v] = simd::LoadColumns(biases + v * kVectorColumns);
           }
         }
-        right += kColumns * 1;
-      } while (step != last_step);
+        const auto* right = reinterpret_cast<const float*>(biases + 8);
+        const uint32_t* step = steps;
+        const uint32_t* last_step = steps + *steps;
+        do {
+          const size_t offset = OpaqueSum(tile_offset, *++step);
+          [[maybe_unused]] constexpr size_t g = 0;
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; ++r) {
+            const auto group = simd::BroadcastGroup(left[r] + offset);
+            KERNSMITH_UNROLL
+            for (size_t v = 0; v < kVectors; ++v) {
+              sums[r][v] = simd::AddProducts(
+                  sums[r][v], group,
+                  simd::LoadColumns(right + (g * kColumns + v * kVectorColumns) * 1));
+            }
+          }
+          right += kColumns * 1;
+        } while (step != last_step);
 
-      panel = right;
-      const VecF32 min = Splat(params.min);
-      const VecF32 max = Splat(params.max);
-      VecF32 results[kRows * kVectors];
-      KERNSMITH_UNROLL
-      for (size_t r = 0; r < kRows; ++r) {
+        simd::Sums<float> totals[kTotals];
         KERNSMITH_UNROLL
-        for (size_t v = 0; v < kVectors; ++v) {
-          results[r * kVectors + v] = Clamp(sums[r][v], min, max);
+        for (size_t i = 0; i < kTotals; ++i) {
+          totals[i] = sums[i / kVectors][i % kVectors];
         }
-      }
-      auto* output = static_cast<float*>(args.output) + row * output_stride + column;
-      const size_t rows = all_rows - row;
-      const size_t columns = args.columns - column;
-      if (rows >= kRows && columns < kColumns && columns > kColumns - kLanes) {
+        panel = right;
+        const VecF32 min = Splat(params.min);
+        const VecF32 max = Splat(params.max);
+        VecF32 results[kTotals];
         KERNSMITH_UNROLL
-        for (size_t r = 0; r < kRows; ++r) {
-          KERNSMITH_UNROLL
-          for (size_t v = 0; v < kVectors; ++v) {
-            float* target = output + r * output_stride + v * kLanes;
-            const VecF32 result = results[r * kVectors + v];
-            v + 1 < kVectors ? Store(target, result)
-                             : StorePartial(target, result, columns % kLanes);
+        for (size_t i = 0; i < kTotals; ++i) results[i] = Clamp(totals[i], min, max);
+        if (columns >= whole_from) [[likely]] {
+          StoreTile<kRows, kColumns>(results, output, output_stride);
+        } else {
+          if (rows == kRows && columns > kColumns - kLanes) {
+            KERNSMITH_UNROLL
+            for (size_t i = 0; i < kTotals; ++i) {
+              float* target =
+                  output + i / kStageVectors * output_stride + i % kStageVectors * kLanes;
+              (i + 1) % kStageVectors != 0 ? Store(target, results[i])
+                                           : StorePartial(target, results[i], columns % kLanes);
+            }
+            break;
           }
+          StoreCorner<kColumns>(results, rows, columns, output, output_stride);
         }
-        break;
+        if (columns <= kColumns) break;
       }
-      StoreTile<kRows, kColumns>(results, rows, columns, output, output_stride);
+      row_output += kRows * output_stride;
+      if (--tiles == 0) break;
     }
   }
 }
@@ -99,72 +110,83 @@ void f32_gemm_4x8x1_neonfma_fma(const GemmArgs& args) {
   constexpr size_t kColumns = 8;
   constexpr size_t kVectorColumns = 4;
   constexpr size_t kVectors = kColumns / kVectorColumns;
+  constexpr size_t kTotals = 8;
+  [[maybe_unused]] constexpr size_t kStageVectors = 2;
   const GemmOutputParams& params = *args.params;
   const size_t output_stride = args.output_stride;
-  const size_t all_rows = args.rows.lines * args.rows.line_rows;
-  RowCursor cursor;
-  for (size_t row = 0; row < all_rows; row += kRows) {
+  auto* row_output = static_cast<float*>(args.output);
+  for (RowCursor cursor = {.remaining = args.rows.lines * args.rows.line_rows};
+       cursor.remaining != 0;) {
+    const size_t rows = cursor.remaining < kRows ? cursor.remaining : kRows;
+    // A tile is whole if this many columns remain.
+    const size_t whole_from = rows == kRows ? kColumns : SIZE_MAX;
     const float* left[kRows];
-    TakeRows(args.rows, all_rows - row, cursor, left);
-    const void* panel = args.panels;
-    const uint32_t* steps = args.steps;
-    for (size_t column = 0; column < args.columns; column += kColumns, steps += args.steps_stride) {
-      const auto* biases = static_cast<const float*>(panel);
-      simd::Sums<float> sums[kRows][kVectors];
-      KERNSMITH_UNROLL
-      for (size_t r = 0; r < kRows; ++r) {
-        KERNSMITH_UNROLL
-        for (size_t v = 0; v < kVectors; ++v) {
-          sums[r][v] = simd::LoadColumns(biases + v * kVectorColumns);
-        }
-      }
-      const auto* right = reinterpret_cast<const float*>(biases + kColumns);
-      const uint32_t* step = steps;
-      const uint32_t* last_step = steps + *steps;
-      do {
-        const size_t offset = *++step;
-        [[maybe_unused]] constexpr size_t g = 0;
+    size_t tiles = TakeStrip(args.rows, cursor, left);
+    // Moving one offset is cheaper than moving every row's pointer.
+    for (size_t tile_offset = 0;; tile_offset += kRows * args.rows.row_stride) {
+      const void* panel = args.panels;
+      const uint32_t* steps = args.steps;
+      auto* output = row_output;
+      for (size_t columns = args.columns;;
+           columns -= kColumns, output += kColumns, steps += args.steps_stride) {
+        const auto* biases = static_cast<const float*>(panel);
+        simd::Sums<float> sums[kRows][kVectors];
         KERNSMITH_UNROLL
         for (size_t r = 0; r < kRows; ++r) {
-          const auto group = simd::BroadcastGroup(left[r] + offset);
           KERNSMITH_UNROLL
           for (size_t v = 0; v < kVectors; ++v) {
-            sums[r][v] = simd::AddProducts(
-                sums[r][v], group,
-                simd::LoadColumns(right + (g * kColumns + v * kVectorColumns) * 1));
+            sums[r][v] = simd::LoadColumns(biases + v * kVectorColumns);
           }
         }
-        right += kColumns * 1;
-      } while (step != last_step);
+        const auto* right = reinterpret_cast<const float*>(biases + 8);
+        const uint32_t* step = steps;
+        const uint32_t* last_step = steps + *steps;
+        do {
+          const size_t offset = OpaqueSum(tile_offset, *++step);
+          [[maybe_unused]] constexpr size_t g = 0;
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; ++r) {
+            const auto group = simd::BroadcastGroup(left[r] + offset);
+            KERNSMITH_UNROLL
+            for (size_t v = 0; v < kVectors; ++v) {
+              sums[r][v] = simd::AddProducts(
+                  sums[r][v], group,
+                  simd::LoadColumns(right + (g * kColumns + v * kVectorColumns) * 1));
+            }
+          }
+          right += kColumns * 1;
+        } while (step != last_step);
 
-      panel = right;
-      const VecF32 min = Splat(params.min);
-      const VecF32 max = Splat(params.max);
-      VecF32 results[kRows * kVectors];
-      KERNSMITH_UNROLL
-      for (size_t r = 0; r < kRows; ++r) {
+        simd::Sums<float> totals[kTotals];
         KERNSMITH_UNROLL
-        for (size_t v = 0; v < kVectors; ++v) {
-          results[r * kVectors + v] = Clamp(sums[r][v], min, max);
+        for (size_t i = 0; i < kTotals; ++i) {
+          totals[i] = sums[i / kVectors][i % kVectors];
         }
-      }
-      auto* output = static_cast<float*>(args.output) + row * output_stride + column;
-      const size_t rows = all_rows - row;
-      const size_t columns = args.columns - column;
-      if (rows >= kRows && columns < kColumns && columns > kColumns - kLanes) {
+        panel = right;
+        const VecF32 min = Splat(params.min);
+        const VecF32 max = Splat(params.max);
+        VecF32 results[kTotals];
         KERNSMITH_UNROLL
-        for (size_t r = 0; r < kRows; ++r) {
-          KERNSMITH_UNROLL
-          for (size_t v = 0; v < kVectors; ++v) {
-            float* target = output + r * output_stride + v * kLanes;
-            const VecF32 result = results[r * kVectors + v];
-            v + 1 < kVectors ? Store(target, result)
-                             : StorePartial(target, result, columns % kLanes);
+        for (size_t i = 0; i < kTotals; ++i) results[i] = Clamp(totals[i], min, max);
+        if (columns >= whole_from) [[likely]] {
+          StoreTile<kRows, kColumns>(results, output, output_stride);
+        } else {
+          if (rows == kRows && columns > kColumns - kLanes) {
+            KERNSMITH_UNROLL
+            for (size_t i = 0; i < kTotals; ++i) {
+              float* target =
+                  output + i / kStageVectors * output_stride + i % kStageVectors * kLanes;
+              (i + 1) % kStageVectors != 0 ? Store(target, results[i])
+                                           : StorePartial(target, results[i], columns % kLanes);
+            }
+            break;
           }
+          StoreCorner<kColumns>(results, rows, columns, output, output_stride);
         }
-        break;
+        if (columns <= kColumns) break;
       }
-      StoreTile<kRows, kColumns>(results, rows, columns, output, output_stride);
+      row_output += kRows * output_stride;
+      if (--tiles == 0) break;
     }
   }
 }
@@ -177,72 +199,83 @@ void f32_gemm_8x8x1_neonfma_fma(const GemmArgs& args) {
   constexpr size_t kColumns = 8;
   constexpr size_t kVectorColumns = 4;
   constexpr size_t kVectors = kColumns / kVectorColumns;
+  constexpr size_t kTotals = 16;
+  [[maybe_unused]] constexpr size_t kStageVectors = 2;
   const GemmOutputParams& params = *args.params;
   const size_t output_stride = args.output_stride;
-  const size_t all_rows = args.rows.lines * args.rows.line_rows;
-  RowCursor cursor;
-  for (size_t row = 0; row < all_rows; row += kRows) {
+  auto* row_output = static_cast<float*>(args.output);
+  for (RowCursor cursor = {.remaining = args.rows.lines * args.rows.line_rows};
+       cursor.remaining != 0;) {
+    const size_t rows = cursor.remaining < kRows ? cursor.remaining : kRows;
+    // A tile is whole if this many columns remain.
+    const size_t whole_from = rows == kRows ? kColumns : SIZE_MAX;
     const float* left[kRows];
-    TakeRows(args.rows, all_rows - row, cursor, left);
-    const void* panel = args.panels;
-    const uint32_t* steps = args.steps;
-    for (size_t column = 0; column < args.columns; column += kColumns, steps += args.steps_stride) {
-      const auto* biases = static_cast<const float*>(panel);
-      simd::Sums<float> sums[kRows][kVectors];
-      KERNSMITH_UNROLL
-      for (size_t r = 0; r < kRows; ++r) {
-        KERNSMITH_UNROLL
-        for (size_t v = 0; v < kVectors; ++v) {
-          sums[r][v] = simd::LoadColumns(biases + v * kVectorColumns);
-        }
-      }
-      const auto* right = reinterpret_cast<const float*>(biases + kColumns);
-      const uint32_t* step = steps;
-      const uint32_t* last_step = steps + *steps;
-      do {
-        const size_t offset = *++step;
-        [[maybe_unused]] constexpr size_t g = 0;
+    size_t tiles = TakeStrip(args.rows, cursor, left);
+    // Moving one offset is cheaper than moving every row's pointer.
+    for (size_t tile_offset = 0;; tile_offset += kRows * args.rows.row_stride) {
+      const void* panel = args.panels;
+      const uint32_t* steps = args.steps;
+      auto* output = row_output;
+      for (size_t columns = args.columns;;
+           columns -= kColumns, output += kColumns, steps += args.steps_stride) {
+        const auto* biases = static_cast<const float*>(panel);
+        simd::Sums<float> sums[kRows][kVectors];
         KERNSMITH_UNROLL
         for (size_t r = 0; r < kRows; ++r) {
-          const auto group = simd::BroadcastGroup(left[r] + offset);
           KERNSMITH_UNROLL
           for (size_t v = 0; v < kVectors; ++v) {
-            sums[r][v] = simd::AddProducts(
-                sums[r][v], group,
-                simd::LoadColumns(right + (g * kColumns + v * kVectorColumns) * 1));
+            sums[r][v] = simd::LoadColumns(biases + v * kVectorColumns);
           }
         }
-        right += kColumns * 1;
-      } while (step != last_step);
+        const auto* right = reinterpret_cast<const float*>(biases + 8);
+        const uint32_t* step = steps;
+        const uint32_t* last_step = steps + *steps;
+        do {
+          const size_t offset = OpaqueSum(tile_offset, *++step);
+          [[maybe_unused]] constexpr size_t g = 0;
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; ++r) {
+            const auto group = simd::BroadcastGroup(left[r] + offset);
+            KERNSMITH_UNROLL
+            for (size_t v = 0; v < kVectors; ++v) {
+              sums[r][v] = simd::AddProducts(
+                  sums[r][v], group,
+                  simd::LoadColumns(right + (g * kColumns + v * kVectorColumns) * 1));
+            }
+          }
+          right += kColumns * 1;
+        } while (step != last_step);
 
-      panel = right;
-      const VecF32 min = Splat(params.min);
-      const VecF32 max = Splat(params.max);
-      VecF32 results[kRows * kVectors];
-      KERNSMITH_UNROLL
-      for (size_t r = 0; r < kRows; ++r) {
+        simd::Sums<float> totals[kTotals];
         KERNSMITH_UNROLL
-        for (size_t v = 0; v < kVectors; ++v) {
-          results[r * kVectors + v] = Clamp(sums[r][v], min, max);
+        for (size_t i = 0; i < kTotals; ++i) {
+          totals[i] = sums[i / kVectors][i % kVectors];
         }
-      }
-      auto* output = static_cast<float*>(args.output) + row * output_stride + column;
-      const size_t rows = all_rows - row;
-      const size_t columns = args.columns - column;
-      if (rows >= kRows && columns < kColumns && columns > kColumns - kLanes) {
+        panel = right;
+        const VecF32 min = Splat(params.min);
+        const VecF32 max = Splat(params.max);
+        VecF32 results[kTotals];
         KERNSMITH_UNROLL
-        for (size_t r = 0; r < kRows; ++r) {
-          KERNSMITH_UNROLL
-          for (size_t v = 0; v < kVectors; ++v) {
-            float* target = output + r * output_stride + v * kLanes;
-            const VecF32 result = results[r * kVectors + v];
-            v + 1 < kVectors ? Store(target, result)
-                             : StorePartial(target, result, columns % kLanes);
+        for (size_t i = 0; i < kTotals; ++i) results[i] = Clamp(totals[i], min, max);
+        if (columns >= whole_from) [[likely]] {
+          StoreTile<kRows, kColumns>(results, output, output_stride);
+        } else {
+          if (rows == kRows && columns > kColumns - kLanes) {
+            KERNSMITH_UNROLL
+            for (size_t i = 0; i < kTotals; ++i) {
+              float* target =
+                  output + i / kStageVectors * output_stride + i % kStageVectors * kLanes;
+              (i + 1) % kStageVectors != 0 ? Store(target, results[i])
+                                           : StorePartial(target, results[i], columns % kLanes);
+            }
+            break;
           }
+          StoreCorner<kColumns>(results, rows, columns, output, output_stride);
         }
-        break;
+        if (columns <= kColumns) break;
       }
-      StoreTile<kRows, kColumns>(results, rows, columns, output, output_stride);
+      row_output += kRows * output_stride;
+      if (--tiles == 0) break;
     }
   }
 }
@@ -255,72 +288,83 @@ void f32_gemm_1x16x1_neonfma_fma(const GemmArgs& args) {
   constexpr size_t kColumns = 16;
   constexpr size_t kVectorColumns = 4;
   constexpr size_t kVectors = kColumns / kVectorColumns;
+  constexpr size_t kTotals = 4;
+  [[maybe_unused]] constexpr size_t kStageVectors = 4;
   const GemmOutputParams& params = *args.params;
   const size_t output_stride = args.output_stride;
-  const size_t all_rows = args.rows.lines * args.rows.line_rows;
-  RowCursor cursor;
-  for (size_t row = 0; row < all_rows; row += kRows) {
+  auto* row_output = static_cast<float*>(args.output);
+  for (RowCursor cursor = {.remaining = args.rows.lines * args.rows.line_rows};
+       cursor.remaining != 0;) {
+    const size_t rows = cursor.remaining < kRows ? cursor.remaining : kRows;
+    // A tile is whole if this many columns remain.
+    const size_t whole_from = rows == kRows ? kColumns : SIZE_MAX;
     const float* left[kRows];
-    TakeRows(args.rows, all_rows - row, cursor, left);
-    const void* panel = args.panels;
-    const uint32_t* steps = args.steps;
-    for (size_t column = 0; column < args.columns; column += kColumns, steps += args.steps_stride) {
-      const auto* biases = static_cast<const float*>(panel);
-      simd::Sums<float> sums[kRows][kVectors];
-      KERNSMITH_UNROLL
-      for (size_t r = 0; r < kRows; ++r) {
-        KERNSMITH_UNROLL
-        for (size_t v = 0; v < kVectors; ++v) {
-          sums[r][v] = simd::LoadColumns(biases + v * kVectorColumns);
-        }
-      }
-      const auto* right = reinterpret_cast<const float*>(biases + kColumns);
-      const uint32_t* step = steps;
-      const uint32_t* last_step = steps + *steps;
-      do {
-        const size_t offset = *++step;
-        [[maybe_unused]] constexpr size_t g = 0;
+    size_t tiles = TakeStrip(args.rows, cursor, left);
+    // Moving one offset is cheaper than moving every row's pointer.
+    for (size_t tile_offset = 0;; tile_offset += kRows * args.rows.row_stride) {
+      const void* panel = args.panels;
+      const uint32_t* steps = args.steps;
+      auto* output = row_output;
+      for (size_t columns = args.columns;;
+           columns -= kColumns, output += kColumns, steps += args.steps_stride) {
+        const auto* biases = static_cast<const float*>(panel);
+        simd::Sums<float> sums[kRows][kVectors];
         KERNSMITH_UNROLL
         for (size_t r = 0; r < kRows; ++r) {
-          const auto group = simd::BroadcastGroup(left[r] + offset);
           KERNSMITH_UNROLL
           for (size_t v = 0; v < kVectors; ++v) {
-            sums[r][v] = simd::AddProducts(
-                sums[r][v], group,
-                simd::LoadColumns(right + (g * kColumns + v * kVectorColumns) * 1));
+            sums[r][v] = simd::LoadColumns(biases + v * kVectorColumns);
           }
         }
-        right += kColumns * 1;
-      } while (step != last_step);
+        const auto* right = reinterpret_cast<const float*>(biases + 16);
+        const uint32_t* step = steps;
+        const uint32_t* last_step = steps + *steps;
+        do {
+          const size_t offset = OpaqueSum(tile_offset, *++step);
+          [[maybe_unused]] constexpr size_t g = 0;
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; ++r) {
+            const auto group = simd::BroadcastGroup(left[r] + offset);
+            KERNSMITH_UNROLL
+            for (size_t v = 0; v < kVectors; ++v) {
+              sums[r][v] = simd::AddProducts(
+                  sums[r][v], group,
+                  simd::LoadColumns(right + (g * kColumns + v * kVectorColumns) * 1));
+            }
+          }
+          right += kColumns * 1;
+        } while (step != last_step);
 
-      panel = right;
-      const VecF32 min = Splat(params.min);
-      const VecF32 max = Splat(params.max);
-      VecF32 results[kRows * kVectors];
-      KERNSMITH_UNROLL
-      for (size_t r = 0; r < kRows; ++r) {
+        simd::Sums<float> totals[kTotals];
         KERNSMITH_UNROLL
-        for (size_t v = 0; v < kVectors; ++v) {
-          results[r * kVectors + v] = Clamp(sums[r][v], min, max);
+        for (size_t i = 0; i < kTotals; ++i) {
+          totals[i] = sums[i / kVectors][i % kVectors];
         }
-      }
-      auto* output = static_cast<float*>(args.output) + row * output_stride + column;
-      const size_t rows = all_rows - row;
-      const size_t columns = args.columns - column;
-      if (rows >= kRows && columns < kColumns && columns > kColumns - kLanes) {
+        panel = right;
+        const VecF32 min = Splat(params.min);
+        const VecF32 max = Splat(params.max);
+        VecF32 results[kTotals];
         KERNSMITH_UNROLL
-        for (size_t r = 0; r < kRows; ++r) {
-          KERNSMITH_UNROLL
-          for (size_t v = 0; v < kVectors; ++v) {
-            float* target = output + r * output_stride + v * kLanes;
-            const VecF32 result = results[r * kVectors + v];
-            v + 1 < kVectors ? Store(target, result)
-                             : StorePartial(target, result, columns % kLanes);
+        for (size_t i = 0; i < kTotals; ++i) results[i] = Clamp(totals[i], min, max);
+        if (columns >= whole_from) [[likely]] {
+          StoreTile<kRows, kColumns>(results, output, output_stride);
+        } else {
+          if (rows == kRows && columns > kColumns - kLanes) {
+            KERNSMITH_UNROLL
+            for (size_t i = 0; i < kTotals; ++i) {
+              float* target =
+                  output + i / kStageVectors * output_stride + i % kStageVectors * kLanes;
+              (i + 1) % kStageVectors != 0 ? Store(target, results[i])
+                                           : StorePartial(target, results[i], columns % kLanes);
+            }
+            break;
           }
+          StoreCorner<kColumns>(results, rows, columns, output, output_stride);
         }
-        break;
+        if (columns <= kColumns) break;
       }
-      StoreTile<kRows, kColumns>(results, rows, columns, output, output_stride);
+      row_output += kRows * output_stride;
+      if (--tiles == 0) break;
     }
   }
 }
@@ -333,72 +377,83 @@ void f32_gemm_6x16x1_neonfma_fma(const GemmArgs& args) {
   constexpr size_t kColumns = 16;
   constexpr size_t kVectorColumns = 4;
   constexpr size_t kVectors = kColumns / kVectorColumns;
+  constexpr size_t kTotals = 24;
+  [[maybe_unused]] constexpr size_t kStageVectors = 4;
   const GemmOutputParams& params = *args.params;
   const size_t output_stride = args.output_stride;
-  const size_t all_rows = args.rows.lines * args.rows.line_rows;
-  RowCursor cursor;
-  for (size_t row = 0; row < all_rows; row += kRows) {
+  auto* row_output = static_cast<float*>(args.output);
+  for (RowCursor cursor = {.remaining = args.rows.lines * args.rows.line_rows};
+       cursor.remaining != 0;) {
+    const size_t rows = cursor.remaining < kRows ? cursor.remaining : kRows;
+    // A tile is whole if this many columns remain.
+    const size_t whole_from = rows == kRows ? kColumns : SIZE_MAX;
     const float* left[kRows];
-    TakeRows(args.rows, all_rows - row, cursor, left);
-    const void* panel = args.panels;
-    const uint32_t* steps = args.steps;
-    for (size_t column = 0; column < args.columns; column += kColumns, steps += args.steps_stride) {
-      const auto* biases = static_cast<const float*>(panel);
-      simd::Sums<float> sums[kRows][kVectors];
-      KERNSMITH_UNROLL
-      for (size_t r = 0; r < kRows; ++r) {
-        KERNSMITH_UNROLL
-        for (size_t v = 0; v < kVectors; ++v) {
-          sums[r][v] = simd::LoadColumns(biases + v * kVectorColumns);
-        }
-      }
-      const auto* right = reinterpret_cast<const float*>(biases + kColumns);
-      const uint32_t* step = steps;
-      const uint32_t* last_step = steps + *steps;
-      do {
-        const size_t offset = *++step;
-        [[maybe_unused]] constexpr size_t g = 0;
+    size_t tiles = TakeStrip(args.rows, cursor, left);
+    // Moving one offset is cheaper than moving every row's pointer.
+    for (size_t tile_offset = 0;; tile_offset += kRows * args.rows.row_stride) {
+      const void* panel = args.panels;
+      const uint32_t* steps = args.steps;
+      auto* output = row_output;
+      for (size_t columns = args.columns;;
+           columns -= kColumns, output += kColumns, steps += args.steps_stride) {
+        const auto* biases = static_cast<const float*>(panel);
+        simd::Sums<float> sums[kRows][kVectors];
         KERNSMITH_UNROLL
         for (size_t r = 0; r < kRows; ++r) {
-          const auto group = simd::BroadcastGroup(left[r] + offset);
           KERNSMITH_UNROLL
           for (size_t v = 0; v < kVectors; ++v) {
-            sums[r][v] = simd::AddProducts(
-                sums[r][v], group,
-                simd::LoadColumns(right + (g * kColumns + v * kVectorColumns) * 1));
+            sums[r][v] = simd::LoadColumns(biases + v * kVectorColumns);
           }
         }
-        right += kColumns * 1;
-      } while (step != last_step);
+        const auto* right = reinterpret_cast<const float*>(biases + 16);
+        const uint32_t* step = steps;
+        const uint32_t* last_step = steps + *steps;
+        do {
+          const size_t offset = OpaqueSum(tile_offset, *++step);
+          [[maybe_unused]] constexpr size_t g = 0;
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; ++r) {
+            const auto group = simd::BroadcastGroup(left[r] + offset);
+            KERNSMITH_UNROLL
+            for (size_t v = 0; v < kVectors; ++v) {
+              sums[r][v] = simd::AddProducts(
+                  sums[r][v], group,
+                  simd::LoadColumns(right + (g * kColumns + v * kVectorColumns) * 1));
+            }
+          }
+          right += kColumns * 1;
+        } while (step != last_step);
 
-      panel = right;
-      const VecF32 min = Splat(params.min);
-      const VecF32 max = Splat(params.max);
-      VecF32 results[kRows * kVectors];
-      KERNSMITH_UNROLL
-      for (size_t r = 0; r < kRows; ++r) {
+        simd::Sums<float> totals[kTotals];
         KERNSMITH_UNROLL
-        for (size_t v = 0; v < kVectors; ++v) {
-          results[r * kVectors + v] = Clamp(sums[r][v], min, max);
+        for (size_t i = 0; i < kTotals; ++i) {
+          totals[i] = sums[i / kVectors][i % kVectors];
         }
-      }
-      auto* output = static_cast<float*>(args.output) + row * output_stride + column;
-      const size_t rows = all_rows - row;
-      const size_t columns = args.columns - column;
-      if (rows >= kRows && columns < kColumns && columns > kColumns - kLanes) {
+        panel = right;
+        const VecF32 min = Splat(params.min);
+        const VecF32 max = Splat(params.max);
+        VecF32 results[kTotals];
         KERNSMITH_UNROLL
-        for (size_t r = 0; r < kRows; ++r) {
-          KERNSMITH_UNROLL
-          for (size_t v = 0; v < kVectors; ++v) {
-            float* target = output + r * output_stride + v * kLanes;
-            const VecF32 result = results[r * kVectors + v];
-            v + 1 < kVectors ? Store(target, result)
-                             : StorePartial(target, result, columns % kLanes);
+        for (size_t i = 0; i < kTotals; ++i) results[i] = Clamp(totals[i], min, max);
+        if (columns >= whole_from) [[likely]] {
+          StoreTile<kRows, kColumns>(results, output, output_stride);
+        } else {
+          if (rows == kRows && columns > kColumns - kLanes) {
+            KERNSMITH_UNROLL
+            for (size_t i = 0; i < kTotals; ++i) {
+              float* target =
+                  output + i / kStageVectors * output_stride + i % kStageVectors * kLanes;
+              (i + 1) % kStageVectors != 0 ? Store(target, results[i])
+                                           : StorePartial(target, results[i], columns % kLanes);
+            }
+            break;
           }
+          StoreCorner<kColumns>(results, rows, columns, output, output_stride);
         }
-        break;
+        if (columns <= kColumns) break;
       }
-      StoreTile<kRows, kColumns>(results, rows, columns, output, output_stride);
+      row_output += kRows * output_stride;
+      if (--tiles == 0) break;
     }
   }
 }

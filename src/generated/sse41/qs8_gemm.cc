@@ -20,109 +20,126 @@ void qs8_gemm_4x8x8_fp32_sse41_madd_lane(const GemmArgs& args) {
   constexpr size_t kColumns = 8;
   constexpr size_t kVectorColumns = 4;
   constexpr size_t kVectors = kColumns / kVectorColumns;
-  constexpr auto kMode = Requantization::kFp32;
+  constexpr size_t kTotals = 8;
+  [[maybe_unused]] constexpr size_t kStageVectors = 2;
   const GemmOutputParams& params = *args.params;
   const size_t output_stride = args.output_stride;
-  const size_t all_rows = args.rows.lines * args.rows.line_rows;
-  RowCursor cursor;
-  for (size_t row = 0; row < all_rows; row += kRows) {
+  auto* row_output = static_cast<uint8_t*>(args.output);
+  for (RowCursor cursor = {.remaining = args.rows.lines * args.rows.line_rows};
+       cursor.remaining != 0;) {
+    const size_t rows = cursor.remaining < kRows ? cursor.remaining : kRows;
+    // A tile is whole if this many columns remain.
+    const size_t whole_from = rows == kRows ? kColumns : SIZE_MAX;
     const int8_t* left[kRows];
-    TakeRows(args.rows, all_rows - row, cursor, left);
-    const void* panel = args.panels;
-    const uint32_t* steps = args.steps;
-    for (size_t column = 0; column < args.columns; column += kColumns, steps += args.steps_stride) {
-      const auto* biases = static_cast<const int32_t*>(panel);
-      simd::Sums<int32_t> sums[kRows][kVectors];
-      KERNSMITH_UNROLL
-      for (size_t r = 0; r < kRows; ++r) {
+    size_t tiles = TakeStrip(args.rows, cursor, left);
+    // Moving one offset is cheaper than moving every row's pointer.
+    for (size_t tile_offset = 0;; tile_offset += kRows * args.rows.row_stride) {
+      const void* panel = args.panels;
+      const uint32_t* steps = args.steps;
+      auto* output = row_output;
+      for (size_t columns = args.columns;;
+           columns -= kColumns, output += kColumns, steps += args.steps_stride) {
+        const auto* biases = static_cast<const int32_t*>(panel);
+        simd::Sums<int32_t> sums[kRows][kVectors];
         KERNSMITH_UNROLL
-        for (size_t v = 0; v < kVectors; ++v) {
-          sums[r][v] = simd::LoadColumns(biases + v * kVectorColumns);
-        }
-      }
-      const auto* right = reinterpret_cast<const int16_t*>(biases + kColumns);
-      const uint32_t* step = steps;
-      const uint32_t* last_step = steps + *steps;
-      do {
-        const size_t offset = *++step;
-        simd::RowGroups<int16_t> groups[kRows];
-        KERNSMITH_UNROLL
-        for (size_t r = 0; r < kRows; ++r) simd::LoadGroups(left[r] + offset, groups[r]);
-        KERNSMITH_UNROLL
-        for (size_t v = 0; v < kVectors; ++v) {
-          constexpr size_t g = 0;
-          const auto columns = simd::LoadColumns(right + (g * kColumns + v * kVectorColumns) * 2);
+        for (size_t r = 0; r < kRows; ++r) {
           KERNSMITH_UNROLL
-          for (size_t r = 0; r < kRows; ++r) {
-            sums[r][v] = simd::AddLaneProducts<g>(sums[r][v], groups[r], columns);
+          for (size_t v = 0; v < kVectors; ++v) {
+            sums[r][v] = simd::LoadColumns(biases + v * kVectorColumns);
           }
         }
-        KERNSMITH_UNROLL
-        for (size_t v = 0; v < kVectors; ++v) {
-          constexpr size_t g = 1;
-          const auto columns = simd::LoadColumns(right + (g * kColumns + v * kVectorColumns) * 2);
+        const auto* right = reinterpret_cast<const int16_t*>(biases + 8);
+        const uint32_t* step = steps;
+        const uint32_t* last_step = steps + *steps;
+        do {
+          const size_t offset = OpaqueSum(tile_offset, *++step);
+          simd::RowGroups<int16_t> groups[kRows];
           KERNSMITH_UNROLL
-          for (size_t r = 0; r < kRows; ++r) {
-            sums[r][v] = simd::AddLaneProducts<g>(sums[r][v], groups[r], columns);
-          }
-        }
-        KERNSMITH_UNROLL
-        for (size_t v = 0; v < kVectors; ++v) {
-          constexpr size_t g = 2;
-          const auto columns = simd::LoadColumns(right + (g * kColumns + v * kVectorColumns) * 2);
+          for (size_t r = 0; r < kRows; ++r) simd::LoadGroups(left[r] + offset, groups[r]);
           KERNSMITH_UNROLL
-          for (size_t r = 0; r < kRows; ++r) {
-            sums[r][v] = simd::AddLaneProducts<g>(sums[r][v], groups[r], columns);
+          for (size_t v = 0; v < kVectors; ++v) {
+            constexpr size_t g = 0;
+            const auto columns = simd::LoadColumns(right + (g * kColumns + v * kVectorColumns) * 2);
+            KERNSMITH_UNROLL
+            for (size_t r = 0; r < kRows; ++r) {
+              sums[r][v] = simd::AddLaneProducts<g>(sums[r][v], groups[r], columns);
+            }
           }
-        }
-        KERNSMITH_UNROLL
-        for (size_t v = 0; v < kVectors; ++v) {
-          constexpr size_t g = 3;
-          const auto columns = simd::LoadColumns(right + (g * kColumns + v * kVectorColumns) * 2);
           KERNSMITH_UNROLL
-          for (size_t r = 0; r < kRows; ++r) {
-            sums[r][v] = simd::AddLaneProducts<g>(sums[r][v], groups[r], columns);
+          for (size_t v = 0; v < kVectors; ++v) {
+            constexpr size_t g = 1;
+            const auto columns = simd::LoadColumns(right + (g * kColumns + v * kVectorColumns) * 2);
+            KERNSMITH_UNROLL
+            for (size_t r = 0; r < kRows; ++r) {
+              sums[r][v] = simd::AddLaneProducts<g>(sums[r][v], groups[r], columns);
+            }
           }
-        }
-        right += kColumns * 8;
-      } while (step != last_step);
+          KERNSMITH_UNROLL
+          for (size_t v = 0; v < kVectors; ++v) {
+            constexpr size_t g = 2;
+            const auto columns = simd::LoadColumns(right + (g * kColumns + v * kVectorColumns) * 2);
+            KERNSMITH_UNROLL
+            for (size_t r = 0; r < kRows; ++r) {
+              sums[r][v] = simd::AddLaneProducts<g>(sums[r][v], groups[r], columns);
+            }
+          }
+          KERNSMITH_UNROLL
+          for (size_t v = 0; v < kVectors; ++v) {
+            constexpr size_t g = 3;
+            const auto columns = simd::LoadColumns(right + (g * kColumns + v * kVectorColumns) * 2);
+            KERNSMITH_UNROLL
+            for (size_t r = 0; r < kRows; ++r) {
+              sums[r][v] = simd::AddLaneProducts<g>(sums[r][v], groups[r], columns);
+            }
+          }
+          right += kColumns * 8;
+        } while (step != last_step);
 
-      const auto* packed_scales = reinterpret_cast<const uint8_t*>(right);
-      panel = packed_scales + kVectors * simd::kScaleBytes<kMode>;
-      simd::Codes results[(kRows * kVectors + 3) / 4];
-      if (params.only_saturates) {
-        const simd::OutputRange range = simd::LoadOutputRange(SaturatingParams(params.codes));
+        simd::Sums<int32_t> totals[kTotals];
         KERNSMITH_UNROLL
-        for (size_t i = 0; i < kRows * kVectors; i += 4) {
-          simd::Sums<int32_t> four[4];
-          KERNSMITH_UNROLL
-          for (size_t j = 0; j < 4; ++j) {
-            const size_t at = i + j < kRows * kVectors ? i + j : i;
-            const uint8_t* scales = packed_scales + at % kVectors * simd::kScaleBytes<kMode>;
-            four[j] = simd::Requantize<false>(sums[at / kVectors][at % kVectors],
-                                              simd::LoadScales<kMode>(scales));
-          }
-          results[i / 4] = simd::Narrow(four[0], four[1], four[2], four[3], range);
+        for (size_t i = 0; i < kTotals; ++i) {
+          totals[i] = sums[i / kVectors][i % kVectors];
         }
-      } else {
-        const simd::OutputRange range = simd::LoadOutputRange(params.codes);
-        KERNSMITH_UNROLL
-        for (size_t i = 0; i < kRows * kVectors; i += 4) {
-          simd::Sums<int32_t> four[4];
+        constexpr auto kMode = Requantization::kFp32;
+        const auto* packed_scales = reinterpret_cast<const uint8_t*>(right);
+        panel = packed_scales + kStageVectors * kScaleBytes<kMode>;
+        Codes results[(kTotals + 3) / 4];
+        if (params.only_saturates) {
+          const OutputRange range = LoadOutputRange(SaturatingParams(params.codes));
           KERNSMITH_UNROLL
-          for (size_t j = 0; j < 4; ++j) {
-            const size_t at = i + j < kRows * kVectors ? i + j : i;
-            const uint8_t* scales = packed_scales + at % kVectors * simd::kScaleBytes<kMode>;
-            four[j] = simd::Requantize<true>(sums[at / kVectors][at % kVectors],
-                                             simd::LoadScales<kMode>(scales));
+          for (size_t i = 0; i < kTotals; i += 4) {
+            Sums<int32_t> four[4];
+            KERNSMITH_UNROLL
+            for (size_t j = 0; j < 4; ++j) {
+              const size_t at = i + j < kTotals ? i + j : i;
+              const uint8_t* scales = packed_scales + at % kStageVectors * kScaleBytes<kMode>;
+              four[j] = RequantizeRectified(totals[at], LoadScales<kMode>(scales));
+            }
+            results[i / 4] = Narrow(four[0], four[1], four[2], four[3], range);
           }
-          results[i / 4] = simd::Narrow(four[0], four[1], four[2], four[3], range);
+        } else {
+          const OutputRange range = LoadOutputRange(params.codes);
+          KERNSMITH_UNROLL
+          for (size_t i = 0; i < kTotals; i += 4) {
+            Sums<int32_t> four[4];
+            KERNSMITH_UNROLL
+            for (size_t j = 0; j < 4; ++j) {
+              const size_t at = i + j < kTotals ? i + j : i;
+              const uint8_t* scales = packed_scales + at % kStageVectors * kScaleBytes<kMode>;
+              four[j] = Requantize(totals[at], LoadScales<kMode>(scales));
+            }
+            results[i / 4] = Narrow(four[0], four[1], four[2], four[3], range);
+          }
         }
+        if (columns >= whole_from) [[likely]] {
+          StoreTile<kRows, kColumns>(results, output, output_stride);
+        } else {
+          StoreCorner<kColumns>(results, rows, columns, output, output_stride);
+        }
+        if (columns <= kColumns) break;
       }
-      auto* output = static_cast<uint8_t*>(args.output) + row * output_stride + column;
-      const size_t rows = all_rows - row;
-      const size_t columns = args.columns - column;
-      StoreTile<kRows, kColumns>(results, rows, columns, output, output_stride);
+      row_output += kRows * output_stride;
+      if (--tiles == 0) break;
     }
   }
 }
@@ -133,109 +150,126 @@ void qs8_gemm_4x8x8_rndnu_sse41_madd_lane(const GemmArgs& args) {
   constexpr size_t kColumns = 8;
   constexpr size_t kVectorColumns = 4;
   constexpr size_t kVectors = kColumns / kVectorColumns;
-  constexpr auto kMode = Requantization::kRndnu;
+  constexpr size_t kTotals = 8;
+  [[maybe_unused]] constexpr size_t kStageVectors = 2;
   const GemmOutputParams& params = *args.params;
   const size_t output_stride = args.output_stride;
-  const size_t all_rows = args.rows.lines * args.rows.line_rows;
-  RowCursor cursor;
-  for (size_t row = 0; row < all_rows; row += kRows) {
+  auto* row_output = static_cast<uint8_t*>(args.output);
+  for (RowCursor cursor = {.remaining = args.rows.lines * args.rows.line_rows};
+       cursor.remaining != 0;) {
+    const size_t rows = cursor.remaining < kRows ? cursor.remaining : kRows;
+    // A tile is whole if this many columns remain.
+    const size_t whole_from = rows == kRows ? kColumns : SIZE_MAX;
     const int8_t* left[kRows];
-    TakeRows(args.rows, all_rows - row, cursor, left);
-    const void* panel = args.panels;
-    const uint32_t* steps = args.steps;
-    for (size_t column = 0; column < args.columns; column += kColumns, steps += args.steps_stride) {
-      const auto* biases = static_cast<const int32_t*>(panel);
-      simd::Sums<int32_t> sums[kRows][kVectors];
-      KERNSMITH_UNROLL
-      for (size_t r = 0; r < kRows; ++r) {
+    size_t tiles = TakeStrip(args.rows, cursor, left);
+    // Moving one offset is cheaper than moving every row's pointer.
+    for (size_t tile_offset = 0;; tile_offset += kRows * args.rows.row_stride) {
+      const void* panel = args.panels;
+      const uint32_t* steps = args.steps;
+      auto* output = row_output;
+      for (size_t columns = args.columns;;
+           columns -= kColumns, output += kColumns, steps += args.steps_stride) {
+        const auto* biases = static_cast<const int32_t*>(panel);
+        simd::Sums<int32_t> sums[kRows][kVectors];
         KERNSMITH_UNROLL
-        for (size_t v = 0; v < kVectors; ++v) {
-          sums[r][v] = simd::LoadColumns(biases + v * kVectorColumns);
-        }
-      }
-      const auto* right = reinterpret_cast<const int16_t*>(biases + kColumns);
-      const uint32_t* step = steps;
-      const uint32_t* last_step = steps + *steps;
-      do {
-        const size_t offset = *++step;
-        simd::RowGroups<int16_t> groups[kRows];
-        KERNSMITH_UNROLL
-        for (size_t r = 0; r < kRows; ++r) simd::LoadGroups(left[r] + offset, groups[r]);
-        KERNSMITH_UNROLL
-        for (size_t v = 0; v < kVectors; ++v) {
-          constexpr size_t g = 0;
-          const auto columns = simd::LoadColumns(right + (g * kColumns + v * kVectorColumns) * 2);
+        for (size_t r = 0; r < kRows; ++r) {
           KERNSMITH_UNROLL
-          for (size_t r = 0; r < kRows; ++r) {
-            sums[r][v] = simd::AddLaneProducts<g>(sums[r][v], groups[r], columns);
+          for (size_t v = 0; v < kVectors; ++v) {
+            sums[r][v] = simd::LoadColumns(biases + v * kVectorColumns);
           }
         }
-        KERNSMITH_UNROLL
-        for (size_t v = 0; v < kVectors; ++v) {
-          constexpr size_t g = 1;
-          const auto columns = simd::LoadColumns(right + (g * kColumns + v * kVectorColumns) * 2);
+        const auto* right = reinterpret_cast<const int16_t*>(biases + 8);
+        const uint32_t* step = steps;
+        const uint32_t* last_step = steps + *steps;
+        do {
+          const size_t offset = OpaqueSum(tile_offset, *++step);
+          simd::RowGroups<int16_t> groups[kRows];
           KERNSMITH_UNROLL
-          for (size_t r = 0; r < kRows; ++r) {
-            sums[r][v] = simd::AddLaneProducts<g>(sums[r][v], groups[r], columns);
-          }
-        }
-        KERNSMITH_UNROLL
-        for (size_t v = 0; v < kVectors; ++v) {
-          constexpr size_t g = 2;
-          const auto columns = simd::LoadColumns(right + (g * kColumns + v * kVectorColumns) * 2);
+          for (size_t r = 0; r < kRows; ++r) simd::LoadGroups(left[r] + offset, groups[r]);
           KERNSMITH_UNROLL
-          for (size_t r = 0; r < kRows; ++r) {
-            sums[r][v] = simd::AddLaneProducts<g>(sums[r][v], groups[r], columns);
+          for (size_t v = 0; v < kVectors; ++v) {
+            constexpr size_t g = 0;
+            const auto columns = simd::LoadColumns(right + (g * kColumns + v * kVectorColumns) * 2);
+            KERNSMITH_UNROLL
+            for (size_t r = 0; r < kRows; ++r) {
+              sums[r][v] = simd::AddLaneProducts<g>(sums[r][v], groups[r], columns);
+            }
           }
-        }
-        KERNSMITH_UNROLL
-        for (size_t v = 0; v < kVectors; ++v) {
-          constexpr size_t g = 3;
-          const auto columns = simd::LoadColumns(right + (g * kColumns + v * kVectorColumns) * 2);
           KERNSMITH_UNROLL
-          for (size_t r = 0; r < kRows; ++r) {
-            sums[r][v] = simd::AddLaneProducts<g>(sums[r][v], groups[r], columns);
+          for (size_t v = 0; v < kVectors; ++v) {
+            constexpr size_t g = 1;
+            const auto columns = simd::LoadColumns(right + (g * kColumns + v * kVectorColumns) * 2);
+            KERNSMITH_UNROLL
+            for (size_t r = 0; r < kRows; ++r) {
+              sums[r][v] = simd::AddLaneProducts<g>(sums[r][v], groups[r], columns);
+            }
           }
-        }
-        right += kColumns * 8;
-      } while (step != last_step);
+          KERNSMITH_UNROLL
+          for (size_t v = 0; v < kVectors; ++v) {
+            constexpr size_t g = 2;
+            const auto columns = simd::LoadColumns(right + (g * kColumns + v * kVectorColumns) * 2);
+            KERNSMITH_UNROLL
+            for (size_t r = 0; r < kRows; ++r) {
+              sums[r][v] = simd::AddLaneProducts<g>(sums[r][v], groups[r], columns);
+            }
+          }
+          KERNSMITH_UNROLL
+          for (size_t v = 0; v < kVectors; ++v) {
+            constexpr size_t g = 3;
+            const auto columns = simd::LoadColumns(right + (g * kColumns + v * kVectorColumns) * 2);
+            KERNSMITH_UNROLL
+            for (size_t r = 0; r < kRows; ++r) {
+              sums[r][v] = simd::AddLaneProducts<g>(sums[r][v], groups[r], columns);
+            }
+          }
+          right += kColumns * 8;
+        } while (step != last_step);
 
-      const auto* packed_scales = reinterpret_cast<const uint8_t*>(right);
-      panel = packed_scales + kVectors * simd::kScaleBytes<kMode>;
-      simd::Codes results[(kRows * kVectors + 3) / 4];
-      if (params.only_saturates) {
-        const simd::OutputRange range = simd::LoadOutputRange(SaturatingParams(params.codes));
+        simd::Sums<int32_t> totals[kTotals];
         KERNSMITH_UNROLL
-        for (size_t i = 0; i < kRows * kVectors; i += 4) {
-          simd::Sums<int32_t> four[4];
-          KERNSMITH_UNROLL
-          for (size_t j = 0; j < 4; ++j) {
-            const size_t at = i + j < kRows * kVectors ? i + j : i;
-            const uint8_t* scales = packed_scales + at % kVectors * simd::kScaleBytes<kMode>;
-            four[j] = simd::Requantize<false>(sums[at / kVectors][at % kVectors],
-                                              simd::LoadScales<kMode>(scales));
-          }
-          results[i / 4] = simd::Narrow(four[0], four[1], four[2], four[3], range);
+        for (size_t i = 0; i < kTotals; ++i) {
+          totals[i] = sums[i / kVectors][i % kVectors];
         }
-      } else {
-        const simd::OutputRange range = simd::LoadOutputRange(params.codes);
-        KERNSMITH_UNROLL
-        for (size_t i = 0; i < kRows * kVectors; i += 4) {
-          simd::Sums<int32_t> four[4];
+        constexpr auto kMode = Requantization::kRndnu;
+        const auto* packed_scales = reinterpret_cast<const uint8_t*>(right);
+        panel = packed_scales + kStageVectors * kScaleBytes<kMode>;
+        Codes results[(kTotals + 3) / 4];
+        if (params.only_saturates) {
+          const OutputRange range = LoadOutputRange(SaturatingParams(params.codes));
           KERNSMITH_UNROLL
-          for (size_t j = 0; j < 4; ++j) {
-            const size_t at = i + j < kRows * kVectors ? i + j : i;
-            const uint8_t* scales = packed_scales + at % kVectors * simd::kScaleBytes<kMode>;
-            four[j] = simd::Requantize<true>(sums[at / kVectors][at % kVectors],
-                                             simd::LoadScales<kMode>(scales));
+          for (size_t i = 0; i < kTotals; i += 4) {
+            Sums<int32_t> four[4];
+            KERNSMITH_UNROLL
+            for (size_t j = 0; j < 4; ++j) {
+              const size_t at = i + j < kTotals ? i + j : i;
+              const uint8_t* scales = packed_scales + at % kStageVectors * kScaleBytes<kMode>;
+              four[j] = RequantizeRectified(totals[at], LoadScales<kMode>(scales));
+            }
+            results[i / 4] = Narrow(four[0], four[1], four[2], four[3], range);
           }
-          results[i / 4] = simd::Narrow(four[0], four[1], four[2], four[3], range);
+        } else {
+          const OutputRange range = LoadOutputRange(params.codes);
+          KERNSMITH_UNROLL
+          for (size_t i = 0; i < kTotals; i += 4) {
+            Sums<int32_t> four[4];
+            KERNSMITH_UNROLL
+            for (size_t j = 0; j < 4; ++j) {
+              const size_t at = i + j < kTotals ? i + j : i;
+              const uint8_t* scales = packed_scales + at % kStageVectors * kScaleBytes<kMode>;
+              four[j] = Requantize(totals[at], LoadScales<kMode>(scales));
+            }
+            results[i / 4] = Narrow(four[0], four[1], four[2], four[3], range);
+          }
         }
+        if (columns >= whole_from) [[likely]] {
+          StoreTile<kRows, kColumns>(results, output, output_stride);
+        } else {
+          StoreCorner<kColumns>(results, rows, columns, output, output_stride);
+        }
+        if (columns <= kColumns) break;
       }
-      auto* output = static_cast<uint8_t*>(args.output) + row * output_stride + column;
-      const size_t rows = all_rows - row;
-      const size_t columns = args.columns - column;
-      StoreTile<kRows, kColumns>(results, rows, columns, output, output_stride);
+      row_output += kRows * output_stride;
+      if (--tiles == 0) break;
     }
   }
 }
@@ -246,109 +280,126 @@ void qs8_gemm_4x8x8_tflite_sse41_madd_lane(const GemmArgs& args) {
   constexpr size_t kColumns = 8;
   constexpr size_t kVectorColumns = 4;
   constexpr size_t kVectors = kColumns / kVectorColumns;
-  constexpr auto kMode = Requantization::kTflite;
+  constexpr size_t kTotals = 8;
+  [[maybe_unused]] constexpr size_t kStageVectors = 2;
   const GemmOutputParams& params = *args.params;
   const size_t output_stride = args.output_stride;
-  const size_t all_rows = args.rows.lines * args.rows.line_rows;
-  RowCursor cursor;
-  for (size_t row = 0; row < all_rows; row += kRows) {
+  auto* row_output = static_cast<uint8_t*>(args.output);
+  for (RowCursor cursor = {.remaining = args.rows.lines * args.rows.line_rows};
+       cursor.remaining != 0;) {
+    const size_t rows = cursor.remaining < kRows ? cursor.remaining : kRows;
+    // A tile is whole if this many columns remain.
+    const size_t whole_from = rows == kRows ? kColumns : SIZE_MAX;
     const int8_t* left[kRows];
-    TakeRows(args.rows, all_rows - row, cursor, left);
-    const void* panel = args.panels;
-    const uint32_t* steps = args.steps;
-    for (size_t column = 0; column < args.columns; column += kColumns, steps += args.steps_stride) {
-      const auto* biases = static_cast<const int32_t*>(panel);
-      simd::Sums<int32_t> sums[kRows][kVectors];
-      KERNSMITH_UNROLL
-      for (size_t r = 0; r < kRows; ++r) {
+    size_t tiles = TakeStrip(args.rows, cursor, left);
+    // Moving one offset is cheaper than moving every row's pointer.
+    for (size_t tile_offset = 0;; tile_offset += kRows * args.rows.row_stride) {
+      const void* panel = args.panels;
+      const uint32_t* steps = args.steps;
+      auto* output = row_output;
+      for (size_t columns = args.columns;;
+           columns -= kColumns, output += kColumns, steps += args.steps_stride) {
+        const auto* biases = static_cast<const int32_t*>(panel);
+        simd::Sums<int32_t> sums[kRows][kVectors];
         KERNSMITH_UNROLL
-        for (size_t v = 0; v < kVectors; ++v) {
-          sums[r][v] = simd::LoadColumns(biases + v * kVectorColumns);
-        }
-      }
-      const auto* right = reinterpret_cast<const int16_t*>(biases + kColumns);
-      const uint32_t* step = steps;
-      const uint32_t* last_step = steps + *steps;
-      do {
-        const size_t offset = *++step;
-        simd::RowGroups<int16_t> groups[kRows];
-        KERNSMITH_UNROLL
-        for (size_t r = 0; r < kRows; ++r) simd::LoadGroups(left[r] + offset, groups[r]);
-        KERNSMITH_UNROLL
-        for (size_t v = 0; v < kVectors; ++v) {
-          constexpr size_t g = 0;
-          const auto columns = simd::LoadColumns(right + (g * kColumns + v * kVectorColumns) * 2);
+        for (size_t r = 0; r < kRows; ++r) {
           KERNSMITH_UNROLL
-          for (size_t r = 0; r < kRows; ++r) {
-            sums[r][v] = simd::AddLaneProducts<g>(sums[r][v], groups[r], columns);
+          for (size_t v = 0; v < kVectors; ++v) {
+            sums[r][v] = simd::LoadColumns(biases + v * kVectorColumns);
           }
         }
-        KERNSMITH_UNROLL
-        for (size_t v = 0; v < kVectors; ++v) {
-          constexpr size_t g = 1;
-          const auto columns = simd::LoadColumns(right + (g * kColumns + v * kVectorColumns) * 2);
+        const auto* right = reinterpret_cast<const int16_t*>(biases + 8);
+        const uint32_t* step = steps;
+        const uint32_t* last_step = steps + *steps;
+        do {
+          const size_t offset = OpaqueSum(tile_offset, *++step);
+          simd::RowGroups<int16_t> groups[kRows];
           KERNSMITH_UNROLL
-          for (size_t r = 0; r < kRows; ++r) {
-            sums[r][v] = simd::AddLaneProducts<g>(sums[r][v], groups[r], columns);
-          }
-        }
-        KERNSMITH_UNROLL
-        for (size_t v = 0; v < kVectors; ++v) {
-          constexpr size_t g = 2;
-          const auto columns = simd::LoadColumns(right + (g * kColumns + v * kVectorColumns) * 2);
+          for (size_t r = 0; r < kRows; ++r) simd::LoadGroups(left[r] + offset, groups[r]);
           KERNSMITH_UNROLL
-          for (size_t r = 0; r < kRows; ++r) {
-            sums[r][v] = simd::AddLaneProducts<g>(sums[r][v], groups[r], columns);
+          for (size_t v = 0; v < kVectors; ++v) {
+            constexpr size_t g = 0;
+            const auto columns = simd::LoadColumns(right + (g * kColumns + v * kVectorColumns) * 2);
+            KERNSMITH_UNROLL
+            for (size_t r = 0; r < kRows; ++r) {
+              sums[r][v] = simd::AddLaneProducts<g>(sums[r][v], groups[r], columns);
+            }
           }
-        }
-        KERNSMITH_UNROLL
-        for (size_t v = 0; v < kVectors; ++v) {
-          constexpr size_t g = 3;
-          const auto columns = simd::LoadColumns(right + (g * kColumns + v * kVectorColumns) * 2);
           KERNSMITH_UNROLL
-          for (size_t r = 0; r < kRows; ++r) {
-            sums[r][v] = simd::AddLaneProducts<g>(sums[r][v], groups[r], columns);
+          for (size_t v = 0; v < kVectors; ++v) {
+            constexpr size_t g = 1;
+            const auto columns = simd::LoadColumns(right + (g * kColumns + v * kVectorColumns) * 2);
+            KERNSMITH_UNROLL
+            for (size_t r = 0; r < kRows; ++r) {
+              sums[r][v] = simd::AddLaneProducts<g>(sums[r][v], groups[r], columns);
+            }
           }
-        }
-        right += kColumns * 8;
-      } while (step != last_step);
+          KERNSMITH_UNROLL
+          for (size_t v = 0; v < kVectors; ++v) {
+            constexpr size_t g = 2;
+            const auto columns = simd::LoadColumns(right + (g * kColumns + v * kVectorColumns) * 2);
+            KERNSMITH_UNROLL
+            for (size_t r = 0; r < kRows; ++r) {
+              sums[r][v] = simd::AddLaneProducts<g>(sums[r][v], groups[r], columns);
+            }
+          }
+          KERNSMITH_UNROLL
+          for (size_t v = 0; v < kVectors; ++v) {
+            constexpr size_t g = 3;
+            const auto columns = simd::LoadColumns(right + (g * kColumns + v * kVectorColumns) * 2);
+            KERNSMITH_UNROLL
+            for (size_t r = 0; r < kRows; ++r) {
+              sums[r][v] = simd::AddLaneProducts<g>(sums[r][v], groups[r], columns);
+            }
+          }
+          right += kColumns * 8;
+        } while (step != last_step);
 
-      const auto* packed_scales = reinterpret_cast<const uint8_t*>(right);
-      panel = packed_scales + kVectors * simd::kScaleBytes<kMode>;
-      simd::Codes results[(kRows * kVectors + 3) / 4];
-      if (params.only_saturates) {
-        const simd::OutputRange range = simd::LoadOutputRange(SaturatingParams(params.codes));
+        simd::Sums<int32_t> totals[kTotals];
         KERNSMITH_UNROLL
-        for (size_t i = 0; i < kRows * kVectors; i += 4) {
-          simd::Sums<int32_t> four[4];
-          KERNSMITH_UNROLL
-          for (size_t j = 0; j < 4; ++j) {
-            const size_t at = i + j < kRows * kVectors ? i + j : i;
-            const uint8_t* scales = packed_scales + at % kVectors * simd::kScaleBytes<kMode>;
-            four[j] = simd::Requantize<false>(sums[at / kVectors][at % kVectors],
-                                              simd::LoadScales<kMode>(scales));
-          }
-          results[i / 4] = simd::Narrow(four[0], four[1], four[2], four[3], range);
+        for (size_t i = 0; i < kTotals; ++i) {
+          totals[i] = sums[i / kVectors][i % kVectors];
         }
-      } else {
-        const simd::OutputRange range = simd::LoadOutputRange(params.codes);
-        KERNSMITH_UNROLL
-        for (size_t i = 0; i < kRows * kVectors; i += 4) {
-          simd::Sums<int32_t> four[4];
+        constexpr auto kMode = Requantization::kTflite;
+        const auto* packed_scales = reinterpret_cast<const uint8_t*>(right);
+        panel = packed_scales + kStageVectors * kScaleBytes<kMode>;
+        Codes results[(kTotals + 3) / 4];
+        if (params.only_saturates) {
+          const OutputRange range = LoadOutputRange(SaturatingParams(params.codes));
           KERNSMITH_UNROLL
-          for (size_t j = 0; j < 4; ++j) {
-            const size_t at = i + j < kRows * kVectors ? i + j : i;
-            const uint8_t* scales = packed_scales + at % kVectors * simd::kScaleBytes<kMode>;
-            four[j] = simd::Requantize<true>(sums[at / kVectors][at % kVectors],
-                                             simd::LoadScales<kMode>(scales));
+          for (size_t i = 0; i < kTotals; i += 4) {
+            Sums<int32_t> four[4];
+            KERNSMITH_UNROLL
+            for (size_t j = 0; j < 4; ++j) {
+              const size_t at = i + j < kTotals ? i + j : i;
+              const uint8_t* scales = packed_scales + at % kStageVectors * kScaleBytes<kMode>;
+              four[j] = RequantizeRectified(totals[at], LoadScales<kMode>(scales));
+            }
+            results[i / 4] = Narrow(four[0], four[1], four[2], four[3], range);
           }
-          results[i / 4] = simd::Narrow(four[0], four[1], four[2], four[3], range);
+        } else {
+          const OutputRange range = LoadOutputRange(params.codes);
+          KERNSMITH_UNROLL
+          for (size_t i = 0; i < kTotals; i += 4) {
+            Sums<int32_t> four[4];
+            KERNSMITH_UNROLL
+            for (size_t j = 0; j < 4; ++j) {
+              const size_t at = i + j < kTotals ? i + j : i;
+              const uint8_t* scales = packed_scales + at % kStageVectors * kScaleBytes<kMode>;
+              four[j] = Requantize(totals[at], LoadScales<kMode>(scales));
+            }
+            results[i / 4] = Narrow(four[0], four[1], four[2], four[3], range);
+          }
         }
+        if (columns >= whole_from) [[likely]] {
+          StoreTile<kRows, kColumns>(results, output, output_stride);
+        } else {
+          StoreCorner<kColumns>(results, rows, columns, output, output_stride);
+        }
+        if (columns <= kColumns) break;
       }
-      auto* output = static_cast<uint8_t*>(args.output) + row * output_stride + column;
-      const size_t rows = all_rows - row;
-      const size_t columns = args.columns - column;
-      StoreTile<kRows, kColumns>(results, rows, columns, output, output_stride);
+      row_output += kRows * output_stride;
+      if (--tiles == 0) break;
     }
   }
 }

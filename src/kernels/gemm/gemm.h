@@ -41,7 +41,7 @@ struct GemmOutputParams {
 struct GemmArgs {
   GemmRows rows;
   size_t columns;
-  // One panel for each `tile.columns` columns: biases, then each step's weights as
+  // One panel for each `tile.columns` columns: biases in whole vectors, then each step's weights as
   // [depth / group][columns][group], then for each vector of columns what the output stage reads.
   const void* panels;
   // For each panel, `steps_stride` apart: the number of steps, then their offsets.

@@ -20,8 +20,13 @@ struct GemmDepth {
     return DivideRoundUp(run_length, tile.depth);
   }
 
-  // Where a step starts in its run. The last step backs up to end with the run, and its weights
-  // for the elements that it reads again are 0. Only a run shorter than one step is read past.
+  // Only a run shorter than one step is read past, with weights of 0. That would let in a NaN.
+  constexpr bool Suits(const GemmTile& tile) const {
+    return run_length >= tile.depth || tile.left != DataType::kFloat32;
+  }
+
+  // Where a step starts in its run. The last step backs up to end with the run, and packing sees
+  // to it that the elements which it reads again count once.
   constexpr size_t StepStart(const GemmTile& tile, size_t step) const {
     const size_t last = run_length > tile.depth ? run_length - tile.depth : 0;
     return step * tile.depth < last ? step * tile.depth : last;
@@ -60,7 +65,8 @@ template <class Kernel, class Allowed>
 const Kernel& CheapestKernel(KernelList family, const Kernel* forced, const GemmShape& shape,
                              Allowed allowed) {
   const auto fits = [&](const Kernel& kernel) {
-    return shape.packed_for == nullptr || SharePanels(kernel.tile, *shape.packed_for);
+    return shape.packed_for == nullptr ? shape.depth.Suits(kernel.tile)
+                                       : SharePanels(kernel.tile, *shape.packed_for);
   };
   if (forced != nullptr && fits(*forced)) return *forced;
   const Kernel* best = nullptr;

@@ -12,29 +12,49 @@ namespace kernsmith {
 
 // The next row to be taken.
 struct RowCursor {
+  size_t remaining;
   size_t line_start = 0;
   size_t row_in_line = 0;
 };
 
-// Points `left` at the next rows, of `remaining`. Past the end it repeats the last row.
+// Points `left` at the next tile's rows, and returns how many tiles it took. Several tiles lie in
+// one line, each kRows rows after the last. Past the end it repeats the last row.
 template <typename T, size_t kRows>
-KERNSMITH_INLINE void TakeRows(const GemmRows& rows, size_t remaining, RowCursor& cursor,
-                               const T* (&left)[kRows]) {
+KERNSMITH_INLINE size_t TakeStrip(const GemmRows& rows, RowCursor& cursor,
+                                  const T* (&left)[kRows]) {
   const auto* first = static_cast<const T*>(rows.first);
-  if (cursor.row_in_line + kRows < rows.line_rows) [[likely]] {
-    const T* row = first + cursor.line_start + cursor.row_in_line * rows.row_stride;
+  const T* row = first + cursor.line_start + cursor.row_in_line * rows.row_stride;
+  const size_t tiles = (rows.line_rows - cursor.row_in_line) / kRows;
+  if (tiles != 0) {
     KERNSMITH_UNROLL
     for (size_t r = 0; r < kRows; ++r, row += rows.row_stride) left[r] = row;
-    cursor.row_in_line += kRows;
-    return;
+    cursor.remaining -= tiles * kRows;
+    cursor.row_in_line += tiles * kRows;
+    if (cursor.row_in_line == rows.line_rows) {
+      cursor.row_in_line = 0;
+      cursor.line_start += rows.line_stride;
+    }
+    return tiles;
   }
   KERNSMITH_UNROLL
   for (size_t r = 0; r < kRows; ++r) {
-    left[r] = first + cursor.line_start + cursor.row_in_line * rows.row_stride;
-    if (r + 1 < remaining && ++cursor.row_in_line == rows.line_rows) {
-      cursor = {.line_start = cursor.line_start + rows.line_stride};
+    left[r] = row;
+    if (cursor.remaining == 0 || --cursor.remaining == 0) continue;
+    row += rows.row_stride;
+    if (++cursor.row_in_line == rows.line_rows) {
+      cursor.row_in_line = 0;
+      cursor.line_start += rows.line_stride;
+      row = first + cursor.line_start;
     }
   }
+  return 1;
+}
+
+// a + b. Left to itself, the compiler adds `a` to every row's pointer, and runs out of registers.
+KERNSMITH_INLINE size_t OpaqueSum(size_t a, size_t b) {
+  size_t sum = a + b;
+  asm("" : "+r"(sum));
+  return sum;
 }
 
 // The same as `codes`, given `only_saturates`, in constants that the compiler folds away.
@@ -68,35 +88,37 @@ KERNSMITH_INLINE OutputParams SaturatingParams(const OutputParams& codes) {
   }
 }
 
-// Stores as much of a tile as lies inside the output. `results` is the tile in row-major order,
-// and stays in registers: only the path for edges goes through memory.
+// Stores a whole tile. `results` holds it in row-major order, and stays in registers.
 template <size_t kRows, size_t kColumns, typename Vector, size_t kCount, typename T>
-KERNSMITH_INLINE void StoreTile(const Vector (&results)[kCount], size_t rows, size_t columns,
-                                T* output, size_t output_stride) {
+KERNSMITH_INLINE void StoreTile(const Vector (&results)[kCount], T* output, size_t output_stride) {
   constexpr size_t kRowBytes = kColumns * sizeof(T);
   // The largest piece that never straddles two vectors.
   constexpr size_t kPiece = (kRowBytes | sizeof(Vector)) & -(kRowBytes | sizeof(Vector));
-  if (rows >= kRows && columns >= kColumns) [[likely]] {
-    if (kPiece < sizeof(Vector) && output_stride == kColumns) {
-      KERNSMITH_UNROLL
-      for (size_t at = 0; at < kRows * kRowBytes; at += sizeof(Vector)) {
-        const size_t rest = kRows * kRowBytes - at;
-        __builtin_memcpy(output + at / sizeof(T), &results[at / sizeof(Vector)],
-                         rest < sizeof(Vector) ? rest : sizeof(Vector));
-      }
-      return;
-    }
+  if (kPiece < sizeof(Vector) && output_stride == kColumns) {
     KERNSMITH_UNROLL
-    for (size_t at = 0; at < kRows * kRowBytes; at += kPiece) {
-      __builtin_memcpy(output + at / kRowBytes * output_stride + at % kRowBytes / sizeof(T),
-                       reinterpret_cast<const uint8_t*>(results) + at, kPiece);
+    for (size_t at = 0; at < kRows * kRowBytes; at += sizeof(Vector)) {
+      const size_t rest = kRows * kRowBytes - at;
+      __builtin_memcpy(output + at / sizeof(T), &results[at / sizeof(Vector)],
+                       rest < sizeof(Vector) ? rest : sizeof(Vector));
     }
     return;
   }
-  Vector spilled[kCount];
   KERNSMITH_UNROLL
-  for (size_t i = 0; i < kCount; ++i) spilled[i] = results[i];
-  CopyCorner(spilled, kRowBytes, rows < kRows ? rows : kRows,
+  for (size_t at = 0; at < kRows * kRowBytes; at += kPiece) {
+    __builtin_memcpy(output + at / kRowBytes * output_stride + at % kRowBytes / sizeof(T),
+                     reinterpret_cast<const uint8_t*>(results) + at, kPiece);
+  }
+}
+
+// Stores the first `rows` rows of a tile, up to `columns` wide, by way of memory.
+template <size_t kColumns, typename Vector, size_t kCount, typename T>
+KERNSMITH_INLINE void StoreCorner(const Vector (&results)[kCount], size_t rows, size_t columns,
+                                  T* output, size_t output_stride) {
+  uint8_t spilled[sizeof(results)];  // Aligning it would cost every tile a frame pointer.
+  KERNSMITH_UNROLL
+  for (size_t i = 0; i < kCount; ++i)
+    simd::StoreUnaligned(spilled + i * sizeof(Vector), results[i]);
+  CopyCorner(spilled, kColumns * sizeof(T), rows,
              (columns < kColumns ? columns : kColumns) * sizeof(T), output,
              output_stride * sizeof(T));
 }

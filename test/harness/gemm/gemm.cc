@@ -125,9 +125,15 @@ void CheckEdges(const Subject& subject) {
     cases.push_back(
         {.line_rows = rows + 1, .columns = 2 * columns + 1, .depth = {1 + length % 3, length}});
   }
+  cases.push_back(
+      {.lines = 2, .line_rows = 3 * rows + 1, .columns = 2 * columns, .depth = {1, depth}});
   cases.push_back({.line_rows = rows, .columns = 2 * columns, .depth = {1, 131}});
+  cases.push_back({.line_rows = 1, .columns = 5, .depth = {2, 300}});
   Random random;
-  for (const Case& test : cases) ASSERT_NO_FATAL_FAILURE(Check(subject, test, random));
+  for (const Case& test : cases) {
+    if (!test.depth.Suits(subject.tile)) continue;
+    ASSERT_NO_FATAL_FAILURE(Check(subject, test, random));
+  }
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <vector>
@@ -148,6 +149,36 @@ TEST(GemmConvolution, ScratchDoesNotGrowWithTheDistanceBetweenTaps) {
   const auto packed = PackGemmConvolution(layer.problem(), GeometryOf(shape), choice);
   ASSERT_TRUE(IsOk(packed));
   EXPECT_LT((*(*packed)->Plan(GeometryOf(shape)))->traits().scratch_bytes, 2000U);
+}
+
+// A step that backs up reads some inputs twice, and one that read on would reach the next pixel.
+TEST(GemmConvolution, AnInfiniteInputStaysInfiniteAndInItsPixel) {
+  constexpr size_t kPixels = 16;
+  constexpr size_t kOutputs = 8;
+  const std::vector<float> ones(kPixels * kOutputs * 3, 1);
+  const ConvolutionGeometry geometry = {.input_height = kPixels, .output_height = kPixels};
+  for (const size_t inputs : {1, 3}) {
+    const auto packed = PackGemmConvolution({.arithmetic = Arithmetic::kFloat,
+                                             .input_channels = inputs,
+                                             .output_channels = kOutputs,
+                                             .weights = ones.data(),
+                                             .bias = ones.data(),
+                                             .output_range = {-INFINITY, INFINITY}},
+                                            geometry, {.cpu = TestCpu()});
+    ASSERT_TRUE(IsOk(packed));
+    const auto plan = (*packed)->Plan(geometry);
+    ASSERT_TRUE(IsOk(plan));
+    std::vector<float> input = ones;
+    std::fill_n(input.data() + inputs, inputs, INFINITY);
+    std::vector<float> expected(kPixels * kOutputs, static_cast<float>(inputs + 1));
+    std::fill_n(expected.data() + kOutputs, kOutputs, INFINITY);
+    std::vector<float> output(expected.size());
+    (*plan)->Run({.input = input.data(),
+                  .output = output.data(),
+                  .row_end = kPixels,
+                  .channel_end = kOutputs});
+    EXPECT_EQ(output, expected) << (*plan)->traits().kernel->name;
+  }
 }
 
 TEST(GemmConvolution, DeclinesDepthwiseLayers) {

@@ -8,7 +8,7 @@ from tools.gen.isas import Isa
 class F32Gemm(GemmFamily):
     prefix = "f32_gemm"
     stage = "clamp"
-    stage_cost = 15
+    stage_cost = 5
     sum_type = "float"
     output_type = "float"
     simd = ("dot", "float", "partial")

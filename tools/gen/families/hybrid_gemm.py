@@ -8,7 +8,7 @@ from tools.gen.isas import Isa
 class HybridGemm(GemmFamily):
     prefix = "hybrid_gemm"
     stage = "dequantize"
-    stage_cost = 25
+    stage_cost = 12
     sum_type = "int32_t"
     output_type = "float"
     simd = ("dot", "float", "int", "partial")
