@@ -7,6 +7,7 @@
 #include "src/generated/f32_gemm_variants.h"
 #include "src/generated/f32_round_variants.h"
 #include "src/generated/hybrid_gemm_variants.h"
+#include "src/generated/hybrid_quantize_variants.h"
 #include "src/generated/matmul_variants.h"
 #include "src/generated/pool_variants.h"
 #include "src/generated/qs8_dwconv_variants.h"
@@ -1541,6 +1542,28 @@ constexpr const KernelInfo* kHybridGemm[] = {
     nullptr,
 };
 
+constexpr const KernelInfo* kHybridQuantize[] = {
+#if KERNSMITH_BUILDS_SCALAR
+    &variants::hybrid_quantize_u4_scalar_twopass.info,
+#endif
+#if KERNSMITH_BUILDS_SSE2
+    &variants::hybrid_quantize_u16_sse2_twopass.info,
+#endif
+#if KERNSMITH_BUILDS_AVX2
+    &variants::hybrid_quantize_u32_avx2_twopass.info,
+#endif
+#if KERNSMITH_BUILDS_AVX512SKX
+    &variants::hybrid_quantize_u64_avx512skx_twopass.info,
+#endif
+#if KERNSMITH_BUILDS_NEON
+    &variants::hybrid_quantize_u16_neon_twopass.info,
+#endif
+#if KERNSMITH_BUILDS_WASMSIMD
+    &variants::hybrid_quantize_u16_wasmsimd_twopass.info,
+#endif
+    nullptr,
+};
+
 constexpr const KernelInfo* kMatmul[] = {
 #if KERNSMITH_BUILDS_SCALAR
     &variants::f32_matmul_3x4x1_scalar_broadcast.info,
@@ -2627,11 +2650,14 @@ constexpr const KernelInfo* kX8Flip[] = {
 };
 
 constexpr KernelList kFamilies[] = {
-    WithoutTerminator(kBinary),     WithoutTerminator(kCopy),      WithoutTerminator(kF32Dwconv),
-    WithoutTerminator(kF32Dwrows),  WithoutTerminator(kF32Gemm),   WithoutTerminator(kF32Round),
-    WithoutTerminator(kHybridGemm), WithoutTerminator(kMatmul),    WithoutTerminator(kPool),
-    WithoutTerminator(kQs8Dwconv),  WithoutTerminator(kQs8Dwrows), WithoutTerminator(kQs8Gemm),
-    WithoutTerminator(kTranspose),  WithoutTerminator(kU32Vlog),   WithoutTerminator(kUnary),
+    WithoutTerminator(kBinary),     WithoutTerminator(kCopy),
+    WithoutTerminator(kF32Dwconv),  WithoutTerminator(kF32Dwrows),
+    WithoutTerminator(kF32Gemm),    WithoutTerminator(kF32Round),
+    WithoutTerminator(kHybridGemm), WithoutTerminator(kHybridQuantize),
+    WithoutTerminator(kMatmul),     WithoutTerminator(kPool),
+    WithoutTerminator(kQs8Dwconv),  WithoutTerminator(kQs8Dwrows),
+    WithoutTerminator(kQs8Gemm),    WithoutTerminator(kTranspose),
+    WithoutTerminator(kU32Vlog),    WithoutTerminator(kUnary),
     WithoutTerminator(kX8Flip),
 };
 

@@ -7,6 +7,7 @@
 #include "src/generated/f32_gemm.h"
 #include "src/generated/f32_round.h"
 #include "src/generated/hybrid_gemm.h"
+#include "src/generated/hybrid_quantize.h"
 #include "src/generated/matmul.h"
 #include "src/generated/pool.h"
 #include "src/generated/qs8_dwconv.h"
@@ -22,12 +23,12 @@ namespace kernsmith {
 
 std::span<const KernelList> ShippedKernels() {
   static const KernelList kFamilies[] = {
-      ShippedBinaryKernels(),     ShippedCopyKernels(),      ShippedF32DwconvKernels(),
-      ShippedF32DwrowsKernels(),  ShippedF32GemmKernels(),   ShippedF32RoundKernels(),
-      ShippedHybridGemmKernels(), ShippedMatmulKernels(),    ShippedPoolKernels(),
-      ShippedQs8DwconvKernels(),  ShippedQs8DwrowsKernels(), ShippedQs8GemmKernels(),
-      ShippedTransposeKernels(),  ShippedU32VlogKernels(),   ShippedUnaryKernels(),
-      ShippedX8FlipKernels(),
+      ShippedBinaryKernels(),     ShippedCopyKernels(),           ShippedF32DwconvKernels(),
+      ShippedF32DwrowsKernels(),  ShippedF32GemmKernels(),        ShippedF32RoundKernels(),
+      ShippedHybridGemmKernels(), ShippedHybridQuantizeKernels(), ShippedMatmulKernels(),
+      ShippedPoolKernels(),       ShippedQs8DwconvKernels(),      ShippedQs8DwrowsKernels(),
+      ShippedQs8GemmKernels(),    ShippedTransposeKernels(),      ShippedU32VlogKernels(),
+      ShippedUnaryKernels(),      ShippedX8FlipKernels(),
   };
   return kFamilies;
 }

@@ -3,6 +3,7 @@
 #include "src/generated/binary_variants.h"
 #include "src/generated/copy_variants.h"
 #include "src/generated/hybrid_gemm_variants.h"
+#include "src/generated/hybrid_quantize_variants.h"
 #include "src/generated/matmul_variants.h"
 #include "src/generated/pool_variants.h"
 #include "src/generated/qs8_dwconv_variants.h"
@@ -18,6 +19,7 @@ namespace kernsmith::testing {
 void CheckKernel(const BinaryKernel& kernel);
 void CheckKernel(const CopyKernel& kernel);
 void CheckKernel(const HybridGemmKernel& kernel);
+void CheckKernel(const HybridQuantizeKernel& kernel);
 void CheckKernel(const MatmulKernel& kernel);
 void CheckKernel(const PoolKernel& kernel);
 void CheckKernel(const Qs8DwconvKernel& kernel);
@@ -84,6 +86,9 @@ void RegisterKernelTests() {
 #if KERNSMITH_BUILDS_AVX2
   Register(variants::hybrid_gemm_1x16x2_avx2_madd, CheckKernel);
   Register(variants::hybrid_gemm_5x16x2_avx2_madd, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_AVX2
+  Register(variants::hybrid_quantize_u32_avx2_twopass, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_AVX2
   Register(variants::f32_matmul_6x16x1_avx2_broadcast, CheckKernel);

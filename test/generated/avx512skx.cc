@@ -6,6 +6,7 @@
 #include "src/generated/f32_dwrows_variants.h"
 #include "src/generated/f32_gemm_variants.h"
 #include "src/generated/f32_round_variants.h"
+#include "src/generated/hybrid_quantize_variants.h"
 #include "src/generated/matmul_variants.h"
 #include "src/generated/pool_variants.h"
 #include "src/generated/qs8_dwconv_variants.h"
@@ -25,6 +26,7 @@ void CheckKernel(const F32DwconvKernel& kernel);
 void CheckKernel(const F32DwrowsKernel& kernel);
 void CheckKernel(const F32GemmKernel& kernel);
 void CheckKernel(const F32RoundKernel& kernel);
+void CheckKernel(const HybridQuantizeKernel& kernel);
 void CheckKernel(const MatmulKernel& kernel);
 void CheckKernel(const PoolKernel& kernel);
 void CheckKernel(const Qs8DwconvKernel& kernel);
@@ -151,6 +153,9 @@ void RegisterKernelTests() {
   Register(variants::f32_roundd_u64_avx512skx_native, CheckKernel);
   Register(variants::f32_roundu_u64_avx512skx_native, CheckKernel);
   Register(variants::f32_roundz_u64_avx512skx_native, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_AVX512SKX
+  Register(variants::hybrid_quantize_u64_avx512skx_twopass, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_AVX512SKX
   Register(variants::f32_matmul_6x64x1_avx512skx_broadcast, CheckKernel);

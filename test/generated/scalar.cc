@@ -7,6 +7,7 @@
 #include "src/generated/f32_gemm_variants.h"
 #include "src/generated/f32_round_variants.h"
 #include "src/generated/hybrid_gemm_variants.h"
+#include "src/generated/hybrid_quantize_variants.h"
 #include "src/generated/matmul_variants.h"
 #include "src/generated/pool_variants.h"
 #include "src/generated/qs8_dwconv_variants.h"
@@ -27,6 +28,7 @@ void CheckKernel(const F32DwrowsKernel& kernel);
 void CheckKernel(const F32GemmKernel& kernel);
 void CheckKernel(const F32RoundKernel& kernel);
 void CheckKernel(const HybridGemmKernel& kernel);
+void CheckKernel(const HybridQuantizeKernel& kernel);
 void CheckKernel(const MatmulKernel& kernel);
 void CheckKernel(const PoolKernel& kernel);
 void CheckKernel(const Qs8DwconvKernel& kernel);
@@ -141,6 +143,9 @@ void RegisterKernelTests() {
 #endif
 #if KERNSMITH_BUILDS_SCALAR
   Register(variants::hybrid_gemm_2x4x1_scalar_mul, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_SCALAR
+  Register(variants::hybrid_quantize_u4_scalar_twopass, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_SCALAR
   Register(variants::f32_matmul_3x4x1_scalar_broadcast, CheckKernel);

@@ -4,6 +4,7 @@
 #include "src/generated/copy_variants.h"
 #include "src/generated/f32_round_variants.h"
 #include "src/generated/hybrid_gemm_variants.h"
+#include "src/generated/hybrid_quantize_variants.h"
 #include "src/generated/matmul_variants.h"
 #include "src/generated/pool_variants.h"
 #include "src/generated/qs8_dwconv_variants.h"
@@ -19,6 +20,7 @@ void CheckKernel(const BinaryKernel& kernel);
 void CheckKernel(const CopyKernel& kernel);
 void CheckKernel(const F32RoundKernel& kernel);
 void CheckKernel(const HybridGemmKernel& kernel);
+void CheckKernel(const HybridQuantizeKernel& kernel);
 void CheckKernel(const MatmulKernel& kernel);
 void CheckKernel(const PoolKernel& kernel);
 void CheckKernel(const Qs8DwconvKernel& kernel);
@@ -71,6 +73,9 @@ void RegisterKernelTests() {
 #endif
 #if KERNSMITH_BUILDS_SSE2
   Register(variants::hybrid_gemm_4x8x8_sse2_madd_lane, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_SSE2
+  Register(variants::hybrid_quantize_u16_sse2_twopass, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_SSE2
   Register(variants::f32_matmul_4x8x1_sse2_broadcast, CheckKernel);

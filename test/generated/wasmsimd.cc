@@ -7,6 +7,7 @@
 #include "src/generated/f32_gemm_variants.h"
 #include "src/generated/f32_round_variants.h"
 #include "src/generated/hybrid_gemm_variants.h"
+#include "src/generated/hybrid_quantize_variants.h"
 #include "src/generated/matmul_variants.h"
 #include "src/generated/pool_variants.h"
 #include "src/generated/qs8_dwconv_variants.h"
@@ -27,6 +28,7 @@ void CheckKernel(const F32DwrowsKernel& kernel);
 void CheckKernel(const F32GemmKernel& kernel);
 void CheckKernel(const F32RoundKernel& kernel);
 void CheckKernel(const HybridGemmKernel& kernel);
+void CheckKernel(const HybridQuantizeKernel& kernel);
 void CheckKernel(const MatmulKernel& kernel);
 void CheckKernel(const PoolKernel& kernel);
 void CheckKernel(const Qs8DwconvKernel& kernel);
@@ -147,6 +149,9 @@ void RegisterKernelTests() {
 #endif
 #if KERNSMITH_BUILDS_WASMSIMD
   Register(variants::hybrid_gemm_4x8x8_wasmsimd_madd_lane, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_WASMSIMD
+  Register(variants::hybrid_quantize_u16_wasmsimd_twopass, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_WASMSIMD
   Register(variants::f32_matmul_4x8x1_wasmsimd_broadcast, CheckKernel);

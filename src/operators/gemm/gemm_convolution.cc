@@ -9,6 +9,7 @@
 #include "src/base/sizes.h"
 #include "src/configs/f32_gemm_config.h"
 #include "src/configs/hybrid_gemm_config.h"
+#include "src/configs/hybrid_quantize_config.h"
 #include "src/configs/qs8_gemm_config.h"
 #include "src/kernels/requantize/pack.h"
 #include "src/operators/gemm/gemm_plan.h"
@@ -91,6 +92,8 @@ Result<std::unique_ptr<PackedConvolution>> PackGemmConvolution(const Convolution
       .input_zero_point = InputZeroPoint(problem, tile.input),
       .output = OutputParamsOf(problem, choice.requantization),
   };
+  if (problem.arithmetic == Arithmetic::kHybrid)
+    layer.quantize = SelectHybridQuantizeKernel(choice).run;
   const GemmWeights weights = {
       .groups = problem.groups,
       .columns = problem.output_channels / problem.groups,

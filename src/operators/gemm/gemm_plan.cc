@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "src/base/buffer.h"
 #include "src/base/errors.h"
 #include "src/base/sizes.h"
 #include "src/operators/gemm/staging.h"
@@ -34,7 +35,7 @@ class GemmPlan final : public ConvolutionPlan {
     const ConvolutionProblem& problem = layer_.problem;
     const GemmTile& tile = kernel_.tile;
     DescribeInput(geometry);
-    staged_ = image_.source_type != image_.staged_type || layer_.depth.run_length < tile.depth ||
+    staged_ = tile.input != tile.left || layer_.depth.run_length < tile.depth ||
               image_.height.ReadsPadding() || image_.width.ReadsPadding();
 
     // Each tile of rows passes over a block of panels, which must stay in L2.
@@ -47,42 +48,61 @@ class GemmPlan final : public ConvolutionPlan {
     };
     // A band stays in L1, unless every band has to fetch the panels anew.
     if (staged_) PlanBands(group_panels_ > block_panels_ ? cpu.l2_bytes / 4 : cpu.l1_bytes / 2);
+    if (layer_.quantize != nullptr) {
+      // The image's codes come first, and the staged band after them.
+      codes_bytes_ =
+          RoundUp(image_.height.input * image_.width.input * image_.channels, kCacheLineBytes);
+      traits_.scratch_bytes = SaturatingSum(codes_bytes_, traits_.scratch_bytes);
+    }
     return PlanSteps();
   }
 
   Traits traits() const override { return traits_; }
 
   void Run(const ConvolutionTile& tile) const override {
-    const size_t first_input_row = tile.first_input_row * row_factor_;
     const size_t begin = tile.row_begin * row_factor_;
     const size_t end = tile.row_end * row_factor_;
+    StagedBand band = {tile.input, tile.first_input_row * row_factor_, begin, end - begin};
+    GemmOutputParams params = layer_.output;
+    if (layer_.quantize != nullptr) params.input_scale = Quantize(band, tile.scratch);
     auto* output = static_cast<std::byte*>(tile.output);
     if (!staged_) {
-      const size_t skipped = (begin * image_.height.stride - first_input_row) * input_row_size_;
-      Multiply(tile, static_cast<const std::byte*>(tile.input) + skipped * left_bytes_, end - begin,
-               output, layer_.output);
+      const size_t skipped =
+          (begin * image_.height.stride - band.first_input_row) * input_row_size_;
+      Multiply(tile, static_cast<const std::byte*>(band.input) + skipped * left_bytes_, band.rows,
+               output, params);
       return;
     }
-    GemmOutputParams params = layer_.output;
-    StagedBand band = {.input = tile.input, .first_input_row = first_input_row};
-    if (layer_.problem.arithmetic == Arithmetic::kHybrid) {
-      const float largest =
-          LargestMagnitude(static_cast<const float*>(tile.input),
-                           image_.height.input * image_.width.input * image_.channels);
-      band.quantize_factor = largest > 0 ? INT8_MAX / largest : 0;
-      params.input_scale = largest / INT8_MAX;
-    }
+    std::byte* staged = static_cast<std::byte*>(tile.scratch) + codes_bytes_;
     const size_t output_row_bytes =
         image_.width.output * layer_.problem.output_channels * output_bytes_;
-    for (band.row_begin = begin; band.row_begin < end; band.row_begin += band.rows) {
+    for (; band.row_begin < end; band.row_begin += band.rows) {
       band.rows = std::min(band_rows_, end - band.row_begin);
-      Stage(image_, band, tile.scratch);
-      Multiply(tile, static_cast<const std::byte*>(tile.scratch), band.rows,
-               output + (band.row_begin - begin) * output_row_bytes, params);
+      Stage(image_, band, staged);
+      Multiply(tile, staged, band.rows, output + (band.row_begin - begin) * output_row_bytes,
+               params);
     }
   }
 
  private:
+  // Replaces the band's input, a whole float image, by the codes of the rows that the band reads.
+  // Returns their scale.
+  float Quantize(StagedBand& band, void* codes) const {
+    const StagedAxis& height = image_.height;
+    const size_t row_size = image_.width.input * image_.channels;
+    const size_t first = height.InputsBefore(band.row_begin, 0);
+    const size_t last = height.InputsBefore(band.row_begin + band.rows - 1, height.window);
+    const float largest = layer_.quantize({.input = static_cast<const float*>(band.input),
+                                           .count = height.input * row_size,
+                                           .begin = first * row_size,
+                                           .end = last * row_size,
+                                           .output = static_cast<uint8_t*>(codes),
+                                           .zero_point = static_cast<uint8_t>(image_.zero_point)});
+    band.input = codes;
+    band.first_input_row = first;
+    return largest / INT8_MAX;
+  }
+
   size_t RowStep(size_t width) const {
     return kernel_.tile.rows / std::gcd(size_t{kernel_.tile.rows}, width);
   }
@@ -101,8 +121,6 @@ class GemmPlan final : public ConvolutionPlan {
         .width = {geometry.input_width, geometry.output_width, problem.window_width,
                   problem.stride_width, problem.dilation_width, geometry.pad_left},
         .channels = problem.input_channels,
-        .source_type =
-            problem.arithmetic == Arithmetic::kQuantized ? kernel_.tile.input : DataType::kFloat32,
         .staged_type = kernel_.tile.left,
         .zero_point = layer_.input_zero_point,
     };
@@ -188,6 +206,7 @@ class GemmPlan final : public ConvolutionPlan {
   Staging image_ = {};
   size_t row_factor_ = 1;      // Rows of `image_` in a row of the caller's.
   size_t input_row_size_ = 0;  // Elements in a row of what the kernel reads.
+  size_t codes_bytes_ = 0;     // Of the scratch, for a hybrid layer.
   bool staged_ = false;
   size_t band_rows_ = 0;
   size_t block_panels_ = 0;

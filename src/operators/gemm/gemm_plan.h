@@ -8,6 +8,7 @@
 #include "kernsmith/status.h"
 #include "src/configs/cpu.h"
 #include "src/kernels/gemm/gemm.h"
+#include "src/kernels/gemm/hybrid_quantize.h"
 #include "src/kernels/gemm/pack.h"
 #include "src/operators/convolution/algorithm.h"
 
@@ -26,6 +27,7 @@ struct GemmLayer {
   GemmDepth depth;
   int32_t input_zero_point = 0;  // In the type that the kernels read.
   GemmOutputParams output = {};
+  HybridQuantizeKernel::Function* quantize = nullptr;  // Only in a hybrid layer.
   GemmPanels panels;
 };
 

@@ -1,12 +1,8 @@
 #include "src/operators/gemm/staging.h"
 
 #include <algorithm>
-#include <bit>
-#include <cmath>
 #include <cstddef>
 #include <cstdint>
-#include <cstring>
-#include <type_traits>
 
 #include "src/base/sizes.h"
 
@@ -37,7 +33,7 @@ class Stager {
     for (size_t row = 0; row < rows; ++row) {
       const size_t y = SourceOf(height, band_.row_begin, row);
       if (y >= height.input) {
-        std::fill_n(staged + row * row_size, row_size, zero_);
+        Fill(staged + row * row_size, row_size);
         continue;
       }
       const Source* source = static_cast<const Source*>(band_.input) +
@@ -59,10 +55,9 @@ class Stager {
     const size_t channels = staging_.channels;
     const size_t before = std::min(staging_.width.pad, pixels);
     const size_t inside = std::min(staging_.width.input, pixels - before);
-    std::fill_n(staged, before * channels, zero_);
+    Fill(staged, before * channels);
     Convert(source, inside * channels, staged + before * channels);
-    std::fill_n(staged + (before + inside) * channels, (pixels - before - inside) * channels,
-                zero_);
+    Fill(staged + (before + inside) * channels, (pixels - before - inside) * channels);
   }
 
   void GatherRow(const Source* source, Staged* staged) const {
@@ -74,28 +69,18 @@ class Stager {
         if (x < width.input) {
           Convert(source + x * channels, channels, staged);
         } else {
-          std::fill_n(staged, channels, zero_);
+          Fill(staged, channels);
         }
       }
     }
   }
 
-  void Convert(const Source* __restrict source, size_t count, Staged* __restrict staged) const {
-    if constexpr (std::is_same_v<Source, Staged>) {
-      std::memcpy(staged, source, count * sizeof(Staged));
-    } else if constexpr (std::is_same_v<Source, float>) {
-      const float factor = band_.quantize_factor;
-      const int32_t zero_point = staging_.zero_point;
-      for (size_t i = 0; i < count; ++i) {
-        // In this order the clamp also replaces NaN. Adding just under a half and truncating
-        // rounds ties away from zero.
-        const float value = std::min(127.0F, std::max(-127.0F, source[i] * factor));
-        const auto code = static_cast<int32_t>(value + std::copysign(0x1.fffffep-2F, value));
-        staged[i] = static_cast<Staged>(code + zero_point);
-      }
-    } else {
-      std::copy_n(source, count, staged);
-    }
+  void Fill(Staged* staged, size_t count) const {
+    if (count != 0) std::fill_n(staged, count, zero_);  // Often 0, and filling is a call.
+  }
+
+  static void Convert(const Source* __restrict source, size_t count, Staged* __restrict staged) {
+    std::copy_n(source, count, staged);
   }
 
   const Staging& staging_;
@@ -115,6 +100,11 @@ size_t StagedAxis::Extent(size_t outputs) const {
                        SaturatingSum(SaturatingProduct({window - 1, staged_dilation()}), 1));
 }
 
+size_t StagedAxis::InputsBefore(size_t output_index, size_t taps) const {
+  const size_t padded = output_index * stride + (taps == 0 ? 0 : (taps - 1) * dilation + 1);
+  return std::min(padded - std::min(padded, pad), input);
+}
+
 void StagedAxis::ChooseLayout(size_t outputs) {
   gathered = false;
   gathered = SaturatingProduct({outputs, window}) < Extent(outputs);
@@ -122,23 +112,13 @@ void StagedAxis::ChooseLayout(size_t outputs) {
 
 void Stage(const Staging& staging, const StagedBand& band, void* staged) {
   // int8 and uint8 are copied alike, and only uint8 is ever widened.
-  const bool from_float = staging.source_type == DataType::kFloat32;
   if (staging.staged_type == DataType::kFloat32) {
     StageAs<float, float>(staging, band, staged);
   } else if (staging.staged_type == DataType::kInt16) {
-    (from_float ? StageAs<float, int16_t> : StageAs<uint8_t, int16_t>)(staging, band, staged);
+    StageAs<uint8_t, int16_t>(staging, band, staged);
   } else {
-    (from_float ? StageAs<float, uint8_t> : StageAs<uint8_t, uint8_t>)(staging, band, staged);
+    StageAs<uint8_t, uint8_t>(staging, band, staged);
   }
-}
-
-float LargestMagnitude(const float* values, size_t count) {
-  // Magnitudes are ordered as their bits are, and compilers vectorize a maximum of integers.
-  int32_t largest = 0;
-  for (size_t i = 0; i < count; ++i) {
-    largest = std::max(largest, std::bit_cast<int32_t>(values[i]) & INT32_MAX);
-  }
-  return std::bit_cast<float>(largest);
 }
 
 }  // namespace kernsmith

@@ -1,5 +1,5 @@
 // Copying a band of the input into scratch, for layers that a kernel cannot read in place: those
-// with padding, with runs shorter than a step, or whose kernel reads another type.
+// with padding, with runs shorter than a step, or whose kernel reads a wider type.
 #pragma once
 
 #include <cstddef>
@@ -26,6 +26,8 @@ struct StagedAxis {
   // How many staged positions this many outputs read.
   size_t Extent(size_t outputs) const;
   bool ReadsPadding() const { return pad > 0 || Extent(output) > input; }
+  // How many input positions lie before the end of an output's first `taps` taps.
+  size_t InputsBefore(size_t output_index, size_t taps) const;
   // Sets `gathered` for bands of this many outputs.
   void ChooseLayout(size_t outputs);
 };
@@ -34,7 +36,6 @@ struct Staging {
   StagedAxis height;
   StagedAxis width;
   size_t channels;
-  DataType source_type;
   DataType staged_type;
   int32_t zero_point;  // Of the staged type, if it is an integer.
 };
@@ -44,12 +45,9 @@ struct StagedBand {
   size_t first_input_row;
   size_t row_begin;  // Output rows.
   size_t rows;
-  float quantize_factor;  // From floats to codes.
 };
 
 // Writes the dense image of height.Extent(band.rows) by width.Extent(width.output) pixels.
 void Stage(const Staging& staging, const StagedBand& band, void* staged);
-
-float LargestMagnitude(const float* values, size_t count);
 
 }  // namespace kernsmith
