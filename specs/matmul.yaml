@@ -93,6 +93,33 @@ methods:
     types: [f32, f16, s8s32, s8s16, s16s32, qu8s32]
     form: unpacked
 
+  narrow:
+    doc: A vector holds several depths of each of a few columns, read in place.
+    isa: avx512skx
+    types: f32
+    form: narrow
+
+  # For MK layouts: A is packed so that a vector spans several blocks, and B is broadcast.
+  tall:
+    doc: Vectors run down the rows of A, which is widened to f32 as it is packed.
+    isa: avx512skx
+    types: f16
+    form: tall
+    left: float32
+  tall_dpwssd:
+    doc: Vectors run down the rows of A, with pairs of int16 in a lane.
+    isa: avx512vnni
+    types: s16s32
+    form: tall
+    group: 2
+  tall_dpbusd:
+    doc: Vectors run down the rows of A, with four bytes in a lane.
+    isa: avx512vnni
+    types: s8s32
+    form: tall
+    left: uint8
+    group: 4
+
   # Inner products, for few columns. Their steps are in templates/matmul/inner_products.j2.
   inner:
     doc: Inner products in f32.
@@ -181,16 +208,18 @@ variants:
   - {isa: avx512skx, method: madd, type: *integers, rows: 4, columns: 64, ship: true}
   - {isa: avx512skx, method: unpacked, type: f32, rows: 6, columns: 64, ship: true}
   - {isa: avx512skx, method: unpacked, type: [f16, s8s32, s16s32, qu8s32], rows: 1, columns: 64, ship: true}
+  - {isa: avx512skx, method: unpacked, type: f32, rows: 8, columns: 48, ship: true}
+  - {isa: avx512skx, method: narrow, type: f32, rows: 8, columns: 8, ship: true}
   - {isa: avx512skx, method: inner, type: f32, rows: 4, columns: 4, ship: true}
   - {isa: avx512skx, method: broadcast, type: f32, layout: mk4, rows: 32, columns: 12, ship: true}
-  - {isa: avx512skx, method: broadcast, type: f16, layout: mk8, rows: 48, columns: 8, ship: true}
+  - {isa: avx512skx, method: tall, type: f16, layout: mk8, rows: 64, columns: 4, ship: true}
   - {isa: avx512skx, method: madd, type: s8s32, layout: mk4, rows: 16, columns: 12, ship: true}
   - {isa: avx512skx, method: madd, type: s16s32, layout: mk8, rows: 32, columns: 6, ship: true}
   - {isa: avx512vnni, method: dpbusd, type: *bytes, rows: 6, columns: 64, ship: true}
   - {isa: avx512vnni, method: dpwssd, type: s16s32, rows: 6, columns: 64, ship: true}
   - {isa: avx512vnni, method: inner_dpbusd, type: s8s32, rows: 4, columns: 4, ship: true}
-  - {isa: avx512vnni, method: dpbusd, type: s8s32, layout: mk4, rows: 32, columns: 12, ship: true}
-  - {isa: avx512vnni, method: dpwssd, type: s16s32, layout: mk8, rows: 64, columns: 6, ship: true}
+  - {isa: avx512vnni, method: tall_dpwssd, type: s16s32, layout: mk8, rows: 48, columns: 8, ship: true}
+  - {isa: avx512vnni, method: tall_dpbusd, type: s8s32, layout: mk4, rows: 64, columns: 4, ship: true}
 
   # Arm, within the 16 vector registers of Armv7
   - {isa: neon, method: broadcast, type: f32, rows: 4, columns: 12, ship: true}

@@ -101,9 +101,11 @@ void RegisterAllBenchmarks() {
   RegisterBenchmarks(variants::s8s32_matmul_1x64x1_avx512skx_unpacked);
   RegisterBenchmarks(variants::s16s32_matmul_1x64x1_avx512skx_unpacked);
   RegisterBenchmarks(variants::qu8s32_matmul_1x64x1_avx512skx_unpacked);
+  RegisterBenchmarks(variants::f32_matmul_8x48x1_avx512skx_unpacked);
+  RegisterBenchmarks(variants::f32_matmul_8x8x4_avx512skx_narrow);
   RegisterBenchmarks(variants::f32_matmul_4x4x16_avx512skx_inner);
   RegisterBenchmarks(variants::f32_matmul_mk4_32x12x4_avx512skx_broadcast);
-  RegisterBenchmarks(variants::f16_matmul_mk8_48x8x8_avx512skx_broadcast);
+  RegisterBenchmarks(variants::f16_matmul_mk8_64x4x8_avx512skx_tall);
   RegisterBenchmarks(variants::s8s32_matmul_mk4_16x12x4_avx512skx_madd);
   RegisterBenchmarks(variants::s16s32_matmul_mk8_32x6x8_avx512skx_madd);
 #endif
@@ -113,8 +115,8 @@ void RegisterAllBenchmarks() {
   RegisterBenchmarks(variants::qu8s32_matmul_6x64x4_avx512vnni_dpbusd);
   RegisterBenchmarks(variants::s16s32_matmul_6x64x2_avx512vnni_dpwssd);
   RegisterBenchmarks(variants::s8s32_matmul_4x4x64_avx512vnni_inner_dpbusd);
-  RegisterBenchmarks(variants::s8s32_matmul_mk4_32x12x4_avx512vnni_dpbusd);
-  RegisterBenchmarks(variants::s16s32_matmul_mk8_64x6x8_avx512vnni_dpwssd);
+  RegisterBenchmarks(variants::s16s32_matmul_mk8_48x8x8_avx512vnni_tall_dpwssd);
+  RegisterBenchmarks(variants::s8s32_matmul_mk4_64x4x4_avx512vnni_tall_dpbusd);
 #endif
 #if KERNSMITH_BUILDS_NEON
   RegisterBenchmarks(variants::f32_matmul_4x12x1_neon_broadcast);

@@ -77,9 +77,11 @@ MatmulKernel::Function f16_matmul_1x64x1_avx512skx_unpacked;
 MatmulKernel::Function s8s32_matmul_1x64x1_avx512skx_unpacked;
 MatmulKernel::Function s16s32_matmul_1x64x1_avx512skx_unpacked;
 MatmulKernel::Function qu8s32_matmul_1x64x1_avx512skx_unpacked;
+MatmulKernel::Function f32_matmul_8x48x1_avx512skx_unpacked;
+MatmulKernel::Function f32_matmul_8x8x4_avx512skx_narrow;
 MatmulKernel::Function f32_matmul_4x4x16_avx512skx_inner;
 MatmulKernel::Function f32_matmul_mk4_32x12x4_avx512skx_broadcast;
-MatmulKernel::Function f16_matmul_mk8_48x8x8_avx512skx_broadcast;
+MatmulKernel::Function f16_matmul_mk8_64x4x8_avx512skx_tall;
 MatmulKernel::Function s8s32_matmul_mk4_16x12x4_avx512skx_madd;
 MatmulKernel::Function s16s32_matmul_mk8_32x6x8_avx512skx_madd;
 MatmulKernel::Function s8s32_matmul_6x64x4_avx512vnni_dpbusd;
@@ -87,8 +89,8 @@ MatmulKernel::Function s8s16_matmul_6x64x4_avx512vnni_dpbusd;
 MatmulKernel::Function qu8s32_matmul_6x64x4_avx512vnni_dpbusd;
 MatmulKernel::Function s16s32_matmul_6x64x2_avx512vnni_dpwssd;
 MatmulKernel::Function s8s32_matmul_4x4x64_avx512vnni_inner_dpbusd;
-MatmulKernel::Function s8s32_matmul_mk4_32x12x4_avx512vnni_dpbusd;
-MatmulKernel::Function s16s32_matmul_mk8_64x6x8_avx512vnni_dpwssd;
+MatmulKernel::Function s16s32_matmul_mk8_48x8x8_avx512vnni_tall_dpwssd;
+MatmulKernel::Function s8s32_matmul_mk4_64x4x4_avx512vnni_tall_dpbusd;
 MatmulKernel::Function f32_matmul_4x12x1_neon_broadcast;
 MatmulKernel::Function f32_matmul_4x8x1_neon_unpacked;
 MatmulKernel::Function s8s32_matmul_2x16x1_neon_unpacked;
@@ -139,8 +141,10 @@ inline constexpr MatmulKernel f32_matmul_3x4x1_scalar_broadcast = {
     .operand_type = DataType::kFloat32, .product_type = DataType::kFloat32, .block = 1,
     .form = MatMulForm::kPanels, .left_type = DataType::kFloat32, .right_type = DataType::kFloat32,
     .sum_type = DataType::kFloat32, .rows = 3, .columns = 4,
-    .depth = 1, .lanes = 1, .group = 1,
-    .biases_left = false, .sums_pairs_in_16_bits = false, .product_tenths = 10,
+    .depth = 1, .middle_strip = 1, .short_strip = 1,
+    .lanes = 1, .group = 1, .stages_left = false,
+    .stages_right = false, .biases_left = false, .sums_pairs_in_16_bits = false,
+    .product_tenths = 10,
 };
 inline constexpr MatmulKernel f16_matmul_3x4x1_scalar_broadcast = {
     .info = {"f16_matmul_3x4x1_scalar_broadcast", MatmulKernel::kFamily, "broadcast",
@@ -149,8 +153,10 @@ inline constexpr MatmulKernel f16_matmul_3x4x1_scalar_broadcast = {
     .operand_type = DataType::kFloat16, .product_type = DataType::kFloat16, .block = 1,
     .form = MatMulForm::kPanels, .left_type = DataType::kFloat16, .right_type = DataType::kFloat16,
     .sum_type = DataType::kFloat32, .rows = 3, .columns = 4,
-    .depth = 1, .lanes = 1, .group = 1,
-    .biases_left = false, .sums_pairs_in_16_bits = false, .product_tenths = 10,
+    .depth = 1, .middle_strip = 1, .short_strip = 1,
+    .lanes = 1, .group = 1, .stages_left = false,
+    .stages_right = false, .biases_left = false, .sums_pairs_in_16_bits = false,
+    .product_tenths = 10,
 };
 inline constexpr MatmulKernel s8s32_matmul_2x4x1_scalar_mul16 = {
     .info = {"s8s32_matmul_2x4x1_scalar_mul16", MatmulKernel::kFamily, "mul16",
@@ -159,8 +165,10 @@ inline constexpr MatmulKernel s8s32_matmul_2x4x1_scalar_mul16 = {
     .operand_type = DataType::kInt8, .product_type = DataType::kInt32, .block = 1,
     .form = MatMulForm::kPanels, .left_type = DataType::kInt16, .right_type = DataType::kInt16,
     .sum_type = DataType::kInt32, .rows = 2, .columns = 4,
-    .depth = 1, .lanes = 1, .group = 1,
-    .biases_left = false, .sums_pairs_in_16_bits = false, .product_tenths = 10,
+    .depth = 1, .middle_strip = 1, .short_strip = 1,
+    .lanes = 1, .group = 1, .stages_left = false,
+    .stages_right = false, .biases_left = false, .sums_pairs_in_16_bits = false,
+    .product_tenths = 10,
 };
 inline constexpr MatmulKernel s8s16_matmul_2x4x1_scalar_mul16 = {
     .info = {"s8s16_matmul_2x4x1_scalar_mul16", MatmulKernel::kFamily, "mul16",
@@ -169,8 +177,10 @@ inline constexpr MatmulKernel s8s16_matmul_2x4x1_scalar_mul16 = {
     .operand_type = DataType::kInt8, .product_type = DataType::kInt16, .block = 1,
     .form = MatMulForm::kPanels, .left_type = DataType::kInt16, .right_type = DataType::kInt16,
     .sum_type = DataType::kInt32, .rows = 2, .columns = 4,
-    .depth = 1, .lanes = 1, .group = 1,
-    .biases_left = false, .sums_pairs_in_16_bits = false, .product_tenths = 10,
+    .depth = 1, .middle_strip = 1, .short_strip = 1,
+    .lanes = 1, .group = 1, .stages_left = false,
+    .stages_right = false, .biases_left = false, .sums_pairs_in_16_bits = false,
+    .product_tenths = 10,
 };
 inline constexpr MatmulKernel s16s32_matmul_2x4x1_scalar_mul16 = {
     .info = {"s16s32_matmul_2x4x1_scalar_mul16", MatmulKernel::kFamily, "mul16",
@@ -179,8 +189,10 @@ inline constexpr MatmulKernel s16s32_matmul_2x4x1_scalar_mul16 = {
     .operand_type = DataType::kInt16, .product_type = DataType::kInt32, .block = 1,
     .form = MatMulForm::kPanels, .left_type = DataType::kInt16, .right_type = DataType::kInt16,
     .sum_type = DataType::kInt32, .rows = 2, .columns = 4,
-    .depth = 1, .lanes = 1, .group = 1,
-    .biases_left = false, .sums_pairs_in_16_bits = false, .product_tenths = 10,
+    .depth = 1, .middle_strip = 1, .short_strip = 1,
+    .lanes = 1, .group = 1, .stages_left = false,
+    .stages_right = false, .biases_left = false, .sums_pairs_in_16_bits = false,
+    .product_tenths = 10,
 };
 inline constexpr MatmulKernel qu8s32_matmul_2x4x1_scalar_mul16 = {
     .info = {"qu8s32_matmul_2x4x1_scalar_mul16", MatmulKernel::kFamily, "mul16",
@@ -189,8 +201,10 @@ inline constexpr MatmulKernel qu8s32_matmul_2x4x1_scalar_mul16 = {
     .operand_type = DataType::kUint8, .product_type = DataType::kInt32, .block = 1,
     .form = MatMulForm::kPanels, .left_type = DataType::kInt16, .right_type = DataType::kInt16,
     .sum_type = DataType::kInt32, .rows = 2, .columns = 4,
-    .depth = 1, .lanes = 1, .group = 1,
-    .biases_left = false, .sums_pairs_in_16_bits = false, .product_tenths = 10,
+    .depth = 1, .middle_strip = 1, .short_strip = 1,
+    .lanes = 1, .group = 1, .stages_left = false,
+    .stages_right = false, .biases_left = false, .sums_pairs_in_16_bits = false,
+    .product_tenths = 10,
 };
 inline constexpr MatmulKernel f32_matmul_1x4x1_scalar_unpacked = {
     .info = {"f32_matmul_1x4x1_scalar_unpacked", MatmulKernel::kFamily, "unpacked",
@@ -199,8 +213,10 @@ inline constexpr MatmulKernel f32_matmul_1x4x1_scalar_unpacked = {
     .operand_type = DataType::kFloat32, .product_type = DataType::kFloat32, .block = 1,
     .form = MatMulForm::kUnpacked, .left_type = DataType::kFloat32, .right_type = DataType::kFloat32,
     .sum_type = DataType::kFloat32, .rows = 1, .columns = 4,
-    .depth = 1, .lanes = 1, .group = 1,
-    .biases_left = false, .sums_pairs_in_16_bits = false, .product_tenths = 10,
+    .depth = 1, .middle_strip = 1, .short_strip = 1,
+    .lanes = 1, .group = 1, .stages_left = false,
+    .stages_right = false, .biases_left = false, .sums_pairs_in_16_bits = false,
+    .product_tenths = 10,
 };
 inline constexpr MatmulKernel f16_matmul_1x4x1_scalar_unpacked = {
     .info = {"f16_matmul_1x4x1_scalar_unpacked", MatmulKernel::kFamily, "unpacked",
@@ -209,8 +225,10 @@ inline constexpr MatmulKernel f16_matmul_1x4x1_scalar_unpacked = {
     .operand_type = DataType::kFloat16, .product_type = DataType::kFloat16, .block = 1,
     .form = MatMulForm::kUnpacked, .left_type = DataType::kFloat16, .right_type = DataType::kFloat16,
     .sum_type = DataType::kFloat32, .rows = 1, .columns = 4,
-    .depth = 1, .lanes = 1, .group = 1,
-    .biases_left = false, .sums_pairs_in_16_bits = false, .product_tenths = 10,
+    .depth = 1, .middle_strip = 1, .short_strip = 1,
+    .lanes = 1, .group = 1, .stages_left = false,
+    .stages_right = false, .biases_left = false, .sums_pairs_in_16_bits = false,
+    .product_tenths = 10,
 };
 inline constexpr MatmulKernel s8s32_matmul_1x4x1_scalar_unpacked = {
     .info = {"s8s32_matmul_1x4x1_scalar_unpacked", MatmulKernel::kFamily, "unpacked",
@@ -219,8 +237,10 @@ inline constexpr MatmulKernel s8s32_matmul_1x4x1_scalar_unpacked = {
     .operand_type = DataType::kInt8, .product_type = DataType::kInt32, .block = 1,
     .form = MatMulForm::kUnpacked, .left_type = DataType::kInt8, .right_type = DataType::kInt8,
     .sum_type = DataType::kInt32, .rows = 1, .columns = 4,
-    .depth = 1, .lanes = 1, .group = 1,
-    .biases_left = false, .sums_pairs_in_16_bits = false, .product_tenths = 10,
+    .depth = 1, .middle_strip = 1, .short_strip = 1,
+    .lanes = 1, .group = 1, .stages_left = false,
+    .stages_right = false, .biases_left = false, .sums_pairs_in_16_bits = false,
+    .product_tenths = 10,
 };
 inline constexpr MatmulKernel s8s16_matmul_1x4x1_scalar_unpacked = {
     .info = {"s8s16_matmul_1x4x1_scalar_unpacked", MatmulKernel::kFamily, "unpacked",
@@ -229,8 +249,10 @@ inline constexpr MatmulKernel s8s16_matmul_1x4x1_scalar_unpacked = {
     .operand_type = DataType::kInt8, .product_type = DataType::kInt16, .block = 1,
     .form = MatMulForm::kUnpacked, .left_type = DataType::kInt8, .right_type = DataType::kInt8,
     .sum_type = DataType::kInt32, .rows = 1, .columns = 4,
-    .depth = 1, .lanes = 1, .group = 1,
-    .biases_left = false, .sums_pairs_in_16_bits = false, .product_tenths = 10,
+    .depth = 1, .middle_strip = 1, .short_strip = 1,
+    .lanes = 1, .group = 1, .stages_left = false,
+    .stages_right = false, .biases_left = false, .sums_pairs_in_16_bits = false,
+    .product_tenths = 10,
 };
 inline constexpr MatmulKernel s16s32_matmul_1x4x1_scalar_unpacked = {
     .info = {"s16s32_matmul_1x4x1_scalar_unpacked", MatmulKernel::kFamily, "unpacked",
@@ -239,8 +261,10 @@ inline constexpr MatmulKernel s16s32_matmul_1x4x1_scalar_unpacked = {
     .operand_type = DataType::kInt16, .product_type = DataType::kInt32, .block = 1,
     .form = MatMulForm::kUnpacked, .left_type = DataType::kInt16, .right_type = DataType::kInt16,
     .sum_type = DataType::kInt32, .rows = 1, .columns = 4,
-    .depth = 1, .lanes = 1, .group = 1,
-    .biases_left = false, .sums_pairs_in_16_bits = false, .product_tenths = 10,
+    .depth = 1, .middle_strip = 1, .short_strip = 1,
+    .lanes = 1, .group = 1, .stages_left = false,
+    .stages_right = false, .biases_left = false, .sums_pairs_in_16_bits = false,
+    .product_tenths = 10,
 };
 inline constexpr MatmulKernel qu8s32_matmul_1x4x1_scalar_unpacked = {
     .info = {"qu8s32_matmul_1x4x1_scalar_unpacked", MatmulKernel::kFamily, "unpacked",
@@ -249,8 +273,10 @@ inline constexpr MatmulKernel qu8s32_matmul_1x4x1_scalar_unpacked = {
     .operand_type = DataType::kUint8, .product_type = DataType::kInt32, .block = 1,
     .form = MatMulForm::kUnpacked, .left_type = DataType::kUint8, .right_type = DataType::kUint8,
     .sum_type = DataType::kInt32, .rows = 1, .columns = 4,
-    .depth = 1, .lanes = 1, .group = 1,
-    .biases_left = false, .sums_pairs_in_16_bits = false, .product_tenths = 10,
+    .depth = 1, .middle_strip = 1, .short_strip = 1,
+    .lanes = 1, .group = 1, .stages_left = false,
+    .stages_right = false, .biases_left = false, .sums_pairs_in_16_bits = false,
+    .product_tenths = 10,
 };
 inline constexpr MatmulKernel f32_matmul_mk4_4x2x4_scalar_broadcast = {
     .info = {"f32_matmul_mk4_4x2x4_scalar_broadcast", MatmulKernel::kFamily, "broadcast",
@@ -259,8 +285,10 @@ inline constexpr MatmulKernel f32_matmul_mk4_4x2x4_scalar_broadcast = {
     .operand_type = DataType::kFloat32, .product_type = DataType::kFloat32, .block = 4,
     .form = MatMulForm::kBlocked, .left_type = DataType::kFloat32, .right_type = DataType::kFloat32,
     .sum_type = DataType::kFloat32, .rows = 4, .columns = 2,
-    .depth = 4, .lanes = 1, .group = 1,
-    .biases_left = false, .sums_pairs_in_16_bits = false, .product_tenths = 10,
+    .depth = 4, .middle_strip = 1, .short_strip = 1,
+    .lanes = 1, .group = 1, .stages_left = false,
+    .stages_right = false, .biases_left = false, .sums_pairs_in_16_bits = false,
+    .product_tenths = 10,
 };
 inline constexpr MatmulKernel f16_matmul_mk8_8x1x8_scalar_broadcast = {
     .info = {"f16_matmul_mk8_8x1x8_scalar_broadcast", MatmulKernel::kFamily, "broadcast",
@@ -269,8 +297,10 @@ inline constexpr MatmulKernel f16_matmul_mk8_8x1x8_scalar_broadcast = {
     .operand_type = DataType::kFloat16, .product_type = DataType::kFloat16, .block = 8,
     .form = MatMulForm::kBlocked, .left_type = DataType::kFloat16, .right_type = DataType::kFloat16,
     .sum_type = DataType::kFloat32, .rows = 8, .columns = 1,
-    .depth = 8, .lanes = 1, .group = 1,
-    .biases_left = false, .sums_pairs_in_16_bits = false, .product_tenths = 10,
+    .depth = 8, .middle_strip = 1, .short_strip = 1,
+    .lanes = 1, .group = 1, .stages_left = false,
+    .stages_right = false, .biases_left = false, .sums_pairs_in_16_bits = false,
+    .product_tenths = 10,
 };
 inline constexpr MatmulKernel s8s32_matmul_mk4_4x2x4_scalar_mul16 = {
     .info = {"s8s32_matmul_mk4_4x2x4_scalar_mul16", MatmulKernel::kFamily, "mul16",
@@ -279,8 +309,10 @@ inline constexpr MatmulKernel s8s32_matmul_mk4_4x2x4_scalar_mul16 = {
     .operand_type = DataType::kInt8, .product_type = DataType::kInt32, .block = 4,
     .form = MatMulForm::kBlocked, .left_type = DataType::kInt16, .right_type = DataType::kInt16,
     .sum_type = DataType::kInt32, .rows = 4, .columns = 2,
-    .depth = 4, .lanes = 1, .group = 1,
-    .biases_left = false, .sums_pairs_in_16_bits = false, .product_tenths = 10,
+    .depth = 4, .middle_strip = 1, .short_strip = 1,
+    .lanes = 1, .group = 1, .stages_left = false,
+    .stages_right = false, .biases_left = false, .sums_pairs_in_16_bits = false,
+    .product_tenths = 10,
 };
 inline constexpr MatmulKernel s16s32_matmul_mk8_8x1x8_scalar_mul16 = {
     .info = {"s16s32_matmul_mk8_8x1x8_scalar_mul16", MatmulKernel::kFamily, "mul16",
@@ -289,8 +321,10 @@ inline constexpr MatmulKernel s16s32_matmul_mk8_8x1x8_scalar_mul16 = {
     .operand_type = DataType::kInt16, .product_type = DataType::kInt32, .block = 8,
     .form = MatMulForm::kBlocked, .left_type = DataType::kInt16, .right_type = DataType::kInt16,
     .sum_type = DataType::kInt32, .rows = 8, .columns = 1,
-    .depth = 8, .lanes = 1, .group = 1,
-    .biases_left = false, .sums_pairs_in_16_bits = false, .product_tenths = 10,
+    .depth = 8, .middle_strip = 1, .short_strip = 1,
+    .lanes = 1, .group = 1, .stages_left = false,
+    .stages_right = false, .biases_left = false, .sums_pairs_in_16_bits = false,
+    .product_tenths = 10,
 };
 inline constexpr MatmulKernel f32_matmul_4x8x1_sse2_broadcast = {
     .info = {"f32_matmul_4x8x1_sse2_broadcast", MatmulKernel::kFamily, "broadcast",
@@ -299,8 +333,10 @@ inline constexpr MatmulKernel f32_matmul_4x8x1_sse2_broadcast = {
     .operand_type = DataType::kFloat32, .product_type = DataType::kFloat32, .block = 1,
     .form = MatMulForm::kPanels, .left_type = DataType::kFloat32, .right_type = DataType::kFloat32,
     .sum_type = DataType::kFloat32, .rows = 4, .columns = 8,
-    .depth = 1, .lanes = 4, .group = 1,
-    .biases_left = false, .sums_pairs_in_16_bits = false, .product_tenths = 10,
+    .depth = 1, .middle_strip = 1, .short_strip = 1,
+    .lanes = 4, .group = 1, .stages_left = false,
+    .stages_right = false, .biases_left = false, .sums_pairs_in_16_bits = false,
+    .product_tenths = 10,
 };
 inline constexpr MatmulKernel f32_matmul_4x8x1_sse2_unpacked = {
     .info = {"f32_matmul_4x8x1_sse2_unpacked", MatmulKernel::kFamily, "unpacked",
@@ -309,8 +345,10 @@ inline constexpr MatmulKernel f32_matmul_4x8x1_sse2_unpacked = {
     .operand_type = DataType::kFloat32, .product_type = DataType::kFloat32, .block = 1,
     .form = MatMulForm::kUnpacked, .left_type = DataType::kFloat32, .right_type = DataType::kFloat32,
     .sum_type = DataType::kFloat32, .rows = 4, .columns = 8,
-    .depth = 1, .lanes = 4, .group = 1,
-    .biases_left = false, .sums_pairs_in_16_bits = false, .product_tenths = 10,
+    .depth = 1, .middle_strip = 1, .short_strip = 1,
+    .lanes = 4, .group = 1, .stages_left = false,
+    .stages_right = false, .biases_left = false, .sums_pairs_in_16_bits = false,
+    .product_tenths = 10,
 };
 inline constexpr MatmulKernel f32_matmul_4x8x1_wasmsimd_broadcast = {
     .info = {"f32_matmul_4x8x1_wasmsimd_broadcast", MatmulKernel::kFamily, "broadcast",
@@ -319,8 +357,10 @@ inline constexpr MatmulKernel f32_matmul_4x8x1_wasmsimd_broadcast = {
     .operand_type = DataType::kFloat32, .product_type = DataType::kFloat32, .block = 1,
     .form = MatMulForm::kPanels, .left_type = DataType::kFloat32, .right_type = DataType::kFloat32,
     .sum_type = DataType::kFloat32, .rows = 4, .columns = 8,
-    .depth = 1, .lanes = 4, .group = 1,
-    .biases_left = false, .sums_pairs_in_16_bits = false, .product_tenths = 10,
+    .depth = 1, .middle_strip = 1, .short_strip = 1,
+    .lanes = 4, .group = 1, .stages_left = false,
+    .stages_right = false, .biases_left = false, .sums_pairs_in_16_bits = false,
+    .product_tenths = 10,
 };
 inline constexpr MatmulKernel f32_matmul_4x8x1_wasmsimd_unpacked = {
     .info = {"f32_matmul_4x8x1_wasmsimd_unpacked", MatmulKernel::kFamily, "unpacked",
@@ -329,8 +369,10 @@ inline constexpr MatmulKernel f32_matmul_4x8x1_wasmsimd_unpacked = {
     .operand_type = DataType::kFloat32, .product_type = DataType::kFloat32, .block = 1,
     .form = MatMulForm::kUnpacked, .left_type = DataType::kFloat32, .right_type = DataType::kFloat32,
     .sum_type = DataType::kFloat32, .rows = 4, .columns = 8,
-    .depth = 1, .lanes = 4, .group = 1,
-    .biases_left = false, .sums_pairs_in_16_bits = false, .product_tenths = 10,
+    .depth = 1, .middle_strip = 1, .short_strip = 1,
+    .lanes = 4, .group = 1, .stages_left = false,
+    .stages_right = false, .biases_left = false, .sums_pairs_in_16_bits = false,
+    .product_tenths = 10,
 };
 inline constexpr MatmulKernel s8s32_matmul_4x8x2_sse2_madd = {
     .info = {"s8s32_matmul_4x8x2_sse2_madd", MatmulKernel::kFamily, "madd",
@@ -339,8 +381,10 @@ inline constexpr MatmulKernel s8s32_matmul_4x8x2_sse2_madd = {
     .operand_type = DataType::kInt8, .product_type = DataType::kInt32, .block = 1,
     .form = MatMulForm::kPanels, .left_type = DataType::kInt16, .right_type = DataType::kInt16,
     .sum_type = DataType::kInt32, .rows = 4, .columns = 8,
-    .depth = 2, .lanes = 4, .group = 2,
-    .biases_left = false, .sums_pairs_in_16_bits = false, .product_tenths = 20,
+    .depth = 2, .middle_strip = 1, .short_strip = 1,
+    .lanes = 4, .group = 2, .stages_left = false,
+    .stages_right = false, .biases_left = false, .sums_pairs_in_16_bits = false,
+    .product_tenths = 20,
 };
 inline constexpr MatmulKernel s8s16_matmul_4x8x2_sse2_madd = {
     .info = {"s8s16_matmul_4x8x2_sse2_madd", MatmulKernel::kFamily, "madd",
@@ -349,8 +393,10 @@ inline constexpr MatmulKernel s8s16_matmul_4x8x2_sse2_madd = {
     .operand_type = DataType::kInt8, .product_type = DataType::kInt16, .block = 1,
     .form = MatMulForm::kPanels, .left_type = DataType::kInt16, .right_type = DataType::kInt16,
     .sum_type = DataType::kInt32, .rows = 4, .columns = 8,
-    .depth = 2, .lanes = 4, .group = 2,
-    .biases_left = false, .sums_pairs_in_16_bits = false, .product_tenths = 20,
+    .depth = 2, .middle_strip = 1, .short_strip = 1,
+    .lanes = 4, .group = 2, .stages_left = false,
+    .stages_right = false, .biases_left = false, .sums_pairs_in_16_bits = false,
+    .product_tenths = 20,
 };
 inline constexpr MatmulKernel s16s32_matmul_4x8x2_sse2_madd = {
     .info = {"s16s32_matmul_4x8x2_sse2_madd", MatmulKernel::kFamily, "madd",
@@ -359,8 +405,10 @@ inline constexpr MatmulKernel s16s32_matmul_4x8x2_sse2_madd = {
     .operand_type = DataType::kInt16, .product_type = DataType::kInt32, .block = 1,
     .form = MatMulForm::kPanels, .left_type = DataType::kInt16, .right_type = DataType::kInt16,
     .sum_type = DataType::kInt32, .rows = 4, .columns = 8,
-    .depth = 2, .lanes = 4, .group = 2,
-    .biases_left = false, .sums_pairs_in_16_bits = false, .product_tenths = 20,
+    .depth = 2, .middle_strip = 1, .short_strip = 1,
+    .lanes = 4, .group = 2, .stages_left = false,
+    .stages_right = false, .biases_left = false, .sums_pairs_in_16_bits = false,
+    .product_tenths = 20,
 };
 inline constexpr MatmulKernel qu8s32_matmul_4x8x2_sse2_madd = {
     .info = {"qu8s32_matmul_4x8x2_sse2_madd", MatmulKernel::kFamily, "madd",
@@ -369,8 +417,10 @@ inline constexpr MatmulKernel qu8s32_matmul_4x8x2_sse2_madd = {
     .operand_type = DataType::kUint8, .product_type = DataType::kInt32, .block = 1,
     .form = MatMulForm::kPanels, .left_type = DataType::kInt16, .right_type = DataType::kInt16,
     .sum_type = DataType::kInt32, .rows = 4, .columns = 8,
-    .depth = 2, .lanes = 4, .group = 2,
-    .biases_left = false, .sums_pairs_in_16_bits = false, .product_tenths = 20,
+    .depth = 2, .middle_strip = 1, .short_strip = 1,
+    .lanes = 4, .group = 2, .stages_left = false,
+    .stages_right = false, .biases_left = false, .sums_pairs_in_16_bits = false,
+    .product_tenths = 20,
 };
 inline constexpr MatmulKernel s8s32_matmul_4x8x2_wasmsimd_madd = {
     .info = {"s8s32_matmul_4x8x2_wasmsimd_madd", MatmulKernel::kFamily, "madd",
@@ -379,8 +429,10 @@ inline constexpr MatmulKernel s8s32_matmul_4x8x2_wasmsimd_madd = {
     .operand_type = DataType::kInt8, .product_type = DataType::kInt32, .block = 1,
     .form = MatMulForm::kPanels, .left_type = DataType::kInt16, .right_type = DataType::kInt16,
     .sum_type = DataType::kInt32, .rows = 4, .columns = 8,
-    .depth = 2, .lanes = 4, .group = 2,
-    .biases_left = false, .sums_pairs_in_16_bits = false, .product_tenths = 20,
+    .depth = 2, .middle_strip = 1, .short_strip = 1,
+    .lanes = 4, .group = 2, .stages_left = false,
+    .stages_right = false, .biases_left = false, .sums_pairs_in_16_bits = false,
+    .product_tenths = 20,
 };
 inline constexpr MatmulKernel s8s16_matmul_4x8x2_wasmsimd_madd = {
     .info = {"s8s16_matmul_4x8x2_wasmsimd_madd", MatmulKernel::kFamily, "madd",
@@ -389,8 +441,10 @@ inline constexpr MatmulKernel s8s16_matmul_4x8x2_wasmsimd_madd = {
     .operand_type = DataType::kInt8, .product_type = DataType::kInt16, .block = 1,
     .form = MatMulForm::kPanels, .left_type = DataType::kInt16, .right_type = DataType::kInt16,
     .sum_type = DataType::kInt32, .rows = 4, .columns = 8,
-    .depth = 2, .lanes = 4, .group = 2,
-    .biases_left = false, .sums_pairs_in_16_bits = false, .product_tenths = 20,
+    .depth = 2, .middle_strip = 1, .short_strip = 1,
+    .lanes = 4, .group = 2, .stages_left = false,
+    .stages_right = false, .biases_left = false, .sums_pairs_in_16_bits = false,
+    .product_tenths = 20,
 };
 inline constexpr MatmulKernel s16s32_matmul_4x8x2_wasmsimd_madd = {
     .info = {"s16s32_matmul_4x8x2_wasmsimd_madd", MatmulKernel::kFamily, "madd",
@@ -399,8 +453,10 @@ inline constexpr MatmulKernel s16s32_matmul_4x8x2_wasmsimd_madd = {
     .operand_type = DataType::kInt16, .product_type = DataType::kInt32, .block = 1,
     .form = MatMulForm::kPanels, .left_type = DataType::kInt16, .right_type = DataType::kInt16,
     .sum_type = DataType::kInt32, .rows = 4, .columns = 8,
-    .depth = 2, .lanes = 4, .group = 2,
-    .biases_left = false, .sums_pairs_in_16_bits = false, .product_tenths = 20,
+    .depth = 2, .middle_strip = 1, .short_strip = 1,
+    .lanes = 4, .group = 2, .stages_left = false,
+    .stages_right = false, .biases_left = false, .sums_pairs_in_16_bits = false,
+    .product_tenths = 20,
 };
 inline constexpr MatmulKernel qu8s32_matmul_4x8x2_wasmsimd_madd = {
     .info = {"qu8s32_matmul_4x8x2_wasmsimd_madd", MatmulKernel::kFamily, "madd",
@@ -409,8 +465,10 @@ inline constexpr MatmulKernel qu8s32_matmul_4x8x2_wasmsimd_madd = {
     .operand_type = DataType::kUint8, .product_type = DataType::kInt32, .block = 1,
     .form = MatMulForm::kPanels, .left_type = DataType::kInt16, .right_type = DataType::kInt16,
     .sum_type = DataType::kInt32, .rows = 4, .columns = 8,
-    .depth = 2, .lanes = 4, .group = 2,
-    .biases_left = false, .sums_pairs_in_16_bits = false, .product_tenths = 20,
+    .depth = 2, .middle_strip = 1, .short_strip = 1,
+    .lanes = 4, .group = 2, .stages_left = false,
+    .stages_right = false, .biases_left = false, .sums_pairs_in_16_bits = false,
+    .product_tenths = 20,
 };
 inline constexpr MatmulKernel f32_matmul_4x1x4_sse2_inner = {
     .info = {"f32_matmul_4x1x4_sse2_inner", MatmulKernel::kFamily, "inner",
@@ -419,8 +477,10 @@ inline constexpr MatmulKernel f32_matmul_4x1x4_sse2_inner = {
     .operand_type = DataType::kFloat32, .product_type = DataType::kFloat32, .block = 1,
     .form = MatMulForm::kInner, .left_type = DataType::kFloat32, .right_type = DataType::kFloat32,
     .sum_type = DataType::kFloat32, .rows = 4, .columns = 1,
-    .depth = 4, .lanes = 4, .group = 1,
-    .biases_left = false, .sums_pairs_in_16_bits = false, .product_tenths = 10,
+    .depth = 4, .middle_strip = 1, .short_strip = 1,
+    .lanes = 4, .group = 1, .stages_left = false,
+    .stages_right = false, .biases_left = false, .sums_pairs_in_16_bits = false,
+    .product_tenths = 10,
 };
 inline constexpr MatmulKernel f32_matmul_4x1x4_wasmsimd_inner = {
     .info = {"f32_matmul_4x1x4_wasmsimd_inner", MatmulKernel::kFamily, "inner",
@@ -429,8 +489,10 @@ inline constexpr MatmulKernel f32_matmul_4x1x4_wasmsimd_inner = {
     .operand_type = DataType::kFloat32, .product_type = DataType::kFloat32, .block = 1,
     .form = MatMulForm::kInner, .left_type = DataType::kFloat32, .right_type = DataType::kFloat32,
     .sum_type = DataType::kFloat32, .rows = 4, .columns = 1,
-    .depth = 4, .lanes = 4, .group = 1,
-    .biases_left = false, .sums_pairs_in_16_bits = false, .product_tenths = 10,
+    .depth = 4, .middle_strip = 1, .short_strip = 1,
+    .lanes = 4, .group = 1, .stages_left = false,
+    .stages_right = false, .biases_left = false, .sums_pairs_in_16_bits = false,
+    .product_tenths = 10,
 };
 inline constexpr MatmulKernel s8s32_matmul_4x1x8_sse2_inner_madd = {
     .info = {"s8s32_matmul_4x1x8_sse2_inner_madd", MatmulKernel::kFamily, "inner_madd",
@@ -439,8 +501,10 @@ inline constexpr MatmulKernel s8s32_matmul_4x1x8_sse2_inner_madd = {
     .operand_type = DataType::kInt8, .product_type = DataType::kInt32, .block = 1,
     .form = MatMulForm::kInner, .left_type = DataType::kInt8, .right_type = DataType::kInt16,
     .sum_type = DataType::kInt32, .rows = 4, .columns = 1,
-    .depth = 8, .lanes = 4, .group = 2,
-    .biases_left = false, .sums_pairs_in_16_bits = false, .product_tenths = 20,
+    .depth = 8, .middle_strip = 1, .short_strip = 1,
+    .lanes = 4, .group = 2, .stages_left = false,
+    .stages_right = false, .biases_left = false, .sums_pairs_in_16_bits = false,
+    .product_tenths = 20,
 };
 inline constexpr MatmulKernel s8s32_matmul_4x1x8_wasmsimd_inner_madd = {
     .info = {"s8s32_matmul_4x1x8_wasmsimd_inner_madd", MatmulKernel::kFamily, "inner_madd",
@@ -449,8 +513,10 @@ inline constexpr MatmulKernel s8s32_matmul_4x1x8_wasmsimd_inner_madd = {
     .operand_type = DataType::kInt8, .product_type = DataType::kInt32, .block = 1,
     .form = MatMulForm::kInner, .left_type = DataType::kInt8, .right_type = DataType::kInt16,
     .sum_type = DataType::kInt32, .rows = 4, .columns = 1,
-    .depth = 8, .lanes = 4, .group = 2,
-    .biases_left = false, .sums_pairs_in_16_bits = false, .product_tenths = 20,
+    .depth = 8, .middle_strip = 1, .short_strip = 1,
+    .lanes = 4, .group = 2, .stages_left = false,
+    .stages_right = false, .biases_left = false, .sums_pairs_in_16_bits = false,
+    .product_tenths = 20,
 };
 inline constexpr MatmulKernel f32_matmul_6x16x1_avx2_broadcast = {
     .info = {"f32_matmul_6x16x1_avx2_broadcast", MatmulKernel::kFamily, "broadcast",
@@ -459,8 +525,10 @@ inline constexpr MatmulKernel f32_matmul_6x16x1_avx2_broadcast = {
     .operand_type = DataType::kFloat32, .product_type = DataType::kFloat32, .block = 1,
     .form = MatMulForm::kPanels, .left_type = DataType::kFloat32, .right_type = DataType::kFloat32,
     .sum_type = DataType::kFloat32, .rows = 6, .columns = 16,
-    .depth = 1, .lanes = 8, .group = 1,
-    .biases_left = false, .sums_pairs_in_16_bits = false, .product_tenths = 10,
+    .depth = 1, .middle_strip = 2, .short_strip = 1,
+    .lanes = 8, .group = 1, .stages_left = false,
+    .stages_right = true, .biases_left = false, .sums_pairs_in_16_bits = false,
+    .product_tenths = 10,
 };
 inline constexpr MatmulKernel f16_matmul_6x16x1_avx2_broadcast = {
     .info = {"f16_matmul_6x16x1_avx2_broadcast", MatmulKernel::kFamily, "broadcast",
@@ -469,8 +537,10 @@ inline constexpr MatmulKernel f16_matmul_6x16x1_avx2_broadcast = {
     .operand_type = DataType::kFloat16, .product_type = DataType::kFloat16, .block = 1,
     .form = MatMulForm::kPanels, .left_type = DataType::kFloat16, .right_type = DataType::kFloat16,
     .sum_type = DataType::kFloat32, .rows = 6, .columns = 16,
-    .depth = 1, .lanes = 8, .group = 1,
-    .biases_left = false, .sums_pairs_in_16_bits = false, .product_tenths = 10,
+    .depth = 1, .middle_strip = 2, .short_strip = 1,
+    .lanes = 8, .group = 1, .stages_left = false,
+    .stages_right = false, .biases_left = false, .sums_pairs_in_16_bits = false,
+    .product_tenths = 10,
 };
 inline constexpr MatmulKernel s8s32_matmul_6x16x2_avx2_madd = {
     .info = {"s8s32_matmul_6x16x2_avx2_madd", MatmulKernel::kFamily, "madd",
@@ -479,8 +549,10 @@ inline constexpr MatmulKernel s8s32_matmul_6x16x2_avx2_madd = {
     .operand_type = DataType::kInt8, .product_type = DataType::kInt32, .block = 1,
     .form = MatMulForm::kPanels, .left_type = DataType::kInt16, .right_type = DataType::kInt16,
     .sum_type = DataType::kInt32, .rows = 6, .columns = 16,
-    .depth = 2, .lanes = 8, .group = 2,
-    .biases_left = false, .sums_pairs_in_16_bits = false, .product_tenths = 20,
+    .depth = 2, .middle_strip = 2, .short_strip = 1,
+    .lanes = 8, .group = 2, .stages_left = false,
+    .stages_right = true, .biases_left = false, .sums_pairs_in_16_bits = false,
+    .product_tenths = 20,
 };
 inline constexpr MatmulKernel s8s16_matmul_6x16x2_avx2_madd = {
     .info = {"s8s16_matmul_6x16x2_avx2_madd", MatmulKernel::kFamily, "madd",
@@ -489,8 +561,10 @@ inline constexpr MatmulKernel s8s16_matmul_6x16x2_avx2_madd = {
     .operand_type = DataType::kInt8, .product_type = DataType::kInt16, .block = 1,
     .form = MatMulForm::kPanels, .left_type = DataType::kInt16, .right_type = DataType::kInt16,
     .sum_type = DataType::kInt32, .rows = 6, .columns = 16,
-    .depth = 2, .lanes = 8, .group = 2,
-    .biases_left = false, .sums_pairs_in_16_bits = false, .product_tenths = 20,
+    .depth = 2, .middle_strip = 2, .short_strip = 1,
+    .lanes = 8, .group = 2, .stages_left = false,
+    .stages_right = true, .biases_left = false, .sums_pairs_in_16_bits = false,
+    .product_tenths = 20,
 };
 inline constexpr MatmulKernel s16s32_matmul_6x16x2_avx2_madd = {
     .info = {"s16s32_matmul_6x16x2_avx2_madd", MatmulKernel::kFamily, "madd",
@@ -499,8 +573,10 @@ inline constexpr MatmulKernel s16s32_matmul_6x16x2_avx2_madd = {
     .operand_type = DataType::kInt16, .product_type = DataType::kInt32, .block = 1,
     .form = MatMulForm::kPanels, .left_type = DataType::kInt16, .right_type = DataType::kInt16,
     .sum_type = DataType::kInt32, .rows = 6, .columns = 16,
-    .depth = 2, .lanes = 8, .group = 2,
-    .biases_left = false, .sums_pairs_in_16_bits = false, .product_tenths = 20,
+    .depth = 2, .middle_strip = 2, .short_strip = 1,
+    .lanes = 8, .group = 2, .stages_left = false,
+    .stages_right = true, .biases_left = false, .sums_pairs_in_16_bits = false,
+    .product_tenths = 20,
 };
 inline constexpr MatmulKernel qu8s32_matmul_6x16x2_avx2_madd = {
     .info = {"qu8s32_matmul_6x16x2_avx2_madd", MatmulKernel::kFamily, "madd",
@@ -509,8 +585,10 @@ inline constexpr MatmulKernel qu8s32_matmul_6x16x2_avx2_madd = {
     .operand_type = DataType::kUint8, .product_type = DataType::kInt32, .block = 1,
     .form = MatMulForm::kPanels, .left_type = DataType::kInt16, .right_type = DataType::kInt16,
     .sum_type = DataType::kInt32, .rows = 6, .columns = 16,
-    .depth = 2, .lanes = 8, .group = 2,
-    .biases_left = false, .sums_pairs_in_16_bits = false, .product_tenths = 20,
+    .depth = 2, .middle_strip = 2, .short_strip = 1,
+    .lanes = 8, .group = 2, .stages_left = false,
+    .stages_right = true, .biases_left = false, .sums_pairs_in_16_bits = false,
+    .product_tenths = 20,
 };
 inline constexpr MatmulKernel f32_matmul_6x16x1_avx2_unpacked = {
     .info = {"f32_matmul_6x16x1_avx2_unpacked", MatmulKernel::kFamily, "unpacked",
@@ -519,8 +597,10 @@ inline constexpr MatmulKernel f32_matmul_6x16x1_avx2_unpacked = {
     .operand_type = DataType::kFloat32, .product_type = DataType::kFloat32, .block = 1,
     .form = MatMulForm::kUnpacked, .left_type = DataType::kFloat32, .right_type = DataType::kFloat32,
     .sum_type = DataType::kFloat32, .rows = 6, .columns = 16,
-    .depth = 1, .lanes = 8, .group = 1,
-    .biases_left = false, .sums_pairs_in_16_bits = false, .product_tenths = 10,
+    .depth = 1, .middle_strip = 2, .short_strip = 1,
+    .lanes = 8, .group = 1, .stages_left = false,
+    .stages_right = false, .biases_left = false, .sums_pairs_in_16_bits = false,
+    .product_tenths = 10,
 };
 inline constexpr MatmulKernel f16_matmul_1x32x1_avx2_unpacked = {
     .info = {"f16_matmul_1x32x1_avx2_unpacked", MatmulKernel::kFamily, "unpacked",
@@ -529,8 +609,10 @@ inline constexpr MatmulKernel f16_matmul_1x32x1_avx2_unpacked = {
     .operand_type = DataType::kFloat16, .product_type = DataType::kFloat16, .block = 1,
     .form = MatMulForm::kUnpacked, .left_type = DataType::kFloat16, .right_type = DataType::kFloat16,
     .sum_type = DataType::kFloat32, .rows = 1, .columns = 32,
-    .depth = 1, .lanes = 8, .group = 1,
-    .biases_left = false, .sums_pairs_in_16_bits = false, .product_tenths = 10,
+    .depth = 1, .middle_strip = 1, .short_strip = 1,
+    .lanes = 8, .group = 1, .stages_left = false,
+    .stages_right = false, .biases_left = false, .sums_pairs_in_16_bits = false,
+    .product_tenths = 10,
 };
 inline constexpr MatmulKernel s8s32_matmul_1x32x1_avx2_unpacked = {
     .info = {"s8s32_matmul_1x32x1_avx2_unpacked", MatmulKernel::kFamily, "unpacked",
@@ -539,8 +621,10 @@ inline constexpr MatmulKernel s8s32_matmul_1x32x1_avx2_unpacked = {
     .operand_type = DataType::kInt8, .product_type = DataType::kInt32, .block = 1,
     .form = MatMulForm::kUnpacked, .left_type = DataType::kInt8, .right_type = DataType::kInt8,
     .sum_type = DataType::kInt32, .rows = 1, .columns = 32,
-    .depth = 1, .lanes = 8, .group = 1,
-    .biases_left = false, .sums_pairs_in_16_bits = false, .product_tenths = 10,
+    .depth = 1, .middle_strip = 1, .short_strip = 1,
+    .lanes = 8, .group = 1, .stages_left = false,
+    .stages_right = false, .biases_left = false, .sums_pairs_in_16_bits = false,
+    .product_tenths = 10,
 };
 inline constexpr MatmulKernel s8s16_matmul_1x32x1_avx2_unpacked = {
     .info = {"s8s16_matmul_1x32x1_avx2_unpacked", MatmulKernel::kFamily, "unpacked",
@@ -549,8 +633,10 @@ inline constexpr MatmulKernel s8s16_matmul_1x32x1_avx2_unpacked = {
     .operand_type = DataType::kInt8, .product_type = DataType::kInt16, .block = 1,
     .form = MatMulForm::kUnpacked, .left_type = DataType::kInt8, .right_type = DataType::kInt8,
     .sum_type = DataType::kInt32, .rows = 1, .columns = 32,
-    .depth = 1, .lanes = 8, .group = 1,
-    .biases_left = false, .sums_pairs_in_16_bits = false, .product_tenths = 10,
+    .depth = 1, .middle_strip = 1, .short_strip = 1,
+    .lanes = 8, .group = 1, .stages_left = false,
+    .stages_right = false, .biases_left = false, .sums_pairs_in_16_bits = false,
+    .product_tenths = 10,
 };
 inline constexpr MatmulKernel s16s32_matmul_1x32x1_avx2_unpacked = {
     .info = {"s16s32_matmul_1x32x1_avx2_unpacked", MatmulKernel::kFamily, "unpacked",
@@ -559,8 +645,10 @@ inline constexpr MatmulKernel s16s32_matmul_1x32x1_avx2_unpacked = {
     .operand_type = DataType::kInt16, .product_type = DataType::kInt32, .block = 1,
     .form = MatMulForm::kUnpacked, .left_type = DataType::kInt16, .right_type = DataType::kInt16,
     .sum_type = DataType::kInt32, .rows = 1, .columns = 32,
-    .depth = 1, .lanes = 8, .group = 1,
-    .biases_left = false, .sums_pairs_in_16_bits = false, .product_tenths = 10,
+    .depth = 1, .middle_strip = 1, .short_strip = 1,
+    .lanes = 8, .group = 1, .stages_left = false,
+    .stages_right = false, .biases_left = false, .sums_pairs_in_16_bits = false,
+    .product_tenths = 10,
 };
 inline constexpr MatmulKernel qu8s32_matmul_1x32x1_avx2_unpacked = {
     .info = {"qu8s32_matmul_1x32x1_avx2_unpacked", MatmulKernel::kFamily, "unpacked",
@@ -569,8 +657,10 @@ inline constexpr MatmulKernel qu8s32_matmul_1x32x1_avx2_unpacked = {
     .operand_type = DataType::kUint8, .product_type = DataType::kInt32, .block = 1,
     .form = MatMulForm::kUnpacked, .left_type = DataType::kUint8, .right_type = DataType::kUint8,
     .sum_type = DataType::kInt32, .rows = 1, .columns = 32,
-    .depth = 1, .lanes = 8, .group = 1,
-    .biases_left = false, .sums_pairs_in_16_bits = false, .product_tenths = 10,
+    .depth = 1, .middle_strip = 1, .short_strip = 1,
+    .lanes = 8, .group = 1, .stages_left = false,
+    .stages_right = false, .biases_left = false, .sums_pairs_in_16_bits = false,
+    .product_tenths = 10,
 };
 inline constexpr MatmulKernel f32_matmul_4x2x8_avx2_inner = {
     .info = {"f32_matmul_4x2x8_avx2_inner", MatmulKernel::kFamily, "inner",
@@ -579,8 +669,10 @@ inline constexpr MatmulKernel f32_matmul_4x2x8_avx2_inner = {
     .operand_type = DataType::kFloat32, .product_type = DataType::kFloat32, .block = 1,
     .form = MatMulForm::kInner, .left_type = DataType::kFloat32, .right_type = DataType::kFloat32,
     .sum_type = DataType::kFloat32, .rows = 4, .columns = 2,
-    .depth = 8, .lanes = 8, .group = 1,
-    .biases_left = false, .sums_pairs_in_16_bits = false, .product_tenths = 10,
+    .depth = 8, .middle_strip = 1, .short_strip = 1,
+    .lanes = 8, .group = 1, .stages_left = false,
+    .stages_right = false, .biases_left = false, .sums_pairs_in_16_bits = false,
+    .product_tenths = 10,
 };
 inline constexpr MatmulKernel f16_matmul_4x1x8_avx2_inner = {
     .info = {"f16_matmul_4x1x8_avx2_inner", MatmulKernel::kFamily, "inner",
@@ -589,8 +681,10 @@ inline constexpr MatmulKernel f16_matmul_4x1x8_avx2_inner = {
     .operand_type = DataType::kFloat16, .product_type = DataType::kFloat16, .block = 1,
     .form = MatMulForm::kInner, .left_type = DataType::kFloat16, .right_type = DataType::kFloat16,
     .sum_type = DataType::kFloat32, .rows = 4, .columns = 1,
-    .depth = 8, .lanes = 8, .group = 1,
-    .biases_left = false, .sums_pairs_in_16_bits = false, .product_tenths = 10,
+    .depth = 8, .middle_strip = 1, .short_strip = 1,
+    .lanes = 8, .group = 1, .stages_left = false,
+    .stages_right = false, .biases_left = false, .sums_pairs_in_16_bits = false,
+    .product_tenths = 10,
 };
 inline constexpr MatmulKernel s8s32_matmul_4x1x16_avx2_inner_madd = {
     .info = {"s8s32_matmul_4x1x16_avx2_inner_madd", MatmulKernel::kFamily, "inner_madd",
@@ -599,8 +693,10 @@ inline constexpr MatmulKernel s8s32_matmul_4x1x16_avx2_inner_madd = {
     .operand_type = DataType::kInt8, .product_type = DataType::kInt32, .block = 1,
     .form = MatMulForm::kInner, .left_type = DataType::kInt8, .right_type = DataType::kInt16,
     .sum_type = DataType::kInt32, .rows = 4, .columns = 1,
-    .depth = 16, .lanes = 8, .group = 2,
-    .biases_left = false, .sums_pairs_in_16_bits = false, .product_tenths = 20,
+    .depth = 16, .middle_strip = 1, .short_strip = 1,
+    .lanes = 8, .group = 2, .stages_left = false,
+    .stages_right = false, .biases_left = false, .sums_pairs_in_16_bits = false,
+    .product_tenths = 20,
 };
 inline constexpr MatmulKernel s8s16_matmul_4x1x16_avx2_inner_madd = {
     .info = {"s8s16_matmul_4x1x16_avx2_inner_madd", MatmulKernel::kFamily, "inner_madd",
@@ -609,8 +705,10 @@ inline constexpr MatmulKernel s8s16_matmul_4x1x16_avx2_inner_madd = {
     .operand_type = DataType::kInt8, .product_type = DataType::kInt16, .block = 1,
     .form = MatMulForm::kInner, .left_type = DataType::kInt8, .right_type = DataType::kInt16,
     .sum_type = DataType::kInt32, .rows = 4, .columns = 1,
-    .depth = 16, .lanes = 8, .group = 2,
-    .biases_left = false, .sums_pairs_in_16_bits = false, .product_tenths = 20,
+    .depth = 16, .middle_strip = 1, .short_strip = 1,
+    .lanes = 8, .group = 2, .stages_left = false,
+    .stages_right = false, .biases_left = false, .sums_pairs_in_16_bits = false,
+    .product_tenths = 20,
 };
 inline constexpr MatmulKernel s16s32_matmul_4x1x16_avx2_inner_madd = {
     .info = {"s16s32_matmul_4x1x16_avx2_inner_madd", MatmulKernel::kFamily, "inner_madd",
@@ -619,8 +717,10 @@ inline constexpr MatmulKernel s16s32_matmul_4x1x16_avx2_inner_madd = {
     .operand_type = DataType::kInt16, .product_type = DataType::kInt32, .block = 1,
     .form = MatMulForm::kInner, .left_type = DataType::kInt16, .right_type = DataType::kInt16,
     .sum_type = DataType::kInt32, .rows = 4, .columns = 1,
-    .depth = 16, .lanes = 8, .group = 2,
-    .biases_left = false, .sums_pairs_in_16_bits = false, .product_tenths = 20,
+    .depth = 16, .middle_strip = 1, .short_strip = 1,
+    .lanes = 8, .group = 2, .stages_left = false,
+    .stages_right = false, .biases_left = false, .sums_pairs_in_16_bits = false,
+    .product_tenths = 20,
 };
 inline constexpr MatmulKernel qu8s32_matmul_4x1x16_avx2_inner_madd = {
     .info = {"qu8s32_matmul_4x1x16_avx2_inner_madd", MatmulKernel::kFamily, "inner_madd",
@@ -629,8 +729,10 @@ inline constexpr MatmulKernel qu8s32_matmul_4x1x16_avx2_inner_madd = {
     .operand_type = DataType::kUint8, .product_type = DataType::kInt32, .block = 1,
     .form = MatMulForm::kInner, .left_type = DataType::kUint8, .right_type = DataType::kInt16,
     .sum_type = DataType::kInt32, .rows = 4, .columns = 1,
-    .depth = 16, .lanes = 8, .group = 2,
-    .biases_left = false, .sums_pairs_in_16_bits = false, .product_tenths = 20,
+    .depth = 16, .middle_strip = 1, .short_strip = 1,
+    .lanes = 8, .group = 2, .stages_left = false,
+    .stages_right = false, .biases_left = false, .sums_pairs_in_16_bits = false,
+    .product_tenths = 20,
 };
 inline constexpr MatmulKernel f32_matmul_mk4_20x4x4_avx2_broadcast = {
     .info = {"f32_matmul_mk4_20x4x4_avx2_broadcast", MatmulKernel::kFamily, "broadcast",
@@ -639,8 +741,10 @@ inline constexpr MatmulKernel f32_matmul_mk4_20x4x4_avx2_broadcast = {
     .operand_type = DataType::kFloat32, .product_type = DataType::kFloat32, .block = 4,
     .form = MatMulForm::kBlocked, .left_type = DataType::kFloat32, .right_type = DataType::kFloat32,
     .sum_type = DataType::kFloat32, .rows = 20, .columns = 4,
-    .depth = 4, .lanes = 8, .group = 1,
-    .biases_left = false, .sums_pairs_in_16_bits = false, .product_tenths = 10,
+    .depth = 4, .middle_strip = 1, .short_strip = 1,
+    .lanes = 8, .group = 1, .stages_left = false,
+    .stages_right = false, .biases_left = false, .sums_pairs_in_16_bits = false,
+    .product_tenths = 10,
 };
 inline constexpr MatmulKernel f16_matmul_mk8_24x4x8_avx2_broadcast = {
     .info = {"f16_matmul_mk8_24x4x8_avx2_broadcast", MatmulKernel::kFamily, "broadcast",
@@ -649,8 +753,10 @@ inline constexpr MatmulKernel f16_matmul_mk8_24x4x8_avx2_broadcast = {
     .operand_type = DataType::kFloat16, .product_type = DataType::kFloat16, .block = 8,
     .form = MatMulForm::kBlocked, .left_type = DataType::kFloat16, .right_type = DataType::kFloat16,
     .sum_type = DataType::kFloat32, .rows = 24, .columns = 4,
-    .depth = 8, .lanes = 8, .group = 1,
-    .biases_left = false, .sums_pairs_in_16_bits = false, .product_tenths = 10,
+    .depth = 8, .middle_strip = 1, .short_strip = 1,
+    .lanes = 8, .group = 1, .stages_left = false,
+    .stages_right = false, .biases_left = false, .sums_pairs_in_16_bits = false,
+    .product_tenths = 10,
 };
 inline constexpr MatmulKernel s8s32_matmul_mk4_16x4x4_avx2_madd = {
     .info = {"s8s32_matmul_mk4_16x4x4_avx2_madd", MatmulKernel::kFamily, "madd",
@@ -659,8 +765,10 @@ inline constexpr MatmulKernel s8s32_matmul_mk4_16x4x4_avx2_madd = {
     .operand_type = DataType::kInt8, .product_type = DataType::kInt32, .block = 4,
     .form = MatMulForm::kBlocked, .left_type = DataType::kInt16, .right_type = DataType::kInt16,
     .sum_type = DataType::kInt32, .rows = 16, .columns = 4,
-    .depth = 4, .lanes = 8, .group = 2,
-    .biases_left = false, .sums_pairs_in_16_bits = false, .product_tenths = 20,
+    .depth = 4, .middle_strip = 1, .short_strip = 1,
+    .lanes = 8, .group = 2, .stages_left = true,
+    .stages_right = false, .biases_left = false, .sums_pairs_in_16_bits = false,
+    .product_tenths = 20,
 };
 inline constexpr MatmulKernel s16s32_matmul_mk8_16x5x8_avx2_madd = {
     .info = {"s16s32_matmul_mk8_16x5x8_avx2_madd", MatmulKernel::kFamily, "madd",
@@ -669,8 +777,10 @@ inline constexpr MatmulKernel s16s32_matmul_mk8_16x5x8_avx2_madd = {
     .operand_type = DataType::kInt16, .product_type = DataType::kInt32, .block = 8,
     .form = MatMulForm::kBlocked, .left_type = DataType::kInt16, .right_type = DataType::kInt16,
     .sum_type = DataType::kInt32, .rows = 16, .columns = 5,
-    .depth = 8, .lanes = 8, .group = 2,
-    .biases_left = false, .sums_pairs_in_16_bits = false, .product_tenths = 20,
+    .depth = 8, .middle_strip = 1, .short_strip = 1,
+    .lanes = 8, .group = 2, .stages_left = true,
+    .stages_right = false, .biases_left = false, .sums_pairs_in_16_bits = false,
+    .product_tenths = 20,
 };
 inline constexpr MatmulKernel s8s32_matmul_6x16x4_avxvnni_dpbusd = {
     .info = {"s8s32_matmul_6x16x4_avxvnni_dpbusd", MatmulKernel::kFamily, "dpbusd",
@@ -679,8 +789,10 @@ inline constexpr MatmulKernel s8s32_matmul_6x16x4_avxvnni_dpbusd = {
     .operand_type = DataType::kInt8, .product_type = DataType::kInt32, .block = 1,
     .form = MatMulForm::kPanels, .left_type = DataType::kUint8, .right_type = DataType::kInt8,
     .sum_type = DataType::kInt32, .rows = 6, .columns = 16,
-    .depth = 4, .lanes = 8, .group = 4,
-    .biases_left = false, .sums_pairs_in_16_bits = false, .product_tenths = 10,
+    .depth = 4, .middle_strip = 2, .short_strip = 1,
+    .lanes = 8, .group = 4, .stages_left = true,
+    .stages_right = true, .biases_left = false, .sums_pairs_in_16_bits = false,
+    .product_tenths = 10,
 };
 inline constexpr MatmulKernel s8s16_matmul_6x16x4_avxvnni_dpbusd = {
     .info = {"s8s16_matmul_6x16x4_avxvnni_dpbusd", MatmulKernel::kFamily, "dpbusd",
@@ -689,8 +801,10 @@ inline constexpr MatmulKernel s8s16_matmul_6x16x4_avxvnni_dpbusd = {
     .operand_type = DataType::kInt8, .product_type = DataType::kInt16, .block = 1,
     .form = MatMulForm::kPanels, .left_type = DataType::kUint8, .right_type = DataType::kInt8,
     .sum_type = DataType::kInt32, .rows = 6, .columns = 16,
-    .depth = 4, .lanes = 8, .group = 4,
-    .biases_left = false, .sums_pairs_in_16_bits = false, .product_tenths = 10,
+    .depth = 4, .middle_strip = 2, .short_strip = 1,
+    .lanes = 8, .group = 4, .stages_left = true,
+    .stages_right = true, .biases_left = false, .sums_pairs_in_16_bits = false,
+    .product_tenths = 10,
 };
 inline constexpr MatmulKernel qu8s32_matmul_6x16x4_avxvnni_dpbusd = {
     .info = {"qu8s32_matmul_6x16x4_avxvnni_dpbusd", MatmulKernel::kFamily, "dpbusd",
@@ -699,8 +813,10 @@ inline constexpr MatmulKernel qu8s32_matmul_6x16x4_avxvnni_dpbusd = {
     .operand_type = DataType::kUint8, .product_type = DataType::kInt32, .block = 1,
     .form = MatMulForm::kPanels, .left_type = DataType::kUint8, .right_type = DataType::kInt8,
     .sum_type = DataType::kInt32, .rows = 6, .columns = 16,
-    .depth = 4, .lanes = 8, .group = 4,
-    .biases_left = false, .sums_pairs_in_16_bits = false, .product_tenths = 10,
+    .depth = 4, .middle_strip = 2, .short_strip = 1,
+    .lanes = 8, .group = 4, .stages_left = true,
+    .stages_right = true, .biases_left = false, .sums_pairs_in_16_bits = false,
+    .product_tenths = 10,
 };
 inline constexpr MatmulKernel s16s32_matmul_6x16x2_avxvnni_dpwssd = {
     .info = {"s16s32_matmul_6x16x2_avxvnni_dpwssd", MatmulKernel::kFamily, "dpwssd",
@@ -709,8 +825,10 @@ inline constexpr MatmulKernel s16s32_matmul_6x16x2_avxvnni_dpwssd = {
     .operand_type = DataType::kInt16, .product_type = DataType::kInt32, .block = 1,
     .form = MatMulForm::kPanels, .left_type = DataType::kInt16, .right_type = DataType::kInt16,
     .sum_type = DataType::kInt32, .rows = 6, .columns = 16,
-    .depth = 2, .lanes = 8, .group = 2,
-    .biases_left = false, .sums_pairs_in_16_bits = false, .product_tenths = 10,
+    .depth = 2, .middle_strip = 2, .short_strip = 1,
+    .lanes = 8, .group = 2, .stages_left = false,
+    .stages_right = true, .biases_left = false, .sums_pairs_in_16_bits = false,
+    .product_tenths = 10,
 };
 inline constexpr MatmulKernel s8s32_matmul_4x2x32_avxvnni_inner_dpbusd = {
     .info = {"s8s32_matmul_4x2x32_avxvnni_inner_dpbusd", MatmulKernel::kFamily, "inner_dpbusd",
@@ -719,8 +837,10 @@ inline constexpr MatmulKernel s8s32_matmul_4x2x32_avxvnni_inner_dpbusd = {
     .operand_type = DataType::kInt8, .product_type = DataType::kInt32, .block = 1,
     .form = MatMulForm::kInner, .left_type = DataType::kInt8, .right_type = DataType::kInt8,
     .sum_type = DataType::kInt32, .rows = 4, .columns = 2,
-    .depth = 32, .lanes = 8, .group = 4,
-    .biases_left = true, .sums_pairs_in_16_bits = false, .product_tenths = 10,
+    .depth = 32, .middle_strip = 1, .short_strip = 1,
+    .lanes = 8, .group = 4, .stages_left = false,
+    .stages_right = false, .biases_left = true, .sums_pairs_in_16_bits = false,
+    .product_tenths = 10,
 };
 inline constexpr MatmulKernel f32_matmul_6x64x1_avx512skx_broadcast = {
     .info = {"f32_matmul_6x64x1_avx512skx_broadcast", MatmulKernel::kFamily, "broadcast",
@@ -729,8 +849,10 @@ inline constexpr MatmulKernel f32_matmul_6x64x1_avx512skx_broadcast = {
     .operand_type = DataType::kFloat32, .product_type = DataType::kFloat32, .block = 1,
     .form = MatMulForm::kPanels, .left_type = DataType::kFloat32, .right_type = DataType::kFloat32,
     .sum_type = DataType::kFloat32, .rows = 6, .columns = 64,
-    .depth = 1, .lanes = 16, .group = 1,
-    .biases_left = false, .sums_pairs_in_16_bits = false, .product_tenths = 17,
+    .depth = 1, .middle_strip = 4, .short_strip = 2,
+    .lanes = 16, .group = 1, .stages_left = false,
+    .stages_right = true, .biases_left = false, .sums_pairs_in_16_bits = false,
+    .product_tenths = 17,
 };
 inline constexpr MatmulKernel f16_matmul_6x64x1_avx512skx_broadcast = {
     .info = {"f16_matmul_6x64x1_avx512skx_broadcast", MatmulKernel::kFamily, "broadcast",
@@ -739,8 +861,10 @@ inline constexpr MatmulKernel f16_matmul_6x64x1_avx512skx_broadcast = {
     .operand_type = DataType::kFloat16, .product_type = DataType::kFloat16, .block = 1,
     .form = MatMulForm::kPanels, .left_type = DataType::kFloat16, .right_type = DataType::kFloat16,
     .sum_type = DataType::kFloat32, .rows = 6, .columns = 64,
-    .depth = 1, .lanes = 16, .group = 1,
-    .biases_left = false, .sums_pairs_in_16_bits = false, .product_tenths = 17,
+    .depth = 1, .middle_strip = 4, .short_strip = 2,
+    .lanes = 16, .group = 1, .stages_left = false,
+    .stages_right = false, .biases_left = false, .sums_pairs_in_16_bits = false,
+    .product_tenths = 17,
 };
 inline constexpr MatmulKernel s8s32_matmul_4x64x2_avx512skx_madd = {
     .info = {"s8s32_matmul_4x64x2_avx512skx_madd", MatmulKernel::kFamily, "madd",
@@ -749,8 +873,10 @@ inline constexpr MatmulKernel s8s32_matmul_4x64x2_avx512skx_madd = {
     .operand_type = DataType::kInt8, .product_type = DataType::kInt32, .block = 1,
     .form = MatMulForm::kPanels, .left_type = DataType::kInt16, .right_type = DataType::kInt16,
     .sum_type = DataType::kInt32, .rows = 4, .columns = 64,
-    .depth = 2, .lanes = 16, .group = 2,
-    .biases_left = false, .sums_pairs_in_16_bits = false, .product_tenths = 34,
+    .depth = 2, .middle_strip = 2, .short_strip = 1,
+    .lanes = 16, .group = 2, .stages_left = false,
+    .stages_right = true, .biases_left = false, .sums_pairs_in_16_bits = false,
+    .product_tenths = 34,
 };
 inline constexpr MatmulKernel s8s16_matmul_4x64x2_avx512skx_madd = {
     .info = {"s8s16_matmul_4x64x2_avx512skx_madd", MatmulKernel::kFamily, "madd",
@@ -759,8 +885,10 @@ inline constexpr MatmulKernel s8s16_matmul_4x64x2_avx512skx_madd = {
     .operand_type = DataType::kInt8, .product_type = DataType::kInt16, .block = 1,
     .form = MatMulForm::kPanels, .left_type = DataType::kInt16, .right_type = DataType::kInt16,
     .sum_type = DataType::kInt32, .rows = 4, .columns = 64,
-    .depth = 2, .lanes = 16, .group = 2,
-    .biases_left = false, .sums_pairs_in_16_bits = false, .product_tenths = 34,
+    .depth = 2, .middle_strip = 2, .short_strip = 1,
+    .lanes = 16, .group = 2, .stages_left = false,
+    .stages_right = true, .biases_left = false, .sums_pairs_in_16_bits = false,
+    .product_tenths = 34,
 };
 inline constexpr MatmulKernel s16s32_matmul_4x64x2_avx512skx_madd = {
     .info = {"s16s32_matmul_4x64x2_avx512skx_madd", MatmulKernel::kFamily, "madd",
@@ -769,8 +897,10 @@ inline constexpr MatmulKernel s16s32_matmul_4x64x2_avx512skx_madd = {
     .operand_type = DataType::kInt16, .product_type = DataType::kInt32, .block = 1,
     .form = MatMulForm::kPanels, .left_type = DataType::kInt16, .right_type = DataType::kInt16,
     .sum_type = DataType::kInt32, .rows = 4, .columns = 64,
-    .depth = 2, .lanes = 16, .group = 2,
-    .biases_left = false, .sums_pairs_in_16_bits = false, .product_tenths = 34,
+    .depth = 2, .middle_strip = 2, .short_strip = 1,
+    .lanes = 16, .group = 2, .stages_left = false,
+    .stages_right = true, .biases_left = false, .sums_pairs_in_16_bits = false,
+    .product_tenths = 34,
 };
 inline constexpr MatmulKernel qu8s32_matmul_4x64x2_avx512skx_madd = {
     .info = {"qu8s32_matmul_4x64x2_avx512skx_madd", MatmulKernel::kFamily, "madd",
@@ -779,8 +909,10 @@ inline constexpr MatmulKernel qu8s32_matmul_4x64x2_avx512skx_madd = {
     .operand_type = DataType::kUint8, .product_type = DataType::kInt32, .block = 1,
     .form = MatMulForm::kPanels, .left_type = DataType::kInt16, .right_type = DataType::kInt16,
     .sum_type = DataType::kInt32, .rows = 4, .columns = 64,
-    .depth = 2, .lanes = 16, .group = 2,
-    .biases_left = false, .sums_pairs_in_16_bits = false, .product_tenths = 34,
+    .depth = 2, .middle_strip = 2, .short_strip = 1,
+    .lanes = 16, .group = 2, .stages_left = false,
+    .stages_right = true, .biases_left = false, .sums_pairs_in_16_bits = false,
+    .product_tenths = 34,
 };
 inline constexpr MatmulKernel f32_matmul_6x64x1_avx512skx_unpacked = {
     .info = {"f32_matmul_6x64x1_avx512skx_unpacked", MatmulKernel::kFamily, "unpacked",
@@ -789,8 +921,10 @@ inline constexpr MatmulKernel f32_matmul_6x64x1_avx512skx_unpacked = {
     .operand_type = DataType::kFloat32, .product_type = DataType::kFloat32, .block = 1,
     .form = MatMulForm::kUnpacked, .left_type = DataType::kFloat32, .right_type = DataType::kFloat32,
     .sum_type = DataType::kFloat32, .rows = 6, .columns = 64,
-    .depth = 1, .lanes = 16, .group = 1,
-    .biases_left = false, .sums_pairs_in_16_bits = false, .product_tenths = 17,
+    .depth = 1, .middle_strip = 4, .short_strip = 2,
+    .lanes = 16, .group = 1, .stages_left = false,
+    .stages_right = false, .biases_left = false, .sums_pairs_in_16_bits = false,
+    .product_tenths = 17,
 };
 inline constexpr MatmulKernel f16_matmul_1x64x1_avx512skx_unpacked = {
     .info = {"f16_matmul_1x64x1_avx512skx_unpacked", MatmulKernel::kFamily, "unpacked",
@@ -799,8 +933,10 @@ inline constexpr MatmulKernel f16_matmul_1x64x1_avx512skx_unpacked = {
     .operand_type = DataType::kFloat16, .product_type = DataType::kFloat16, .block = 1,
     .form = MatMulForm::kUnpacked, .left_type = DataType::kFloat16, .right_type = DataType::kFloat16,
     .sum_type = DataType::kFloat32, .rows = 1, .columns = 64,
-    .depth = 1, .lanes = 16, .group = 1,
-    .biases_left = false, .sums_pairs_in_16_bits = false, .product_tenths = 17,
+    .depth = 1, .middle_strip = 1, .short_strip = 1,
+    .lanes = 16, .group = 1, .stages_left = false,
+    .stages_right = false, .biases_left = false, .sums_pairs_in_16_bits = false,
+    .product_tenths = 17,
 };
 inline constexpr MatmulKernel s8s32_matmul_1x64x1_avx512skx_unpacked = {
     .info = {"s8s32_matmul_1x64x1_avx512skx_unpacked", MatmulKernel::kFamily, "unpacked",
@@ -809,8 +945,10 @@ inline constexpr MatmulKernel s8s32_matmul_1x64x1_avx512skx_unpacked = {
     .operand_type = DataType::kInt8, .product_type = DataType::kInt32, .block = 1,
     .form = MatMulForm::kUnpacked, .left_type = DataType::kInt8, .right_type = DataType::kInt8,
     .sum_type = DataType::kInt32, .rows = 1, .columns = 64,
-    .depth = 1, .lanes = 16, .group = 1,
-    .biases_left = false, .sums_pairs_in_16_bits = false, .product_tenths = 17,
+    .depth = 1, .middle_strip = 1, .short_strip = 1,
+    .lanes = 16, .group = 1, .stages_left = false,
+    .stages_right = false, .biases_left = false, .sums_pairs_in_16_bits = false,
+    .product_tenths = 17,
 };
 inline constexpr MatmulKernel s16s32_matmul_1x64x1_avx512skx_unpacked = {
     .info = {"s16s32_matmul_1x64x1_avx512skx_unpacked", MatmulKernel::kFamily, "unpacked",
@@ -819,8 +957,10 @@ inline constexpr MatmulKernel s16s32_matmul_1x64x1_avx512skx_unpacked = {
     .operand_type = DataType::kInt16, .product_type = DataType::kInt32, .block = 1,
     .form = MatMulForm::kUnpacked, .left_type = DataType::kInt16, .right_type = DataType::kInt16,
     .sum_type = DataType::kInt32, .rows = 1, .columns = 64,
-    .depth = 1, .lanes = 16, .group = 1,
-    .biases_left = false, .sums_pairs_in_16_bits = false, .product_tenths = 17,
+    .depth = 1, .middle_strip = 1, .short_strip = 1,
+    .lanes = 16, .group = 1, .stages_left = false,
+    .stages_right = false, .biases_left = false, .sums_pairs_in_16_bits = false,
+    .product_tenths = 17,
 };
 inline constexpr MatmulKernel qu8s32_matmul_1x64x1_avx512skx_unpacked = {
     .info = {"qu8s32_matmul_1x64x1_avx512skx_unpacked", MatmulKernel::kFamily, "unpacked",
@@ -829,8 +969,34 @@ inline constexpr MatmulKernel qu8s32_matmul_1x64x1_avx512skx_unpacked = {
     .operand_type = DataType::kUint8, .product_type = DataType::kInt32, .block = 1,
     .form = MatMulForm::kUnpacked, .left_type = DataType::kUint8, .right_type = DataType::kUint8,
     .sum_type = DataType::kInt32, .rows = 1, .columns = 64,
-    .depth = 1, .lanes = 16, .group = 1,
-    .biases_left = false, .sums_pairs_in_16_bits = false, .product_tenths = 17,
+    .depth = 1, .middle_strip = 1, .short_strip = 1,
+    .lanes = 16, .group = 1, .stages_left = false,
+    .stages_right = false, .biases_left = false, .sums_pairs_in_16_bits = false,
+    .product_tenths = 17,
+};
+inline constexpr MatmulKernel f32_matmul_8x48x1_avx512skx_unpacked = {
+    .info = {"f32_matmul_8x48x1_avx512skx_unpacked", MatmulKernel::kFamily, "unpacked",
+             Isa::kAvx512skx, true, 1900, false, Requantization::kFp32},
+    .run = kernels::f32_matmul_8x48x1_avx512skx_unpacked,
+    .operand_type = DataType::kFloat32, .product_type = DataType::kFloat32, .block = 1,
+    .form = MatMulForm::kUnpacked, .left_type = DataType::kFloat32, .right_type = DataType::kFloat32,
+    .sum_type = DataType::kFloat32, .rows = 8, .columns = 48,
+    .depth = 1, .middle_strip = 4, .short_strip = 2,
+    .lanes = 16, .group = 1, .stages_left = false,
+    .stages_right = false, .biases_left = false, .sums_pairs_in_16_bits = false,
+    .product_tenths = 17,
+};
+inline constexpr MatmulKernel f32_matmul_8x8x4_avx512skx_narrow = {
+    .info = {"f32_matmul_8x8x4_avx512skx_narrow", MatmulKernel::kFamily, "narrow",
+             Isa::kAvx512skx, true, 1900, false, Requantization::kFp32},
+    .run = kernels::f32_matmul_8x8x4_avx512skx_narrow,
+    .operand_type = DataType::kFloat32, .product_type = DataType::kFloat32, .block = 1,
+    .form = MatMulForm::kNarrow, .left_type = DataType::kFloat32, .right_type = DataType::kFloat32,
+    .sum_type = DataType::kFloat32, .rows = 8, .columns = 8,
+    .depth = 4, .middle_strip = 2, .short_strip = 1,
+    .lanes = 16, .group = 1, .stages_left = false,
+    .stages_right = false, .biases_left = false, .sums_pairs_in_16_bits = false,
+    .product_tenths = 17,
 };
 inline constexpr MatmulKernel f32_matmul_4x4x16_avx512skx_inner = {
     .info = {"f32_matmul_4x4x16_avx512skx_inner", MatmulKernel::kFamily, "inner",
@@ -839,8 +1005,10 @@ inline constexpr MatmulKernel f32_matmul_4x4x16_avx512skx_inner = {
     .operand_type = DataType::kFloat32, .product_type = DataType::kFloat32, .block = 1,
     .form = MatMulForm::kInner, .left_type = DataType::kFloat32, .right_type = DataType::kFloat32,
     .sum_type = DataType::kFloat32, .rows = 4, .columns = 4,
-    .depth = 16, .lanes = 16, .group = 1,
-    .biases_left = false, .sums_pairs_in_16_bits = false, .product_tenths = 17,
+    .depth = 16, .middle_strip = 1, .short_strip = 1,
+    .lanes = 16, .group = 1, .stages_left = false,
+    .stages_right = false, .biases_left = false, .sums_pairs_in_16_bits = false,
+    .product_tenths = 17,
 };
 inline constexpr MatmulKernel f32_matmul_mk4_32x12x4_avx512skx_broadcast = {
     .info = {"f32_matmul_mk4_32x12x4_avx512skx_broadcast", MatmulKernel::kFamily, "broadcast",
@@ -849,18 +1017,22 @@ inline constexpr MatmulKernel f32_matmul_mk4_32x12x4_avx512skx_broadcast = {
     .operand_type = DataType::kFloat32, .product_type = DataType::kFloat32, .block = 4,
     .form = MatMulForm::kBlocked, .left_type = DataType::kFloat32, .right_type = DataType::kFloat32,
     .sum_type = DataType::kFloat32, .rows = 32, .columns = 12,
-    .depth = 4, .lanes = 16, .group = 1,
-    .biases_left = false, .sums_pairs_in_16_bits = false, .product_tenths = 17,
+    .depth = 4, .middle_strip = 2, .short_strip = 1,
+    .lanes = 16, .group = 1, .stages_left = false,
+    .stages_right = false, .biases_left = false, .sums_pairs_in_16_bits = false,
+    .product_tenths = 17,
 };
-inline constexpr MatmulKernel f16_matmul_mk8_48x8x8_avx512skx_broadcast = {
-    .info = {"f16_matmul_mk8_48x8x8_avx512skx_broadcast", MatmulKernel::kFamily, "broadcast",
+inline constexpr MatmulKernel f16_matmul_mk8_64x4x8_avx512skx_tall = {
+    .info = {"f16_matmul_mk8_64x4x8_avx512skx_tall", MatmulKernel::kFamily, "tall",
              Isa::kAvx512skx, true, 1900, false, Requantization::kFp32},
-    .run = kernels::f16_matmul_mk8_48x8x8_avx512skx_broadcast,
+    .run = kernels::f16_matmul_mk8_64x4x8_avx512skx_tall,
     .operand_type = DataType::kFloat16, .product_type = DataType::kFloat16, .block = 8,
-    .form = MatMulForm::kBlocked, .left_type = DataType::kFloat16, .right_type = DataType::kFloat16,
-    .sum_type = DataType::kFloat32, .rows = 48, .columns = 8,
-    .depth = 8, .lanes = 16, .group = 1,
-    .biases_left = false, .sums_pairs_in_16_bits = false, .product_tenths = 17,
+    .form = MatMulForm::kTall, .left_type = DataType::kFloat32, .right_type = DataType::kFloat16,
+    .sum_type = DataType::kFloat32, .rows = 64, .columns = 4,
+    .depth = 8, .middle_strip = 3, .short_strip = 2,
+    .lanes = 16, .group = 1, .stages_left = true,
+    .stages_right = false, .biases_left = false, .sums_pairs_in_16_bits = false,
+    .product_tenths = 17,
 };
 inline constexpr MatmulKernel s8s32_matmul_mk4_16x12x4_avx512skx_madd = {
     .info = {"s8s32_matmul_mk4_16x12x4_avx512skx_madd", MatmulKernel::kFamily, "madd",
@@ -869,8 +1041,10 @@ inline constexpr MatmulKernel s8s32_matmul_mk4_16x12x4_avx512skx_madd = {
     .operand_type = DataType::kInt8, .product_type = DataType::kInt32, .block = 4,
     .form = MatMulForm::kBlocked, .left_type = DataType::kInt16, .right_type = DataType::kInt16,
     .sum_type = DataType::kInt32, .rows = 16, .columns = 12,
-    .depth = 4, .lanes = 16, .group = 2,
-    .biases_left = false, .sums_pairs_in_16_bits = false, .product_tenths = 34,
+    .depth = 4, .middle_strip = 1, .short_strip = 1,
+    .lanes = 16, .group = 2, .stages_left = true,
+    .stages_right = false, .biases_left = false, .sums_pairs_in_16_bits = false,
+    .product_tenths = 34,
 };
 inline constexpr MatmulKernel s16s32_matmul_mk8_32x6x8_avx512skx_madd = {
     .info = {"s16s32_matmul_mk8_32x6x8_avx512skx_madd", MatmulKernel::kFamily, "madd",
@@ -879,8 +1053,10 @@ inline constexpr MatmulKernel s16s32_matmul_mk8_32x6x8_avx512skx_madd = {
     .operand_type = DataType::kInt16, .product_type = DataType::kInt32, .block = 8,
     .form = MatMulForm::kBlocked, .left_type = DataType::kInt16, .right_type = DataType::kInt16,
     .sum_type = DataType::kInt32, .rows = 32, .columns = 6,
-    .depth = 8, .lanes = 16, .group = 2,
-    .biases_left = false, .sums_pairs_in_16_bits = false, .product_tenths = 34,
+    .depth = 8, .middle_strip = 1, .short_strip = 1,
+    .lanes = 16, .group = 2, .stages_left = true,
+    .stages_right = false, .biases_left = false, .sums_pairs_in_16_bits = false,
+    .product_tenths = 34,
 };
 inline constexpr MatmulKernel s8s32_matmul_6x64x4_avx512vnni_dpbusd = {
     .info = {"s8s32_matmul_6x64x4_avx512vnni_dpbusd", MatmulKernel::kFamily, "dpbusd",
@@ -889,8 +1065,10 @@ inline constexpr MatmulKernel s8s32_matmul_6x64x4_avx512vnni_dpbusd = {
     .operand_type = DataType::kInt8, .product_type = DataType::kInt32, .block = 1,
     .form = MatMulForm::kPanels, .left_type = DataType::kUint8, .right_type = DataType::kInt8,
     .sum_type = DataType::kInt32, .rows = 6, .columns = 64,
-    .depth = 4, .lanes = 16, .group = 4,
-    .biases_left = false, .sums_pairs_in_16_bits = false, .product_tenths = 17,
+    .depth = 4, .middle_strip = 4, .short_strip = 2,
+    .lanes = 16, .group = 4, .stages_left = true,
+    .stages_right = true, .biases_left = false, .sums_pairs_in_16_bits = false,
+    .product_tenths = 17,
 };
 inline constexpr MatmulKernel s8s16_matmul_6x64x4_avx512vnni_dpbusd = {
     .info = {"s8s16_matmul_6x64x4_avx512vnni_dpbusd", MatmulKernel::kFamily, "dpbusd",
@@ -899,8 +1077,10 @@ inline constexpr MatmulKernel s8s16_matmul_6x64x4_avx512vnni_dpbusd = {
     .operand_type = DataType::kInt8, .product_type = DataType::kInt16, .block = 1,
     .form = MatMulForm::kPanels, .left_type = DataType::kUint8, .right_type = DataType::kInt8,
     .sum_type = DataType::kInt32, .rows = 6, .columns = 64,
-    .depth = 4, .lanes = 16, .group = 4,
-    .biases_left = false, .sums_pairs_in_16_bits = false, .product_tenths = 17,
+    .depth = 4, .middle_strip = 4, .short_strip = 2,
+    .lanes = 16, .group = 4, .stages_left = true,
+    .stages_right = true, .biases_left = false, .sums_pairs_in_16_bits = false,
+    .product_tenths = 17,
 };
 inline constexpr MatmulKernel qu8s32_matmul_6x64x4_avx512vnni_dpbusd = {
     .info = {"qu8s32_matmul_6x64x4_avx512vnni_dpbusd", MatmulKernel::kFamily, "dpbusd",
@@ -909,8 +1089,10 @@ inline constexpr MatmulKernel qu8s32_matmul_6x64x4_avx512vnni_dpbusd = {
     .operand_type = DataType::kUint8, .product_type = DataType::kInt32, .block = 1,
     .form = MatMulForm::kPanels, .left_type = DataType::kUint8, .right_type = DataType::kInt8,
     .sum_type = DataType::kInt32, .rows = 6, .columns = 64,
-    .depth = 4, .lanes = 16, .group = 4,
-    .biases_left = false, .sums_pairs_in_16_bits = false, .product_tenths = 17,
+    .depth = 4, .middle_strip = 4, .short_strip = 2,
+    .lanes = 16, .group = 4, .stages_left = true,
+    .stages_right = true, .biases_left = false, .sums_pairs_in_16_bits = false,
+    .product_tenths = 17,
 };
 inline constexpr MatmulKernel s16s32_matmul_6x64x2_avx512vnni_dpwssd = {
     .info = {"s16s32_matmul_6x64x2_avx512vnni_dpwssd", MatmulKernel::kFamily, "dpwssd",
@@ -919,8 +1101,10 @@ inline constexpr MatmulKernel s16s32_matmul_6x64x2_avx512vnni_dpwssd = {
     .operand_type = DataType::kInt16, .product_type = DataType::kInt32, .block = 1,
     .form = MatMulForm::kPanels, .left_type = DataType::kInt16, .right_type = DataType::kInt16,
     .sum_type = DataType::kInt32, .rows = 6, .columns = 64,
-    .depth = 2, .lanes = 16, .group = 2,
-    .biases_left = false, .sums_pairs_in_16_bits = false, .product_tenths = 17,
+    .depth = 2, .middle_strip = 4, .short_strip = 2,
+    .lanes = 16, .group = 2, .stages_left = false,
+    .stages_right = true, .biases_left = false, .sums_pairs_in_16_bits = false,
+    .product_tenths = 17,
 };
 inline constexpr MatmulKernel s8s32_matmul_4x4x64_avx512vnni_inner_dpbusd = {
     .info = {"s8s32_matmul_4x4x64_avx512vnni_inner_dpbusd", MatmulKernel::kFamily, "inner_dpbusd",
@@ -929,28 +1113,34 @@ inline constexpr MatmulKernel s8s32_matmul_4x4x64_avx512vnni_inner_dpbusd = {
     .operand_type = DataType::kInt8, .product_type = DataType::kInt32, .block = 1,
     .form = MatMulForm::kInner, .left_type = DataType::kInt8, .right_type = DataType::kInt8,
     .sum_type = DataType::kInt32, .rows = 4, .columns = 4,
-    .depth = 64, .lanes = 16, .group = 4,
-    .biases_left = true, .sums_pairs_in_16_bits = false, .product_tenths = 17,
+    .depth = 64, .middle_strip = 1, .short_strip = 1,
+    .lanes = 16, .group = 4, .stages_left = false,
+    .stages_right = false, .biases_left = true, .sums_pairs_in_16_bits = false,
+    .product_tenths = 17,
 };
-inline constexpr MatmulKernel s8s32_matmul_mk4_32x12x4_avx512vnni_dpbusd = {
-    .info = {"s8s32_matmul_mk4_32x12x4_avx512vnni_dpbusd", MatmulKernel::kFamily, "dpbusd",
+inline constexpr MatmulKernel s16s32_matmul_mk8_48x8x8_avx512vnni_tall_dpwssd = {
+    .info = {"s16s32_matmul_mk8_48x8x8_avx512vnni_tall_dpwssd", MatmulKernel::kFamily, "tall_dpwssd",
              Isa::kAvx512vnni, true, 2000, false, Requantization::kFp32},
-    .run = kernels::s8s32_matmul_mk4_32x12x4_avx512vnni_dpbusd,
-    .operand_type = DataType::kInt8, .product_type = DataType::kInt32, .block = 4,
-    .form = MatMulForm::kBlocked, .left_type = DataType::kUint8, .right_type = DataType::kInt8,
-    .sum_type = DataType::kInt32, .rows = 32, .columns = 12,
-    .depth = 4, .lanes = 16, .group = 4,
-    .biases_left = false, .sums_pairs_in_16_bits = false, .product_tenths = 17,
-};
-inline constexpr MatmulKernel s16s32_matmul_mk8_64x6x8_avx512vnni_dpwssd = {
-    .info = {"s16s32_matmul_mk8_64x6x8_avx512vnni_dpwssd", MatmulKernel::kFamily, "dpwssd",
-             Isa::kAvx512vnni, true, 2000, false, Requantization::kFp32},
-    .run = kernels::s16s32_matmul_mk8_64x6x8_avx512vnni_dpwssd,
+    .run = kernels::s16s32_matmul_mk8_48x8x8_avx512vnni_tall_dpwssd,
     .operand_type = DataType::kInt16, .product_type = DataType::kInt32, .block = 8,
-    .form = MatMulForm::kBlocked, .left_type = DataType::kInt16, .right_type = DataType::kInt16,
-    .sum_type = DataType::kInt32, .rows = 64, .columns = 6,
-    .depth = 8, .lanes = 16, .group = 2,
-    .biases_left = false, .sums_pairs_in_16_bits = false, .product_tenths = 17,
+    .form = MatMulForm::kTall, .left_type = DataType::kInt16, .right_type = DataType::kInt16,
+    .sum_type = DataType::kInt32, .rows = 48, .columns = 8,
+    .depth = 8, .middle_strip = 2, .short_strip = 1,
+    .lanes = 16, .group = 2, .stages_left = true,
+    .stages_right = false, .biases_left = false, .sums_pairs_in_16_bits = false,
+    .product_tenths = 17,
+};
+inline constexpr MatmulKernel s8s32_matmul_mk4_64x4x4_avx512vnni_tall_dpbusd = {
+    .info = {"s8s32_matmul_mk4_64x4x4_avx512vnni_tall_dpbusd", MatmulKernel::kFamily, "tall_dpbusd",
+             Isa::kAvx512vnni, true, 2000, false, Requantization::kFp32},
+    .run = kernels::s8s32_matmul_mk4_64x4x4_avx512vnni_tall_dpbusd,
+    .operand_type = DataType::kInt8, .product_type = DataType::kInt32, .block = 4,
+    .form = MatMulForm::kTall, .left_type = DataType::kUint8, .right_type = DataType::kInt8,
+    .sum_type = DataType::kInt32, .rows = 64, .columns = 4,
+    .depth = 4, .middle_strip = 3, .short_strip = 2,
+    .lanes = 16, .group = 4, .stages_left = true,
+    .stages_right = true, .biases_left = false, .sums_pairs_in_16_bits = false,
+    .product_tenths = 17,
 };
 inline constexpr MatmulKernel f32_matmul_4x12x1_neon_broadcast = {
     .info = {"f32_matmul_4x12x1_neon_broadcast", MatmulKernel::kFamily, "broadcast",
@@ -959,8 +1149,10 @@ inline constexpr MatmulKernel f32_matmul_4x12x1_neon_broadcast = {
     .operand_type = DataType::kFloat32, .product_type = DataType::kFloat32, .block = 1,
     .form = MatMulForm::kPanels, .left_type = DataType::kFloat32, .right_type = DataType::kFloat32,
     .sum_type = DataType::kFloat32, .rows = 4, .columns = 12,
-    .depth = 1, .lanes = 4, .group = 1,
-    .biases_left = false, .sums_pairs_in_16_bits = false, .product_tenths = 10,
+    .depth = 1, .middle_strip = 1, .short_strip = 1,
+    .lanes = 4, .group = 1, .stages_left = false,
+    .stages_right = false, .biases_left = false, .sums_pairs_in_16_bits = false,
+    .product_tenths = 10,
 };
 inline constexpr MatmulKernel f32_matmul_4x8x1_neon_unpacked = {
     .info = {"f32_matmul_4x8x1_neon_unpacked", MatmulKernel::kFamily, "unpacked",
@@ -969,8 +1161,10 @@ inline constexpr MatmulKernel f32_matmul_4x8x1_neon_unpacked = {
     .operand_type = DataType::kFloat32, .product_type = DataType::kFloat32, .block = 1,
     .form = MatMulForm::kUnpacked, .left_type = DataType::kFloat32, .right_type = DataType::kFloat32,
     .sum_type = DataType::kFloat32, .rows = 4, .columns = 8,
-    .depth = 1, .lanes = 4, .group = 1,
-    .biases_left = false, .sums_pairs_in_16_bits = false, .product_tenths = 10,
+    .depth = 1, .middle_strip = 1, .short_strip = 1,
+    .lanes = 4, .group = 1, .stages_left = false,
+    .stages_right = false, .biases_left = false, .sums_pairs_in_16_bits = false,
+    .product_tenths = 10,
 };
 inline constexpr MatmulKernel s8s32_matmul_2x16x1_neon_unpacked = {
     .info = {"s8s32_matmul_2x16x1_neon_unpacked", MatmulKernel::kFamily, "unpacked",
@@ -979,8 +1173,10 @@ inline constexpr MatmulKernel s8s32_matmul_2x16x1_neon_unpacked = {
     .operand_type = DataType::kInt8, .product_type = DataType::kInt32, .block = 1,
     .form = MatMulForm::kUnpacked, .left_type = DataType::kInt8, .right_type = DataType::kInt8,
     .sum_type = DataType::kInt32, .rows = 2, .columns = 16,
-    .depth = 1, .lanes = 4, .group = 1,
-    .biases_left = false, .sums_pairs_in_16_bits = false, .product_tenths = 10,
+    .depth = 1, .middle_strip = 1, .short_strip = 1,
+    .lanes = 4, .group = 1, .stages_left = false,
+    .stages_right = false, .biases_left = false, .sums_pairs_in_16_bits = false,
+    .product_tenths = 10,
 };
 inline constexpr MatmulKernel s8s16_matmul_2x16x1_neon_unpacked = {
     .info = {"s8s16_matmul_2x16x1_neon_unpacked", MatmulKernel::kFamily, "unpacked",
@@ -989,8 +1185,10 @@ inline constexpr MatmulKernel s8s16_matmul_2x16x1_neon_unpacked = {
     .operand_type = DataType::kInt8, .product_type = DataType::kInt16, .block = 1,
     .form = MatMulForm::kUnpacked, .left_type = DataType::kInt8, .right_type = DataType::kInt8,
     .sum_type = DataType::kInt32, .rows = 2, .columns = 16,
-    .depth = 1, .lanes = 4, .group = 1,
-    .biases_left = false, .sums_pairs_in_16_bits = false, .product_tenths = 10,
+    .depth = 1, .middle_strip = 1, .short_strip = 1,
+    .lanes = 4, .group = 1, .stages_left = false,
+    .stages_right = false, .biases_left = false, .sums_pairs_in_16_bits = false,
+    .product_tenths = 10,
 };
 inline constexpr MatmulKernel s16s32_matmul_2x16x1_neon_unpacked = {
     .info = {"s16s32_matmul_2x16x1_neon_unpacked", MatmulKernel::kFamily, "unpacked",
@@ -999,8 +1197,10 @@ inline constexpr MatmulKernel s16s32_matmul_2x16x1_neon_unpacked = {
     .operand_type = DataType::kInt16, .product_type = DataType::kInt32, .block = 1,
     .form = MatMulForm::kUnpacked, .left_type = DataType::kInt16, .right_type = DataType::kInt16,
     .sum_type = DataType::kInt32, .rows = 2, .columns = 16,
-    .depth = 1, .lanes = 4, .group = 1,
-    .biases_left = false, .sums_pairs_in_16_bits = false, .product_tenths = 10,
+    .depth = 1, .middle_strip = 1, .short_strip = 1,
+    .lanes = 4, .group = 1, .stages_left = false,
+    .stages_right = false, .biases_left = false, .sums_pairs_in_16_bits = false,
+    .product_tenths = 10,
 };
 inline constexpr MatmulKernel qu8s32_matmul_2x16x1_neon_unpacked = {
     .info = {"qu8s32_matmul_2x16x1_neon_unpacked", MatmulKernel::kFamily, "unpacked",
@@ -1009,8 +1209,10 @@ inline constexpr MatmulKernel qu8s32_matmul_2x16x1_neon_unpacked = {
     .operand_type = DataType::kUint8, .product_type = DataType::kInt32, .block = 1,
     .form = MatMulForm::kUnpacked, .left_type = DataType::kUint8, .right_type = DataType::kUint8,
     .sum_type = DataType::kInt32, .rows = 2, .columns = 16,
-    .depth = 1, .lanes = 4, .group = 1,
-    .biases_left = false, .sums_pairs_in_16_bits = false, .product_tenths = 10,
+    .depth = 1, .middle_strip = 1, .short_strip = 1,
+    .lanes = 4, .group = 1, .stages_left = false,
+    .stages_right = false, .biases_left = false, .sums_pairs_in_16_bits = false,
+    .product_tenths = 10,
 };
 inline constexpr MatmulKernel f32_matmul_4x2x4_neon_inner = {
     .info = {"f32_matmul_4x2x4_neon_inner", MatmulKernel::kFamily, "inner",
@@ -1019,8 +1221,10 @@ inline constexpr MatmulKernel f32_matmul_4x2x4_neon_inner = {
     .operand_type = DataType::kFloat32, .product_type = DataType::kFloat32, .block = 1,
     .form = MatMulForm::kInner, .left_type = DataType::kFloat32, .right_type = DataType::kFloat32,
     .sum_type = DataType::kFloat32, .rows = 4, .columns = 2,
-    .depth = 4, .lanes = 4, .group = 1,
-    .biases_left = false, .sums_pairs_in_16_bits = false, .product_tenths = 10,
+    .depth = 4, .middle_strip = 1, .short_strip = 1,
+    .lanes = 4, .group = 1, .stages_left = false,
+    .stages_right = false, .biases_left = false, .sums_pairs_in_16_bits = false,
+    .product_tenths = 10,
 };
 inline constexpr MatmulKernel f32_matmul_mk4_4x8x4_neon_lane = {
     .info = {"f32_matmul_mk4_4x8x4_neon_lane", MatmulKernel::kFamily, "lane",
@@ -1029,8 +1233,10 @@ inline constexpr MatmulKernel f32_matmul_mk4_4x8x4_neon_lane = {
     .operand_type = DataType::kFloat32, .product_type = DataType::kFloat32, .block = 4,
     .form = MatMulForm::kBlocked, .left_type = DataType::kFloat32, .right_type = DataType::kFloat32,
     .sum_type = DataType::kFloat32, .rows = 4, .columns = 8,
-    .depth = 4, .lanes = 4, .group = 1,
-    .biases_left = false, .sums_pairs_in_16_bits = false, .product_tenths = 10,
+    .depth = 4, .middle_strip = 1, .short_strip = 1,
+    .lanes = 4, .group = 1, .stages_left = false,
+    .stages_right = false, .biases_left = false, .sums_pairs_in_16_bits = false,
+    .product_tenths = 10,
 };
 inline constexpr MatmulKernel s16s32_matmul_12x4x1_neon_mul16 = {
     .info = {"s16s32_matmul_12x4x1_neon_mul16", MatmulKernel::kFamily, "mul16",
@@ -1039,8 +1245,10 @@ inline constexpr MatmulKernel s16s32_matmul_12x4x1_neon_mul16 = {
     .operand_type = DataType::kInt16, .product_type = DataType::kInt32, .block = 1,
     .form = MatMulForm::kPanels, .left_type = DataType::kInt16, .right_type = DataType::kInt16,
     .sum_type = DataType::kInt32, .rows = 12, .columns = 4,
-    .depth = 1, .lanes = 4, .group = 1,
-    .biases_left = false, .sums_pairs_in_16_bits = false, .product_tenths = 10,
+    .depth = 1, .middle_strip = 4, .short_strip = 1,
+    .lanes = 4, .group = 1, .stages_left = false,
+    .stages_right = false, .biases_left = false, .sums_pairs_in_16_bits = false,
+    .product_tenths = 10,
 };
 inline constexpr MatmulKernel s16s32_matmul_mk8_8x4x8_neon_lane = {
     .info = {"s16s32_matmul_mk8_8x4x8_neon_lane", MatmulKernel::kFamily, "lane",
@@ -1049,8 +1257,10 @@ inline constexpr MatmulKernel s16s32_matmul_mk8_8x4x8_neon_lane = {
     .operand_type = DataType::kInt16, .product_type = DataType::kInt32, .block = 8,
     .form = MatMulForm::kBlocked, .left_type = DataType::kInt16, .right_type = DataType::kInt16,
     .sum_type = DataType::kInt32, .rows = 8, .columns = 4,
-    .depth = 8, .lanes = 4, .group = 1,
-    .biases_left = false, .sums_pairs_in_16_bits = false, .product_tenths = 10,
+    .depth = 8, .middle_strip = 1, .short_strip = 1,
+    .lanes = 4, .group = 1, .stages_left = false,
+    .stages_right = false, .biases_left = false, .sums_pairs_in_16_bits = false,
+    .product_tenths = 10,
 };
 inline constexpr MatmulKernel s8s32_matmul_4x8x8_neon_mlal_lane = {
     .info = {"s8s32_matmul_4x8x8_neon_mlal_lane", MatmulKernel::kFamily, "mlal_lane",
@@ -1059,8 +1269,10 @@ inline constexpr MatmulKernel s8s32_matmul_4x8x8_neon_mlal_lane = {
     .operand_type = DataType::kInt8, .product_type = DataType::kInt32, .block = 1,
     .form = MatMulForm::kPanels, .left_type = DataType::kInt8, .right_type = DataType::kInt16,
     .sum_type = DataType::kInt32, .rows = 4, .columns = 8,
-    .depth = 8, .lanes = 4, .group = 1,
-    .biases_left = false, .sums_pairs_in_16_bits = false, .product_tenths = 10,
+    .depth = 8, .middle_strip = 1, .short_strip = 1,
+    .lanes = 4, .group = 1, .stages_left = false,
+    .stages_right = false, .biases_left = false, .sums_pairs_in_16_bits = false,
+    .product_tenths = 10,
 };
 inline constexpr MatmulKernel qu8s32_matmul_4x8x8_neon_mlal_lane = {
     .info = {"qu8s32_matmul_4x8x8_neon_mlal_lane", MatmulKernel::kFamily, "mlal_lane",
@@ -1069,8 +1281,10 @@ inline constexpr MatmulKernel qu8s32_matmul_4x8x8_neon_mlal_lane = {
     .operand_type = DataType::kUint8, .product_type = DataType::kInt32, .block = 1,
     .form = MatMulForm::kPanels, .left_type = DataType::kInt8, .right_type = DataType::kInt16,
     .sum_type = DataType::kInt32, .rows = 4, .columns = 8,
-    .depth = 8, .lanes = 4, .group = 1,
-    .biases_left = false, .sums_pairs_in_16_bits = false, .product_tenths = 10,
+    .depth = 8, .middle_strip = 1, .short_strip = 1,
+    .lanes = 4, .group = 1, .stages_left = false,
+    .stages_right = false, .biases_left = false, .sums_pairs_in_16_bits = false,
+    .product_tenths = 10,
 };
 inline constexpr MatmulKernel s8s32_matmul_mk4_8x4x4_neon_mul16 = {
     .info = {"s8s32_matmul_mk4_8x4x4_neon_mul16", MatmulKernel::kFamily, "mul16",
@@ -1079,8 +1293,10 @@ inline constexpr MatmulKernel s8s32_matmul_mk4_8x4x4_neon_mul16 = {
     .operand_type = DataType::kInt8, .product_type = DataType::kInt32, .block = 4,
     .form = MatMulForm::kBlocked, .left_type = DataType::kInt16, .right_type = DataType::kInt16,
     .sum_type = DataType::kInt32, .rows = 8, .columns = 4,
-    .depth = 4, .lanes = 4, .group = 1,
-    .biases_left = false, .sums_pairs_in_16_bits = false, .product_tenths = 10,
+    .depth = 4, .middle_strip = 1, .short_strip = 1,
+    .lanes = 4, .group = 1, .stages_left = false,
+    .stages_right = false, .biases_left = false, .sums_pairs_in_16_bits = false,
+    .product_tenths = 10,
 };
 inline constexpr MatmulKernel s8s32_matmul_4x2x16_neon_inner_mla8 = {
     .info = {"s8s32_matmul_4x2x16_neon_inner_mla8", MatmulKernel::kFamily, "inner_mla8",
@@ -1089,8 +1305,10 @@ inline constexpr MatmulKernel s8s32_matmul_4x2x16_neon_inner_mla8 = {
     .operand_type = DataType::kInt8, .product_type = DataType::kInt32, .block = 1,
     .form = MatMulForm::kInner, .left_type = DataType::kInt8, .right_type = DataType::kInt8,
     .sum_type = DataType::kInt32, .rows = 4, .columns = 2,
-    .depth = 16, .lanes = 4, .group = 4,
-    .biases_left = false, .sums_pairs_in_16_bits = true, .product_tenths = 30,
+    .depth = 16, .middle_strip = 1, .short_strip = 1,
+    .lanes = 4, .group = 4, .stages_left = false,
+    .stages_right = false, .biases_left = false, .sums_pairs_in_16_bits = true,
+    .product_tenths = 30,
 };
 inline constexpr MatmulKernel s8s32_matmul_mk4_4x2x16_neon_inner_mla8 = {
     .info = {"s8s32_matmul_mk4_4x2x16_neon_inner_mla8", MatmulKernel::kFamily, "inner_mla8",
@@ -1099,8 +1317,10 @@ inline constexpr MatmulKernel s8s32_matmul_mk4_4x2x16_neon_inner_mla8 = {
     .operand_type = DataType::kInt8, .product_type = DataType::kInt32, .block = 4,
     .form = MatMulForm::kInner, .left_type = DataType::kInt8, .right_type = DataType::kInt8,
     .sum_type = DataType::kInt32, .rows = 4, .columns = 2,
-    .depth = 16, .lanes = 4, .group = 4,
-    .biases_left = false, .sums_pairs_in_16_bits = true, .product_tenths = 30,
+    .depth = 16, .middle_strip = 1, .short_strip = 1,
+    .lanes = 4, .group = 4, .stages_left = false,
+    .stages_right = false, .biases_left = false, .sums_pairs_in_16_bits = true,
+    .product_tenths = 30,
 };
 inline constexpr MatmulKernel s8s16_matmul_4x8x8_neon_mlal8 = {
     .info = {"s8s16_matmul_4x8x8_neon_mlal8", MatmulKernel::kFamily, "mlal8",
@@ -1109,8 +1329,10 @@ inline constexpr MatmulKernel s8s16_matmul_4x8x8_neon_mlal8 = {
     .operand_type = DataType::kInt8, .product_type = DataType::kInt16, .block = 1,
     .form = MatMulForm::kPanels, .left_type = DataType::kInt8, .right_type = DataType::kInt8,
     .sum_type = DataType::kInt16, .rows = 4, .columns = 8,
-    .depth = 8, .lanes = 8, .group = 1,
-    .biases_left = false, .sums_pairs_in_16_bits = false, .product_tenths = 10,
+    .depth = 8, .middle_strip = 1, .short_strip = 1,
+    .lanes = 8, .group = 1, .stages_left = false,
+    .stages_right = false, .biases_left = false, .sums_pairs_in_16_bits = false,
+    .product_tenths = 10,
 };
 inline constexpr MatmulKernel s8s16_matmul_4x2x16_neon_inner_mlal8 = {
     .info = {"s8s16_matmul_4x2x16_neon_inner_mlal8", MatmulKernel::kFamily, "inner_mlal8",
@@ -1119,8 +1341,10 @@ inline constexpr MatmulKernel s8s16_matmul_4x2x16_neon_inner_mlal8 = {
     .operand_type = DataType::kInt8, .product_type = DataType::kInt16, .block = 1,
     .form = MatMulForm::kInner, .left_type = DataType::kInt8, .right_type = DataType::kInt8,
     .sum_type = DataType::kInt16, .rows = 4, .columns = 2,
-    .depth = 16, .lanes = 8, .group = 2,
-    .biases_left = false, .sums_pairs_in_16_bits = false, .product_tenths = 20,
+    .depth = 16, .middle_strip = 1, .short_strip = 1,
+    .lanes = 8, .group = 2, .stages_left = false,
+    .stages_right = false, .biases_left = false, .sums_pairs_in_16_bits = false,
+    .product_tenths = 20,
 };
 inline constexpr MatmulKernel f16_matmul_3x8x8_neonfma_lane = {
     .info = {"f16_matmul_3x8x8_neonfma_lane", MatmulKernel::kFamily, "lane",
@@ -1129,8 +1353,10 @@ inline constexpr MatmulKernel f16_matmul_3x8x8_neonfma_lane = {
     .operand_type = DataType::kFloat16, .product_type = DataType::kFloat16, .block = 1,
     .form = MatMulForm::kPanels, .left_type = DataType::kFloat16, .right_type = DataType::kFloat16,
     .sum_type = DataType::kFloat32, .rows = 3, .columns = 8,
-    .depth = 8, .lanes = 4, .group = 1,
-    .biases_left = false, .sums_pairs_in_16_bits = false, .product_tenths = 10,
+    .depth = 8, .middle_strip = 1, .short_strip = 1,
+    .lanes = 4, .group = 1, .stages_left = false,
+    .stages_right = false, .biases_left = false, .sums_pairs_in_16_bits = false,
+    .product_tenths = 10,
 };
 inline constexpr MatmulKernel f16_matmul_mk8_8x3x8_neonfma_lane = {
     .info = {"f16_matmul_mk8_8x3x8_neonfma_lane", MatmulKernel::kFamily, "lane",
@@ -1139,8 +1365,10 @@ inline constexpr MatmulKernel f16_matmul_mk8_8x3x8_neonfma_lane = {
     .operand_type = DataType::kFloat16, .product_type = DataType::kFloat16, .block = 8,
     .form = MatMulForm::kBlocked, .left_type = DataType::kFloat16, .right_type = DataType::kFloat16,
     .sum_type = DataType::kFloat32, .rows = 8, .columns = 3,
-    .depth = 8, .lanes = 4, .group = 1,
-    .biases_left = false, .sums_pairs_in_16_bits = false, .product_tenths = 10,
+    .depth = 8, .middle_strip = 1, .short_strip = 1,
+    .lanes = 4, .group = 1, .stages_left = false,
+    .stages_right = false, .biases_left = false, .sums_pairs_in_16_bits = false,
+    .product_tenths = 10,
 };
 inline constexpr MatmulKernel f16_matmul_2x16x1_neonfma_unpacked = {
     .info = {"f16_matmul_2x16x1_neonfma_unpacked", MatmulKernel::kFamily, "unpacked",
@@ -1149,8 +1377,10 @@ inline constexpr MatmulKernel f16_matmul_2x16x1_neonfma_unpacked = {
     .operand_type = DataType::kFloat16, .product_type = DataType::kFloat16, .block = 1,
     .form = MatMulForm::kUnpacked, .left_type = DataType::kFloat16, .right_type = DataType::kFloat16,
     .sum_type = DataType::kFloat32, .rows = 2, .columns = 16,
-    .depth = 1, .lanes = 4, .group = 1,
-    .biases_left = false, .sums_pairs_in_16_bits = false, .product_tenths = 10,
+    .depth = 1, .middle_strip = 1, .short_strip = 1,
+    .lanes = 4, .group = 1, .stages_left = false,
+    .stages_right = false, .biases_left = false, .sums_pairs_in_16_bits = false,
+    .product_tenths = 10,
 };
 inline constexpr MatmulKernel f16_matmul_4x1x4_neonfma_inner = {
     .info = {"f16_matmul_4x1x4_neonfma_inner", MatmulKernel::kFamily, "inner",
@@ -1159,8 +1389,10 @@ inline constexpr MatmulKernel f16_matmul_4x1x4_neonfma_inner = {
     .operand_type = DataType::kFloat16, .product_type = DataType::kFloat16, .block = 1,
     .form = MatMulForm::kInner, .left_type = DataType::kFloat16, .right_type = DataType::kFloat16,
     .sum_type = DataType::kFloat32, .rows = 4, .columns = 1,
-    .depth = 4, .lanes = 4, .group = 1,
-    .biases_left = false, .sums_pairs_in_16_bits = false, .product_tenths = 10,
+    .depth = 4, .middle_strip = 1, .short_strip = 1,
+    .lanes = 4, .group = 1, .stages_left = false,
+    .stages_right = false, .biases_left = false, .sums_pairs_in_16_bits = false,
+    .product_tenths = 10,
 };
 inline constexpr MatmulKernel f16_matmul_4x16x1_neonfp16arith_broadcast16 = {
     .info = {"f16_matmul_4x16x1_neonfp16arith_broadcast16", MatmulKernel::kFamily, "broadcast16",
@@ -1169,8 +1401,10 @@ inline constexpr MatmulKernel f16_matmul_4x16x1_neonfp16arith_broadcast16 = {
     .operand_type = DataType::kFloat16, .product_type = DataType::kFloat16, .block = 1,
     .form = MatMulForm::kPanels, .left_type = DataType::kFloat16, .right_type = DataType::kFloat16,
     .sum_type = DataType::kFloat16, .rows = 4, .columns = 16,
-    .depth = 1, .lanes = 8, .group = 1,
-    .biases_left = false, .sums_pairs_in_16_bits = false, .product_tenths = 10,
+    .depth = 1, .middle_strip = 1, .short_strip = 1,
+    .lanes = 8, .group = 1, .stages_left = false,
+    .stages_right = false, .biases_left = false, .sums_pairs_in_16_bits = false,
+    .product_tenths = 10,
 };
 inline constexpr MatmulKernel f16_matmul_mk8_8x4x8_neonfp16arith_lane16 = {
     .info = {"f16_matmul_mk8_8x4x8_neonfp16arith_lane16", MatmulKernel::kFamily, "lane16",
@@ -1179,8 +1413,10 @@ inline constexpr MatmulKernel f16_matmul_mk8_8x4x8_neonfp16arith_lane16 = {
     .operand_type = DataType::kFloat16, .product_type = DataType::kFloat16, .block = 8,
     .form = MatMulForm::kBlocked, .left_type = DataType::kFloat16, .right_type = DataType::kFloat16,
     .sum_type = DataType::kFloat16, .rows = 8, .columns = 4,
-    .depth = 8, .lanes = 8, .group = 1,
-    .biases_left = false, .sums_pairs_in_16_bits = false, .product_tenths = 10,
+    .depth = 8, .middle_strip = 1, .short_strip = 1,
+    .lanes = 8, .group = 1, .stages_left = false,
+    .stages_right = false, .biases_left = false, .sums_pairs_in_16_bits = false,
+    .product_tenths = 10,
 };
 inline constexpr MatmulKernel s8s32_matmul_6x8x4_neondot_dot = {
     .info = {"s8s32_matmul_6x8x4_neondot_dot", MatmulKernel::kFamily, "dot",
@@ -1189,8 +1425,10 @@ inline constexpr MatmulKernel s8s32_matmul_6x8x4_neondot_dot = {
     .operand_type = DataType::kInt8, .product_type = DataType::kInt32, .block = 1,
     .form = MatMulForm::kPanels, .left_type = DataType::kInt8, .right_type = DataType::kInt8,
     .sum_type = DataType::kInt32, .rows = 6, .columns = 8,
-    .depth = 4, .lanes = 4, .group = 4,
-    .biases_left = false, .sums_pairs_in_16_bits = false, .product_tenths = 10,
+    .depth = 4, .middle_strip = 2, .short_strip = 1,
+    .lanes = 4, .group = 4, .stages_left = false,
+    .stages_right = false, .biases_left = false, .sums_pairs_in_16_bits = false,
+    .product_tenths = 10,
 };
 inline constexpr MatmulKernel qu8s32_matmul_4x8x4_neondot_dot = {
     .info = {"qu8s32_matmul_4x8x4_neondot_dot", MatmulKernel::kFamily, "dot",
@@ -1199,8 +1437,10 @@ inline constexpr MatmulKernel qu8s32_matmul_4x8x4_neondot_dot = {
     .operand_type = DataType::kUint8, .product_type = DataType::kInt32, .block = 1,
     .form = MatMulForm::kPanels, .left_type = DataType::kInt8, .right_type = DataType::kInt8,
     .sum_type = DataType::kInt32, .rows = 4, .columns = 8,
-    .depth = 4, .lanes = 4, .group = 4,
-    .biases_left = false, .sums_pairs_in_16_bits = false, .product_tenths = 10,
+    .depth = 4, .middle_strip = 1, .short_strip = 1,
+    .lanes = 4, .group = 4, .stages_left = false,
+    .stages_right = false, .biases_left = false, .sums_pairs_in_16_bits = false,
+    .product_tenths = 10,
 };
 inline constexpr MatmulKernel s8s32_matmul_mk4_8x6x4_neondot_dot = {
     .info = {"s8s32_matmul_mk4_8x6x4_neondot_dot", MatmulKernel::kFamily, "dot",
@@ -1209,8 +1449,10 @@ inline constexpr MatmulKernel s8s32_matmul_mk4_8x6x4_neondot_dot = {
     .operand_type = DataType::kInt8, .product_type = DataType::kInt32, .block = 4,
     .form = MatMulForm::kBlocked, .left_type = DataType::kInt8, .right_type = DataType::kInt8,
     .sum_type = DataType::kInt32, .rows = 8, .columns = 6,
-    .depth = 4, .lanes = 4, .group = 4,
-    .biases_left = false, .sums_pairs_in_16_bits = false, .product_tenths = 10,
+    .depth = 4, .middle_strip = 1, .short_strip = 1,
+    .lanes = 4, .group = 4, .stages_left = false,
+    .stages_right = false, .biases_left = false, .sums_pairs_in_16_bits = false,
+    .product_tenths = 10,
 };
 inline constexpr MatmulKernel s8s32_matmul_4x2x16_neondot_inner_dot = {
     .info = {"s8s32_matmul_4x2x16_neondot_inner_dot", MatmulKernel::kFamily, "inner_dot",
@@ -1219,8 +1461,10 @@ inline constexpr MatmulKernel s8s32_matmul_4x2x16_neondot_inner_dot = {
     .operand_type = DataType::kInt8, .product_type = DataType::kInt32, .block = 1,
     .form = MatMulForm::kInner, .left_type = DataType::kInt8, .right_type = DataType::kInt8,
     .sum_type = DataType::kInt32, .rows = 4, .columns = 2,
-    .depth = 16, .lanes = 4, .group = 4,
-    .biases_left = false, .sums_pairs_in_16_bits = false, .product_tenths = 10,
+    .depth = 16, .middle_strip = 1, .short_strip = 1,
+    .lanes = 4, .group = 4, .stages_left = false,
+    .stages_right = false, .biases_left = false, .sums_pairs_in_16_bits = false,
+    .product_tenths = 10,
 };
 inline constexpr MatmulKernel f32_matmul_6x16x4_neonfma_lane = {
     .info = {"f32_matmul_6x16x4_neonfma_lane", MatmulKernel::kFamily, "lane",
@@ -1229,8 +1473,10 @@ inline constexpr MatmulKernel f32_matmul_6x16x4_neonfma_lane = {
     .operand_type = DataType::kFloat32, .product_type = DataType::kFloat32, .block = 1,
     .form = MatMulForm::kPanels, .left_type = DataType::kFloat32, .right_type = DataType::kFloat32,
     .sum_type = DataType::kFloat32, .rows = 6, .columns = 16,
-    .depth = 4, .lanes = 4, .group = 1,
-    .biases_left = false, .sums_pairs_in_16_bits = false, .product_tenths = 10,
+    .depth = 4, .middle_strip = 2, .short_strip = 1,
+    .lanes = 4, .group = 1, .stages_left = false,
+    .stages_right = false, .biases_left = false, .sums_pairs_in_16_bits = false,
+    .product_tenths = 10,
 };
 inline constexpr MatmulKernel f32_matmul_mk4_12x7x4_neonfma_lane = {
     .info = {"f32_matmul_mk4_12x7x4_neonfma_lane", MatmulKernel::kFamily, "lane",
@@ -1239,8 +1485,10 @@ inline constexpr MatmulKernel f32_matmul_mk4_12x7x4_neonfma_lane = {
     .operand_type = DataType::kFloat32, .product_type = DataType::kFloat32, .block = 4,
     .form = MatMulForm::kBlocked, .left_type = DataType::kFloat32, .right_type = DataType::kFloat32,
     .sum_type = DataType::kFloat32, .rows = 12, .columns = 7,
-    .depth = 4, .lanes = 4, .group = 1,
-    .biases_left = false, .sums_pairs_in_16_bits = false, .product_tenths = 10,
+    .depth = 4, .middle_strip = 1, .short_strip = 1,
+    .lanes = 4, .group = 1, .stages_left = false,
+    .stages_right = false, .biases_left = false, .sums_pairs_in_16_bits = false,
+    .product_tenths = 10,
 };
 inline constexpr MatmulKernel f16_matmul_5x16x8_neonfma_lane = {
     .info = {"f16_matmul_5x16x8_neonfma_lane", MatmulKernel::kFamily, "lane",
@@ -1249,8 +1497,10 @@ inline constexpr MatmulKernel f16_matmul_5x16x8_neonfma_lane = {
     .operand_type = DataType::kFloat16, .product_type = DataType::kFloat16, .block = 1,
     .form = MatMulForm::kPanels, .left_type = DataType::kFloat16, .right_type = DataType::kFloat16,
     .sum_type = DataType::kFloat32, .rows = 5, .columns = 16,
-    .depth = 8, .lanes = 4, .group = 1,
-    .biases_left = false, .sums_pairs_in_16_bits = false, .product_tenths = 10,
+    .depth = 8, .middle_strip = 1, .short_strip = 1,
+    .lanes = 4, .group = 1, .stages_left = false,
+    .stages_right = false, .biases_left = false, .sums_pairs_in_16_bits = false,
+    .product_tenths = 10,
 };
 inline constexpr MatmulKernel s16s32_matmul_6x16x8_neon_lane = {
     .info = {"s16s32_matmul_6x16x8_neon_lane", MatmulKernel::kFamily, "lane",
@@ -1259,8 +1509,10 @@ inline constexpr MatmulKernel s16s32_matmul_6x16x8_neon_lane = {
     .operand_type = DataType::kInt16, .product_type = DataType::kInt32, .block = 1,
     .form = MatMulForm::kPanels, .left_type = DataType::kInt16, .right_type = DataType::kInt16,
     .sum_type = DataType::kInt32, .rows = 6, .columns = 16,
-    .depth = 8, .lanes = 4, .group = 1,
-    .biases_left = false, .sums_pairs_in_16_bits = false, .product_tenths = 10,
+    .depth = 8, .middle_strip = 2, .short_strip = 1,
+    .lanes = 4, .group = 1, .stages_left = false,
+    .stages_right = false, .biases_left = false, .sums_pairs_in_16_bits = false,
+    .product_tenths = 10,
 };
 inline constexpr MatmulKernel s8s32_matmul_6x16x8_neon_mlal_lane = {
     .info = {"s8s32_matmul_6x16x8_neon_mlal_lane", MatmulKernel::kFamily, "mlal_lane",
@@ -1269,8 +1521,10 @@ inline constexpr MatmulKernel s8s32_matmul_6x16x8_neon_mlal_lane = {
     .operand_type = DataType::kInt8, .product_type = DataType::kInt32, .block = 1,
     .form = MatMulForm::kPanels, .left_type = DataType::kInt8, .right_type = DataType::kInt16,
     .sum_type = DataType::kInt32, .rows = 6, .columns = 16,
-    .depth = 8, .lanes = 4, .group = 1,
-    .biases_left = false, .sums_pairs_in_16_bits = false, .product_tenths = 10,
+    .depth = 8, .middle_strip = 2, .short_strip = 1,
+    .lanes = 4, .group = 1, .stages_left = false,
+    .stages_right = false, .biases_left = false, .sums_pairs_in_16_bits = false,
+    .product_tenths = 10,
 };
 inline constexpr MatmulKernel qu8s32_matmul_6x16x8_neon_mlal_lane = {
     .info = {"qu8s32_matmul_6x16x8_neon_mlal_lane", MatmulKernel::kFamily, "mlal_lane",
@@ -1279,8 +1533,10 @@ inline constexpr MatmulKernel qu8s32_matmul_6x16x8_neon_mlal_lane = {
     .operand_type = DataType::kUint8, .product_type = DataType::kInt32, .block = 1,
     .form = MatMulForm::kPanels, .left_type = DataType::kInt8, .right_type = DataType::kInt16,
     .sum_type = DataType::kInt32, .rows = 6, .columns = 16,
-    .depth = 8, .lanes = 4, .group = 1,
-    .biases_left = false, .sums_pairs_in_16_bits = false, .product_tenths = 10,
+    .depth = 8, .middle_strip = 2, .short_strip = 1,
+    .lanes = 4, .group = 1, .stages_left = false,
+    .stages_right = false, .biases_left = false, .sums_pairs_in_16_bits = false,
+    .product_tenths = 10,
 };
 inline constexpr MatmulKernel f16_matmul_6x32x8_neonfp16arith_lane16 = {
     .info = {"f16_matmul_6x32x8_neonfp16arith_lane16", MatmulKernel::kFamily, "lane16",
@@ -1289,8 +1545,10 @@ inline constexpr MatmulKernel f16_matmul_6x32x8_neonfp16arith_lane16 = {
     .operand_type = DataType::kFloat16, .product_type = DataType::kFloat16, .block = 1,
     .form = MatMulForm::kPanels, .left_type = DataType::kFloat16, .right_type = DataType::kFloat16,
     .sum_type = DataType::kFloat16, .rows = 6, .columns = 32,
-    .depth = 8, .lanes = 8, .group = 1,
-    .biases_left = false, .sums_pairs_in_16_bits = false, .product_tenths = 10,
+    .depth = 8, .middle_strip = 2, .short_strip = 1,
+    .lanes = 8, .group = 1, .stages_left = false,
+    .stages_right = false, .biases_left = false, .sums_pairs_in_16_bits = false,
+    .product_tenths = 10,
 };
 inline constexpr MatmulKernel s8s32_matmul_6x16x8_neondot_dot_lane = {
     .info = {"s8s32_matmul_6x16x8_neondot_dot_lane", MatmulKernel::kFamily, "dot_lane",
@@ -1299,8 +1557,10 @@ inline constexpr MatmulKernel s8s32_matmul_6x16x8_neondot_dot_lane = {
     .operand_type = DataType::kInt8, .product_type = DataType::kInt32, .block = 1,
     .form = MatMulForm::kPanels, .left_type = DataType::kInt8, .right_type = DataType::kInt8,
     .sum_type = DataType::kInt32, .rows = 6, .columns = 16,
-    .depth = 8, .lanes = 4, .group = 4,
-    .biases_left = false, .sums_pairs_in_16_bits = false, .product_tenths = 10,
+    .depth = 8, .middle_strip = 2, .short_strip = 1,
+    .lanes = 4, .group = 4, .stages_left = false,
+    .stages_right = false, .biases_left = false, .sums_pairs_in_16_bits = false,
+    .product_tenths = 10,
 };
 inline constexpr MatmulKernel s8s16_matmul_6x16x8_neondot_dot_lane = {
     .info = {"s8s16_matmul_6x16x8_neondot_dot_lane", MatmulKernel::kFamily, "dot_lane",
@@ -1309,8 +1569,10 @@ inline constexpr MatmulKernel s8s16_matmul_6x16x8_neondot_dot_lane = {
     .operand_type = DataType::kInt8, .product_type = DataType::kInt16, .block = 1,
     .form = MatMulForm::kPanels, .left_type = DataType::kInt8, .right_type = DataType::kInt8,
     .sum_type = DataType::kInt32, .rows = 6, .columns = 16,
-    .depth = 8, .lanes = 4, .group = 4,
-    .biases_left = false, .sums_pairs_in_16_bits = false, .product_tenths = 10,
+    .depth = 8, .middle_strip = 2, .short_strip = 1,
+    .lanes = 4, .group = 4, .stages_left = false,
+    .stages_right = false, .biases_left = false, .sums_pairs_in_16_bits = false,
+    .product_tenths = 10,
 };
 inline constexpr MatmulKernel qu8s32_matmul_6x16x8_neondot_dot_lane = {
     .info = {"qu8s32_matmul_6x16x8_neondot_dot_lane", MatmulKernel::kFamily, "dot_lane",
@@ -1319,8 +1581,10 @@ inline constexpr MatmulKernel qu8s32_matmul_6x16x8_neondot_dot_lane = {
     .operand_type = DataType::kUint8, .product_type = DataType::kInt32, .block = 1,
     .form = MatMulForm::kPanels, .left_type = DataType::kInt8, .right_type = DataType::kInt8,
     .sum_type = DataType::kInt32, .rows = 6, .columns = 16,
-    .depth = 8, .lanes = 4, .group = 4,
-    .biases_left = false, .sums_pairs_in_16_bits = false, .product_tenths = 10,
+    .depth = 8, .middle_strip = 2, .short_strip = 1,
+    .lanes = 4, .group = 4, .stages_left = false,
+    .stages_right = false, .biases_left = false, .sums_pairs_in_16_bits = false,
+    .product_tenths = 10,
 };
 inline constexpr MatmulKernel s8s32_matmul_8x12x8_neoni8mm_mmla = {
     .info = {"s8s32_matmul_8x12x8_neoni8mm_mmla", MatmulKernel::kFamily, "mmla",
@@ -1329,8 +1593,10 @@ inline constexpr MatmulKernel s8s32_matmul_8x12x8_neoni8mm_mmla = {
     .operand_type = DataType::kInt8, .product_type = DataType::kInt32, .block = 1,
     .form = MatMulForm::kPanels, .left_type = DataType::kInt8, .right_type = DataType::kInt8,
     .sum_type = DataType::kInt32, .rows = 8, .columns = 12,
-    .depth = 8, .lanes = 4, .group = 8,
-    .biases_left = false, .sums_pairs_in_16_bits = false, .product_tenths = 10,
+    .depth = 8, .middle_strip = 2, .short_strip = 1,
+    .lanes = 4, .group = 8, .stages_left = false,
+    .stages_right = false, .biases_left = false, .sums_pairs_in_16_bits = false,
+    .product_tenths = 10,
 };
 inline constexpr MatmulKernel s8s16_matmul_8x12x8_neoni8mm_mmla = {
     .info = {"s8s16_matmul_8x12x8_neoni8mm_mmla", MatmulKernel::kFamily, "mmla",
@@ -1339,8 +1605,10 @@ inline constexpr MatmulKernel s8s16_matmul_8x12x8_neoni8mm_mmla = {
     .operand_type = DataType::kInt8, .product_type = DataType::kInt16, .block = 1,
     .form = MatMulForm::kPanels, .left_type = DataType::kInt8, .right_type = DataType::kInt8,
     .sum_type = DataType::kInt32, .rows = 8, .columns = 12,
-    .depth = 8, .lanes = 4, .group = 8,
-    .biases_left = false, .sums_pairs_in_16_bits = false, .product_tenths = 10,
+    .depth = 8, .middle_strip = 2, .short_strip = 1,
+    .lanes = 4, .group = 8, .stages_left = false,
+    .stages_right = false, .biases_left = false, .sums_pairs_in_16_bits = false,
+    .product_tenths = 10,
 };
 inline constexpr MatmulKernel qu8s32_matmul_8x12x8_neoni8mm_mmla = {
     .info = {"qu8s32_matmul_8x12x8_neoni8mm_mmla", MatmulKernel::kFamily, "mmla",
@@ -1349,8 +1617,10 @@ inline constexpr MatmulKernel qu8s32_matmul_8x12x8_neoni8mm_mmla = {
     .operand_type = DataType::kUint8, .product_type = DataType::kInt32, .block = 1,
     .form = MatMulForm::kPanels, .left_type = DataType::kInt8, .right_type = DataType::kInt8,
     .sum_type = DataType::kInt32, .rows = 8, .columns = 12,
-    .depth = 8, .lanes = 4, .group = 8,
-    .biases_left = false, .sums_pairs_in_16_bits = false, .product_tenths = 10,
+    .depth = 8, .middle_strip = 2, .short_strip = 1,
+    .lanes = 4, .group = 8, .stages_left = false,
+    .stages_right = false, .biases_left = false, .sums_pairs_in_16_bits = false,
+    .product_tenths = 10,
 };
 }  // namespace kernsmith::variants
 // clang-format on

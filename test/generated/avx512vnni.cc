@@ -41,8 +41,8 @@ void RegisterKernelTests() {
   Register(variants::qu8s32_matmul_6x64x4_avx512vnni_dpbusd, CheckKernel);
   Register(variants::s16s32_matmul_6x64x2_avx512vnni_dpwssd, CheckKernel);
   Register(variants::s8s32_matmul_4x4x64_avx512vnni_inner_dpbusd, CheckKernel);
-  Register(variants::s8s32_matmul_mk4_32x12x4_avx512vnni_dpbusd, CheckKernel);
-  Register(variants::s16s32_matmul_mk8_64x6x8_avx512vnni_dpwssd, CheckKernel);
+  Register(variants::s16s32_matmul_mk8_48x8x8_avx512vnni_tall_dpwssd, CheckKernel);
+  Register(variants::s8s32_matmul_mk4_64x4x4_avx512vnni_tall_dpbusd, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_AVX512VNNI
   Register(variants::qs8_dwconv_9p64c_fp32_avx512vnni_udot8, CheckKernel);

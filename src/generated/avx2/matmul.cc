@@ -50,7 +50,7 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
       }
     }
     right += 16;
-    left += 1;
+    left = Opaque(left + 1);
     remaining -= 1;
   } while (remaining != 0);
   Lanes results[kRows][kVectors];
@@ -99,7 +99,54 @@ template <size_t kRows>
   return row;
 }
 
+constexpr size_t kGroup = 1;
+[[gnu::noinline]] void StageRight(const MatMulArgs& shared, const MatMulStaging staging) {
+  const MatMulArgs args = shared;  // Stores cannot alias a copy.
+  constexpr size_t kPanel = 16;
+  constexpr size_t kCount = kWidth * kGroup;
+  // Few enough rows at once for the hardware to prefetch along each.
+  constexpr size_t kBand = 16;
+  auto* const packed = static_cast<Right*>(const_cast<void*>(args.right));
+  for (size_t band = 0; band < staging.depth; band += kBand) {
+    const size_t depth = Least(staging.depth - band, kBand);
+    for (size_t column = 0; column < args.columns; column += kCount) {
+      const size_t count = Least(args.columns - column, kCount);
+      const Right* const in =
+          static_cast<const Right*>(staging.right) + band * staging.right_stride + column;
+      Right* outs[kGroup];
+      KERNSMITH_UNROLL
+      for (size_t v = 0; v < kGroup; ++v) {
+        const size_t first = column + (v * kWidth < count ? v * kWidth : 0);
+        outs[v] =
+            packed + first / kPanel * args.right_stride + band * kPanel + first % kPanel * kGroup;
+      }
+      const auto put = [&](size_t at, size_t live) __attribute__((always_inline)) {
+        VecBytes rows[kGroup] = {};
+        KERNSMITH_UNROLL
+        for (size_t g = 0; g < kGroup; ++g) {
+          if (g == live) break;
+          rows[g] =
+              BitCast<VecBytes>(LoadFirst<kCount>(in + (at + g) * staging.right_stride, count));
+        }
+        // Vectors past the last column land on the first, which is stored last.
+        KERNSMITH_UNROLL
+        for (size_t i = 1; i <= kGroup; ++i) {
+          const size_t v = kGroup - i;
+          StoreBytes(outs[v] + at * kPanel, rows[v]);
+        }
+      };
+      size_t at = 0;
+      KERNSMITH_NO_UNROLL
+      for (; at + kGroup <= depth; at += kGroup) put(at, kGroup);
+      if (at < depth) put(at, depth - at);
+    }
+  }
+}
+
 void Multiply(const MatMulArgs& args) {
+  if (args.staging != nullptr) {
+    if (args.staging->right != nullptr) StageRight(args, *args.staging);
+  }
   const size_t rows = args.rows;
   size_t row = 0;
   if (rows - row >= 6) row = Strips<6>(args, row, rows);
@@ -146,7 +193,7 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
       }
     }
     right += 16;
-    left += 1;
+    left = Opaque(left + 1);
     remaining -= 1;
   } while (remaining != 0);
   Lanes results[kRows][kVectors];
@@ -213,7 +260,7 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
   const auto* left = static_cast<const Left*>(args.left) + row * args.left_stride;
   [[maybe_unused]] const auto left_row = [&](size_t r) { return left + r * args.left_stride; };
   Lanes initial[kVectors] = {};
-  using Register = Sums<int32_t>;
+  using Register = SumsFor<Right>::Type;
   Register sums[kRows][kVectors];
   KERNSMITH_UNROLL
   for (size_t r = 0; r < kRows; ++r) {
@@ -234,7 +281,7 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
       }
     }
     right += 32;
-    left += 2;
+    left = Opaque(left + 2);
     remaining -= 2;
   } while (remaining != 0);
   Lanes results[kRows][kVectors];
@@ -283,7 +330,55 @@ template <size_t kRows>
   return row;
 }
 
+constexpr size_t kGroup = 2;
+[[gnu::noinline]] void StageRight(const MatMulArgs& shared, const MatMulStaging staging) {
+  const MatMulArgs args = shared;  // Stores cannot alias a copy.
+  constexpr size_t kPanel = 16;
+  constexpr size_t kCount = kWidth * kGroup;
+  // Few enough rows at once for the hardware to prefetch along each.
+  constexpr size_t kBand = 16;
+  auto* const packed = static_cast<Right*>(const_cast<void*>(args.right));
+  for (size_t band = 0; band < staging.depth; band += kBand) {
+    const size_t depth = Least(staging.depth - band, kBand);
+    for (size_t column = 0; column < args.columns; column += kCount) {
+      const size_t count = Least(args.columns - column, kCount);
+      const Right* const in =
+          static_cast<const Right*>(staging.right) + band * staging.right_stride + column;
+      Right* outs[kGroup];
+      KERNSMITH_UNROLL
+      for (size_t v = 0; v < kGroup; ++v) {
+        const size_t first = column + (v * kWidth < count ? v * kWidth : 0);
+        outs[v] =
+            packed + first / kPanel * args.right_stride + band * kPanel + first % kPanel * kGroup;
+      }
+      const auto put = [&](size_t at, size_t live) __attribute__((always_inline)) {
+        VecBytes rows[kGroup] = {};
+        KERNSMITH_UNROLL
+        for (size_t g = 0; g < kGroup; ++g) {
+          if (g == live) break;
+          rows[g] =
+              BitCast<VecBytes>(LoadFirst<kCount>(in + (at + g) * staging.right_stride, count));
+        }
+        InterleaveRows(rows);
+        // Vectors past the last column land on the first, which is stored last.
+        KERNSMITH_UNROLL
+        for (size_t i = 1; i <= kGroup; ++i) {
+          const size_t v = kGroup - i;
+          StoreBytes(outs[v] + at * kPanel, rows[v]);
+        }
+      };
+      size_t at = 0;
+      KERNSMITH_NO_UNROLL
+      for (; at + kGroup <= depth; at += kGroup) put(at, kGroup);
+      if (at < depth) put(at, depth - at);
+    }
+  }
+}
+
 void Multiply(const MatMulArgs& args) {
+  if (args.staging != nullptr) {
+    if (args.staging->right != nullptr) StageRight(args, *args.staging);
+  }
   const size_t rows = args.rows;
   size_t row = 0;
   if (rows - row >= 6) row = Strips<6>(args, row, rows);
@@ -309,7 +404,7 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
   const auto* left = static_cast<const Left*>(args.left) + row * args.left_stride;
   [[maybe_unused]] const auto left_row = [&](size_t r) { return left + r * args.left_stride; };
   Lanes initial[kVectors] = {};
-  using Register = Sums<int32_t>;
+  using Register = SumsFor<Right>::Type;
   Register sums[kRows][kVectors];
   KERNSMITH_UNROLL
   for (size_t r = 0; r < kRows; ++r) {
@@ -330,7 +425,7 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
       }
     }
     right += 32;
-    left += 2;
+    left = Opaque(left + 2);
     remaining -= 2;
   } while (remaining != 0);
   Lanes results[kRows][kVectors];
@@ -379,7 +474,55 @@ template <size_t kRows>
   return row;
 }
 
+constexpr size_t kGroup = 2;
+[[gnu::noinline]] void StageRight(const MatMulArgs& shared, const MatMulStaging staging) {
+  const MatMulArgs args = shared;  // Stores cannot alias a copy.
+  constexpr size_t kPanel = 16;
+  constexpr size_t kCount = kWidth * kGroup;
+  // Few enough rows at once for the hardware to prefetch along each.
+  constexpr size_t kBand = 16;
+  auto* const packed = static_cast<Right*>(const_cast<void*>(args.right));
+  for (size_t band = 0; band < staging.depth; band += kBand) {
+    const size_t depth = Least(staging.depth - band, kBand);
+    for (size_t column = 0; column < args.columns; column += kCount) {
+      const size_t count = Least(args.columns - column, kCount);
+      const Right* const in =
+          static_cast<const Right*>(staging.right) + band * staging.right_stride + column;
+      Right* outs[kGroup];
+      KERNSMITH_UNROLL
+      for (size_t v = 0; v < kGroup; ++v) {
+        const size_t first = column + (v * kWidth < count ? v * kWidth : 0);
+        outs[v] =
+            packed + first / kPanel * args.right_stride + band * kPanel + first % kPanel * kGroup;
+      }
+      const auto put = [&](size_t at, size_t live) __attribute__((always_inline)) {
+        VecBytes rows[kGroup] = {};
+        KERNSMITH_UNROLL
+        for (size_t g = 0; g < kGroup; ++g) {
+          if (g == live) break;
+          rows[g] =
+              BitCast<VecBytes>(LoadFirst<kCount>(in + (at + g) * staging.right_stride, count));
+        }
+        InterleaveRows(rows);
+        // Vectors past the last column land on the first, which is stored last.
+        KERNSMITH_UNROLL
+        for (size_t i = 1; i <= kGroup; ++i) {
+          const size_t v = kGroup - i;
+          StoreBytes(outs[v] + at * kPanel, rows[v]);
+        }
+      };
+      size_t at = 0;
+      KERNSMITH_NO_UNROLL
+      for (; at + kGroup <= depth; at += kGroup) put(at, kGroup);
+      if (at < depth) put(at, depth - at);
+    }
+  }
+}
+
 void Multiply(const MatMulArgs& args) {
+  if (args.staging != nullptr) {
+    if (args.staging->right != nullptr) StageRight(args, *args.staging);
+  }
   const size_t rows = args.rows;
   size_t row = 0;
   if (rows - row >= 6) row = Strips<6>(args, row, rows);
@@ -429,7 +572,7 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
         sums[r][v] = MultiplyAdd<void>(sums[r][v], value, columns[v]);
     }
     right += args.right_stride;
-    left += 1;
+    left = Opaque(left + 1);
     remaining -= 1;
   } while (remaining != 0);
   Lanes results[kRows][kVectors];
@@ -528,7 +671,7 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
         sums[r][v] = MultiplyAdd<void>(sums[r][v], value, columns[v]);
     }
     right += args.right_stride;
-    left += 1;
+    left = Opaque(left + 1);
     remaining -= 1;
   } while (remaining != 0);
   Lanes results[kRows][kVectors];
@@ -617,7 +760,7 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
         sums[r][v] = MultiplyAdd<void>(sums[r][v], value, columns[v]);
     }
     right += args.right_stride;
-    left += 1;
+    left = Opaque(left + 1);
     remaining -= 1;
   } while (remaining != 0);
   Lanes results[kRows][kVectors];
@@ -714,7 +857,7 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
         sums[r][v] = MultiplyAdd<void>(sums[r][v], value, columns[v]);
     }
     right += args.right_stride;
-    left += 1;
+    left = Opaque(left + 1);
     remaining -= 1;
   } while (remaining != 0);
   Lanes results[kRows][kVectors];
@@ -811,7 +954,7 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
         sums[r][v] = MultiplyAdd<void>(sums[r][v], value, columns[v]);
     }
     right += args.right_stride;
-    left += 1;
+    left = Opaque(left + 1);
     remaining -= 1;
   } while (remaining != 0);
   Lanes results[kRows][kVectors];
@@ -910,7 +1053,7 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
         sums[r][v] = MultiplyAdd<void>(sums[r][v], value, columns[v]);
     }
     right += args.right_stride;
-    left += 1;
+    left = Opaque(left + 1);
     remaining -= 1;
   } while (remaining != 0);
   Lanes results[kRows][kVectors];
@@ -1719,7 +1862,7 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
       }
     }
     right += args.right_stride;
-    left += 16;
+    left = Opaque(left + 16);
     remaining -= 4;
   } while (remaining != 0);
   Lanes results[kRows][kVectors];
@@ -1835,7 +1978,7 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
       for (size_t v = 0; v < kVectors; ++v) sums[r][v] = flipped[v / 1][r * 1 + v % 1];
     }
     right += args.right_stride;
-    left += 64;
+    left = Opaque(left + 64);
     remaining -= 8;
   } while (remaining != 0);
   Lanes results[kRows][kVectors];
@@ -1955,7 +2098,7 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
       }
     }
     right += args.right_stride;
-    left += 16;
+    left = Opaque(left + 16);
     remaining -= 4;
   } while (remaining != 0);
   Lanes results[kRows][kVectors];
@@ -2004,7 +2147,39 @@ template <size_t kRows>
   return row;
 }
 
+constexpr size_t kGroup = 2;
+[[gnu::noinline]] void StageLeft(const MatMulArgs& args, const MatMulStaging staging) {
+  constexpr size_t kCount = 16;
+  const auto convert = [&](Vector<Left, kCount> v) {
+    return __builtin_shufflevector(v, v, 0, 4, 1, 5, 2, 6, 3, 7, 8, 12, 9, 13, 10, 14, 11, 15);
+  };
+  const size_t stride = args.left_stride;
+  size_t runs = args.rows / 4;
+  size_t length = staging.depth * 4;
+  if (length == stride && length == staging.left_stride) {
+    length *= runs;
+    runs = 1;
+  }
+  // B's padding is zero, so that of A may be anything.
+  auto* const packed = static_cast<Left*>(const_cast<void*>(args.left));
+  for (size_t run = 0; run < runs; ++run) {
+    const Left* const in = static_cast<const Left*>(staging.left) + run * staging.left_stride;
+    Left* const out = packed + run * stride;
+    size_t i = 0;
+    for (; i + kCount <= length; i += kCount) {
+      StoreUnaligned(out + i, convert(LoadFirst<kCount>(in + i, kCount)));
+    }
+    if (const size_t rest = length - i; rest != 0) {
+      StoreFirst(out + i, convert(LoadFirst<kCount>(in + i, rest)),
+                 (rest + kGroup - 1) / kGroup * kGroup);
+    }
+  }
+}
+
 void Multiply(const MatMulArgs& args) {
+  if (args.staging != nullptr) {
+    if (args.staging->left != nullptr) StageLeft(args, *args.staging);
+  }
   const size_t rows = args.rows / 4;
   size_t row = 0;
   if (rows - row >= 4) row = Strips<4>(args, row, rows);
@@ -2045,7 +2220,7 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
   const auto* left = static_cast<const Left*>(args.left) + row * args.left_stride;
   [[maybe_unused]] const auto left_row = [&](size_t r) { return left + r * args.left_stride; };
   Lanes initial[kVectors] = {};
-  using Register = Sums<int32_t>;
+  using Register = SumsFor<Right>::Type;
   Register sums[kRows][kVectors];
   KERNSMITH_UNROLL
   for (size_t r = 0; r < kRows; ++r) {
@@ -2071,7 +2246,7 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
       for (size_t v = 0; v < kVectors; ++v) sums[r][v] = flipped[v / 1][r * 1 + v % 1];
     }
     right += args.right_stride;
-    left += 64;
+    left = Opaque(left + 64);
     remaining -= 8;
   } while (remaining != 0);
   Lanes results[kRows][kVectors];
@@ -2119,7 +2294,39 @@ template <size_t kRows>
   return row;
 }
 
+constexpr size_t kGroup = 2;
+[[gnu::noinline]] void StageLeft(const MatMulArgs& args, const MatMulStaging staging) {
+  constexpr size_t kCount = 16;
+  const auto convert = [&](Vector<Left, kCount> v) {
+    return __builtin_shufflevector(v, v, 0, 8, 1, 9, 2, 10, 3, 11, 4, 12, 5, 13, 6, 14, 7, 15);
+  };
+  const size_t stride = args.left_stride;
+  size_t runs = args.rows / 8;
+  size_t length = staging.depth * 8;
+  if (length == stride && length == staging.left_stride) {
+    length *= runs;
+    runs = 1;
+  }
+  // B's padding is zero, so that of A may be anything.
+  auto* const packed = static_cast<Left*>(const_cast<void*>(args.left));
+  for (size_t run = 0; run < runs; ++run) {
+    const Left* const in = static_cast<const Left*>(staging.left) + run * staging.left_stride;
+    Left* const out = packed + run * stride;
+    size_t i = 0;
+    for (; i + kCount <= length; i += kCount) {
+      StoreUnaligned(out + i, convert(LoadFirst<kCount>(in + i, kCount)));
+    }
+    if (const size_t rest = length - i; rest != 0) {
+      StoreFirst(out + i, convert(LoadFirst<kCount>(in + i, rest)),
+                 (rest + kGroup - 1) / kGroup * kGroup);
+    }
+  }
+}
+
 void Multiply(const MatMulArgs& args) {
+  if (args.staging != nullptr) {
+    if (args.staging->left != nullptr) StageLeft(args, *args.staging);
+  }
   const size_t rows = args.rows / 8;
   size_t row = 0;
   if (rows - row >= 2) row = Strips<2>(args, row, rows);

@@ -50,7 +50,7 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
       }
     }
     right += 64;
-    left += 1;
+    left = Opaque(left + 1);
     remaining -= 1;
   } while (remaining != 0);
   Lanes results[kRows][kVectors];
@@ -108,7 +108,54 @@ template <size_t kRows>
   return row;
 }
 
+constexpr size_t kGroup = 1;
+[[gnu::noinline]] void StageRight(const MatMulArgs& shared, const MatMulStaging staging) {
+  const MatMulArgs args = shared;  // Stores cannot alias a copy.
+  constexpr size_t kPanel = 64;
+  constexpr size_t kCount = kWidth * kGroup;
+  // Few enough rows at once for the hardware to prefetch along each.
+  constexpr size_t kBand = 16;
+  auto* const packed = static_cast<Right*>(const_cast<void*>(args.right));
+  for (size_t band = 0; band < staging.depth; band += kBand) {
+    const size_t depth = Least(staging.depth - band, kBand);
+    for (size_t column = 0; column < args.columns; column += kCount) {
+      const size_t count = Least(args.columns - column, kCount);
+      const Right* const in =
+          static_cast<const Right*>(staging.right) + band * staging.right_stride + column;
+      Right* outs[kGroup];
+      KERNSMITH_UNROLL
+      for (size_t v = 0; v < kGroup; ++v) {
+        const size_t first = column + (v * kWidth < count ? v * kWidth : 0);
+        outs[v] =
+            packed + first / kPanel * args.right_stride + band * kPanel + first % kPanel * kGroup;
+      }
+      const auto put = [&](size_t at, size_t live) __attribute__((always_inline)) {
+        VecBytes rows[kGroup] = {};
+        KERNSMITH_UNROLL
+        for (size_t g = 0; g < kGroup; ++g) {
+          if (g == live) break;
+          rows[g] =
+              BitCast<VecBytes>(LoadFirst<kCount>(in + (at + g) * staging.right_stride, count));
+        }
+        // Vectors past the last column land on the first, which is stored last.
+        KERNSMITH_UNROLL
+        for (size_t i = 1; i <= kGroup; ++i) {
+          const size_t v = kGroup - i;
+          StoreBytes(outs[v] + at * kPanel, rows[v]);
+        }
+      };
+      size_t at = 0;
+      KERNSMITH_NO_UNROLL
+      for (; at + kGroup <= depth; at += kGroup) put(at, kGroup);
+      if (at < depth) put(at, depth - at);
+    }
+  }
+}
+
 void Multiply(const MatMulArgs& args) {
+  if (args.staging != nullptr) {
+    if (args.staging->right != nullptr) StageRight(args, *args.staging);
+  }
   const size_t rows = args.rows;
   size_t row = 0;
   if (rows - row >= 6) row = Strips<6>(args, row, rows);
@@ -156,7 +203,7 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
       }
     }
     right += 64;
-    left += 1;
+    left = Opaque(left + 1);
     remaining -= 1;
   } while (remaining != 0);
   Lanes results[kRows][kVectors];
@@ -233,7 +280,7 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
   const auto* left = static_cast<const Left*>(args.left) + row * args.left_stride;
   [[maybe_unused]] const auto left_row = [&](size_t r) { return left + r * args.left_stride; };
   Lanes initial[kVectors] = {};
-  using Register = Sums<int32_t>;
+  using Register = SumsFor<Right>::Type;
   Register sums[kRows][kVectors];
   KERNSMITH_UNROLL
   for (size_t r = 0; r < kRows; ++r) {
@@ -254,7 +301,7 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
       }
     }
     right += 128;
-    left += 2;
+    left = Opaque(left + 2);
     remaining -= 2;
   } while (remaining != 0);
   Lanes results[kRows][kVectors];
@@ -312,7 +359,55 @@ template <size_t kRows>
   return row;
 }
 
+constexpr size_t kGroup = 2;
+[[gnu::noinline]] void StageRight(const MatMulArgs& shared, const MatMulStaging staging) {
+  const MatMulArgs args = shared;  // Stores cannot alias a copy.
+  constexpr size_t kPanel = 64;
+  constexpr size_t kCount = kWidth * kGroup;
+  // Few enough rows at once for the hardware to prefetch along each.
+  constexpr size_t kBand = 16;
+  auto* const packed = static_cast<Right*>(const_cast<void*>(args.right));
+  for (size_t band = 0; band < staging.depth; band += kBand) {
+    const size_t depth = Least(staging.depth - band, kBand);
+    for (size_t column = 0; column < args.columns; column += kCount) {
+      const size_t count = Least(args.columns - column, kCount);
+      const Right* const in =
+          static_cast<const Right*>(staging.right) + band * staging.right_stride + column;
+      Right* outs[kGroup];
+      KERNSMITH_UNROLL
+      for (size_t v = 0; v < kGroup; ++v) {
+        const size_t first = column + (v * kWidth < count ? v * kWidth : 0);
+        outs[v] =
+            packed + first / kPanel * args.right_stride + band * kPanel + first % kPanel * kGroup;
+      }
+      const auto put = [&](size_t at, size_t live) __attribute__((always_inline)) {
+        VecBytes rows[kGroup] = {};
+        KERNSMITH_UNROLL
+        for (size_t g = 0; g < kGroup; ++g) {
+          if (g == live) break;
+          rows[g] =
+              BitCast<VecBytes>(LoadFirst<kCount>(in + (at + g) * staging.right_stride, count));
+        }
+        InterleaveRows(rows);
+        // Vectors past the last column land on the first, which is stored last.
+        KERNSMITH_UNROLL
+        for (size_t i = 1; i <= kGroup; ++i) {
+          const size_t v = kGroup - i;
+          StoreBytes(outs[v] + at * kPanel, rows[v]);
+        }
+      };
+      size_t at = 0;
+      KERNSMITH_NO_UNROLL
+      for (; at + kGroup <= depth; at += kGroup) put(at, kGroup);
+      if (at < depth) put(at, depth - at);
+    }
+  }
+}
+
 void Multiply(const MatMulArgs& args) {
+  if (args.staging != nullptr) {
+    if (args.staging->right != nullptr) StageRight(args, *args.staging);
+  }
   const size_t rows = args.rows;
   size_t row = 0;
   if (rows - row >= 4) row = Strips<4>(args, row, rows);
@@ -338,7 +433,7 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
   const auto* left = static_cast<const Left*>(args.left) + row * args.left_stride;
   [[maybe_unused]] const auto left_row = [&](size_t r) { return left + r * args.left_stride; };
   Lanes initial[kVectors] = {};
-  using Register = Sums<int32_t>;
+  using Register = SumsFor<Right>::Type;
   Register sums[kRows][kVectors];
   KERNSMITH_UNROLL
   for (size_t r = 0; r < kRows; ++r) {
@@ -359,7 +454,7 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
       }
     }
     right += 128;
-    left += 2;
+    left = Opaque(left + 2);
     remaining -= 2;
   } while (remaining != 0);
   Lanes results[kRows][kVectors];
@@ -417,7 +512,55 @@ template <size_t kRows>
   return row;
 }
 
+constexpr size_t kGroup = 2;
+[[gnu::noinline]] void StageRight(const MatMulArgs& shared, const MatMulStaging staging) {
+  const MatMulArgs args = shared;  // Stores cannot alias a copy.
+  constexpr size_t kPanel = 64;
+  constexpr size_t kCount = kWidth * kGroup;
+  // Few enough rows at once for the hardware to prefetch along each.
+  constexpr size_t kBand = 16;
+  auto* const packed = static_cast<Right*>(const_cast<void*>(args.right));
+  for (size_t band = 0; band < staging.depth; band += kBand) {
+    const size_t depth = Least(staging.depth - band, kBand);
+    for (size_t column = 0; column < args.columns; column += kCount) {
+      const size_t count = Least(args.columns - column, kCount);
+      const Right* const in =
+          static_cast<const Right*>(staging.right) + band * staging.right_stride + column;
+      Right* outs[kGroup];
+      KERNSMITH_UNROLL
+      for (size_t v = 0; v < kGroup; ++v) {
+        const size_t first = column + (v * kWidth < count ? v * kWidth : 0);
+        outs[v] =
+            packed + first / kPanel * args.right_stride + band * kPanel + first % kPanel * kGroup;
+      }
+      const auto put = [&](size_t at, size_t live) __attribute__((always_inline)) {
+        VecBytes rows[kGroup] = {};
+        KERNSMITH_UNROLL
+        for (size_t g = 0; g < kGroup; ++g) {
+          if (g == live) break;
+          rows[g] =
+              BitCast<VecBytes>(LoadFirst<kCount>(in + (at + g) * staging.right_stride, count));
+        }
+        InterleaveRows(rows);
+        // Vectors past the last column land on the first, which is stored last.
+        KERNSMITH_UNROLL
+        for (size_t i = 1; i <= kGroup; ++i) {
+          const size_t v = kGroup - i;
+          StoreBytes(outs[v] + at * kPanel, rows[v]);
+        }
+      };
+      size_t at = 0;
+      KERNSMITH_NO_UNROLL
+      for (; at + kGroup <= depth; at += kGroup) put(at, kGroup);
+      if (at < depth) put(at, depth - at);
+    }
+  }
+}
+
 void Multiply(const MatMulArgs& args) {
+  if (args.staging != nullptr) {
+    if (args.staging->right != nullptr) StageRight(args, *args.staging);
+  }
   const size_t rows = args.rows;
   size_t row = 0;
   if (rows - row >= 4) row = Strips<4>(args, row, rows);
@@ -467,7 +610,7 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
         sums[r][v] = MultiplyAdd<void>(sums[r][v], value, columns[v]);
     }
     right += args.right_stride;
-    left += 1;
+    left = Opaque(left + 1);
     remaining -= 1;
   } while (remaining != 0);
   Lanes results[kRows][kVectors];
@@ -576,7 +719,7 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
         sums[r][v] = MultiplyAdd<void>(sums[r][v], value, columns[v]);
     }
     right += args.right_stride;
-    left += 1;
+    left = Opaque(left + 1);
     remaining -= 1;
   } while (remaining != 0);
   Lanes results[kRows][kVectors];
@@ -665,7 +808,7 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
         sums[r][v] = MultiplyAdd<void>(sums[r][v], value, columns[v]);
     }
     right += args.right_stride;
-    left += 1;
+    left = Opaque(left + 1);
     remaining -= 1;
   } while (remaining != 0);
   Lanes results[kRows][kVectors];
@@ -762,7 +905,7 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
         sums[r][v] = MultiplyAdd<void>(sums[r][v], value, columns[v]);
     }
     right += args.right_stride;
-    left += 1;
+    left = Opaque(left + 1);
     remaining -= 1;
   } while (remaining != 0);
   Lanes results[kRows][kVectors];
@@ -861,7 +1004,7 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
         sums[r][v] = MultiplyAdd<void>(sums[r][v], value, columns[v]);
     }
     right += args.right_stride;
-    left += 1;
+    left = Opaque(left + 1);
     remaining -= 1;
   } while (remaining != 0);
   Lanes results[kRows][kVectors];
@@ -917,6 +1060,247 @@ void Multiply(const MatMulArgs& args) {
 }
 
 }  // namespace unpacked_row_major_1x64_uint8_to_int32
+
+// Reads A and B in place, for few rows or small matrices. Takes no transposes.
+namespace unpacked_row_major_8x48_float32_to_float32 {
+
+using Left = float;
+using Right = float;
+using Sum = float;
+using Output = float;
+constexpr size_t kWidth = 16;
+using Lanes = Vector<Sum, kWidth>;
+
+template <size_t kRows, size_t kVectors>
+KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, const Right* right,
+                           size_t last_count) {
+  const auto* left = static_cast<const Left*>(args.left) + row * args.left_stride;
+  [[maybe_unused]] const auto left_row = [&](size_t r) { return left + r * args.left_stride; };
+  Lanes initial[kVectors] = {};
+  using Register = Lanes;
+  Register sums[kRows][kVectors];
+  KERNSMITH_UNROLL
+  for (size_t r = 0; r < kRows; ++r) {
+    KERNSMITH_UNROLL
+    for (size_t v = 0; v < kVectors; ++v) sums[r][v] = BitCast<Register>(initial[v]);
+  }
+  size_t remaining = args.depth;
+  KERNSMITH_NO_UNROLL
+  do {
+    Lanes columns[kVectors];
+    KERNSMITH_UNROLL
+    for (size_t v = 0; v < kVectors; ++v) {
+      const size_t count = v + 1 < kVectors ? kWidth : last_count;
+      columns[v] = LoadAs<Sum, kWidth>(right + v * kWidth, count);
+    }
+    KERNSMITH_UNROLL
+    for (size_t r = 0; r < kRows; ++r) {
+      const Lanes value = SplatAs<Sum, kWidth>(left_row(r));
+      KERNSMITH_UNROLL
+      for (size_t v = 0; v < kVectors; ++v)
+        sums[r][v] = MultiplyAdd<void>(sums[r][v], value, columns[v]);
+    }
+    right += args.right_stride;
+    left = Opaque(left + 1);
+    remaining -= 1;
+  } while (remaining != 0);
+  Lanes results[kRows][kVectors];
+  KERNSMITH_UNROLL
+  for (size_t r = 0; r < kRows; ++r) {
+    KERNSMITH_UNROLL
+    for (size_t v = 0; v < kVectors; ++v) results[r][v] = BitCast<Lanes>(sums[r][v]);
+  }
+  Output* const output = static_cast<Output*>(args.output) + row * args.output_stride + first;
+  const auto count = [&](size_t v) { return v + 1 < kVectors ? kWidth : last_count; };
+  const auto place = [&](size_t r, size_t v) {
+    return output + r * args.output_stride + v * kWidth;
+  };
+  if (args.accumulate) {
+    KERNSMITH_UNROLL
+    for (size_t r = 0; r < kRows; ++r) {
+      KERNSMITH_UNROLL
+      for (size_t v = 0; v < kVectors; ++v)
+        results[r][v] += LoadAs<Sum, kWidth>(place(r, v), count(v));
+    }
+  }
+  KERNSMITH_UNROLL
+  for (size_t r = 0; r < kRows; ++r) {
+    KERNSMITH_UNROLL
+    for (size_t v = 0; v < kVectors; ++v) StoreAs(place(r, v), results[r][v], count(v));
+  }
+}
+
+// Does as many whole strips of kRows as there are from `row` on, and returns the next row.
+template <size_t kRows>
+[[gnu::noinline]] size_t Strips(const MatMulArgs& shared, size_t row, size_t rows) {
+  const MatMulArgs args = shared;  // Stores cannot alias a copy.
+  const size_t outputs = args.columns;
+  do {
+    const auto* right = static_cast<const Right*>(args.right);
+    size_t first = 0;
+    for (; first + 32 < outputs; first += 48, right += 48) {
+      const size_t rest = outputs - first - 32;
+      Tile<kRows, 3>(args, row, first, right, rest < kWidth ? rest : kWidth);
+    }
+    for (; first + 16 < outputs; first += 32, right += 32) {
+      const size_t rest = outputs - first - 16;
+      Tile<kRows, 2>(args, row, first, right, rest < kWidth ? rest : kWidth);
+    }
+    for (; first + 0 < outputs; first += 16, right += 16) {
+      const size_t rest = outputs - first - 0;
+      Tile<kRows, 1>(args, row, first, right, rest < kWidth ? rest : kWidth);
+    }
+    row += kRows;
+  } while (rows - row >= kRows);
+  return row;
+}
+
+void Multiply(const MatMulArgs& args) {
+  const size_t rows = args.rows;
+  size_t row = 0;
+  if (rows - row >= 8) row = Strips<8>(args, row, rows);
+  if (rows - row >= 4) row = Strips<4>(args, row, rows);
+  if (rows - row >= 2) row = Strips<2>(args, row, rows);
+  if (rows - row >= 1) Strips<1>(args, row, rows);
+}
+
+}  // namespace unpacked_row_major_8x48_float32_to_float32
+
+// A vector holds several depths of each of a few columns, read in place.
+namespace narrow_row_major_8x8_float32_to_float32 {
+
+using Left = float;
+using Right = float;
+using Sum = float;
+using Output = float;
+constexpr size_t kWidth = 16;
+using Lanes = Vector<Sum, kWidth>;
+
+constexpr size_t kRows = 8;
+constexpr size_t kMostColumns = 8;
+using Indices = Vector<int32_t, kWidth>;
+
+// The sums of adjacent lanes of a, then of b.
+KERNSMITH_INLINE Lanes AddPairs(Lanes a, Lanes b) {
+  return __builtin_shufflevector(a, b, 0, 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 24, 26, 28, 30) +
+         __builtin_shufflevector(a, b, 1, 3, 5, 7, 9, 11, 13, 15, 17, 19, 21, 23, 25, 27, 29, 31);
+}
+
+// Up to kColumns columns, whose rows in B have no gaps.
+template <size_t kColumns>
+[[gnu::noinline]] void Strips(const MatMulArgs& shared) {
+  const MatMulArgs args = shared;                     // Stores cannot alias a copy.
+  constexpr size_t kVectors = kColumns >= 4 ? 2 : 1;  // Two halve the loads of A.
+  constexpr size_t kGroup = kVectors * kWidth / kColumns;
+  constexpr int kLaneGroup = kGroup;
+  constexpr Indices kLane = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+  const Indices order = kLane % kLaneGroup * static_cast<int>(args.columns) + kLane / kLaneGroup;
+
+  size_t offsets[kRows];
+  KERNSMITH_UNROLL
+  for (size_t r = 0; r < kRows; ++r) offsets[r] = r * args.left_stride;
+  for (size_t row = 0; row < args.rows; row += kRows) {
+    const size_t live = args.rows - row;
+    if (live < kRows) {
+      KERNSMITH_UNROLL
+      for (size_t r = 1; r < kRows; ++r) offsets[r] = r < live ? offsets[r] : 0;
+    }
+    const auto* left = static_cast<const Left*>(args.left) + row * args.left_stride;
+    const auto* right = static_cast<const Right*>(args.right);
+    Lanes sums[kRows * kVectors] = {};
+    const auto step = [&](size_t depth) __attribute__((always_inline)) {
+      const size_t count = depth * args.columns;
+      const size_t first = kVectors == 1 || count < kWidth ? count : kWidth;
+      const Lanes low = LoadFirst<kWidth>(right, first);
+      const Lanes high = kVectors == 1 ? low : LoadFirst<kWidth>(right + first, count - first);
+      Lanes columns[kVectors];
+      KERNSMITH_UNROLL
+      for (size_t v = 0; v < kVectors; ++v) {
+        const Indices lanes = order + static_cast<int>(v * kWidth / kGroup);
+        columns[v] = kColumns == 1 ? low : Permute(low, high, BitCast<VecI32>(lanes));
+      }
+      KERNSMITH_UNROLL
+      for (size_t r = 0; r < kRows; ++r) {
+        const Lanes group = Repeat(LoadFirst<kGroup>(left + offsets[r], depth));
+        KERNSMITH_UNROLL
+        for (size_t v = 0; v < kVectors; ++v) {
+          sums[r * kVectors + v] = MulAdd(group, columns[v], sums[r * kVectors + v]);
+        }
+      }
+      left = Opaque(left + depth);
+      right += count;
+    };
+    size_t remaining = args.depth;
+    KERNSMITH_NO_UNROLL
+    for (; remaining >= kGroup; remaining -= kGroup) step(kGroup);
+    if (remaining != 0) step(remaining);
+
+    // Each round halves the lanes of a sum, and leaves the sums in the order of C.
+    KERNSMITH_UNROLL
+    for (size_t round = 0; round < __builtin_ctz(kGroup); ++round) {
+      KERNSMITH_UNROLL
+      for (size_t i = 0; i < kRows * kVectors / 2; ++i)
+        sums[i] = AddPairs(sums[2 * i], sums[2 * i + 1]);
+    }
+    Output* const output = static_cast<Output*>(args.output) + row * args.output_stride;
+    constexpr size_t kOutputs = kRows * kColumns;
+    const bool is_dense = args.columns == kColumns && args.output_stride == kColumns;
+    alignas(Lanes) Output spill[kOutputs];
+    Output* const target = is_dense && live >= kRows && !args.accumulate ? output : spill;
+    KERNSMITH_UNROLL
+    for (size_t i = 0; i < kOutputs; i += kWidth) {
+      StoreFirst(target + i, sums[i / kWidth], kOutputs < kWidth ? kOutputs : kWidth);
+    }
+    if (target == output) continue;
+    KERNSMITH_UNROLL
+    for (size_t r = 0; r < kRows; ++r) {
+      if (r == live) break;
+      Output* const place = output + r * args.output_stride;
+      auto results = LoadFirst<kColumns>(spill + r * kColumns, kColumns);
+      if (args.accumulate) results += LoadFirst<kColumns>(place, args.columns);
+      StoreFirst(place, results, kColumns <= 2 ? kColumns : args.columns);
+    }
+  }
+}
+
+KERNSMITH_INLINE void MultiplyDense(const MatMulArgs& args) {
+  if (args.columns <= 1) return Strips<1>(args);
+  if (args.columns <= 2) return Strips<2>(args);
+  if (args.columns <= 4) return Strips<4>(args);
+  Strips<kMostColumns>(args);
+}
+
+// Any other B goes piece by piece through the stack.
+[[gnu::noinline]] void MultiplyInPieces(const MatMulArgs& args) {
+  constexpr size_t kMostDepth = 256;
+  Right dense[kMostDepth * kMostColumns];
+  MatMulArgs piece = args;
+  piece.right = dense;
+  for (size_t column = 0; column < args.columns; column += kMostColumns) {
+    const size_t count = Least(args.columns - column, kMostColumns);
+    piece.columns = count;
+    piece.output = static_cast<Output*>(args.output) + column;
+    for (size_t first = 0; first < args.depth; first += kMostDepth) {
+      piece.depth = Least(args.depth - first, kMostDepth);
+      piece.left = static_cast<const Left*>(args.left) + first;
+      piece.accumulate = args.accumulate || first != 0;
+      const Right* const right =
+          static_cast<const Right*>(args.right) + first * args.right_stride + column;
+      for (size_t i = 0; i < piece.depth; ++i) {
+        StoreUnaligned(dense + i * count,
+                       LoadFirst<kMostColumns>(right + i * args.right_stride, count));
+      }
+      MultiplyDense(piece);
+    }
+  }
+}
+
+void Multiply(const MatMulArgs& args) {
+  if (args.columns <= kMostColumns && args.right_stride == args.columns) return MultiplyDense(args);
+  MultiplyInPieces(args);
+}
+
+}  // namespace narrow_row_major_8x8_float32_to_float32
 
 // Inner products in f32.
 namespace inner_row_major_4x4_float32_to_float32 {
@@ -1146,7 +1530,7 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
       }
     }
     right += args.right_stride;
-    left += 16;
+    left = Opaque(left + 16);
     remaining -= 4;
   } while (remaining != 0);
   Lanes results[kRows][kVectors];
@@ -1183,13 +1567,8 @@ template <size_t kRows>
   do {
     const auto* right = static_cast<const Right*>(args.right);
     size_t first = 0;
-    for (; first + 32 < outputs; first += 48, right += 48) {
-      const size_t rest = outputs - first - 32;
-      Tile<kRows, 3>(args, row, first, right, rest < kWidth ? rest : kWidth);
-    }
-    for (; first + 16 < outputs; first += 32, right += 32) {
-      const size_t rest = outputs - first - 16;
-      Tile<kRows, 2>(args, row, first, right, rest < kWidth ? rest : kWidth);
+    for (; first + 48 <= outputs; first += 48, right += 48) {
+      Tile<kRows, 3>(args, row, first, right, kWidth);
     }
     for (; first + 0 < outputs; first += 16, right += 16) {
       const size_t rest = outputs - first - 0;
@@ -1204,260 +1583,121 @@ void Multiply(const MatMulArgs& args) {
   const size_t rows = args.rows / 4;
   size_t row = 0;
   if (rows - row >= 8) row = Strips<8>(args, row, rows);
-  if (rows - row >= 4) row = Strips<4>(args, row, rows);
   if (rows - row >= 2) row = Strips<2>(args, row, rows);
   if (rows - row >= 1) Strips<1>(args, row, rows);
 }
 
 }  // namespace broadcast_mk4_32x12_float32_to_float32
 
-// Each element of A is broadcast from memory and multiplies vectors of B, in f32.
-namespace broadcast_mk8_48x8_float16_to_float16 {
+// Vectors run down the rows of A, which is widened to f32 as it is packed.
+namespace tall_mk8_64x4_float32_to_float16 {
 
-using Left = uint16_t;
+using Left = float;
 using Right = uint16_t;
 using Sum = float;
 using Output = uint16_t;
 constexpr size_t kWidth = 16;
 using Lanes = Vector<Sum, kWidth>;
 
-template <size_t kRows, size_t kVectors>
-KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, const Right* right,
-                           size_t last_count) {
-  const auto* left = static_cast<const Left*>(args.left) + row * args.left_stride;
-  [[maybe_unused]] const auto left_row = [&](size_t r) { return left + r * args.left_stride; };
-  Lanes initial[kVectors] = {};
-  using Register = Lanes;
-  Register sums[kRows][kVectors];
-  KERNSMITH_UNROLL
-  for (size_t r = 0; r < kRows; ++r) {
-    KERNSMITH_UNROLL
-    for (size_t v = 0; v < kVectors; ++v) sums[r][v] = BitCast<Register>(initial[v]);
-  }
-  size_t remaining = args.depth;
-  KERNSMITH_NO_UNROLL
-  do {
-    using Element = float;
-    Vector<Sum, kWidth / 1> columns[kVectors];
-    KERNSMITH_UNROLL
-    for (size_t v = 0; v < kVectors; ++v) {
-      const size_t count = v + 1 < kVectors ? kWidth : last_count;
-      columns[v] =
-          BitCast<Vector<Sum, kWidth / 1>>(LoadAs<Element, kWidth>(right + v * kWidth, count));
-    }
-    {
-      Lanes spread[kVectors];
+constexpr size_t kBlock = 8;
+constexpr size_t kGroup = 1;
+constexpr size_t kParts = kWidth / kBlock;  // Blocks in a vector.
+
+[[gnu::noinline]] void StageLeft(const MatMulArgs& shared, const MatMulStaging staging) {
+  const MatMulArgs args = shared;  // Stores cannot alias a copy.
+  constexpr size_t kCount = kWidth * kGroup;
+  const size_t length = staging.depth * kBlock;
+  for (size_t row = 0; row < args.rows; row += kWidth) {
+    const auto* const in =
+        static_cast<const uint16_t*>(staging.left) + row / kBlock * staging.left_stride;
+    Left* const out =
+        static_cast<Left*>(const_cast<void*>(args.left)) + row / kWidth * args.left_stride;
+    const auto put = [&](size_t at, size_t count) __attribute__((always_inline)) {
+      VecBytes parts[kParts];
       KERNSMITH_UNROLL
-      for (size_t v = 0; v < kVectors; ++v) {
-        spread[v] = __builtin_shufflevector(columns[v], columns[v], 0, 0, 0, 0, 0, 0, 0, 0, 8, 8, 8,
-                                            8, 8, 8, 8, 8);
+      for (size_t p = 0; p < kParts; ++p) {
+        // Blocks past the last repeat the first, and their sums are dropped.
+        const size_t offset = row + p * kBlock < args.rows ? p * staging.left_stride : 0;
+        auto v = LoadAs<Left, kCount>(in + offset + at, count);
+        parts[p] = BitCast<VecBytes>(v);
       }
+      TransposeParts(parts);
       KERNSMITH_UNROLL
-      for (size_t r = 0; r < kRows; ++r) {
-        const Left* const rows = left_row(r) + 0;
-        const auto block = LoadFirst<8>(rows, 8);
-        const auto repeated =
-            __builtin_shufflevector(block, block, 0, 1, 2, 3, 4, 5, 6, 7, 0, 1, 2, 3, 4, 5, 6, 7);
-        const auto values = LoadAs<Element, kWidth * 1>(reinterpret_cast<const Left*>(&repeated));
-        KERNSMITH_UNROLL
-        for (size_t v = 0; v < kVectors; ++v)
-          sums[r][v] = MultiplyAdd<Right>(sums[r][v], values, spread[v]);
+      for (size_t p = 0; p < kParts; ++p) {
+        if (p * kBlock * kGroup < count) StoreBytes(out + at * kParts + p * kCount, parts[p]);
       }
-    }
-    {
-      Lanes spread[kVectors];
-      KERNSMITH_UNROLL
-      for (size_t v = 0; v < kVectors; ++v) {
-        spread[v] = __builtin_shufflevector(columns[v], columns[v], 1, 1, 1, 1, 1, 1, 1, 1, 9, 9, 9,
-                                            9, 9, 9, 9, 9);
-      }
-      KERNSMITH_UNROLL
-      for (size_t r = 0; r < kRows; ++r) {
-        const Left* const rows = left_row(r) + 8;
-        const auto block = LoadFirst<8>(rows, 8);
-        const auto repeated =
-            __builtin_shufflevector(block, block, 0, 1, 2, 3, 4, 5, 6, 7, 0, 1, 2, 3, 4, 5, 6, 7);
-        const auto values = LoadAs<Element, kWidth * 1>(reinterpret_cast<const Left*>(&repeated));
-        KERNSMITH_UNROLL
-        for (size_t v = 0; v < kVectors; ++v)
-          sums[r][v] = MultiplyAdd<Right>(sums[r][v], values, spread[v]);
-      }
-    }
-    {
-      Lanes spread[kVectors];
-      KERNSMITH_UNROLL
-      for (size_t v = 0; v < kVectors; ++v) {
-        spread[v] = __builtin_shufflevector(columns[v], columns[v], 2, 2, 2, 2, 2, 2, 2, 2, 10, 10,
-                                            10, 10, 10, 10, 10, 10);
-      }
-      KERNSMITH_UNROLL
-      for (size_t r = 0; r < kRows; ++r) {
-        const Left* const rows = left_row(r) + 16;
-        const auto block = LoadFirst<8>(rows, 8);
-        const auto repeated =
-            __builtin_shufflevector(block, block, 0, 1, 2, 3, 4, 5, 6, 7, 0, 1, 2, 3, 4, 5, 6, 7);
-        const auto values = LoadAs<Element, kWidth * 1>(reinterpret_cast<const Left*>(&repeated));
-        KERNSMITH_UNROLL
-        for (size_t v = 0; v < kVectors; ++v)
-          sums[r][v] = MultiplyAdd<Right>(sums[r][v], values, spread[v]);
-      }
-    }
-    {
-      Lanes spread[kVectors];
-      KERNSMITH_UNROLL
-      for (size_t v = 0; v < kVectors; ++v) {
-        spread[v] = __builtin_shufflevector(columns[v], columns[v], 3, 3, 3, 3, 3, 3, 3, 3, 11, 11,
-                                            11, 11, 11, 11, 11, 11);
-      }
-      KERNSMITH_UNROLL
-      for (size_t r = 0; r < kRows; ++r) {
-        const Left* const rows = left_row(r) + 24;
-        const auto block = LoadFirst<8>(rows, 8);
-        const auto repeated =
-            __builtin_shufflevector(block, block, 0, 1, 2, 3, 4, 5, 6, 7, 0, 1, 2, 3, 4, 5, 6, 7);
-        const auto values = LoadAs<Element, kWidth * 1>(reinterpret_cast<const Left*>(&repeated));
-        KERNSMITH_UNROLL
-        for (size_t v = 0; v < kVectors; ++v)
-          sums[r][v] = MultiplyAdd<Right>(sums[r][v], values, spread[v]);
-      }
-    }
-    {
-      Lanes spread[kVectors];
-      KERNSMITH_UNROLL
-      for (size_t v = 0; v < kVectors; ++v) {
-        spread[v] = __builtin_shufflevector(columns[v], columns[v], 4, 4, 4, 4, 4, 4, 4, 4, 12, 12,
-                                            12, 12, 12, 12, 12, 12);
-      }
-      KERNSMITH_UNROLL
-      for (size_t r = 0; r < kRows; ++r) {
-        const Left* const rows = left_row(r) + 32;
-        const auto block = LoadFirst<8>(rows, 8);
-        const auto repeated =
-            __builtin_shufflevector(block, block, 0, 1, 2, 3, 4, 5, 6, 7, 0, 1, 2, 3, 4, 5, 6, 7);
-        const auto values = LoadAs<Element, kWidth * 1>(reinterpret_cast<const Left*>(&repeated));
-        KERNSMITH_UNROLL
-        for (size_t v = 0; v < kVectors; ++v)
-          sums[r][v] = MultiplyAdd<Right>(sums[r][v], values, spread[v]);
-      }
-    }
-    {
-      Lanes spread[kVectors];
-      KERNSMITH_UNROLL
-      for (size_t v = 0; v < kVectors; ++v) {
-        spread[v] = __builtin_shufflevector(columns[v], columns[v], 5, 5, 5, 5, 5, 5, 5, 5, 13, 13,
-                                            13, 13, 13, 13, 13, 13);
-      }
-      KERNSMITH_UNROLL
-      for (size_t r = 0; r < kRows; ++r) {
-        const Left* const rows = left_row(r) + 40;
-        const auto block = LoadFirst<8>(rows, 8);
-        const auto repeated =
-            __builtin_shufflevector(block, block, 0, 1, 2, 3, 4, 5, 6, 7, 0, 1, 2, 3, 4, 5, 6, 7);
-        const auto values = LoadAs<Element, kWidth * 1>(reinterpret_cast<const Left*>(&repeated));
-        KERNSMITH_UNROLL
-        for (size_t v = 0; v < kVectors; ++v)
-          sums[r][v] = MultiplyAdd<Right>(sums[r][v], values, spread[v]);
-      }
-    }
-    {
-      Lanes spread[kVectors];
-      KERNSMITH_UNROLL
-      for (size_t v = 0; v < kVectors; ++v) {
-        spread[v] = __builtin_shufflevector(columns[v], columns[v], 6, 6, 6, 6, 6, 6, 6, 6, 14, 14,
-                                            14, 14, 14, 14, 14, 14);
-      }
-      KERNSMITH_UNROLL
-      for (size_t r = 0; r < kRows; ++r) {
-        const Left* const rows = left_row(r) + 48;
-        const auto block = LoadFirst<8>(rows, 8);
-        const auto repeated =
-            __builtin_shufflevector(block, block, 0, 1, 2, 3, 4, 5, 6, 7, 0, 1, 2, 3, 4, 5, 6, 7);
-        const auto values = LoadAs<Element, kWidth * 1>(reinterpret_cast<const Left*>(&repeated));
-        KERNSMITH_UNROLL
-        for (size_t v = 0; v < kVectors; ++v)
-          sums[r][v] = MultiplyAdd<Right>(sums[r][v], values, spread[v]);
-      }
-    }
-    {
-      Lanes spread[kVectors];
-      KERNSMITH_UNROLL
-      for (size_t v = 0; v < kVectors; ++v) {
-        spread[v] = __builtin_shufflevector(columns[v], columns[v], 7, 7, 7, 7, 7, 7, 7, 7, 15, 15,
-                                            15, 15, 15, 15, 15, 15);
-      }
-      KERNSMITH_UNROLL
-      for (size_t r = 0; r < kRows; ++r) {
-        const Left* const rows = left_row(r) + 56;
-        const auto block = LoadFirst<8>(rows, 8);
-        const auto repeated =
-            __builtin_shufflevector(block, block, 0, 1, 2, 3, 4, 5, 6, 7, 0, 1, 2, 3, 4, 5, 6, 7);
-        const auto values = LoadAs<Element, kWidth * 1>(reinterpret_cast<const Left*>(&repeated));
-        KERNSMITH_UNROLL
-        for (size_t v = 0; v < kVectors; ++v)
-          sums[r][v] = MultiplyAdd<Right>(sums[r][v], values, spread[v]);
-      }
-    }
-    right += args.right_stride;
-    left += 64;
-    remaining -= 8;
-  } while (remaining != 0);
-  Lanes results[kRows][kVectors];
-  KERNSMITH_UNROLL
-  for (size_t r = 0; r < kRows; ++r) {
-    KERNSMITH_UNROLL
-    for (size_t v = 0; v < kVectors; ++v) results[r][v] = BitCast<Lanes>(sums[r][v]);
-  }
-  Output* const output = static_cast<Output*>(args.output) + row * args.output_stride + first;
-  const auto count = [&](size_t v) { return v + 1 < kVectors ? kWidth : last_count; };
-  const auto place = [&](size_t r, size_t v) {
-    return output + r * args.output_stride + v * kWidth;
-  };
-  KERNSMITH_UNROLL
-  for (size_t r = 0; r < kRows; ++r) {
-    KERNSMITH_UNROLL
-    for (size_t v = 0; v < kVectors; ++v) StoreAs(place(r, v), results[r][v], count(v));
+    };
+    size_t at = 0;
+    for (; at + kCount <= length; at += kCount) put(at, kCount);
+    if (at < length) put(at, length - at);
   }
 }
 
-// Does as many whole strips of kRows as there are from `row` on, and returns the next row.
-template <size_t kRows>
-[[gnu::noinline]] size_t Strips(const MatMulArgs& shared, size_t row, size_t rows) {
-  const MatMulArgs args = shared;  // Stores cannot alias a copy.
-  const size_t outputs = args.columns * 8;
-  do {
-    const auto* right = static_cast<const Right*>(args.right);
-    size_t first = 0;
-    for (; first + 48 < outputs; first += 64, right += 64) {
-      const size_t rest = outputs - first - 48;
-      Tile<kRows, 4>(args, row, first, right, rest < kWidth ? rest : kWidth);
+template <size_t kVectors, size_t kColumns>
+KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t column) {
+  const auto* left = static_cast<const Left*>(args.left) + row / kWidth * args.left_stride;
+  const auto* right = static_cast<const Right*>(args.right) + column * kBlock;
+  Lanes sums[kColumns][kVectors] = {};
+  KERNSMITH_NO_UNROLL
+  for (size_t slabs = args.depth / kBlock; slabs != 0; --slabs, right += args.right_stride) {
+    KERNSMITH_NO_UNROLL
+    for (size_t at = 0; at < kBlock; at += kGroup, left = Opaque(left + kWidth * kGroup)) {
+      KERNSMITH_UNROLL
+      for (size_t c = 0; c < kColumns; ++c) {
+        KERNSMITH_UNROLL
+        for (size_t v = 0; v < kVectors; ++v) {
+          sums[c][v] = MultiplyAdd<Right>(sums[c][v], LoadBytes(left + v * args.left_stride),
+                                          SplatGroup<kGroup>(right + c * kBlock + at));
+        }
+      }
     }
-    for (; first + 32 < outputs; first += 48, right += 48) {
-      const size_t rest = outputs - first - 32;
-      Tile<kRows, 3>(args, row, first, right, rest < kWidth ? rest : kWidth);
+  }
+  Output* const output =
+      static_cast<Output*>(args.output) + row / kBlock * args.output_stride + column * kBlock;
+  constexpr size_t kLive = kColumns < kParts ? kColumns : kParts;
+  KERNSMITH_UNROLL
+  for (size_t v = 0; v < kVectors; ++v) {
+    KERNSMITH_UNROLL
+    for (size_t c = 0; c < kColumns; c += kParts) {
+      VecBytes parts[kParts];
+      KERNSMITH_UNROLL
+      for (size_t p = 0; p < kParts; ++p) parts[p] = BitCast<VecBytes>(sums[c + p % kLive][v]);
+      TransposeParts(parts);
+      KERNSMITH_UNROLL
+      for (size_t p = 0; p < kParts; ++p) {
+        if (v + 1 == kVectors && p != 0 && row + v * kWidth + p * kBlock >= args.rows) break;
+        Output* const place = output + (v * kParts + p) * args.output_stride + c * kBlock;
+        Lanes results = BitCast<Lanes>(parts[p]);
+        StoreAs(place, results, kLive * kBlock);
+      }
     }
-    for (; first + 16 < outputs; first += 32, right += 32) {
-      const size_t rest = outputs - first - 16;
-      Tile<kRows, 2>(args, row, first, right, rest < kWidth ? rest : kWidth);
-    }
-    for (; first + 0 < outputs; first += 16, right += 16) {
-      const size_t rest = outputs - first - 0;
-      Tile<kRows, 1>(args, row, first, right, rest < kWidth ? rest : kWidth);
-    }
-    row += kRows;
-  } while (rows - row >= kRows);
-  return row;
+  }
+}
+
+template <size_t kVectors>
+[[gnu::noinline]] void Strip(const MatMulArgs& shared, size_t row) {
+  const MatMulArgs args = shared;
+  size_t column = 0;
+  for (; column + 4 <= args.columns; column += 4) {
+    Tile<kVectors, 4>(args, row, column);
+  }
+  for (; column + 1 <= args.columns; column += 1) {
+    Tile<kVectors, 1>(args, row, column);
+  }
 }
 
 void Multiply(const MatMulArgs& args) {
-  const size_t rows = args.rows / 8;
+  if (args.staging != nullptr) {
+    if (args.staging->left != nullptr) StageLeft(args, *args.staging);
+  }
   size_t row = 0;
-  if (rows - row >= 6) row = Strips<6>(args, row, rows);
-  if (rows - row >= 4) row = Strips<4>(args, row, rows);
-  if (rows - row >= 2) row = Strips<2>(args, row, rows);
-  if (rows - row >= 1) Strips<1>(args, row, rows);
+  for (; row + 48 < args.rows; row += 64) Strip<4>(args, row);
+  for (; row + 32 < args.rows; row += 48) Strip<3>(args, row);
+  for (; row + 16 < args.rows; row += 32) Strip<2>(args, row);
+  for (; row + 0 < args.rows; row += 16) Strip<1>(args, row);
 }
 
-}  // namespace broadcast_mk8_48x8_float16_to_float16
+}  // namespace tall_mk8_64x4_float32_to_float16
 
 // Pairs of int16 products in one multiplication, then an addition.
 namespace madd_mk4_16x12_int16_to_int32 {
@@ -1534,7 +1774,7 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
       }
     }
     right += args.right_stride;
-    left += 16;
+    left = Opaque(left + 16);
     remaining -= 4;
   } while (remaining != 0);
   Lanes results[kRows][kVectors];
@@ -1571,13 +1811,8 @@ template <size_t kRows>
   do {
     const auto* right = static_cast<const Right*>(args.right);
     size_t first = 0;
-    for (; first + 32 < outputs; first += 48, right += 48) {
-      const size_t rest = outputs - first - 32;
-      Tile<kRows, 3>(args, row, first, right, rest < kWidth ? rest : kWidth);
-    }
-    for (; first + 16 < outputs; first += 32, right += 32) {
-      const size_t rest = outputs - first - 16;
-      Tile<kRows, 2>(args, row, first, right, rest < kWidth ? rest : kWidth);
+    for (; first + 48 <= outputs; first += 48, right += 48) {
+      Tile<kRows, 3>(args, row, first, right, kWidth);
     }
     for (; first + 0 < outputs; first += 16, right += 16) {
       const size_t rest = outputs - first - 0;
@@ -1588,11 +1823,43 @@ template <size_t kRows>
   return row;
 }
 
+constexpr size_t kGroup = 2;
+[[gnu::noinline]] void StageLeft(const MatMulArgs& args, const MatMulStaging staging) {
+  constexpr size_t kCount = 32;
+  const auto convert = [&](Vector<Left, kCount> v) {
+    return __builtin_shufflevector(v, v, 0, 4, 1, 5, 2, 6, 3, 7, 8, 12, 9, 13, 10, 14, 11, 15, 16,
+                                   20, 17, 21, 18, 22, 19, 23, 24, 28, 25, 29, 26, 30, 27, 31);
+  };
+  const size_t stride = args.left_stride;
+  size_t runs = args.rows / 4;
+  size_t length = staging.depth * 4;
+  if (length == stride && length == staging.left_stride) {
+    length *= runs;
+    runs = 1;
+  }
+  // B's padding is zero, so that of A may be anything.
+  auto* const packed = static_cast<Left*>(const_cast<void*>(args.left));
+  for (size_t run = 0; run < runs; ++run) {
+    const Left* const in = static_cast<const Left*>(staging.left) + run * staging.left_stride;
+    Left* const out = packed + run * stride;
+    size_t i = 0;
+    for (; i + kCount <= length; i += kCount) {
+      StoreUnaligned(out + i, convert(LoadFirst<kCount>(in + i, kCount)));
+    }
+    if (const size_t rest = length - i; rest != 0) {
+      StoreFirst(out + i, convert(LoadFirst<kCount>(in + i, rest)),
+                 (rest + kGroup - 1) / kGroup * kGroup);
+    }
+  }
+}
+
 void Multiply(const MatMulArgs& args) {
+  if (args.staging != nullptr) {
+    if (args.staging->left != nullptr) StageLeft(args, *args.staging);
+  }
   const size_t rows = args.rows / 4;
   size_t row = 0;
   if (rows - row >= 4) row = Strips<4>(args, row, rows);
-  if (rows - row >= 2) row = Strips<2>(args, row, rows);
   if (rows - row >= 1) Strips<1>(args, row, rows);
 }
 
@@ -1713,7 +1980,7 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
       }
     }
     right += args.right_stride;
-    left += 64;
+    left = Opaque(left + 64);
     remaining -= 8;
   } while (remaining != 0);
   Lanes results[kRows][kVectors];
@@ -1750,13 +2017,8 @@ template <size_t kRows>
   do {
     const auto* right = static_cast<const Right*>(args.right);
     size_t first = 0;
-    for (; first + 32 < outputs; first += 48, right += 48) {
-      const size_t rest = outputs - first - 32;
-      Tile<kRows, 3>(args, row, first, right, rest < kWidth ? rest : kWidth);
-    }
-    for (; first + 16 < outputs; first += 32, right += 32) {
-      const size_t rest = outputs - first - 16;
-      Tile<kRows, 2>(args, row, first, right, rest < kWidth ? rest : kWidth);
+    for (; first + 48 <= outputs; first += 48, right += 48) {
+      Tile<kRows, 3>(args, row, first, right, kWidth);
     }
     for (; first + 0 < outputs; first += 16, right += 16) {
       const size_t rest = outputs - first - 0;
@@ -1767,11 +2029,43 @@ template <size_t kRows>
   return row;
 }
 
+constexpr size_t kGroup = 2;
+[[gnu::noinline]] void StageLeft(const MatMulArgs& args, const MatMulStaging staging) {
+  constexpr size_t kCount = 32;
+  const auto convert = [&](Vector<Left, kCount> v) {
+    return __builtin_shufflevector(v, v, 0, 8, 1, 9, 2, 10, 3, 11, 4, 12, 5, 13, 6, 14, 7, 15, 16,
+                                   24, 17, 25, 18, 26, 19, 27, 20, 28, 21, 29, 22, 30, 23, 31);
+  };
+  const size_t stride = args.left_stride;
+  size_t runs = args.rows / 8;
+  size_t length = staging.depth * 8;
+  if (length == stride && length == staging.left_stride) {
+    length *= runs;
+    runs = 1;
+  }
+  // B's padding is zero, so that of A may be anything.
+  auto* const packed = static_cast<Left*>(const_cast<void*>(args.left));
+  for (size_t run = 0; run < runs; ++run) {
+    const Left* const in = static_cast<const Left*>(staging.left) + run * staging.left_stride;
+    Left* const out = packed + run * stride;
+    size_t i = 0;
+    for (; i + kCount <= length; i += kCount) {
+      StoreUnaligned(out + i, convert(LoadFirst<kCount>(in + i, kCount)));
+    }
+    if (const size_t rest = length - i; rest != 0) {
+      StoreFirst(out + i, convert(LoadFirst<kCount>(in + i, rest)),
+                 (rest + kGroup - 1) / kGroup * kGroup);
+    }
+  }
+}
+
 void Multiply(const MatMulArgs& args) {
+  if (args.staging != nullptr) {
+    if (args.staging->left != nullptr) StageLeft(args, *args.staging);
+  }
   const size_t rows = args.rows / 8;
   size_t row = 0;
   if (rows - row >= 4) row = Strips<4>(args, row, rows);
-  if (rows - row >= 2) row = Strips<2>(args, row, rows);
   if (rows - row >= 1) Strips<1>(args, row, rows);
 }
 
@@ -1823,6 +2117,14 @@ void qu8s32_matmul_1x64x1_avx512skx_unpacked(const MatMulArgs& args) {
   unpacked_row_major_1x64_uint8_to_int32::Multiply(args);
 }
 
+void f32_matmul_8x48x1_avx512skx_unpacked(const MatMulArgs& args) {
+  unpacked_row_major_8x48_float32_to_float32::Multiply(args);
+}
+
+void f32_matmul_8x8x4_avx512skx_narrow(const MatMulArgs& args) {
+  narrow_row_major_8x8_float32_to_float32::Multiply(args);
+}
+
 void f32_matmul_4x4x16_avx512skx_inner(const MatMulArgs& args) {
   inner_row_major_4x4_float32_to_float32::Multiply(args);
 }
@@ -1831,8 +2133,8 @@ void f32_matmul_mk4_32x12x4_avx512skx_broadcast(const MatMulArgs& args) {
   broadcast_mk4_32x12_float32_to_float32::Multiply(args);
 }
 
-void f16_matmul_mk8_48x8x8_avx512skx_broadcast(const MatMulArgs& args) {
-  broadcast_mk8_48x8_float16_to_float16::Multiply(args);
+void f16_matmul_mk8_64x4x8_avx512skx_tall(const MatMulArgs& args) {
+  tall_mk8_64x4_float32_to_float16::Multiply(args);
 }
 
 void s8s32_matmul_mk4_16x12x4_avx512skx_madd(const MatMulArgs& args) {

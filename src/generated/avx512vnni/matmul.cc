@@ -34,7 +34,7 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
     KERNSMITH_UNROLL
     for (size_t v = 0; v < kVectors; ++v) initial[v] -= LoadAs<Sum, kWidth>(excess + v * kWidth);
   }
-  using Register = Sums<int32_t>;
+  using Register = SumsFor<Right>::Type;
   Register sums[kRows][kVectors];
   KERNSMITH_UNROLL
   for (size_t r = 0; r < kRows; ++r) {
@@ -42,7 +42,7 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
     for (size_t v = 0; v < kVectors; ++v) sums[r][v] = BitCast<Register>(initial[v]);
   }
   size_t remaining = args.depth;
-  KERNSMITH_NO_UNROLL
+  KERNSMITH_UNROLL_BY(kRows * kVectors == 24 ? 4 : 1)
   do {
     [[maybe_unused]] constexpr size_t g = 0;
     KERNSMITH_UNROLL
@@ -55,7 +55,7 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
       }
     }
     right += 256;
-    left += 4;
+    left = Opaque(left + 4);
     remaining -= 4;
   } while (remaining != 0);
   Lanes results[kRows][kVectors];
@@ -121,7 +121,94 @@ template <size_t kRows>
   return row;
 }
 
+constexpr size_t kGroup = 4;
+[[gnu::noinline]] void StageLeft(const MatMulArgs& args, const MatMulStaging staging) {
+  constexpr size_t kCount = 64;
+  const auto convert = [&](Vector<Left, kCount> v) { return v ^ staging.left_flip; };
+  const size_t stride = args.left_stride;
+  size_t runs = args.rows / 1;
+  size_t length = staging.depth * 1;
+  if (length == stride && length == staging.left_stride) {
+    length *= runs;
+    runs = 1;
+  }
+  // B's padding is zero, so that of A may be anything.
+  auto* const packed = static_cast<Left*>(const_cast<void*>(args.left));
+  for (size_t run = 0; run < runs; ++run) {
+    const Left* const in = static_cast<const Left*>(staging.left) + run * staging.left_stride;
+    Left* const out = packed + run * stride;
+    size_t i = 0;
+    for (; i + kCount <= length; i += kCount) {
+      StoreUnaligned(out + i, convert(LoadFirst<kCount>(in + i, kCount)));
+    }
+    if (const size_t rest = length - i; rest != 0) {
+      StoreFirst(out + i, convert(LoadFirst<kCount>(in + i, rest)),
+                 (rest + kGroup - 1) / kGroup * kGroup);
+    }
+  }
+}
+
+[[gnu::noinline]] void StageRight(const MatMulArgs& shared, const MatMulStaging staging) {
+  const MatMulArgs args = shared;  // Stores cannot alias a copy.
+  constexpr size_t kPanel = 64;
+  constexpr size_t kCount = kWidth * kGroup;
+  // Few enough rows at once for the hardware to prefetch along each.
+  constexpr size_t kBand = 16;
+  auto* const packed = static_cast<Right*>(const_cast<void*>(args.right));
+  for (size_t band = 0; band < staging.depth; band += kBand) {
+    const size_t depth = Least(staging.depth - band, kBand);
+    for (size_t column = 0; column < args.columns; column += kCount) {
+      const size_t count = Least(args.columns - column, kCount);
+      const Right* const in =
+          static_cast<const Right*>(staging.right) + band * staging.right_stride + column;
+      Right* outs[kGroup];
+      KERNSMITH_UNROLL
+      for (size_t v = 0; v < kGroup; ++v) {
+        const size_t first = column + (v * kWidth < count ? v * kWidth : 0);
+        outs[v] =
+            packed + first / kPanel * args.right_stride + band * kPanel + first % kPanel * kGroup;
+      }
+      Lanes sums[kGroup] = {};
+      const auto put = [&](size_t at, size_t live) __attribute__((always_inline)) {
+        VecBytes rows[kGroup] = {};
+        KERNSMITH_UNROLL
+        for (size_t g = 0; g < kGroup; ++g) {
+          if (g == live) break;
+          rows[g] =
+              BitCast<VecBytes>(LoadFirst<kCount>(in + (at + g) * staging.right_stride, count));
+          rows[g] = XorBytes(rows[g], SplatBytes(staging.right_flip));
+        }
+        InterleaveRows(rows);
+        // Vectors past the last column land on the first, which is stored last.
+        KERNSMITH_UNROLL
+        for (size_t i = 1; i <= kGroup; ++i) {
+          const size_t v = kGroup - i;
+          StoreBytes(outs[v] + at * kPanel, rows[v]);
+          sums[v] = MultiplyAdd<Right>(sums[v], SplatBytes(staging.left_zero_point), rows[v]);
+        }
+      };
+      size_t at = 0;
+      KERNSMITH_NO_UNROLL
+      for (; at + kGroup <= depth; at += kGroup) put(at, kGroup);
+      if (at < depth) put(at, depth - at);
+      if (args.column_excess == nullptr) continue;
+      KERNSMITH_UNROLL
+      for (size_t v = 0; v < kGroup; ++v) {
+        if (v * kWidth >= count) break;
+        Output* const excess =
+            static_cast<Output*>(const_cast<void*>(args.column_excess)) + column + v * kWidth;
+        if (band != 0) sums[v] += LoadAs<Sum, kWidth>(excess);
+        StoreAs(excess, sums[v], kWidth);
+      }
+    }
+  }
+}
+
 void Multiply(const MatMulArgs& args) {
+  if (args.staging != nullptr) {
+    if (args.staging->right != nullptr) StageRight(args, *args.staging);
+    if (args.staging->left != nullptr) StageLeft(args, *args.staging);
+  }
   const size_t rows = args.rows;
   size_t row = 0;
   if (rows - row >= 6) row = Strips<6>(args, row, rows);
@@ -153,7 +240,7 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
     KERNSMITH_UNROLL
     for (size_t v = 0; v < kVectors; ++v) initial[v] -= LoadAs<Sum, kWidth>(excess + v * kWidth);
   }
-  using Register = Sums<int32_t>;
+  using Register = SumsFor<Right>::Type;
   Register sums[kRows][kVectors];
   KERNSMITH_UNROLL
   for (size_t r = 0; r < kRows; ++r) {
@@ -161,7 +248,7 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
     for (size_t v = 0; v < kVectors; ++v) sums[r][v] = BitCast<Register>(initial[v]);
   }
   size_t remaining = args.depth;
-  KERNSMITH_NO_UNROLL
+  KERNSMITH_UNROLL_BY(kRows * kVectors == 24 ? 4 : 1)
   do {
     [[maybe_unused]] constexpr size_t g = 0;
     KERNSMITH_UNROLL
@@ -174,7 +261,7 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
       }
     }
     right += 256;
-    left += 4;
+    left = Opaque(left + 4);
     remaining -= 4;
   } while (remaining != 0);
   Lanes results[kRows][kVectors];
@@ -232,7 +319,94 @@ template <size_t kRows>
   return row;
 }
 
+constexpr size_t kGroup = 4;
+[[gnu::noinline]] void StageLeft(const MatMulArgs& args, const MatMulStaging staging) {
+  constexpr size_t kCount = 64;
+  const auto convert = [&](Vector<Left, kCount> v) { return v ^ staging.left_flip; };
+  const size_t stride = args.left_stride;
+  size_t runs = args.rows / 1;
+  size_t length = staging.depth * 1;
+  if (length == stride && length == staging.left_stride) {
+    length *= runs;
+    runs = 1;
+  }
+  // B's padding is zero, so that of A may be anything.
+  auto* const packed = static_cast<Left*>(const_cast<void*>(args.left));
+  for (size_t run = 0; run < runs; ++run) {
+    const Left* const in = static_cast<const Left*>(staging.left) + run * staging.left_stride;
+    Left* const out = packed + run * stride;
+    size_t i = 0;
+    for (; i + kCount <= length; i += kCount) {
+      StoreUnaligned(out + i, convert(LoadFirst<kCount>(in + i, kCount)));
+    }
+    if (const size_t rest = length - i; rest != 0) {
+      StoreFirst(out + i, convert(LoadFirst<kCount>(in + i, rest)),
+                 (rest + kGroup - 1) / kGroup * kGroup);
+    }
+  }
+}
+
+[[gnu::noinline]] void StageRight(const MatMulArgs& shared, const MatMulStaging staging) {
+  const MatMulArgs args = shared;  // Stores cannot alias a copy.
+  constexpr size_t kPanel = 64;
+  constexpr size_t kCount = kWidth * kGroup;
+  // Few enough rows at once for the hardware to prefetch along each.
+  constexpr size_t kBand = 16;
+  auto* const packed = static_cast<Right*>(const_cast<void*>(args.right));
+  for (size_t band = 0; band < staging.depth; band += kBand) {
+    const size_t depth = Least(staging.depth - band, kBand);
+    for (size_t column = 0; column < args.columns; column += kCount) {
+      const size_t count = Least(args.columns - column, kCount);
+      const Right* const in =
+          static_cast<const Right*>(staging.right) + band * staging.right_stride + column;
+      Right* outs[kGroup];
+      KERNSMITH_UNROLL
+      for (size_t v = 0; v < kGroup; ++v) {
+        const size_t first = column + (v * kWidth < count ? v * kWidth : 0);
+        outs[v] =
+            packed + first / kPanel * args.right_stride + band * kPanel + first % kPanel * kGroup;
+      }
+      Lanes sums[kGroup] = {};
+      const auto put = [&](size_t at, size_t live) __attribute__((always_inline)) {
+        VecBytes rows[kGroup] = {};
+        KERNSMITH_UNROLL
+        for (size_t g = 0; g < kGroup; ++g) {
+          if (g == live) break;
+          rows[g] =
+              BitCast<VecBytes>(LoadFirst<kCount>(in + (at + g) * staging.right_stride, count));
+          rows[g] = XorBytes(rows[g], SplatBytes(staging.right_flip));
+        }
+        InterleaveRows(rows);
+        // Vectors past the last column land on the first, which is stored last.
+        KERNSMITH_UNROLL
+        for (size_t i = 1; i <= kGroup; ++i) {
+          const size_t v = kGroup - i;
+          StoreBytes(outs[v] + at * kPanel, rows[v]);
+          sums[v] = MultiplyAdd<Right>(sums[v], SplatBytes(staging.left_zero_point), rows[v]);
+        }
+      };
+      size_t at = 0;
+      KERNSMITH_NO_UNROLL
+      for (; at + kGroup <= depth; at += kGroup) put(at, kGroup);
+      if (at < depth) put(at, depth - at);
+      if (args.column_excess == nullptr) continue;
+      KERNSMITH_UNROLL
+      for (size_t v = 0; v < kGroup; ++v) {
+        if (v * kWidth >= count) break;
+        Output* const excess =
+            static_cast<Output*>(const_cast<void*>(args.column_excess)) + column + v * kWidth;
+        if (band != 0) sums[v] += LoadAs<Sum, kWidth>(excess);
+        StoreAs(excess, sums[v], kWidth);
+      }
+    }
+  }
+}
+
 void Multiply(const MatMulArgs& args) {
+  if (args.staging != nullptr) {
+    if (args.staging->right != nullptr) StageRight(args, *args.staging);
+    if (args.staging->left != nullptr) StageLeft(args, *args.staging);
+  }
   const size_t rows = args.rows;
   size_t row = 0;
   if (rows - row >= 6) row = Strips<6>(args, row, rows);
@@ -259,7 +433,7 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
   const auto* left = static_cast<const Left*>(args.left) + row * args.left_stride;
   [[maybe_unused]] const auto left_row = [&](size_t r) { return left + r * args.left_stride; };
   Lanes initial[kVectors] = {};
-  using Register = Sums<int32_t>;
+  using Register = SumsFor<Right>::Type;
   Register sums[kRows][kVectors];
   KERNSMITH_UNROLL
   for (size_t r = 0; r < kRows; ++r) {
@@ -280,7 +454,7 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
       }
     }
     right += 128;
-    left += 2;
+    left = Opaque(left + 2);
     remaining -= 2;
   } while (remaining != 0);
   Lanes results[kRows][kVectors];
@@ -338,7 +512,55 @@ template <size_t kRows>
   return row;
 }
 
+constexpr size_t kGroup = 2;
+[[gnu::noinline]] void StageRight(const MatMulArgs& shared, const MatMulStaging staging) {
+  const MatMulArgs args = shared;  // Stores cannot alias a copy.
+  constexpr size_t kPanel = 64;
+  constexpr size_t kCount = kWidth * kGroup;
+  // Few enough rows at once for the hardware to prefetch along each.
+  constexpr size_t kBand = 16;
+  auto* const packed = static_cast<Right*>(const_cast<void*>(args.right));
+  for (size_t band = 0; band < staging.depth; band += kBand) {
+    const size_t depth = Least(staging.depth - band, kBand);
+    for (size_t column = 0; column < args.columns; column += kCount) {
+      const size_t count = Least(args.columns - column, kCount);
+      const Right* const in =
+          static_cast<const Right*>(staging.right) + band * staging.right_stride + column;
+      Right* outs[kGroup];
+      KERNSMITH_UNROLL
+      for (size_t v = 0; v < kGroup; ++v) {
+        const size_t first = column + (v * kWidth < count ? v * kWidth : 0);
+        outs[v] =
+            packed + first / kPanel * args.right_stride + band * kPanel + first % kPanel * kGroup;
+      }
+      const auto put = [&](size_t at, size_t live) __attribute__((always_inline)) {
+        VecBytes rows[kGroup] = {};
+        KERNSMITH_UNROLL
+        for (size_t g = 0; g < kGroup; ++g) {
+          if (g == live) break;
+          rows[g] =
+              BitCast<VecBytes>(LoadFirst<kCount>(in + (at + g) * staging.right_stride, count));
+        }
+        InterleaveRows(rows);
+        // Vectors past the last column land on the first, which is stored last.
+        KERNSMITH_UNROLL
+        for (size_t i = 1; i <= kGroup; ++i) {
+          const size_t v = kGroup - i;
+          StoreBytes(outs[v] + at * kPanel, rows[v]);
+        }
+      };
+      size_t at = 0;
+      KERNSMITH_NO_UNROLL
+      for (; at + kGroup <= depth; at += kGroup) put(at, kGroup);
+      if (at < depth) put(at, depth - at);
+    }
+  }
+}
+
 void Multiply(const MatMulArgs& args) {
+  if (args.staging != nullptr) {
+    if (args.staging->right != nullptr) StageRight(args, *args.staging);
+  }
   const size_t rows = args.rows;
   size_t row = 0;
   if (rows - row >= 6) row = Strips<6>(args, row, rows);
@@ -477,134 +699,8 @@ void Multiply(const MatMulArgs& args) {
 
 }  // namespace inner_dpbusd_row_major_4x4_int8_to_int32
 
-// Four products of unsigned and signed bytes added in one instruction.
-namespace dpbusd_mk4_32x12_uint8_to_int32 {
-
-using Left = uint8_t;
-using Right = int8_t;
-using Sum = uint32_t;
-using Output = int32_t;
-constexpr size_t kWidth = 16;
-using Lanes = Vector<Sum, kWidth>;
-
-template <size_t kRows, size_t kVectors>
-KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, const Right* right,
-                           size_t last_count) {
-  const auto* left = static_cast<const Left*>(args.left) + row * args.left_stride;
-  [[maybe_unused]] const auto left_row = [&](size_t r) { return left + r * args.left_stride; };
-  Lanes initial[kVectors] = {};
-  if (args.column_excess != nullptr) {
-    const Output* excess = static_cast<const Output*>(args.column_excess) + first;
-    KERNSMITH_UNROLL
-    for (size_t v = 0; v < kVectors; ++v) initial[v] -= LoadAs<Sum, kWidth>(excess + v * kWidth);
-  }
-  using Register = Lanes;
-  Register sums[kRows][kVectors];
-  KERNSMITH_UNROLL
-  for (size_t r = 0; r < kRows; ++r) {
-    KERNSMITH_UNROLL
-    for (size_t v = 0; v < kVectors; ++v) sums[r][v] = BitCast<Register>(initial[v]);
-  }
-  size_t remaining = args.depth;
-  KERNSMITH_NO_UNROLL
-  do {
-    using Element = int8_t;
-    Vector<Sum, kWidth / 4> columns[kVectors];
-    KERNSMITH_UNROLL
-    for (size_t v = 0; v < kVectors; ++v) {
-      const size_t count = v + 1 < kVectors ? kWidth : last_count;
-      columns[v] =
-          BitCast<Vector<Sum, kWidth / 4>>(LoadAs<Element, kWidth>(right + v * kWidth, count));
-    }
-    {
-      Lanes spread[kVectors];
-      KERNSMITH_UNROLL
-      for (size_t v = 0; v < kVectors; ++v) {
-        spread[v] = __builtin_shufflevector(columns[v], columns[v], 0, 0, 0, 0, 1, 1, 1, 1, 2, 2, 2,
-                                            2, 3, 3, 3, 3);
-      }
-      KERNSMITH_UNROLL
-      for (size_t r = 0; r < kRows; ++r) {
-        const Left* const rows = left_row(r) + 0;
-        const auto block = LoadFirst<16>(rows, 16);
-        const auto repeated = __builtin_shufflevector(
-            block, block, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 0, 1, 2, 3, 4, 5, 6,
-            7, 8, 9, 10, 11, 12, 13, 14, 15, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15,
-            0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
-        const auto values = LoadAs<Element, kWidth * 4>(reinterpret_cast<const Left*>(&repeated));
-        KERNSMITH_UNROLL
-        for (size_t v = 0; v < kVectors; ++v)
-          sums[r][v] = MultiplyAdd<Right>(sums[r][v], values, spread[v]);
-      }
-    }
-    right += args.right_stride;
-    left += 16;
-    remaining -= 4;
-  } while (remaining != 0);
-  Lanes results[kRows][kVectors];
-  KERNSMITH_UNROLL
-  for (size_t r = 0; r < kRows; ++r) {
-    KERNSMITH_UNROLL
-    for (size_t v = 0; v < kVectors; ++v) results[r][v] = BitCast<Lanes>(sums[r][v]);
-  }
-  Output* const output = static_cast<Output*>(args.output) + row * args.output_stride + first;
-  const auto count = [&](size_t v) { return v + 1 < kVectors ? kWidth : last_count; };
-  const auto place = [&](size_t r, size_t v) {
-    return output + r * args.output_stride + v * kWidth;
-  };
-  if (args.accumulate) {
-    KERNSMITH_UNROLL
-    for (size_t r = 0; r < kRows; ++r) {
-      KERNSMITH_UNROLL
-      for (size_t v = 0; v < kVectors; ++v)
-        results[r][v] += LoadAs<Sum, kWidth>(place(r, v), count(v));
-    }
-  }
-  KERNSMITH_UNROLL
-  for (size_t r = 0; r < kRows; ++r) {
-    KERNSMITH_UNROLL
-    for (size_t v = 0; v < kVectors; ++v) StoreAs(place(r, v), results[r][v], count(v));
-  }
-}
-
-// Does as many whole strips of kRows as there are from `row` on, and returns the next row.
-template <size_t kRows>
-[[gnu::noinline]] size_t Strips(const MatMulArgs& shared, size_t row, size_t rows) {
-  const MatMulArgs args = shared;  // Stores cannot alias a copy.
-  const size_t outputs = args.columns * 4;
-  do {
-    const auto* right = static_cast<const Right*>(args.right);
-    size_t first = 0;
-    for (; first + 32 < outputs; first += 48, right += 48) {
-      const size_t rest = outputs - first - 32;
-      Tile<kRows, 3>(args, row, first, right, rest < kWidth ? rest : kWidth);
-    }
-    for (; first + 16 < outputs; first += 32, right += 32) {
-      const size_t rest = outputs - first - 16;
-      Tile<kRows, 2>(args, row, first, right, rest < kWidth ? rest : kWidth);
-    }
-    for (; first + 0 < outputs; first += 16, right += 16) {
-      const size_t rest = outputs - first - 0;
-      Tile<kRows, 1>(args, row, first, right, rest < kWidth ? rest : kWidth);
-    }
-    row += kRows;
-  } while (rows - row >= kRows);
-  return row;
-}
-
-void Multiply(const MatMulArgs& args) {
-  const size_t rows = args.rows / 4;
-  size_t row = 0;
-  if (rows - row >= 8) row = Strips<8>(args, row, rows);
-  if (rows - row >= 4) row = Strips<4>(args, row, rows);
-  if (rows - row >= 2) row = Strips<2>(args, row, rows);
-  if (rows - row >= 1) Strips<1>(args, row, rows);
-}
-
-}  // namespace dpbusd_mk4_32x12_uint8_to_int32
-
-// Pairs of int16 products added in one instruction.
-namespace dpwssd_mk8_64x6_int16_to_int32 {
+// Vectors run down the rows of A, with pairs of int16 in a lane.
+namespace tall_dpwssd_mk8_48x8_int16_to_int32 {
 
 using Left = int16_t;
 using Right = int16_t;
@@ -613,175 +709,274 @@ using Output = int32_t;
 constexpr size_t kWidth = 16;
 using Lanes = Vector<Sum, kWidth>;
 
-template <size_t kRows, size_t kVectors>
-KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, const Right* right,
-                           size_t last_count) {
-  const auto* left = static_cast<const Left*>(args.left) + row * args.left_stride;
-  [[maybe_unused]] const auto left_row = [&](size_t r) { return left + r * args.left_stride; };
-  Lanes initial[kVectors] = {};
-  using Register = Lanes;
-  Register sums[kRows][kVectors];
-  KERNSMITH_UNROLL
-  for (size_t r = 0; r < kRows; ++r) {
-    KERNSMITH_UNROLL
-    for (size_t v = 0; v < kVectors; ++v) sums[r][v] = BitCast<Register>(initial[v]);
-  }
-  size_t remaining = args.depth;
-  KERNSMITH_NO_UNROLL
-  do {
-    using Element = int16_t;
-    Vector<Sum, kWidth / 2> columns[kVectors];
-    KERNSMITH_UNROLL
-    for (size_t v = 0; v < kVectors; ++v) {
-      const size_t count = v + 1 < kVectors ? kWidth : last_count;
-      columns[v] =
-          BitCast<Vector<Sum, kWidth / 2>>(LoadAs<Element, kWidth>(right + v * kWidth, count));
-    }
-    {
-      Lanes spread[kVectors];
+constexpr size_t kBlock = 8;
+constexpr size_t kGroup = 2;
+constexpr size_t kParts = kWidth / kBlock;  // Blocks in a vector.
+
+[[gnu::noinline]] void StageLeft(const MatMulArgs& shared, const MatMulStaging staging) {
+  const MatMulArgs args = shared;  // Stores cannot alias a copy.
+  constexpr size_t kCount = kWidth * kGroup;
+  const size_t length = staging.depth * kBlock;
+  for (size_t row = 0; row < args.rows; row += kWidth) {
+    const auto* const in =
+        static_cast<const int16_t*>(staging.left) + row / kBlock * staging.left_stride;
+    Left* const out =
+        static_cast<Left*>(const_cast<void*>(args.left)) + row / kWidth * args.left_stride;
+    const auto put = [&](size_t at, size_t count) __attribute__((always_inline)) {
+      VecBytes parts[kParts];
       KERNSMITH_UNROLL
-      for (size_t v = 0; v < kVectors; ++v) {
-        spread[v] = __builtin_shufflevector(columns[v], columns[v], 0, 0, 0, 0, 0, 0, 0, 0, 4, 4, 4,
-                                            4, 4, 4, 4, 4);
+      for (size_t p = 0; p < kParts; ++p) {
+        // Blocks past the last repeat the first, and their sums are dropped.
+        const size_t offset = row + p * kBlock < args.rows ? p * staging.left_stride : 0;
+        auto v = LoadAs<Left, kCount>(in + offset + at, count);
+        parts[p] = BitCast<VecBytes>(
+            __builtin_shufflevector(v, v, 0, 8, 1, 9, 2, 10, 3, 11, 4, 12, 5, 13, 6, 14, 7, 15, 16,
+                                    24, 17, 25, 18, 26, 19, 27, 20, 28, 21, 29, 22, 30, 23, 31));
       }
+      TransposeParts(parts);
       KERNSMITH_UNROLL
-      for (size_t r = 0; r < kRows; ++r) {
-        const Left* const rows = left_row(r) + 0;
-        const auto block = LoadFirst<16>(rows, 16);
-        const auto repeated =
-            __builtin_shufflevector(block, block, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14,
-                                    15, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
-        const auto values = LoadAs<Element, kWidth * 2>(reinterpret_cast<const Left*>(&repeated));
-        KERNSMITH_UNROLL
-        for (size_t v = 0; v < kVectors; ++v)
-          sums[r][v] = MultiplyAdd<Right>(sums[r][v], values, spread[v]);
+      for (size_t p = 0; p < kParts; ++p) {
+        if (p * kBlock * kGroup < count) StoreBytes(out + at * kParts + p * kCount, parts[p]);
       }
-    }
-    {
-      Lanes spread[kVectors];
-      KERNSMITH_UNROLL
-      for (size_t v = 0; v < kVectors; ++v) {
-        spread[v] = __builtin_shufflevector(columns[v], columns[v], 1, 1, 1, 1, 1, 1, 1, 1, 5, 5, 5,
-                                            5, 5, 5, 5, 5);
-      }
-      KERNSMITH_UNROLL
-      for (size_t r = 0; r < kRows; ++r) {
-        const Left* const rows = left_row(r) + 16;
-        const auto block = LoadFirst<16>(rows, 16);
-        const auto repeated =
-            __builtin_shufflevector(block, block, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14,
-                                    15, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
-        const auto values = LoadAs<Element, kWidth * 2>(reinterpret_cast<const Left*>(&repeated));
-        KERNSMITH_UNROLL
-        for (size_t v = 0; v < kVectors; ++v)
-          sums[r][v] = MultiplyAdd<Right>(sums[r][v], values, spread[v]);
-      }
-    }
-    {
-      Lanes spread[kVectors];
-      KERNSMITH_UNROLL
-      for (size_t v = 0; v < kVectors; ++v) {
-        spread[v] = __builtin_shufflevector(columns[v], columns[v], 2, 2, 2, 2, 2, 2, 2, 2, 6, 6, 6,
-                                            6, 6, 6, 6, 6);
-      }
-      KERNSMITH_UNROLL
-      for (size_t r = 0; r < kRows; ++r) {
-        const Left* const rows = left_row(r) + 32;
-        const auto block = LoadFirst<16>(rows, 16);
-        const auto repeated =
-            __builtin_shufflevector(block, block, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14,
-                                    15, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
-        const auto values = LoadAs<Element, kWidth * 2>(reinterpret_cast<const Left*>(&repeated));
-        KERNSMITH_UNROLL
-        for (size_t v = 0; v < kVectors; ++v)
-          sums[r][v] = MultiplyAdd<Right>(sums[r][v], values, spread[v]);
-      }
-    }
-    {
-      Lanes spread[kVectors];
-      KERNSMITH_UNROLL
-      for (size_t v = 0; v < kVectors; ++v) {
-        spread[v] = __builtin_shufflevector(columns[v], columns[v], 3, 3, 3, 3, 3, 3, 3, 3, 7, 7, 7,
-                                            7, 7, 7, 7, 7);
-      }
-      KERNSMITH_UNROLL
-      for (size_t r = 0; r < kRows; ++r) {
-        const Left* const rows = left_row(r) + 48;
-        const auto block = LoadFirst<16>(rows, 16);
-        const auto repeated =
-            __builtin_shufflevector(block, block, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14,
-                                    15, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
-        const auto values = LoadAs<Element, kWidth * 2>(reinterpret_cast<const Left*>(&repeated));
-        KERNSMITH_UNROLL
-        for (size_t v = 0; v < kVectors; ++v)
-          sums[r][v] = MultiplyAdd<Right>(sums[r][v], values, spread[v]);
-      }
-    }
-    right += args.right_stride;
-    left += 64;
-    remaining -= 8;
-  } while (remaining != 0);
-  Lanes results[kRows][kVectors];
-  KERNSMITH_UNROLL
-  for (size_t r = 0; r < kRows; ++r) {
-    KERNSMITH_UNROLL
-    for (size_t v = 0; v < kVectors; ++v) results[r][v] = BitCast<Lanes>(sums[r][v]);
-  }
-  Output* const output = static_cast<Output*>(args.output) + row * args.output_stride + first;
-  const auto count = [&](size_t v) { return v + 1 < kVectors ? kWidth : last_count; };
-  const auto place = [&](size_t r, size_t v) {
-    return output + r * args.output_stride + v * kWidth;
-  };
-  if (args.accumulate) {
-    KERNSMITH_UNROLL
-    for (size_t r = 0; r < kRows; ++r) {
-      KERNSMITH_UNROLL
-      for (size_t v = 0; v < kVectors; ++v)
-        results[r][v] += LoadAs<Sum, kWidth>(place(r, v), count(v));
-    }
-  }
-  KERNSMITH_UNROLL
-  for (size_t r = 0; r < kRows; ++r) {
-    KERNSMITH_UNROLL
-    for (size_t v = 0; v < kVectors; ++v) StoreAs(place(r, v), results[r][v], count(v));
+    };
+    size_t at = 0;
+    for (; at + kCount <= length; at += kCount) put(at, kCount);
+    if (at < length) put(at, length - at);
   }
 }
 
-// Does as many whole strips of kRows as there are from `row` on, and returns the next row.
-template <size_t kRows>
-[[gnu::noinline]] size_t Strips(const MatMulArgs& shared, size_t row, size_t rows) {
-  const MatMulArgs args = shared;  // Stores cannot alias a copy.
-  const size_t outputs = args.columns * 8;
-  do {
-    const auto* right = static_cast<const Right*>(args.right);
-    size_t first = 0;
-    for (; first + 32 < outputs; first += 48, right += 48) {
-      const size_t rest = outputs - first - 32;
-      Tile<kRows, 3>(args, row, first, right, rest < kWidth ? rest : kWidth);
+template <size_t kVectors, size_t kColumns>
+KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t column) {
+  const auto* left = static_cast<const Left*>(args.left) + row / kWidth * args.left_stride;
+  const auto* right = static_cast<const Right*>(args.right) + column * kBlock;
+  Lanes sums[kColumns][kVectors] = {};
+  KERNSMITH_NO_UNROLL
+  for (size_t slabs = args.depth / kBlock; slabs != 0; --slabs, right += args.right_stride) {
+    KERNSMITH_NO_UNROLL
+    for (size_t at = 0; at < kBlock; at += kGroup, left = Opaque(left + kWidth * kGroup)) {
+      KERNSMITH_UNROLL
+      for (size_t c = 0; c < kColumns; ++c) {
+        KERNSMITH_UNROLL
+        for (size_t v = 0; v < kVectors; ++v) {
+          sums[c][v] = MultiplyAdd<Right>(sums[c][v], LoadBytes(left + v * args.left_stride),
+                                          SplatGroup<kGroup>(right + c * kBlock + at));
+        }
+      }
     }
-    for (; first + 16 < outputs; first += 32, right += 32) {
-      const size_t rest = outputs - first - 16;
-      Tile<kRows, 2>(args, row, first, right, rest < kWidth ? rest : kWidth);
+  }
+  Output* const output =
+      static_cast<Output*>(args.output) + row / kBlock * args.output_stride + column * kBlock;
+  constexpr size_t kLive = kColumns < kParts ? kColumns : kParts;
+  KERNSMITH_UNROLL
+  for (size_t v = 0; v < kVectors; ++v) {
+    KERNSMITH_UNROLL
+    for (size_t c = 0; c < kColumns; c += kParts) {
+      VecBytes parts[kParts];
+      KERNSMITH_UNROLL
+      for (size_t p = 0; p < kParts; ++p) parts[p] = BitCast<VecBytes>(sums[c + p % kLive][v]);
+      TransposeParts(parts);
+      KERNSMITH_UNROLL
+      for (size_t p = 0; p < kParts; ++p) {
+        if (v + 1 == kVectors && p != 0 && row + v * kWidth + p * kBlock >= args.rows) break;
+        Output* const place = output + (v * kParts + p) * args.output_stride + c * kBlock;
+        Lanes results = BitCast<Lanes>(parts[p]);
+        if (args.accumulate) results += LoadAs<Sum, kWidth>(place, kLive * kBlock);
+        StoreAs(place, results, kLive * kBlock);
+      }
     }
-    for (; first + 0 < outputs; first += 16, right += 16) {
-      const size_t rest = outputs - first - 0;
-      Tile<kRows, 1>(args, row, first, right, rest < kWidth ? rest : kWidth);
-    }
-    row += kRows;
-  } while (rows - row >= kRows);
-  return row;
+  }
+}
+
+template <size_t kVectors>
+[[gnu::noinline]] void Strip(const MatMulArgs& shared, size_t row) {
+  const MatMulArgs args = shared;
+  size_t column = 0;
+  for (; column + 8 <= args.columns; column += 8) {
+    Tile<kVectors, 8>(args, row, column);
+  }
+  for (; column + 4 <= args.columns; column += 4) {
+    Tile<kVectors, 4>(args, row, column);
+  }
+  for (; column + 1 <= args.columns; column += 1) {
+    Tile<kVectors, 1>(args, row, column);
+  }
 }
 
 void Multiply(const MatMulArgs& args) {
-  const size_t rows = args.rows / 8;
+  if (args.staging != nullptr) {
+    if (args.staging->left != nullptr) StageLeft(args, *args.staging);
+  }
   size_t row = 0;
-  if (rows - row >= 8) row = Strips<8>(args, row, rows);
-  if (rows - row >= 4) row = Strips<4>(args, row, rows);
-  if (rows - row >= 2) row = Strips<2>(args, row, rows);
-  if (rows - row >= 1) Strips<1>(args, row, rows);
+  for (; row + 32 < args.rows; row += 48) Strip<3>(args, row);
+  for (; row + 16 < args.rows; row += 32) Strip<2>(args, row);
+  for (; row + 0 < args.rows; row += 16) Strip<1>(args, row);
 }
 
-}  // namespace dpwssd_mk8_64x6_int16_to_int32
+}  // namespace tall_dpwssd_mk8_48x8_int16_to_int32
+
+// Vectors run down the rows of A, with four bytes in a lane.
+namespace tall_dpbusd_mk4_64x4_uint8_to_int32 {
+
+using Left = uint8_t;
+using Right = int8_t;
+using Sum = uint32_t;
+using Output = int32_t;
+constexpr size_t kWidth = 16;
+using Lanes = Vector<Sum, kWidth>;
+
+constexpr size_t kBlock = 4;
+constexpr size_t kGroup = 4;
+constexpr size_t kParts = kWidth / kBlock;  // Blocks in a vector.
+
+[[gnu::noinline]] void StageLeft(const MatMulArgs& shared, const MatMulStaging staging) {
+  const MatMulArgs args = shared;  // Stores cannot alias a copy.
+  constexpr size_t kCount = kWidth * kGroup;
+  const size_t length = staging.depth * kBlock;
+  for (size_t row = 0; row < args.rows; row += kWidth) {
+    const auto* const in =
+        static_cast<const uint8_t*>(staging.left) + row / kBlock * staging.left_stride;
+    Left* const out =
+        static_cast<Left*>(const_cast<void*>(args.left)) + row / kWidth * args.left_stride;
+    const auto put = [&](size_t at, size_t count) __attribute__((always_inline)) {
+      VecBytes parts[kParts];
+      KERNSMITH_UNROLL
+      for (size_t p = 0; p < kParts; ++p) {
+        // Blocks past the last repeat the first, and their sums are dropped.
+        const size_t offset = row + p * kBlock < args.rows ? p * staging.left_stride : 0;
+        auto v = LoadAs<Left, kCount>(in + offset + at, count);
+        parts[p] = BitCast<VecBytes>(
+            __builtin_shufflevector(v, v, 0, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10, 14, 3, 7, 11, 15, 16,
+                                    20, 24, 28, 17, 21, 25, 29, 18, 22, 26, 30, 19, 23, 27, 31, 32,
+                                    36, 40, 44, 33, 37, 41, 45, 34, 38, 42, 46, 35, 39, 43, 47, 48,
+                                    52, 56, 60, 49, 53, 57, 61, 50, 54, 58, 62, 51, 55, 59, 63) ^
+            staging.left_flip);
+      }
+      TransposeParts(parts);
+      KERNSMITH_UNROLL
+      for (size_t p = 0; p < kParts; ++p) {
+        if (p * kBlock * kGroup < count) StoreBytes(out + at * kParts + p * kCount, parts[p]);
+      }
+    };
+    size_t at = 0;
+    for (; at + kCount <= length; at += kCount) put(at, kCount);
+    if (at < length) put(at, length - at);
+  }
+}
+
+[[gnu::noinline]] void StageRight(const MatMulArgs& args, const MatMulStaging staging) {
+  constexpr size_t kSums = 4;  // To hide the latency.
+  for (size_t column = 0; column < args.columns; column += kWidth) {
+    const size_t count = Least(args.columns - column, kWidth);
+    const Right* const in = static_cast<const Right*>(staging.right) + column * kGroup;
+    const size_t slabs = staging.depth / kGroup;
+    Lanes sums[kSums] = {};
+    for (size_t slab = 0; slab < slabs; slab += kSums) {
+      KERNSMITH_UNROLL
+      for (size_t i = 0; i < kSums; ++i) {
+        if (slab + i == slabs) break;
+        const auto columns =
+            LoadFirst<kWidth * kGroup>(in + (slab + i) * staging.right_stride, count * kGroup);
+        sums[i] = MultiplyAdd<Right>(sums[i], SplatBytes(staging.left_zero_point), columns);
+      }
+    }
+    const Lanes total = sums[0] + sums[1] + sums[2] + sums[3];
+    Output* const excess = static_cast<Output*>(const_cast<void*>(args.column_excess)) + column * 4;
+    if (0 < count) {
+      StoreUnaligned(excess + 0, __builtin_shufflevector(total, total, 0, 0, 0, 0, 1, 1, 1, 1, 2, 2,
+                                                         2, 2, 3, 3, 3, 3));
+    }
+    if (4 < count) {
+      StoreUnaligned(excess + 16, __builtin_shufflevector(total, total, 4, 4, 4, 4, 5, 5, 5, 5, 6,
+                                                          6, 6, 6, 7, 7, 7, 7));
+    }
+    if (8 < count) {
+      StoreUnaligned(excess + 32, __builtin_shufflevector(total, total, 8, 8, 8, 8, 9, 9, 9, 9, 10,
+                                                          10, 10, 10, 11, 11, 11, 11));
+    }
+    if (12 < count) {
+      StoreUnaligned(excess + 48, __builtin_shufflevector(total, total, 12, 12, 12, 12, 13, 13, 13,
+                                                          13, 14, 14, 14, 14, 15, 15, 15, 15));
+    }
+  }
+}
+
+template <size_t kVectors, size_t kColumns>
+KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t column) {
+  const auto* left = static_cast<const Left*>(args.left) + row / kWidth * args.left_stride;
+  const auto* right = static_cast<const Right*>(args.right) + column * kBlock;
+  Lanes sums[kColumns][kVectors] = {};
+  if (args.column_excess != nullptr) {
+    const Output* const excess = static_cast<const Output*>(args.column_excess) + column * kBlock;
+    KERNSMITH_UNROLL
+    for (size_t c = 0; c < kColumns; ++c) {
+      KERNSMITH_UNROLL
+      for (size_t v = 0; v < kVectors; ++v) {
+        sums[c][v] -= static_cast<Sum>(excess[c * kBlock]);
+      }
+    }
+  }
+  KERNSMITH_NO_UNROLL
+  for (size_t slabs = args.depth / kBlock; slabs != 0; --slabs, right += args.right_stride) {
+    KERNSMITH_NO_UNROLL
+    for (size_t at = 0; at < kBlock; at += kGroup, left = Opaque(left + kWidth * kGroup)) {
+      KERNSMITH_UNROLL
+      for (size_t c = 0; c < kColumns; ++c) {
+        KERNSMITH_UNROLL
+        for (size_t v = 0; v < kVectors; ++v) {
+          sums[c][v] = MultiplyAdd<Right>(sums[c][v], LoadBytes(left + v * args.left_stride),
+                                          SplatGroup<kGroup>(right + c * kBlock + at));
+        }
+      }
+    }
+  }
+  Output* const output =
+      static_cast<Output*>(args.output) + row / kBlock * args.output_stride + column * kBlock;
+  constexpr size_t kLive = kColumns < kParts ? kColumns : kParts;
+  KERNSMITH_UNROLL
+  for (size_t v = 0; v < kVectors; ++v) {
+    KERNSMITH_UNROLL
+    for (size_t c = 0; c < kColumns; c += kParts) {
+      VecBytes parts[kParts];
+      KERNSMITH_UNROLL
+      for (size_t p = 0; p < kParts; ++p) parts[p] = BitCast<VecBytes>(sums[c + p % kLive][v]);
+      TransposeParts(parts);
+      KERNSMITH_UNROLL
+      for (size_t p = 0; p < kParts; ++p) {
+        if (v + 1 == kVectors && p != 0 && row + v * kWidth + p * kBlock >= args.rows) break;
+        Output* const place = output + (v * kParts + p) * args.output_stride + c * kBlock;
+        Lanes results = BitCast<Lanes>(parts[p]);
+        if (args.accumulate) results += LoadAs<Sum, kWidth>(place, kLive * kBlock);
+        StoreAs(place, results, kLive * kBlock);
+      }
+    }
+  }
+}
+
+template <size_t kVectors>
+[[gnu::noinline]] void Strip(const MatMulArgs& shared, size_t row) {
+  const MatMulArgs args = shared;
+  size_t column = 0;
+  for (; column + 4 <= args.columns; column += 4) {
+    Tile<kVectors, 4>(args, row, column);
+  }
+  for (; column + 1 <= args.columns; column += 1) {
+    Tile<kVectors, 1>(args, row, column);
+  }
+}
+
+void Multiply(const MatMulArgs& args) {
+  if (args.staging != nullptr) {
+    if (args.staging->right != nullptr) StageRight(args, *args.staging);
+    if (args.staging->left != nullptr) StageLeft(args, *args.staging);
+  }
+  size_t row = 0;
+  for (; row + 48 < args.rows; row += 64) Strip<4>(args, row);
+  for (; row + 32 < args.rows; row += 48) Strip<3>(args, row);
+  for (; row + 16 < args.rows; row += 32) Strip<2>(args, row);
+  for (; row + 0 < args.rows; row += 16) Strip<1>(args, row);
+}
+
+}  // namespace tall_dpbusd_mk4_64x4_uint8_to_int32
 
 }  // namespace
 
@@ -805,12 +1000,12 @@ void s8s32_matmul_4x4x64_avx512vnni_inner_dpbusd(const MatMulArgs& args) {
   inner_dpbusd_row_major_4x4_int8_to_int32::Multiply(args);
 }
 
-void s8s32_matmul_mk4_32x12x4_avx512vnni_dpbusd(const MatMulArgs& args) {
-  dpbusd_mk4_32x12_uint8_to_int32::Multiply(args);
+void s16s32_matmul_mk8_48x8x8_avx512vnni_tall_dpwssd(const MatMulArgs& args) {
+  tall_dpwssd_mk8_48x8_int16_to_int32::Multiply(args);
 }
 
-void s16s32_matmul_mk8_64x6x8_avx512vnni_dpwssd(const MatMulArgs& args) {
-  dpwssd_mk8_64x6_int16_to_int32::Multiply(args);
+void s8s32_matmul_mk4_64x4x4_avx512vnni_tall_dpbusd(const MatMulArgs& args) {
+  tall_dpbusd_mk4_64x4_uint8_to_int32::Multiply(args);
 }
 
 }  // namespace kernsmith::kernels

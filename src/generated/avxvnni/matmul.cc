@@ -34,7 +34,7 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
     KERNSMITH_UNROLL
     for (size_t v = 0; v < kVectors; ++v) initial[v] -= LoadAs<Sum, kWidth>(excess + v * kWidth);
   }
-  using Register = Sums<int32_t>;
+  using Register = SumsFor<Right>::Type;
   Register sums[kRows][kVectors];
   KERNSMITH_UNROLL
   for (size_t r = 0; r < kRows; ++r) {
@@ -55,7 +55,7 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
       }
     }
     right += 64;
-    left += 4;
+    left = Opaque(left + 4);
     remaining -= 4;
   } while (remaining != 0);
   Lanes results[kRows][kVectors];
@@ -112,7 +112,94 @@ template <size_t kRows>
   return row;
 }
 
+constexpr size_t kGroup = 4;
+[[gnu::noinline]] void StageLeft(const MatMulArgs& args, const MatMulStaging staging) {
+  constexpr size_t kCount = 32;
+  const auto convert = [&](Vector<Left, kCount> v) { return v ^ staging.left_flip; };
+  const size_t stride = args.left_stride;
+  size_t runs = args.rows / 1;
+  size_t length = staging.depth * 1;
+  if (length == stride && length == staging.left_stride) {
+    length *= runs;
+    runs = 1;
+  }
+  // B's padding is zero, so that of A may be anything.
+  auto* const packed = static_cast<Left*>(const_cast<void*>(args.left));
+  for (size_t run = 0; run < runs; ++run) {
+    const Left* const in = static_cast<const Left*>(staging.left) + run * staging.left_stride;
+    Left* const out = packed + run * stride;
+    size_t i = 0;
+    for (; i + kCount <= length; i += kCount) {
+      StoreUnaligned(out + i, convert(LoadFirst<kCount>(in + i, kCount)));
+    }
+    if (const size_t rest = length - i; rest != 0) {
+      StoreFirst(out + i, convert(LoadFirst<kCount>(in + i, rest)),
+                 (rest + kGroup - 1) / kGroup * kGroup);
+    }
+  }
+}
+
+[[gnu::noinline]] void StageRight(const MatMulArgs& shared, const MatMulStaging staging) {
+  const MatMulArgs args = shared;  // Stores cannot alias a copy.
+  constexpr size_t kPanel = 16;
+  constexpr size_t kCount = kWidth * kGroup;
+  // Few enough rows at once for the hardware to prefetch along each.
+  constexpr size_t kBand = 16;
+  auto* const packed = static_cast<Right*>(const_cast<void*>(args.right));
+  for (size_t band = 0; band < staging.depth; band += kBand) {
+    const size_t depth = Least(staging.depth - band, kBand);
+    for (size_t column = 0; column < args.columns; column += kCount) {
+      const size_t count = Least(args.columns - column, kCount);
+      const Right* const in =
+          static_cast<const Right*>(staging.right) + band * staging.right_stride + column;
+      Right* outs[kGroup];
+      KERNSMITH_UNROLL
+      for (size_t v = 0; v < kGroup; ++v) {
+        const size_t first = column + (v * kWidth < count ? v * kWidth : 0);
+        outs[v] =
+            packed + first / kPanel * args.right_stride + band * kPanel + first % kPanel * kGroup;
+      }
+      Lanes sums[kGroup] = {};
+      const auto put = [&](size_t at, size_t live) __attribute__((always_inline)) {
+        VecBytes rows[kGroup] = {};
+        KERNSMITH_UNROLL
+        for (size_t g = 0; g < kGroup; ++g) {
+          if (g == live) break;
+          rows[g] =
+              BitCast<VecBytes>(LoadFirst<kCount>(in + (at + g) * staging.right_stride, count));
+          rows[g] = XorBytes(rows[g], SplatBytes(staging.right_flip));
+        }
+        InterleaveRows(rows);
+        // Vectors past the last column land on the first, which is stored last.
+        KERNSMITH_UNROLL
+        for (size_t i = 1; i <= kGroup; ++i) {
+          const size_t v = kGroup - i;
+          StoreBytes(outs[v] + at * kPanel, rows[v]);
+          sums[v] = MultiplyAdd<Right>(sums[v], SplatBytes(staging.left_zero_point), rows[v]);
+        }
+      };
+      size_t at = 0;
+      KERNSMITH_NO_UNROLL
+      for (; at + kGroup <= depth; at += kGroup) put(at, kGroup);
+      if (at < depth) put(at, depth - at);
+      if (args.column_excess == nullptr) continue;
+      KERNSMITH_UNROLL
+      for (size_t v = 0; v < kGroup; ++v) {
+        if (v * kWidth >= count) break;
+        Output* const excess =
+            static_cast<Output*>(const_cast<void*>(args.column_excess)) + column + v * kWidth;
+        if (band != 0) sums[v] += LoadAs<Sum, kWidth>(excess);
+        StoreAs(excess, sums[v], kWidth);
+      }
+    }
+  }
+}
+
 void Multiply(const MatMulArgs& args) {
+  if (args.staging != nullptr) {
+    if (args.staging->right != nullptr) StageRight(args, *args.staging);
+    if (args.staging->left != nullptr) StageLeft(args, *args.staging);
+  }
   const size_t rows = args.rows;
   size_t row = 0;
   if (rows - row >= 6) row = Strips<6>(args, row, rows);
@@ -143,7 +230,7 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
     KERNSMITH_UNROLL
     for (size_t v = 0; v < kVectors; ++v) initial[v] -= LoadAs<Sum, kWidth>(excess + v * kWidth);
   }
-  using Register = Sums<int32_t>;
+  using Register = SumsFor<Right>::Type;
   Register sums[kRows][kVectors];
   KERNSMITH_UNROLL
   for (size_t r = 0; r < kRows; ++r) {
@@ -164,7 +251,7 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
       }
     }
     right += 64;
-    left += 4;
+    left = Opaque(left + 4);
     remaining -= 4;
   } while (remaining != 0);
   Lanes results[kRows][kVectors];
@@ -213,7 +300,94 @@ template <size_t kRows>
   return row;
 }
 
+constexpr size_t kGroup = 4;
+[[gnu::noinline]] void StageLeft(const MatMulArgs& args, const MatMulStaging staging) {
+  constexpr size_t kCount = 32;
+  const auto convert = [&](Vector<Left, kCount> v) { return v ^ staging.left_flip; };
+  const size_t stride = args.left_stride;
+  size_t runs = args.rows / 1;
+  size_t length = staging.depth * 1;
+  if (length == stride && length == staging.left_stride) {
+    length *= runs;
+    runs = 1;
+  }
+  // B's padding is zero, so that of A may be anything.
+  auto* const packed = static_cast<Left*>(const_cast<void*>(args.left));
+  for (size_t run = 0; run < runs; ++run) {
+    const Left* const in = static_cast<const Left*>(staging.left) + run * staging.left_stride;
+    Left* const out = packed + run * stride;
+    size_t i = 0;
+    for (; i + kCount <= length; i += kCount) {
+      StoreUnaligned(out + i, convert(LoadFirst<kCount>(in + i, kCount)));
+    }
+    if (const size_t rest = length - i; rest != 0) {
+      StoreFirst(out + i, convert(LoadFirst<kCount>(in + i, rest)),
+                 (rest + kGroup - 1) / kGroup * kGroup);
+    }
+  }
+}
+
+[[gnu::noinline]] void StageRight(const MatMulArgs& shared, const MatMulStaging staging) {
+  const MatMulArgs args = shared;  // Stores cannot alias a copy.
+  constexpr size_t kPanel = 16;
+  constexpr size_t kCount = kWidth * kGroup;
+  // Few enough rows at once for the hardware to prefetch along each.
+  constexpr size_t kBand = 16;
+  auto* const packed = static_cast<Right*>(const_cast<void*>(args.right));
+  for (size_t band = 0; band < staging.depth; band += kBand) {
+    const size_t depth = Least(staging.depth - band, kBand);
+    for (size_t column = 0; column < args.columns; column += kCount) {
+      const size_t count = Least(args.columns - column, kCount);
+      const Right* const in =
+          static_cast<const Right*>(staging.right) + band * staging.right_stride + column;
+      Right* outs[kGroup];
+      KERNSMITH_UNROLL
+      for (size_t v = 0; v < kGroup; ++v) {
+        const size_t first = column + (v * kWidth < count ? v * kWidth : 0);
+        outs[v] =
+            packed + first / kPanel * args.right_stride + band * kPanel + first % kPanel * kGroup;
+      }
+      Lanes sums[kGroup] = {};
+      const auto put = [&](size_t at, size_t live) __attribute__((always_inline)) {
+        VecBytes rows[kGroup] = {};
+        KERNSMITH_UNROLL
+        for (size_t g = 0; g < kGroup; ++g) {
+          if (g == live) break;
+          rows[g] =
+              BitCast<VecBytes>(LoadFirst<kCount>(in + (at + g) * staging.right_stride, count));
+          rows[g] = XorBytes(rows[g], SplatBytes(staging.right_flip));
+        }
+        InterleaveRows(rows);
+        // Vectors past the last column land on the first, which is stored last.
+        KERNSMITH_UNROLL
+        for (size_t i = 1; i <= kGroup; ++i) {
+          const size_t v = kGroup - i;
+          StoreBytes(outs[v] + at * kPanel, rows[v]);
+          sums[v] = MultiplyAdd<Right>(sums[v], SplatBytes(staging.left_zero_point), rows[v]);
+        }
+      };
+      size_t at = 0;
+      KERNSMITH_NO_UNROLL
+      for (; at + kGroup <= depth; at += kGroup) put(at, kGroup);
+      if (at < depth) put(at, depth - at);
+      if (args.column_excess == nullptr) continue;
+      KERNSMITH_UNROLL
+      for (size_t v = 0; v < kGroup; ++v) {
+        if (v * kWidth >= count) break;
+        Output* const excess =
+            static_cast<Output*>(const_cast<void*>(args.column_excess)) + column + v * kWidth;
+        if (band != 0) sums[v] += LoadAs<Sum, kWidth>(excess);
+        StoreAs(excess, sums[v], kWidth);
+      }
+    }
+  }
+}
+
 void Multiply(const MatMulArgs& args) {
+  if (args.staging != nullptr) {
+    if (args.staging->right != nullptr) StageRight(args, *args.staging);
+    if (args.staging->left != nullptr) StageLeft(args, *args.staging);
+  }
   const size_t rows = args.rows;
   size_t row = 0;
   if (rows - row >= 6) row = Strips<6>(args, row, rows);
@@ -239,7 +413,7 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
   const auto* left = static_cast<const Left*>(args.left) + row * args.left_stride;
   [[maybe_unused]] const auto left_row = [&](size_t r) { return left + r * args.left_stride; };
   Lanes initial[kVectors] = {};
-  using Register = Sums<int32_t>;
+  using Register = SumsFor<Right>::Type;
   Register sums[kRows][kVectors];
   KERNSMITH_UNROLL
   for (size_t r = 0; r < kRows; ++r) {
@@ -260,7 +434,7 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
       }
     }
     right += 32;
-    left += 2;
+    left = Opaque(left + 2);
     remaining -= 2;
   } while (remaining != 0);
   Lanes results[kRows][kVectors];
@@ -309,7 +483,55 @@ template <size_t kRows>
   return row;
 }
 
+constexpr size_t kGroup = 2;
+[[gnu::noinline]] void StageRight(const MatMulArgs& shared, const MatMulStaging staging) {
+  const MatMulArgs args = shared;  // Stores cannot alias a copy.
+  constexpr size_t kPanel = 16;
+  constexpr size_t kCount = kWidth * kGroup;
+  // Few enough rows at once for the hardware to prefetch along each.
+  constexpr size_t kBand = 16;
+  auto* const packed = static_cast<Right*>(const_cast<void*>(args.right));
+  for (size_t band = 0; band < staging.depth; band += kBand) {
+    const size_t depth = Least(staging.depth - band, kBand);
+    for (size_t column = 0; column < args.columns; column += kCount) {
+      const size_t count = Least(args.columns - column, kCount);
+      const Right* const in =
+          static_cast<const Right*>(staging.right) + band * staging.right_stride + column;
+      Right* outs[kGroup];
+      KERNSMITH_UNROLL
+      for (size_t v = 0; v < kGroup; ++v) {
+        const size_t first = column + (v * kWidth < count ? v * kWidth : 0);
+        outs[v] =
+            packed + first / kPanel * args.right_stride + band * kPanel + first % kPanel * kGroup;
+      }
+      const auto put = [&](size_t at, size_t live) __attribute__((always_inline)) {
+        VecBytes rows[kGroup] = {};
+        KERNSMITH_UNROLL
+        for (size_t g = 0; g < kGroup; ++g) {
+          if (g == live) break;
+          rows[g] =
+              BitCast<VecBytes>(LoadFirst<kCount>(in + (at + g) * staging.right_stride, count));
+        }
+        InterleaveRows(rows);
+        // Vectors past the last column land on the first, which is stored last.
+        KERNSMITH_UNROLL
+        for (size_t i = 1; i <= kGroup; ++i) {
+          const size_t v = kGroup - i;
+          StoreBytes(outs[v] + at * kPanel, rows[v]);
+        }
+      };
+      size_t at = 0;
+      KERNSMITH_NO_UNROLL
+      for (; at + kGroup <= depth; at += kGroup) put(at, kGroup);
+      if (at < depth) put(at, depth - at);
+    }
+  }
+}
+
 void Multiply(const MatMulArgs& args) {
+  if (args.staging != nullptr) {
+    if (args.staging->right != nullptr) StageRight(args, *args.staging);
+  }
   const size_t rows = args.rows;
   size_t row = 0;
   if (rows - row >= 6) row = Strips<6>(args, row, rows);

@@ -50,7 +50,7 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
       }
     }
     right += 12;
-    left += 1;
+    left = Opaque(left + 1);
     remaining -= 1;
   } while (remaining != 0);
   Lanes results[kRows][kVectors];
@@ -148,7 +148,7 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
         sums[r][v] = MultiplyAdd<void>(sums[r][v], value, columns[v]);
     }
     right += args.right_stride;
-    left += 1;
+    left = Opaque(left + 1);
     remaining -= 1;
   } while (remaining != 0);
   Lanes results[kRows][kVectors];
@@ -246,7 +246,7 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
         sums[r][v] = MultiplyAdd<void>(sums[r][v], value, columns[v]);
     }
     right += args.right_stride;
-    left += 1;
+    left = Opaque(left + 1);
     remaining -= 1;
   } while (remaining != 0);
   Lanes results[kRows][kVectors];
@@ -344,7 +344,7 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
         sums[r][v] = MultiplyAdd<void>(sums[r][v], value, columns[v]);
     }
     right += args.right_stride;
-    left += 1;
+    left = Opaque(left + 1);
     remaining -= 1;
   } while (remaining != 0);
   Lanes results[kRows][kVectors];
@@ -442,7 +442,7 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
         sums[r][v] = MultiplyAdd<void>(sums[r][v], value, columns[v]);
     }
     right += args.right_stride;
-    left += 1;
+    left = Opaque(left + 1);
     remaining -= 1;
   } while (remaining != 0);
   Lanes results[kRows][kVectors];
@@ -542,7 +542,7 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
         sums[r][v] = MultiplyAdd<void>(sums[r][v], value, columns[v]);
     }
     right += args.right_stride;
-    left += 1;
+    left = Opaque(left + 1);
     remaining -= 1;
   } while (remaining != 0);
   Lanes results[kRows][kVectors];
@@ -797,7 +797,7 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
       for (size_t v = 0; v < kVectors; ++v) sums[r][v] = flipped[v / 1][r * 1 + v % 1];
     }
     right += args.right_stride;
-    left += 16;
+    left = Opaque(left + 16);
     remaining -= 4;
   } while (remaining != 0);
   Lanes results[kRows][kVectors];
@@ -869,7 +869,7 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
   const auto* left = static_cast<const Left*>(args.left) + row * args.left_stride;
   [[maybe_unused]] const auto left_row = [&](size_t r) { return left + r * args.left_stride; };
   Lanes initial[kVectors] = {};
-  using Register = Sums<int32_t>;
+  using Register = SumsFor<Right>::Type;
   Register sums[kRows][kVectors];
   KERNSMITH_UNROLL
   for (size_t r = 0; r < kRows; ++r) {
@@ -890,7 +890,7 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
       }
     }
     right += 4;
-    left += 1;
+    left = Opaque(left + 1);
     remaining -= 1;
   } while (remaining != 0);
   Lanes results[kRows][kVectors];
@@ -1042,7 +1042,7 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
   const auto* left = static_cast<const Left*>(args.left) + row * args.left_stride;
   [[maybe_unused]] const auto left_row = [&](size_t r) { return left + r * args.left_stride; };
   Lanes initial[kVectors] = {};
-  using Register = Sums<int32_t>;
+  using Register = SumsFor<Right>::Type;
   Register sums[kRows][kVectors];
   KERNSMITH_UNROLL
   for (size_t r = 0; r < kRows; ++r) {
@@ -1068,7 +1068,7 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
       for (size_t v = 0; v < kVectors; ++v) sums[r][v] = flipped[v / 2][r * 2 + v % 2];
     }
     right += args.right_stride;
-    left += 64;
+    left = Opaque(left + 64);
     remaining -= 8;
   } while (remaining != 0);
   Lanes results[kRows][kVectors];
@@ -1145,7 +1145,7 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
     KERNSMITH_UNROLL
     for (size_t v = 0; v < kVectors; ++v) initial[v] -= LoadAs<Sum, kWidth>(excess + v * kWidth);
   }
-  using Register = Sums<int32_t>;
+  using Register = SumsFor<Right>::Type;
   Register sums[kRows][kVectors];
   KERNSMITH_UNROLL
   for (size_t r = 0; r < kRows; ++r) {
@@ -1231,7 +1231,7 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
       }
     }
     right += 64;
-    left += 8;
+    left = Opaque(left + 8);
     remaining -= 8;
   } while (remaining != 0);
   Lanes results[kRows][kVectors];
@@ -1321,7 +1321,7 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
   const auto* left = static_cast<const Left*>(args.left) + row * args.left_stride;
   [[maybe_unused]] const auto left_row = [&](size_t r) { return left + r * args.left_stride; };
   Lanes initial[kVectors] = {};
-  using Register = Sums<int32_t>;
+  using Register = SumsFor<Right>::Type;
   Register sums[kRows][kVectors];
   KERNSMITH_UNROLL
   for (size_t r = 0; r < kRows; ++r) {
@@ -1347,7 +1347,7 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
       for (size_t v = 0; v < kVectors; ++v) sums[r][v] = flipped[v / 1][r * 1 + v % 1];
     }
     right += args.right_stride;
-    left += 16;
+    left = Opaque(left + 16);
     remaining -= 4;
   } while (remaining != 0);
   Lanes results[kRows][kVectors];
@@ -1746,7 +1746,7 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
       }
     }
     right += 64;
-    left += 8;
+    left = Opaque(left + 8);
     remaining -= 8;
   } while (remaining != 0);
   Lanes results[kRows][kVectors];
@@ -1932,7 +1932,7 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
   const auto* left = static_cast<const Left*>(args.left) + row * args.left_stride;
   [[maybe_unused]] const auto left_row = [&](size_t r) { return left + r * args.left_stride; };
   Lanes initial[kVectors] = {};
-  using Register = Sums<int32_t>;
+  using Register = SumsFor<Right>::Type;
   Register sums[kRows][kVectors];
   KERNSMITH_UNROLL
   for (size_t r = 0; r < kRows; ++r) {
@@ -2018,7 +2018,7 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
       }
     }
     right += 128;
-    left += 8;
+    left = Opaque(left + 8);
     remaining -= 8;
   } while (remaining != 0);
   Lanes results[kRows][kVectors];
@@ -2100,7 +2100,7 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
     KERNSMITH_UNROLL
     for (size_t v = 0; v < kVectors; ++v) initial[v] -= LoadAs<Sum, kWidth>(excess + v * kWidth);
   }
-  using Register = Sums<int32_t>;
+  using Register = SumsFor<Right>::Type;
   Register sums[kRows][kVectors];
   KERNSMITH_UNROLL
   for (size_t r = 0; r < kRows; ++r) {
@@ -2186,7 +2186,7 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
       }
     }
     right += 128;
-    left += 8;
+    left = Opaque(left + 8);
     remaining -= 8;
   } while (remaining != 0);
   Lanes results[kRows][kVectors];

@@ -34,7 +34,7 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
     KERNSMITH_UNROLL
     for (size_t v = 0; v < kVectors; ++v) initial[v] -= LoadAs<Sum, kWidth>(excess + v * kWidth);
   }
-  using Register = Sums<int32_t>;
+  using Register = SumsFor<Right>::Type;
   Register sums[kRows][kVectors];
   KERNSMITH_UNROLL
   for (size_t r = 0; r < kRows; ++r) {
@@ -55,7 +55,7 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
       }
     }
     right += 32;
-    left += 4;
+    left = Opaque(left + 4);
     remaining -= 4;
   } while (remaining != 0);
   Lanes results[kRows][kVectors];
@@ -143,7 +143,7 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
     KERNSMITH_UNROLL
     for (size_t v = 0; v < kVectors; ++v) initial[v] -= LoadAs<Sum, kWidth>(excess + v * kWidth);
   }
-  using Register = Sums<int32_t>;
+  using Register = SumsFor<Right>::Type;
   Register sums[kRows][kVectors];
   KERNSMITH_UNROLL
   for (size_t r = 0; r < kRows; ++r) {
@@ -164,7 +164,7 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
       }
     }
     right += 32;
-    left += 4;
+    left = Opaque(left + 4);
     remaining -= 4;
   } while (remaining != 0);
   Lanes results[kRows][kVectors];
@@ -262,7 +262,7 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
   const auto* left = static_cast<const Left*>(args.left) + row * args.left_stride;
   [[maybe_unused]] const auto left_row = [&](size_t r) { return left + r * args.left_stride; };
   Lanes initial[kVectors] = {};
-  using Register = Sums<int32_t>;
+  using Register = SumsFor<Right>::Type;
   Register sums[kRows][kVectors];
   KERNSMITH_UNROLL
   for (size_t r = 0; r < kRows; ++r) {
@@ -288,7 +288,7 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
       for (size_t v = 0; v < kVectors; ++v) sums[r][v] = flipped[v / 1][r * 1 + v % 1];
     }
     right += args.right_stride;
-    left += 16;
+    left = Opaque(left + 16);
     remaining -= 4;
   } while (remaining != 0);
   Lanes results[kRows][kVectors];
@@ -489,7 +489,7 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
     KERNSMITH_UNROLL
     for (size_t v = 0; v < kVectors; ++v) initial[v] -= LoadAs<Sum, kWidth>(excess + v * kWidth);
   }
-  using Register = Sums<int32_t>;
+  using Register = SumsFor<Right>::Type;
   Register sums[kRows][kVectors];
   KERNSMITH_UNROLL
   for (size_t r = 0; r < kRows; ++r) {
@@ -521,7 +521,7 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
       }
     }
     right += 128;
-    left += 8;
+    left = Opaque(left + 8);
     remaining -= 8;
   } while (remaining != 0);
   Lanes results[kRows][kVectors];
@@ -606,7 +606,7 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
   const auto* left = static_cast<const Left*>(args.left) + row * args.left_stride;
   [[maybe_unused]] const auto left_row = [&](size_t r) { return left + r * args.left_stride; };
   Lanes initial[kVectors] = {};
-  using Register = Sums<int32_t>;
+  using Register = SumsFor<Right>::Type;
   Register sums[kRows][kVectors];
   KERNSMITH_UNROLL
   for (size_t r = 0; r < kRows; ++r) {
@@ -638,7 +638,7 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
       }
     }
     right += 128;
-    left += 8;
+    left = Opaque(left + 8);
     remaining -= 8;
   } while (remaining != 0);
   Lanes results[kRows][kVectors];

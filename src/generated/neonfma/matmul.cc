@@ -115,7 +115,7 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
       }
     }
     right += 64;
-    left += 8;
+    left = Opaque(left + 8);
     remaining -= 8;
   } while (remaining != 0);
   Lanes results[kRows][kVectors];
@@ -287,7 +287,7 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
       for (size_t v = 0; v < kVectors; ++v) sums[r][v] = flipped[v / 2][r * 2 + v % 2];
     }
     right += args.right_stride;
-    left += 64;
+    left = Opaque(left + 64);
     remaining -= 8;
   } while (remaining != 0);
   Lanes results[kRows][kVectors];
@@ -375,7 +375,7 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
         sums[r][v] = MultiplyAdd<void>(sums[r][v], value, columns[v]);
     }
     right += args.right_stride;
-    left += 1;
+    left = Opaque(left + 1);
     remaining -= 1;
   } while (remaining != 0);
   Lanes results[kRows][kVectors];
@@ -592,7 +592,7 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
       }
     }
     right += 64;
-    left += 4;
+    left = Opaque(left + 4);
     remaining -= 4;
   } while (remaining != 0);
   Lanes results[kRows][kVectors];
@@ -739,7 +739,7 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
       for (size_t v = 0; v < kVectors; ++v) sums[r][v] = flipped[v / 1][r * 1 + v % 1];
     }
     right += args.right_stride;
-    left += 16;
+    left = Opaque(left + 16);
     remaining -= 4;
   } while (remaining != 0);
   Lanes results[kRows][kVectors];
@@ -900,7 +900,7 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
       }
     }
     right += 128;
-    left += 8;
+    left = Opaque(left + 8);
     remaining -= 8;
   } while (remaining != 0);
   Lanes results[kRows][kVectors];

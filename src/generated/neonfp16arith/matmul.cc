@@ -50,7 +50,7 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
       }
     }
     right += 16;
-    left += 1;
+    left = Opaque(left + 1);
     remaining -= 1;
   } while (remaining != 0);
   Lanes results[kRows][kVectors];
@@ -230,7 +230,7 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
       for (size_t v = 0; v < kVectors; ++v) sums[r][v] = flipped[v / 1][r * 1 + v % 1];
     }
     right += args.right_stride;
-    left += 64;
+    left = Opaque(left + 64);
     remaining -= 8;
   } while (remaining != 0);
   Lanes results[kRows][kVectors];
@@ -389,7 +389,7 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
       }
     }
     right += 256;
-    left += 8;
+    left = Opaque(left + 8);
     remaining -= 8;
   } while (remaining != 0);
   Lanes results[kRows][kVectors];

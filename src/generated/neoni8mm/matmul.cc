@@ -35,7 +35,7 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
     KERNSMITH_UNROLL
     for (size_t v = 0; v < kVectors; ++v) initial[v] -= LoadAs<Sum, kWidth>(excess + v * kWidth);
   }
-  using Register = Sums<int32_t>;
+  using Register = SumsFor<Right>::Type;
   Register sums[kRows][kVectors];
   KERNSMITH_UNROLL
   for (size_t r = 0; r < kRows; ++r) {
@@ -70,7 +70,7 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
       }
     }
     right += 96;
-    left += 8;
+    left = Opaque(left + 8);
     remaining -= 8;
   } while (remaining != 0);
   KERNSMITH_UNROLL
@@ -164,7 +164,7 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
   constexpr size_t kRows = kLiveRows + kLiveRows % 2;  // An odd row is paired with the first.
   const auto left_row = [&](size_t r) { return left + r % kLiveRows * args.left_stride; };
   Lanes initial[kVectors] = {};
-  using Register = Sums<int32_t>;
+  using Register = SumsFor<Right>::Type;
   Register sums[kRows][kVectors];
   KERNSMITH_UNROLL
   for (size_t r = 0; r < kRows; ++r) {
@@ -199,7 +199,7 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
       }
     }
     right += 96;
-    left += 8;
+    left = Opaque(left + 8);
     remaining -= 8;
   } while (remaining != 0);
   KERNSMITH_UNROLL

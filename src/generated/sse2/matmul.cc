@@ -50,7 +50,7 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
       }
     }
     right += 8;
-    left += 1;
+    left = Opaque(left + 1);
     remaining -= 1;
   } while (remaining != 0);
   Lanes results[kRows][kVectors];
@@ -148,7 +148,7 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
         sums[r][v] = MultiplyAdd<void>(sums[r][v], value, columns[v]);
     }
     right += args.right_stride;
-    left += 1;
+    left = Opaque(left + 1);
     remaining -= 1;
   } while (remaining != 0);
   Lanes results[kRows][kVectors];
@@ -222,7 +222,7 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
   const auto* left = static_cast<const Left*>(args.left) + row * args.left_stride;
   [[maybe_unused]] const auto left_row = [&](size_t r) { return left + r * args.left_stride; };
   Lanes initial[kVectors] = {};
-  using Register = Sums<int32_t>;
+  using Register = SumsFor<Right>::Type;
   Register sums[kRows][kVectors];
   KERNSMITH_UNROLL
   for (size_t r = 0; r < kRows; ++r) {
@@ -243,7 +243,7 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
       }
     }
     right += 16;
-    left += 2;
+    left = Opaque(left + 2);
     remaining -= 2;
   } while (remaining != 0);
   Lanes results[kRows][kVectors];
@@ -317,7 +317,7 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
   const auto* left = static_cast<const Left*>(args.left) + row * args.left_stride;
   [[maybe_unused]] const auto left_row = [&](size_t r) { return left + r * args.left_stride; };
   Lanes initial[kVectors] = {};
-  using Register = Sums<int32_t>;
+  using Register = SumsFor<Right>::Type;
   Register sums[kRows][kVectors];
   KERNSMITH_UNROLL
   for (size_t r = 0; r < kRows; ++r) {
@@ -338,7 +338,7 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
       }
     }
     right += 16;
-    left += 2;
+    left = Opaque(left + 2);
     remaining -= 2;
   } while (remaining != 0);
   Lanes results[kRows][kVectors];

@@ -17,7 +17,25 @@ enum class MatMulForm : uint8_t {
   kPanels,    // Lanes are columns, and B is packed into panels of one tile's width.
   kUnpacked,  // Lanes are columns, and A and B are read where they lie.
   kInner,     // Lanes run along the depth and are summed at the end: for few columns.
+  kNarrow,    // Lanes are a few depths of each of a few columns, and A and B are read in place.
   kBlocked,   // Lanes are consecutive outputs of an MK layout.
+  kTall,      // Lanes are rows of several blocks of an MK layout. Only the kernel can pack A.
+};
+
+// Operands as the caller stores them, not transposed, for the kernel to pack before it multiplies.
+// It writes through the `left`, `right` and `column_excess` of MatMulArgs, whose `columns` may be 0
+// to pack A alone.
+struct MatMulStaging {
+  const void* left;  // Null if there is nothing to do, as is `right`.
+  size_t left_stride;
+  const void* right;  // In an MK layout it stays in place, and only its excess is found.
+  size_t right_stride;
+  size_t depth;  // Without padding.
+
+  // For bytes: 0x80 to change their signedness, and the zero point of A after that.
+  uint8_t left_flip;
+  uint8_t right_flip;
+  uint8_t left_zero_point;
 };
 
 // Sizes are at least 1, and strides count elements. In an MK layout the strides of `left` and
@@ -25,7 +43,7 @@ enum class MatMulForm : uint8_t {
 struct MatMulArgs {
   size_t rows;
   size_t columns;
-  size_t depth;  // A multiple of the kernel's, except in kInner.
+  size_t depth;  // A multiple of the kernel's, except in kInner and kNarrow.
   const void* left;
   size_t left_stride;
   const void* right;
@@ -45,6 +63,8 @@ struct MatMulArgs {
   // kUnpacked subtracts these from kQu8S32 operands instead.
   int32_t left_zero_point;
   int32_t right_zero_point;
+
+  const MatMulStaging* staging;  // May be null.
 };
 
 struct MatMulKernel {
@@ -70,9 +90,16 @@ struct MatMulKernel {
   uint8_t rows;
   uint8_t columns;
   uint8_t depth;
+  // Rows that are left over go in strips of these heights, and then singly.
+  uint8_t middle_strip;
+  uint8_t short_strip;
 
   uint8_t lanes;  // Sums in a vector.
   uint8_t group;  // Adjacent depths whose products go into one lane at a time.
+
+  // Which operands the kernel takes through MatMulStaging, if they need no widening.
+  bool stages_left;
+  bool stages_right;
 
   // The kernel adds 128 to left elements as it loads them, which makes a column excess.
   bool biases_left;

@@ -30,7 +30,7 @@ constexpr TypeFacts kTypeFacts[] = {
 // codes when it changes their signedness.
 int32_t PackedZeroPoint(const OperandLayout& source, DataType packed) {
   if (packed == source.type) return source.zero_point;
-  if (packed == DataType::kInt16) return 0;
+  if (ElementSize(packed) > 1) return 0;
   return source.zero_point + (packed == DataType::kUint8 ? 128 : -128);
 }
 
@@ -39,6 +39,8 @@ OperandLayout KernelLayout(const MatMulKernel& kernel, Side side) {
   const DataType type = side == Side::kLeft ? kernel.left_type : kernel.right_type;
   const size_t block = kernel.block;
   if (side == Side::kLeft) {
+    if (kernel.form == MatMulForm::kTall)
+      return {.type = type, .width = kernel.lanes, .group = kernel.group};
     if (kernel.form != MatMulForm::kBlocked) return {.type = type};
     return {.type = type, .width = block, .group = kernel.group};
   }
@@ -102,6 +104,13 @@ size_t PackedBytes(const MatMulKernel& kernel, const OperandLayout& packed, size
                    size_t depth) {
   return SaturatingProduct({RoundUp(lines, packed.width), RoundUp(depth, DepthMultiple(kernel)),
                             ElementSize(packed.type)});
+}
+
+bool KernelStages(const MatMulKernel& kernel, Side side, const OperandLayout& source) {
+  if (side == Side::kLeft && kernel.form == MatMulForm::kTall) return true;
+  if (ElementSize(KernelLayout(kernel, side).type) != ElementSize(source.type)) return false;
+  if (side == Side::kLeft) return kernel.stages_left && source.order == Order::kPanels;
+  return kernel.stages_right && source.order == Order::kSlabs;
 }
 
 bool ReadsInPlace(const MatMulKernel& kernel, Side side, const OperandLayout& source, size_t lines,

@@ -60,7 +60,7 @@ OperandLayout CallerLayout(const MatMulParams& params, Side side);
 
 // What the kernel's `depth` argument must be a multiple of.
 inline size_t DepthMultiple(const MatMulKernel& kernel) {
-  return kernel.form == MatMulForm::kInner ? 1 : kernel.depth;
+  return kernel.form == MatMulForm::kInner || kernel.form == MatMulForm::kNarrow ? 1 : kernel.depth;
 }
 
 // A block of `lines` by `depth` elements of `source`, once packed for `kernel`.
@@ -70,6 +70,9 @@ OperandLayout PackedLayout(const MatMulKernel& kernel, Side side, const OperandL
 // The size of that block, with its padding; SIZE_MAX if that overflows.
 size_t PackedBytes(const MatMulKernel& kernel, const OperandLayout& packed, size_t lines,
                    size_t depth);
+
+// Whether the kernel takes this operand through MatMulStaging.
+bool KernelStages(const MatMulKernel& kernel, Side side, const OperandLayout& source);
 
 // Whether the kernel can read such a block of `source` without packing.
 bool ReadsInPlace(const MatMulKernel& kernel, Side side, const OperandLayout& source, size_t lines,

@@ -50,12 +50,33 @@ Status BlockedProduct::Prepare(const MatMulKernel& kernel, const MatMulParams& p
         PackedLayout(kernel, Side::kLeft, left_.caller, 1, 1).zero_point != 0 || kernel.biases_left;
   }
   if (right_.has_excess) {
-    zeros_bytes_ = WholeCacheLines(RoundUp(blocks_.depth, kernel.depth) * block_size_);
+    zeros_bytes_ = WholeCacheLines(RoundUp(blocks_.depth, kernel.depth) *
+                                   PackedLayout(kernel, Side::kLeft, left_.caller, 1, 1).width);
   }
   scratch_bytes_ = zeros_bytes_;
   PlanOperand(Side::kLeft, params, params.m, blocks_.rows);
   PlanOperand(Side::kRight, params, column_count, blocks_.columns);
   if (left_.source != Source::kPackedEachRun && !left_.has_excess) blocks_.rows = params.m;
+
+  whole_ = {.rows = params.m,
+            .columns = column_count,
+            .depth = depth_,
+            .left_stride = left_.caller.stride,
+            .right_stride = right_.caller.stride,
+            .output_stride = output_stride_,
+            .left_zero_point = left_.caller.zero_point,
+            .right_zero_point = right_.caller.zero_point};
+  const auto flip = [](const Operand& operand) -> uint8_t {
+    return operand.caller.type == operand.packed.type ? 0 : 0x80;
+  };
+  staging_ = {.left_stride = left_.caller.stride,
+              .right_stride = right_.caller.stride,
+              .left_flip = flip(left_),
+              .right_flip = flip(right_),
+              .left_zero_point = static_cast<uint8_t>(left_.packed.zero_point)};
+  is_one_call_ = left_.source == Source::kInPlace && right_.source == Source::kInPlace &&
+                 !left_.has_excess && !right_.has_excess && blocks_.columns == column_count &&
+                 blocks_.depth == depth_;
 
   KERNSMITH_RETURN_IF_ERROR(PackConstant(Side::kLeft, params.constant_a, params.m));
   return PackConstant(Side::kRight, params.constant_b, column_count);
@@ -71,6 +92,11 @@ void BlockedProduct::PlanOperand(Side side, const MatMulParams& params, size_t l
   } else if (!ReadsInPlace(*kernel_, side, operand.caller, lines, depth_)) {
     operand.source = Source::kPackedEachRun;
   }
+  // SumRows runs before the kernel, and needs its rows packed by then.
+  operand.is_staged = KernelStages(*kernel_, side, operand.caller) &&
+                      !(left && operand.has_excess) &&
+                      (operand.source == Source::kPackedEachRun ||
+                       (operand.source == Source::kInPlace && operand.has_excess));
   operand.packed = PackedLayout(*kernel_, side, operand.caller, block_lines, blocks_.depth);
   operand.last_packed = PackedLayout(*kernel_, side, operand.caller, block_lines, last_depth_);
   if (operand.source != Source::kInPlace) {
@@ -116,6 +142,22 @@ void BlockedProduct::SumColumns(const View& right, size_t columns, size_t depth,
                 .output = excess});
 }
 
+void BlockedProduct::Pack(Side side, const void* source, size_t lines, size_t depth,
+                          const OperandLayout& layout, void* block) const {
+  if (side == Side::kRight || kernel_->form != MatMulForm::kTall) {
+    return PackOperand((side == Side::kLeft ? left_ : right_).caller, source, lines, depth, layout,
+                       block);
+  }
+  MatMulStaging staging = staging_;
+  staging.left = source;
+  staging.depth = depth;
+  kernel_->run({.rows = lines,
+                .depth = depth,
+                .left = block,
+                .left_stride = layout.stride,
+                .staging = &staging});
+}
+
 BlockedProduct::View BlockedProduct::Stage(Side side, const void* matrix, LineRange lines, size_t k,
                                            bool packs, std::byte* block, std::byte* zeros) const {
   const Operand& operand = side == Side::kLeft ? left_ : right_;
@@ -123,19 +165,21 @@ BlockedProduct::View BlockedProduct::Stage(Side side, const void* matrix, LineRa
   const size_t offset = (lines.begin | k) == 0 ? 0 : operand.caller.Offset(lines.begin, k);
   const OperandLayout* layout = &operand.caller;
   const void* elements = Advance(matrix, (operand.origin + offset) * operand_size_);
+  const void* const unstaged = operand.is_staged ? elements : nullptr;
   if (packs) {
     layout = k + blocks_.depth < depth_ ? &operand.packed : &operand.last_packed;
-    PackOperand(operand.caller, elements, count, BlockDepth(k), *layout, block);
+    if (!operand.is_staged) Pack(side, elements, count, BlockDepth(k), *layout, block);
     elements = block;
   }
-  View view{.elements = elements, .stride = layout->stride, .excess = nullptr};
+  View view{
+      .elements = elements, .stride = layout->stride, .excess = nullptr, .unstaged = unstaged};
   if (!operand.has_excess) return view;
 
   void* const excess = block + operand.excess_offset;
   if (side == Side::kLeft) {
     SumRows(*layout, elements, count, BlockDepth(k), right_.packed.zero_point,
             static_cast<int32_t*>(excess));
-  } else {
+  } else if (!operand.is_staged) {
     SumColumns(view, count, KernelDepth(k), zeros, excess);
   }
   view.excess = excess;
@@ -162,29 +206,38 @@ inline BlockedProduct::View BlockedProduct::Fetch(Side side, const void* matrix,
 
 void BlockedProduct::Run(const void* a, const void* b, void* c, LineRange rows, LineRange columns,
                          std::byte* scratch) const {
+  MatMulStaging staging = staging_;
+  MatMulArgs args = whole_;
+  args.staging = &staging;
+  // If one block holds all of A, it is fetched once for all the columns.
+  const bool keeps_left = rows.end - rows.begin <= blocks_.rows && depth_ == blocks_.depth;
+  View left{};
   for (size_t column = columns.begin; column < columns.end; column += blocks_.columns) {
     const size_t column_end = std::min(columns.end, column + blocks_.columns);
     for (size_t k = 0; k < depth_; k += blocks_.depth) {
       const View right = Fetch(Side::kRight, b, {column, column_end}, k, scratch);
       for (size_t row = rows.begin; row < rows.end; row += blocks_.rows) {
         const size_t row_end = std::min(rows.end, row + blocks_.rows);
-        const View left = Fetch(Side::kLeft, a, {row, row_end}, k, scratch);
+        left.unstaged = nullptr;
+        if (!keeps_left || column == columns.begin)
+          left = Fetch(Side::kLeft, a, {row, row_end}, k, scratch);
         const size_t offset = (row == 0 ? 0 : row / block_size_ * output_stride_) +
                               (first_column_ + column) * block_size_;
-        kernel_->run({.rows = row_end - row,
-                      .columns = column_end - column,
-                      .depth = KernelDepth(k),
-                      .left = left.elements,
-                      .left_stride = left.stride,
-                      .right = right.elements,
-                      .right_stride = right.stride,
-                      .output = static_cast<std::byte*>(c) + offset * output_size_,
-                      .output_stride = output_stride_,
-                      .accumulate = k != 0,
-                      .column_excess = right.excess,
-                      .row_excess = static_cast<const int32_t*>(left.excess),
-                      .left_zero_point = left_.caller.zero_point,
-                      .right_zero_point = right_.caller.zero_point});
+        staging.left = left.unstaged;
+        staging.right = row == rows.begin ? right.unstaged : nullptr;
+        staging.depth = BlockDepth(k);
+        args.rows = row_end - row;
+        args.columns = column_end - column;
+        args.depth = KernelDepth(k);
+        args.left = left.elements;
+        args.left_stride = left.stride;
+        args.right = right.elements;
+        args.right_stride = right.stride;
+        args.output = static_cast<std::byte*>(c) + offset * output_size_;
+        args.accumulate = k != 0;
+        args.column_excess = right.excess;
+        args.row_excess = static_cast<const int32_t*>(left.excess);
+        kernel_->run(args);
       }
     }
   }

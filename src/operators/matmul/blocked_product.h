@@ -33,6 +33,16 @@ class BlockedProduct {
   void Run(const void* a, const void* b, void* c, LineRange rows, LineRange columns,
            std::byte* scratch) const;
 
+  // All of this product, in one call of the kernel where that is enough.
+  void RunWhole(const void* a, const void* b, void* c, std::byte* scratch) const {
+    if (!is_one_call_) return Run(a, b, c, {0, whole_.rows}, {0, whole_.columns}, scratch);
+    MatMulArgs args = whole_;
+    args.left = a;
+    args.right = static_cast<const std::byte*>(b) + right_.origin * operand_size_;
+    args.output = static_cast<std::byte*>(c) + first_column_ * output_size_;
+    kernel_->run(args);
+  }
+
  private:
   enum class Source : uint8_t { kInPlace, kPackedEachRun, kConstant };
 
@@ -41,6 +51,7 @@ class BlockedProduct {
   struct Operand {
     Source source = Source::kInPlace;
     bool has_excess = false;
+    bool is_staged = false;  // The kernel does what each run needs done.
     OperandLayout caller;
     OperandLayout packed;
     OperandLayout last_packed;  // For the last block of the depth.
@@ -56,6 +67,7 @@ class BlockedProduct {
     const void* elements;
     size_t stride;
     const void* excess;
+    const void* unstaged = nullptr;  // The caller's block, if the kernel has yet to stage it.
   };
 
   void PlanOperand(Side side, const MatMulParams& params, size_t lines, size_t block_lines);
@@ -63,6 +75,8 @@ class BlockedProduct {
   View Fetch(Side side, const void* matrix, LineRange lines, size_t k, std::byte* scratch) const;
   View Stage(Side side, const void* matrix, LineRange lines, size_t k, bool packs, std::byte* block,
              std::byte* zeros) const;
+  void Pack(Side side, const void* source, size_t lines, size_t depth, const OperandLayout& layout,
+            void* block) const;
   void SumColumns(const View& right, size_t columns, size_t depth, std::byte* zeros,
                   void* excess) const;
   size_t BlockDepth(size_t k) const {
@@ -83,6 +97,9 @@ class BlockedProduct {
   size_t first_column_ = 0;
   size_t zeros_bytes_ = 0;  // Scratch begins with room for a line of A's zero point.
   size_t scratch_bytes_ = 0;
+  bool is_one_call_ = false;  // With both operands in place.
+  MatMulArgs whole_{};        // The arguments of that call, less the matrices.
+  MatMulStaging staging_{};   // Likewise.
   Operand left_;
   Operand right_;
 };

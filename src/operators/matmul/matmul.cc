@@ -99,9 +99,12 @@ Status MatMul::RunOnce(const MatMulParams& params, const void* a, const void* b,
 const char* MatMul::kernel_name() const { return state_->plan.kernel().info.name; }
 
 Status MatMul::Run(const void* a, const void* b, void* c) {
-  Status status = CatchOutOfMemory([&] { return state_->plan.Check(a, b, c); });
-  if (status.ok()) state_->plan.Run(a, b, c, state_->scratch.data(), state_->executor);
-  return status;
+  const MatMulPlan& plan = state_->plan;
+  if (!plan.PlainlyAccepts(a, b, c)) [[unlikely]] {
+    KERNSMITH_RETURN_IF_ERROR(CatchOutOfMemory([&] { return plan.Check(a, b, c); }));
+  }
+  plan.Run(a, b, c, state_->scratch.data(), state_->executor);
+  return {};
 }
 
 }  // namespace kernsmith

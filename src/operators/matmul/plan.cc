@@ -57,14 +57,18 @@ Status MatMulPlan::Prepare(const MatMulParams& params, const KernelChoice& choic
   // Every task packs the whole of the operand that is not split, so split the larger.
   splits_rows_ = params.m >= columns;
   const size_t lines = splits_rows_ ? params.m : columns;
-  const auto wanted = static_cast<size_t>(
-      std::clamp(selection_.cost / kLeastTaskCost, 1.0f, static_cast<float>(workers)));
+  const auto wanted =
+      static_cast<size_t>(std::clamp(WorthwhileTasks(), 1.0f, static_cast<float>(workers)));
   task_lines_ =
       RoundUp(DivideRoundUp(lines, wanted), splits_rows_ ? kernel().rows : kernel().columns);
   tasks_ = DivideRoundUp(lines, task_lines_);
   task_scratch_bytes_ = std::max(main_.scratch_bytes(), edge_.scratch_bytes());
   scratch_bytes_ = SaturatingProduct({task_scratch_bytes_, tasks_});
   return {};
+}
+
+float MatMulPlan::WorthwhileTasks(size_t times) const {
+  return selection_.cost * static_cast<float>(times) / kLeastTaskCost;
 }
 
 Status MatMulPlan::Check(const void* a, const void* b, const void* c) const {
@@ -98,16 +102,23 @@ inline void MatMulPlan::RunTask(size_t task, const void* a, const void* b, void*
   split = {task * task_lines_, std::min(split.end, (task + 1) * task_lines_)};
   main_.Run(a, b, c, rows, columns, scratch);
   if (selection_.edge != nullptr && (splits_rows_ || task + 1 == tasks_)) {
-    // An inner product kernel reads plain rows, so it can begin on any.
+    // A kernel for few columns reads plain rows, so it can begin on any.
     edge_.Run(a, b, c, rows, {0, selection_.edge_columns}, scratch);
   }
 }
 
-void MatMulPlan::Run(const void* a, const void* b, void* c, std::byte* scratch,
-                     Executor* executor) const {
+void MatMulPlan::RunRows(size_t rows, const void* a, const void* b, void* c,
+                         std::byte* scratch) const {
+  if (rows == params_.m) return Run(a, b, c, scratch, nullptr);
+  main_.Run(a, b, c, {0, rows}, {0, params_.n - selection_.edge_columns}, scratch);
+  if (selection_.edge != nullptr)
+    edge_.Run(a, b, c, {0, rows}, {0, selection_.edge_columns}, scratch);
+}
+
+void MatMulPlan::RunTasks(const void* a, const void* b, void* c, std::byte* scratch,
+                          Executor* executor) const {
   if (params_.m == 0 || params_.n == 0) return;
   if (params_.k == 0) return ZeroOutput(c);
-  if (tasks_ == 1) return RunTask(0, a, b, c, scratch);
   ParallelFor(executor, tasks_, [&](size_t task, size_t worker) {
     RunTask(task, a, b, c, scratch + worker * task_scratch_bytes_);
   });

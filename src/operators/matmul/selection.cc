@@ -1,6 +1,7 @@
 #include "src/operators/matmul/selection.h"
 
 #include <algorithm>
+#include <bit>
 #include <cstddef>
 
 #include "src/base/errors.h"
@@ -18,6 +19,7 @@ constexpr float kPackCallCost = 120;
 constexpr float kTileCost = 16;
 constexpr float kLatencyCost = 8;  // From one multiply-accumulate to the next on the same sum.
 constexpr float kReduceCost = 2;   // To sum the lanes of 128 bits or fewer, and store the result.
+constexpr float kStageCostPerByte = 0.08f;
 constexpr float kCopyCostPerByte = 0.15f;
 constexpr float kTransposeCostPerByte = 0.4f;
 
@@ -26,6 +28,10 @@ float Real(size_t value) { return static_cast<float>(value); }
 bool Fits(const MatMulKernel& kernel, const MatMulParams& params) {
   return kernel.block == BlockSize(params.layout) && TypeOf(kernel) == params.type &&
          !(kernel.form == MatMulForm::kUnpacked && (params.transpose_a || params.transpose_b));
+}
+
+bool HasColumnLanes(const MatMulKernel& kernel) {
+  return kernel.form == MatMulForm::kPanels || kernel.form == MatMulForm::kUnpacked;
 }
 
 float ProductCost(const MatMulKernel& kernel) {
@@ -44,6 +50,11 @@ float PackingCost(const MatMulKernel& kernel, const MatMulParams& params, Side s
   if (constant != nullptr || ReadsInPlace(kernel, side, source, lines, params.k)) return 0;
   const OperandLayout packed = PackedLayout(kernel, side, source, lines, params.k);
   const size_t size = ElementSize(packed.type);
+  if (KernelStages(kernel, side, source)) {
+    const size_t padded_lines =
+        side == Side::kLeft ? lines : RoundUp(lines, kernel.lanes * kernel.group);
+    return kPackCallCost + Real(padded_lines) * Real(params.k) * Real(size) * kStageCostPerByte;
+  }
   if (source.IsRows() && packed.IsRows()) {
     return kPackCallCost + Real(lines) * Real(params.k) * Real(size) * kCopyCostPerByte;
   }
@@ -62,17 +73,56 @@ float InnerProductsCost(const MatMulKernel& kernel, const MatMulParams& params, 
   return Real(params.m) * Real(columns) * (steps * step + kReduceCost + Real(kernel.lanes) / 4);
 }
 
-// All the rows of one column of tiles, `vectors` wide.
-float TileColumnCost(const MatMulKernel& kernel, const MatMulParams& params, size_t vectors) {
+float NarrowCost(const MatMulKernel& kernel, const MatMulParams& params, size_t columns) {
+  const float pieces = Real(DivideRoundUp(columns, kernel.columns));
+  const size_t width = std::bit_ceil(std::min<size_t>(columns, kernel.columns));
+  const size_t vectors = width >= 4 ? 2 : 1;
+  const size_t group = vectors * kernel.lanes / width;
+  const float row =
+      Real(vectors) *
+      (Real(DivideRoundUp(params.k, group)) * ProductCost(kernel) * 1.1f + kReduceCost * 1.5f);
+  const bool is_dense = pieces == 1 && CallerLayout(params, Side::kRight).stride == columns;
+  return pieces * (Real(RoundUp(params.m, kernel.rows)) * row +
+                   (is_dense ? 0 : kCallCost + Real(params.k) * 3));
+}
+
+float TileCost(const MatMulKernel& kernel, size_t rows, size_t vectors, size_t depth) {
   if (vectors == 0) return 0;
-  const size_t block = kernel.block;
-  const float tiles = Real(DivideRoundUp(params.m, kernel.rows));
-  const float rows = Real(params.m / block);
-  const float loads = rows + tiles * Real(vectors) * AccessCost(kernel);
+  const float sums = Real(rows * vectors);
+  const float loads = Real(rows) + Real(vectors) * AccessCost(kernel);
+  // Loads hide behind the products, but never wholly.
+  // The shuffles that spread B over a block's rows take the multipliers' turns.
+  const size_t shuffles =
+      kernel.form == MatMulForm::kBlocked && kernel.lanes > kernel.block ? vectors : 0;
   const float step =
-      std::max({rows * Real(vectors) * ProductCost(kernel), loads, tiles * kLatencyCost});
-  return Real(DivideRoundUp(params.k, kernel.group)) * step + tiles * kTileCost +
-         rows * Real(vectors) * AccessCost(kernel);
+      std::max({(sums + Real(shuffles) / 2) * ProductCost(kernel), loads, kLatencyCost}) +
+      loads / 8;
+  return Real(DivideRoundUp(depth, kernel.group)) * step + kTileCost + sums * AccessCost(kernel);
+}
+
+// All the rows of one column of tiles, `vectors` wide. Those left over go in shorter strips.
+float TileColumnCost(const MatMulKernel& kernel, const MatMulParams& params, size_t vectors) {
+  size_t rows = params.m / kernel.block;
+  float cost = 0;
+  const size_t tallest = kernel.rows / kernel.block;
+  for (const size_t height :
+       {tallest, size_t{kernel.middle_strip}, size_t{kernel.short_strip}, size_t{1}}) {
+    if (rows < height) continue;
+    cost += Real(rows / height) * TileCost(kernel, height, vectors, params.k);
+    rows %= height;
+  }
+  return cost;
+}
+
+float TallCost(const MatMulKernel& kernel, const MatMulParams& params, size_t columns) {
+  const auto strip = [&](size_t vectors) {
+    return Real(columns / kernel.columns) * TileCost(kernel, kernel.columns, vectors, params.k) +
+           Real(columns % kernel.columns / 4) * TileCost(kernel, 4, vectors, params.k) +
+           Real(columns % 4) * TileCost(kernel, 1, vectors, params.k);
+  };
+  const size_t tile_vectors = kernel.rows / kernel.lanes;
+  const size_t vectors = DivideRoundUp(params.m, kernel.lanes);
+  return Real(vectors / tile_vectors) * strip(tile_vectors) + strip(vectors % tile_vectors);
 }
 
 float OuterProductsCost(const MatMulKernel& kernel, const MatMulParams& params, size_t columns,
@@ -85,6 +135,7 @@ float OuterProductsCost(const MatMulKernel& kernel, const MatMulParams& params, 
   if (kernel.form != MatMulForm::kUnpacked) return cost;
   // Rows of B far apart prefetch badly, once they have to come from beyond L2.
   const bool spills =
+      params.m > kernel.rows &&
       SaturatingProduct({columns, params.k, ElementSize(kernel.right_type)}) > cpu.l2_bytes;
   // Without masks, part of a vector is loaded piece by piece.
   const bool pieces = kernel.lanes < 16 && columns % kernel.lanes != 0;
@@ -93,10 +144,12 @@ float OuterProductsCost(const MatMulKernel& kernel, const MatMulParams& params, 
 }
 
 float Cost(const MatMulKernel& kernel, const MatMulParams& params, size_t columns, const Cpu& cpu) {
-  return kCallCost + PackingCost(kernel, params, Side::kLeft, params.m) +
-         PackingCost(kernel, params, Side::kRight, columns) +
-         (kernel.form == MatMulForm::kInner ? InnerProductsCost(kernel, params, columns)
-                                            : OuterProductsCost(kernel, params, columns, cpu));
+  const float set_up = kCallCost + PackingCost(kernel, params, Side::kLeft, params.m) +
+                       PackingCost(kernel, params, Side::kRight, columns);
+  if (kernel.form == MatMulForm::kInner) return set_up + InnerProductsCost(kernel, params, columns);
+  if (kernel.form == MatMulForm::kNarrow) return set_up + NarrowCost(kernel, params, columns);
+  if (kernel.form == MatMulForm::kTall) return set_up + TallCost(kernel, params, columns);
+  return set_up + OuterProductsCost(kernel, params, columns, cpu);
 }
 
 MatMulSelection Cheapest(const MatMulParams& params, size_t columns, const KernelChoice& choice,
@@ -109,7 +162,8 @@ MatMulSelection Cheapest(const MatMulParams& params, size_t columns, const Kerne
     if (kernel.sum_type == DataType::kFloat16 && !params.accumulate_in_f16) continue;
     const float cost = Cost(kernel, params, columns, choice.cpu);
     // The list falls in priority, which settles near ties.
-    if (best.kernel == nullptr || cost < best.cost * 0.98f)
+    const bool ranks_lower = best.kernel != nullptr && best.kernel->info.isa != info->isa;
+    if (best.kernel == nullptr || cost < best.cost * (ranks_lower ? 0.98f : 1))
       best = {.kernel = &kernel, .cost = cost};
   }
   return best;
@@ -147,12 +201,10 @@ MatMulSelection SelectMatMul(const MatMulParams& params, const KernelChoice& cho
   const MatMulSelection whole = Cheapest(params, params.n, choice, spares_minus_128);
   const MatMulKernel& kernel = *whole.kernel;
   const size_t rest = params.n % kernel.lanes;
-  const bool has_column_lanes =
-      kernel.form == MatMulForm::kPanels || kernel.form == MatMulForm::kUnpacked;
-  if (!has_column_lanes || rest == 0 || rest == params.n) return whole;
+  if (kernel.block > 1 || !HasColumnLanes(kernel) || rest == 0 || rest == params.n) return whole;
   const MatMulSelection edge = Cheapest(params, rest, choice, spares_minus_128);
   const float cost = Cost(kernel, params, params.n - rest, choice.cpu) + edge.cost;
-  if (cost >= whole.cost || edge.kernel->form != MatMulForm::kInner) return whole;
+  if (cost >= whole.cost || HasColumnLanes(*edge.kernel)) return whole;
   return {.kernel = &kernel, .edge = edge.kernel, .edge_columns = rest, .cost = cost};
 }
 
@@ -165,14 +217,18 @@ MatMulBlocks ChooseMatMulBlocks(const MatMulKernel& kernel, const MatMulParams& 
   const bool can_accumulate =
       params.type != MatMulType::kF16 || kernel.sum_type == DataType::kFloat16;
   if (kernel.form == MatMulForm::kUnpacked && params.m <= kernel.rows && can_accumulate &&
-      SaturatingProduct({params.n, params.k, right_size}) > cpu.l2_bytes) {
+      SaturatingProduct({params.n, params.k, right_size}) > cpu.l2_bytes / 2) {
     // B is read only once, so follow a few of its rows from end to end.
-    return {.rows = params.m, .columns = params.n, .depth = std::min<size_t>(params.k, 16)};
+    return {.rows = params.m, .columns = params.n, .depth = std::min<size_t>(params.k, 32)};
   }
-  const size_t depth_limit = cpu.l1_bytes / 4 * 3 / (std::min<size_t>(kernel.rows, 6) * left_size);
+  const size_t depth_limit = cpu.l1_bytes / 2 / (std::min<size_t>(kernel.rows, 6) * left_size);
   const size_t depth = can_accumulate ? EvenBlock(params.k, depth_limit, kDepthUnit) : params.k;
+  // With few rows to use it, B is packed only as far ahead as L1 holds.
+  const bool has_few_rows = kernel.form == MatMulForm::kPanels && params.constant_b == nullptr &&
+                            params.m <= size_t{4} * kernel.rows;
+  const size_t right_bytes = (has_few_rows ? cpu.l1_bytes : cpu.l2_bytes) / 2;
   return {.rows = EvenBlock(params.m, cpu.l1_bytes / 2 / left_size / depth, kernel.rows),
-          .columns = EvenBlock(params.n, cpu.l2_bytes / 2 / right_size / depth, kernel.columns),
+          .columns = EvenBlock(params.n, right_bytes / right_size / depth, kernel.columns),
           .depth = depth};
 }
 

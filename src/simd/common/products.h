@@ -15,7 +15,10 @@
 // A tile's step is long enough already, and there are many tiles.
 #if defined(__clang__)
 #define KERNSMITH_NO_UNROLL _Pragma("clang loop unroll(disable)")
+#define KERNSMITH_PRAGMA(text) _Pragma(#text)
+#define KERNSMITH_UNROLL_BY(count) KERNSMITH_PRAGMA(clang loop unroll_count(count))
 #else
+#define KERNSMITH_UNROLL_BY(count) KERNSMITH_NO_UNROLL
 #define KERNSMITH_NO_UNROLL _Pragma("GCC unroll 1")
 #endif
 
@@ -34,6 +37,18 @@ static constexpr bool kIsSame = __is_same(A, B);
 template <typename To, typename From>
 KERNSMITH_INLINE To BitCast(From from) {
   return __builtin_bit_cast(To, from);
+}
+
+KERNSMITH_INLINE size_t Least(size_t a, size_t b) { return a < b ? a : b; }
+
+// Hides a pointer's history from the optimizer. On x86 it would otherwise give every row of a tile
+// its own addition, where an indexed address costs nothing.
+template <typename T>
+KERNSMITH_INLINE const T* Opaque(const T* pointer) {
+#if defined(__x86_64__)
+  asm("" : "+r"(pointer));
+#endif
+  return pointer;
 }
 
 // As many of the bytes of `from` as fit, then zeros.
@@ -125,6 +140,28 @@ KERNSMITH_INLINE Vector<Lane, kCount> SplatAs(const T* source) {
   }
 }
 
+// `kGroup` adjacent elements in every lane.
+template <size_t kGroup, typename T>
+KERNSMITH_INLINE auto SplatGroup(const T* source) {
+  if constexpr (kGroup == 1) {
+    return SplatAs<float, kLanes>(source);
+  } else {
+    return Splat(LoadUnaligned<int32_t>(source));
+  }
+}
+
+// The register that sums products with `Columns`.
+template <typename Columns>
+struct SumsFor {
+  using Type = VecI32;
+};
+#if defined(__AVXVNNI__) || defined(__AVX512VNNI__)
+template <>
+struct SumsFor<int16_t> {
+  using Type = FusedSums;
+};
+#endif
+
 // Adds products to sums, as many to a lane as it takes to fill it. Lanes that hold several
 // elements go to the base's own instruction, which takes `Columns`.
 template <typename Columns, typename Lanes, typename Left, typename Right>
@@ -136,8 +173,9 @@ KERNSMITH_INLINE Lanes MultiplyAdd(Lanes sums, Left left, Right right) {
     return sums + left * right;
   } else {
     using Operand = decltype(LoadColumns(static_cast<const Columns*>(nullptr)));
+    using Register = typename SumsFor<Columns>::Type;
     return BitCast<Lanes>(
-        AddProducts(BitCast<VecI32>(sums), BitCast<Operand>(left), BitCast<Operand>(right)));
+        AddProducts(BitCast<Register>(sums), BitCast<Operand>(left), BitCast<Operand>(right)));
   }
 }
 

@@ -15,6 +15,7 @@
 #include "test/harness/environment.h"
 #include "test/harness/expect.h"
 #include "test/harness/matmul/matmul_case.h"
+#include "test/operators/matmul/backward_executor.h"
 #include "test/reference/matmul/matmul.h"
 
 namespace kernsmith::testing {
@@ -38,17 +39,6 @@ MatMulParams Sized(MatMulParams params, size_t m, size_t n, size_t k) {
 }
 
 bool Holds(const char* name, const char* part) { return std::strstr(name, part) != nullptr; }
-
-// Runs the tasks last first, and counts them.
-class BackwardExecutor : public Executor {
- public:
-  size_t concurrency() const override { return 3; }
-  void Run(size_t count, Task task, void* context) override {
-    tasks += count;
-    while (count-- > 0) task(context, count);
-  }
-  size_t tasks = 0;
-};
 
 TEST(MatMul, RunsEveryListedAlgorithmByName) {
   Random random;
@@ -96,7 +86,7 @@ TEST(MatMul, GivesLeftoverColumnsToAnInnerProduct) {
   Random random;
   for (const Isa isa : TestIsas()) {
     const KernelChoice choice{.cpu = TestCpu().CappedAt(isa)};
-    MatMulParams params = Sized({kF32}, 40, 33, 200);
+    MatMulParams params = Sized({kF32}, 48, 49, 200);
     const MatMulSelection selection = SelectMatMul(params, choice, false);
     if (selection.kernel->lanes < 8) continue;
     ASSERT_NE(selection.edge, nullptr);
@@ -119,7 +109,8 @@ TEST(MatMul, HasPathsForVectorsAndSmallMatrices) {
     };
     EXPECT_EQ(select(Sized({kF32}, 1, 256, 256))->form, MatMulForm::kUnpacked) << info->name;
     if (KernelCast<MatMulKernel>(info)->lanes > 1) {
-      EXPECT_EQ(select(Sized({kF32}, 256, 1, 256))->form, MatMulForm::kInner) << info->name;
+      const MatMulForm form = select(Sized({kF32}, 256, 1, 256))->form;
+      EXPECT_TRUE(form == MatMulForm::kInner || form == MatMulForm::kNarrow) << info->name;
       EXPECT_EQ(select(Sized({kF32}, 2048, 2048, 2048))->form, MatMulForm::kPanels) << info->name;
     }
     for (const MatMulParams& kind : kEveryKind) {

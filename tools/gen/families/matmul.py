@@ -28,6 +28,7 @@ _TYPES = {
 _BLOCKS = {"row_major": 1, "mk4": 4, "mk8": 8}
 _BLOCKED_TYPES = {"mk4": ("f32", "s8s32"), "mk8": ("f16", "s16s32")}
 _BYTES = ("int8", "uint8")
+_PORTABLE_LANES = 4
 _MASKED_LANES = 16  # Vectors this wide come with masks.
 
 
@@ -60,13 +61,21 @@ class Tile:
         self.step_depth: int = method["depth"] or self.group
         if method["step"] == "lane" and not method["depth"]:
             self.step_depth = 4 if operand == "float32" else 8
-        self.depth = self.block if self.form == "blocked" else self.step_depth
+        self.depth = self.block if self.form in ("blocked", "tall") else self.step_depth
         if self.form == "inner":
             self.depth = self.lanes * self.group
+        if self.form == "narrow":
+            self.depth = 2 * self.lanes // v["columns"]
+        # The portable packer is as wide as 128-bit kernels are.
+        is_wide = v.isa.int.lanes > _PORTABLE_LANES
+        reorders = self.form in ("panels", "blocked") and self.group > 1
+        self.stages = is_wide and (reorders or (self.form, operand) == ("panels", "float32"))
+        self.stages |= self.form == "tall"
+        self.stages_left = self.stages and (self.block > 1 or self.left == "uint8")
         self.vectors: int = v["columns"] * self.block // self.lanes
         # Only the tiles that large products run on are worth code for every leftover size.
         self.has_all_edges = self.lanes == _MASKED_LANES and (
-            self.form != "unpacked" or v["type"] == "f32"
+            self.form == "panels" or (self.form, operand) == ("unpacked", "float32")
         )
 
     def cpp_type(self, name: str) -> str:
@@ -74,10 +83,18 @@ class Tile:
             return "float16_t" if self.has_short_sums else "uint16_t"
         return "float" if name == "float32" else f"{name}_t"
 
+    def register(self) -> str:
+        """The type of a vector of sums in the shared steps."""
+        if self.has_short_sums:
+            return f"{self.sum}x8_t"
+        return "Sums<float>" if self.is_float else "SumsFor<Right>::Type"
+
     def heights(self, rows: int) -> list[int]:
         """The strips that cover any number of rows, tallest first."""
         if self.form == "inner":
             return [rows] if self.block > 1 else sorted({rows, 1}, reverse=True)
+        if self.form == "tall":
+            return list(range(rows // self.lanes, 0, -1))
         rows //= self.block
         shorter = [4, 2, 1] if self.has_all_edges else [rows // 3, 1]
         return sorted({rows, *(h for h in shorter if 0 < h < rows)}, reverse=True)
@@ -86,6 +103,8 @@ class Tile:
         """The tiles that cover any number of columns, widest first."""
         if self.form == "inner":
             return [Width(width, whole=True) for width in range(columns, 0, -1)]
+        if self.form == "tall":
+            return [Width(width, whole=True) for width in sorted({columns, 4, 1}, reverse=True)]
         if self.has_all_edges:
             return [Width(width, whole=False) for width in range(self.vectors, 0, -1)]
         if self.block >= self.lanes:  # No vector is ever partial.
@@ -113,9 +132,9 @@ class Matmul(Family):
     }
     method_keys = {
         "types": ListOf(Choice(*_TYPES)),
-        "form": Choice("panels", "unpacked", "inner", default="panels"),
+        "form": Choice("panels", "unpacked", "inner", "narrow", "tall", default="panels"),
         "step": Word(default="broadcast"),
-        "left": Choice("same", "int8", "uint8", "int16", default="same"),
+        "left": Choice("same", "int8", "uint8", "int16", "float32", default="same"),
         "right": Choice("same", "int8", "int16", default="same"),
         "sum_bits": Choice(16, 32, default=32),
         "group": Integer(1, 8, default=1),
@@ -148,6 +167,14 @@ class Matmul(Family):
         if tile.form == "inner":
             if v["columns"] > 4:  # noqa: PLR2004
                 raise BadTile("an inner product tile is too wide", "use at most 4 columns")
+        elif tile.form == "tall":
+            if tile.block == 1:
+                raise BadTile(f"{v.method.name} is for blocked layouts", "use mk4 or mk8")
+            require_multiple(v, "rows", tile.lanes)
+            require_multiple(v, "columns", 4)
+        elif tile.form == "narrow":
+            if (v["rows"], v["columns"]) != (8, 8):
+                raise BadTile("the narrow method has one tile", "use 8 rows and 8 columns")
         else:
             require_multiple(v, "columns", max(tile.lanes // tile.block, 1))
 
@@ -161,7 +188,7 @@ class Matmul(Family):
         if tile.form == "blocked":
             fits = tile.step_depth <= tile.block and v.method["step"] in ("broadcast", "lane")
         else:
-            fits = v.method["step"] == "mla8" and v["rows"] == tile.block
+            fits = tile.form == "tall" or (v.method["step"] == "mla8" and v["rows"] == tile.block)
         if not fits:
             raise BadTile(
                 f"{v.method.name} cannot do this tile in {v['layout']}", "use another method"
@@ -178,18 +205,22 @@ class Matmul(Family):
         size = f"{v['rows']}x{v['columns']}"
         return {
             "core": f"{v.method.name}_{v['layout']}_{size}_{tile.left}_to_{tile.product}{arch}",
-            "skeleton": "inner" if tile.form == "inner" else "tiles",
+            "skeleton": tile.form if tile.form in ("inner", "narrow", "tall") else "tiles",
+            "stages": tile.stages,
+            "stages_left": tile.stages_left,
+            # Bytes make so few steps that the branch which ends them shows.
+            "unrolls": tile.has_all_edges and tile.left in _BYTES,
             "walk": tile.walk(),
             "step": step,
+            # As the caller stores it, for staging: bytes of either sign are read alike.
+            "operand_type": tile.cpp_type(_TYPES[v["type"]][0]) if tile.is_float else left,
             "left_type": left,
             "right_type": right,
             "output_type": output,
             "lane_type": lane,
             # What the operands are loaded as, where they are not loaded by the shared step.
             "element_type": lane if tile.is_float else right,
-            "register": f"{tile.sum}x8_t"
-            if tile.has_short_sums
-            else f"Sums<{tile.cpp_type(tile.sum)}>",
+            "register": tile.register(),
             "block": tile.block,
             "lanes": tile.lanes,
             "group": tile.group,
@@ -208,6 +239,7 @@ class Matmul(Family):
 
     def fields(self, v: Variant) -> Mapping[str, Field]:
         tile = Tile(v)
+        _, middle_strip, short_strip, *_ = [*tile.heights(v["rows"]), 1, 1]
         # 512-bit instructions run at full rate on some processors and at half on others.
         tenths = 17 if tile.lanes == _MASKED_LANES else 10
         return {
@@ -221,8 +253,12 @@ class Matmul(Family):
             "rows": v["rows"],
             "columns": v["columns"],
             "depth": tile.depth,
+            "middle_strip": middle_strip,
+            "short_strip": short_strip,
             "lanes": tile.lanes,
             "group": tile.group,
+            "stages_left": tile.stages_left,
+            "stages_right": tile.stages and (tile.block == 1 or tile.left == "uint8"),
             "biases_left": v.method["step"] == "biased",
             "sums_pairs_in_16_bits": "no_minus_128" in v.method.requires,
             "product_tenths": tenths * v.method["instructions"],
