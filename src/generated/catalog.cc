@@ -1658,9 +1658,11 @@ constexpr const KernelInfo* kMatmul[] = {
     &variants::s8s32_matmul_1x64x1_avx512skx_unpacked.info,
     &variants::s16s32_matmul_1x64x1_avx512skx_unpacked.info,
     &variants::qu8s32_matmul_1x64x1_avx512skx_unpacked.info,
+    &variants::f32_matmul_8x48x1_avx512skx_unpacked.info,
+    &variants::f32_matmul_8x8x4_avx512skx_narrow.info,
     &variants::f32_matmul_4x4x16_avx512skx_inner.info,
     &variants::f32_matmul_mk4_32x12x4_avx512skx_broadcast.info,
-    &variants::f16_matmul_mk8_48x8x8_avx512skx_broadcast.info,
+    &variants::f16_matmul_mk8_64x4x8_avx512skx_tall.info,
     &variants::s8s32_matmul_mk4_16x12x4_avx512skx_madd.info,
     &variants::s16s32_matmul_mk8_32x6x8_avx512skx_madd.info,
 #endif
@@ -1670,8 +1672,8 @@ constexpr const KernelInfo* kMatmul[] = {
     &variants::qu8s32_matmul_6x64x4_avx512vnni_dpbusd.info,
     &variants::s16s32_matmul_6x64x2_avx512vnni_dpwssd.info,
     &variants::s8s32_matmul_4x4x64_avx512vnni_inner_dpbusd.info,
-    &variants::s8s32_matmul_mk4_32x12x4_avx512vnni_dpbusd.info,
-    &variants::s16s32_matmul_mk8_64x6x8_avx512vnni_dpwssd.info,
+    &variants::s16s32_matmul_mk8_48x8x8_avx512vnni_tall_dpwssd.info,
+    &variants::s8s32_matmul_mk4_64x4x4_avx512vnni_tall_dpbusd.info,
 #endif
 #if KERNSMITH_BUILDS_NEON
     &variants::f32_matmul_4x12x1_neon_broadcast.info,

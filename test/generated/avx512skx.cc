@@ -169,9 +169,11 @@ void RegisterKernelTests() {
   Register(variants::s8s32_matmul_1x64x1_avx512skx_unpacked, CheckKernel);
   Register(variants::s16s32_matmul_1x64x1_avx512skx_unpacked, CheckKernel);
   Register(variants::qu8s32_matmul_1x64x1_avx512skx_unpacked, CheckKernel);
+  Register(variants::f32_matmul_8x48x1_avx512skx_unpacked, CheckKernel);
+  Register(variants::f32_matmul_8x8x4_avx512skx_narrow, CheckKernel);
   Register(variants::f32_matmul_4x4x16_avx512skx_inner, CheckKernel);
   Register(variants::f32_matmul_mk4_32x12x4_avx512skx_broadcast, CheckKernel);
-  Register(variants::f16_matmul_mk8_48x8x8_avx512skx_broadcast, CheckKernel);
+  Register(variants::f16_matmul_mk8_64x4x8_avx512skx_tall, CheckKernel);
   Register(variants::s8s32_matmul_mk4_16x12x4_avx512skx_madd, CheckKernel);
   Register(variants::s16s32_matmul_mk8_32x6x8_avx512skx_madd, CheckKernel);
 #endif
