@@ -1,0 +1,63 @@
+// What the parts of the C API share. Each part is a file of its own, so that a static user of one
+// does not link the others.
+#pragma once
+
+#include <memory>
+#include <utility>
+
+#include "kernsmith/c_api.h"
+#include "kernsmith/executor.h"
+#include "kernsmith/options.h"
+#include "src/base/errors.h"
+
+namespace kernsmith::c {
+
+kernsmith_status Report(Status status);
+
+// Wraps the body of a fallible call.
+template <class Body>
+kernsmith_status Guard(Body body) {
+  return Report(CatchOutOfMemory([&]() -> Status { return body(); }));
+}
+
+Status NotNull(const void* pointer, const char* what);
+
+// The C constants have the values of the C++ enumerators, from 0 to `last`.
+template <class Enum>
+Result<Enum> ToEnum(int value, Enum last, const char* what) {
+  if (value < 0 || value > static_cast<int>(last))
+    return InvalidArgument("unknown ", what, " ", value);
+  return static_cast<Enum>(value);
+}
+
+Result<TensorFormat> ToFormat(const kernsmith_format& format);
+
+struct Options {
+  KernelOptions kernels;
+  std::unique_ptr<Executor> pool;  // Null for one thread.
+};
+
+Result<Options> ToOptions(const kernsmith_options* options);
+
+// An operator and its threads, which outlive it.
+template <class Operator>
+struct Handle {
+  std::unique_ptr<Executor> pool;
+  Operator object;
+};
+
+// Sets *handle to what `create` makes of the options, or to null.
+template <class CHandle, class Create>
+kernsmith_status CreateHandle(const kernsmith_options* options, CHandle** handle, Create create) {
+  return Guard([&]() -> Status {
+    KERNSMITH_RETURN_IF_ERROR(
+        NotNull(static_cast<const void*>(handle), "the place for the handle"));
+    *handle = nullptr;
+    KERNSMITH_ASSIGN_OR_RETURN(Options resolved, ToOptions(options));
+    KERNSMITH_ASSIGN_OR_RETURN(auto object, create(resolved.kernels, resolved.pool.get()));
+    *handle = new CHandle({std::move(resolved.pool), std::move(object)});
+    return {};
+  });
+}
+
+}  // namespace kernsmith::c
