@@ -55,23 +55,31 @@ KERNSMITH_INLINE void DotFromMemory_3x3s1_2r16c(const Qs8DwrowsArgs& args) {
           // The previous column ended an output. Loading first gave its products time to finish.
           if (__builtin_expect(out < output_row_bytes, true)) {
             VecI32 scaled[kRowPlanes];
-            if (__builtin_expect(guarded, false)) {
+            VecBytes codes;
+            if (__builtin_expect(rectified, true)) {
               KERNSMITH_UNROLL
               for (size_t v = 0; v < kRowPlanes; ++v) {
-                scaled[v] = Requantize</*kGuard=*/true>(
-                    sums[2][v], LoadScales<kMode>(scales + v * kScaleBytes<kMode>));
+                scaled[v] = RequantizeRectified(sums[2][v],
+                                                LoadScales<kMode>(scales + v * kScaleBytes<kMode>));
               }
+              codes = NarrowRectified(scaled[0], scaled[1], scaled[2], scaled[3]);
             } else {
-              KERNSMITH_UNROLL
-              for (size_t v = 0; v < kRowPlanes; ++v) {
-                scaled[v] = Requantize</*kGuard=*/false>(
-                    sums[2][v], LoadScales<kMode>(scales + v * kScaleBytes<kMode>));
+              if (guarded) {
+                KERNSMITH_UNROLL
+                for (size_t v = 0; v < kRowPlanes; ++v) {
+                  scaled[v] =
+                      Requantize(sums[2][v], LoadScales<kMode>(scales + v * kScaleBytes<kMode>));
+                }
+              } else {
+                KERNSMITH_UNROLL
+                for (size_t v = 0; v < kRowPlanes; ++v) {
+                  scaled[v] = Requantize</*kGuard=*/false>(
+                      sums[2][v], LoadScales<kMode>(scales + v * kScaleBytes<kMode>));
+                }
               }
+              codes = NarrowInLanes(scaled[0], scaled[1], scaled[2], scaled[3],
+                                    LoadOutputRange(args.output));
             }
-            const VecBytes codes = __builtin_expect(rectified, true)
-                                       ? NarrowRectified(scaled[0], scaled[1], scaled[2], scaled[3])
-                                       : NarrowInLanes(scaled[0], scaled[1], scaled[2], scaled[3],
-                                                       LoadOutputRange(args.output));
             StoreRows<2>(outputs, out, codes);
           }
           out += walk.pixel_bytes;
@@ -165,23 +173,31 @@ KERNSMITH_INLINE void DotFromMemory_3x3s1_1r32c(const Qs8DwrowsArgs& args) {
           // The previous column ended an output. Loading first gave its products time to finish.
           if (__builtin_expect(out < output_row_bytes, true)) {
             VecI32 scaled[kRowPlanes];
-            if (__builtin_expect(guarded, false)) {
+            VecBytes codes;
+            if (__builtin_expect(rectified, true)) {
               KERNSMITH_UNROLL
               for (size_t v = 0; v < kRowPlanes; ++v) {
-                scaled[v] = Requantize</*kGuard=*/true>(
-                    sums[2][v], LoadScales<kMode>(scales + v * kScaleBytes<kMode>));
+                scaled[v] = RequantizeRectified(sums[2][v],
+                                                LoadScales<kMode>(scales + v * kScaleBytes<kMode>));
               }
+              codes = NarrowRectified(scaled[0], scaled[1], scaled[2], scaled[3]);
             } else {
-              KERNSMITH_UNROLL
-              for (size_t v = 0; v < kRowPlanes; ++v) {
-                scaled[v] = Requantize</*kGuard=*/false>(
-                    sums[2][v], LoadScales<kMode>(scales + v * kScaleBytes<kMode>));
+              if (guarded) {
+                KERNSMITH_UNROLL
+                for (size_t v = 0; v < kRowPlanes; ++v) {
+                  scaled[v] =
+                      Requantize(sums[2][v], LoadScales<kMode>(scales + v * kScaleBytes<kMode>));
+                }
+              } else {
+                KERNSMITH_UNROLL
+                for (size_t v = 0; v < kRowPlanes; ++v) {
+                  scaled[v] = Requantize</*kGuard=*/false>(
+                      sums[2][v], LoadScales<kMode>(scales + v * kScaleBytes<kMode>));
+                }
               }
+              codes = NarrowInLanes(scaled[0], scaled[1], scaled[2], scaled[3],
+                                    LoadOutputRange(args.output));
             }
-            const VecBytes codes = __builtin_expect(rectified, true)
-                                       ? NarrowRectified(scaled[0], scaled[1], scaled[2], scaled[3])
-                                       : NarrowInLanes(scaled[0], scaled[1], scaled[2], scaled[3],
-                                                       LoadOutputRange(args.output));
             StoreRows<1>(outputs, out, codes);
           }
           out += walk.pixel_bytes;
@@ -321,23 +337,31 @@ KERNSMITH_INLINE void DotFromMemory_3x3s2_2r16c(const Qs8DwrowsArgs& args) {
           // The previous column ended an output. Loading first gave its products time to finish.
           if (__builtin_expect(out < output_row_bytes, true)) {
             VecI32 scaled[kRowPlanes];
-            if (__builtin_expect(guarded, false)) {
+            VecBytes codes;
+            if (__builtin_expect(rectified, true)) {
               KERNSMITH_UNROLL
               for (size_t v = 0; v < kRowPlanes; ++v) {
-                scaled[v] = Requantize</*kGuard=*/true>(
-                    sums[1][v], LoadScales<kMode>(scales + v * kScaleBytes<kMode>));
+                scaled[v] = RequantizeRectified(sums[1][v],
+                                                LoadScales<kMode>(scales + v * kScaleBytes<kMode>));
               }
+              codes = NarrowRectified(scaled[0], scaled[1], scaled[2], scaled[3]);
             } else {
-              KERNSMITH_UNROLL
-              for (size_t v = 0; v < kRowPlanes; ++v) {
-                scaled[v] = Requantize</*kGuard=*/false>(
-                    sums[1][v], LoadScales<kMode>(scales + v * kScaleBytes<kMode>));
+              if (guarded) {
+                KERNSMITH_UNROLL
+                for (size_t v = 0; v < kRowPlanes; ++v) {
+                  scaled[v] =
+                      Requantize(sums[1][v], LoadScales<kMode>(scales + v * kScaleBytes<kMode>));
+                }
+              } else {
+                KERNSMITH_UNROLL
+                for (size_t v = 0; v < kRowPlanes; ++v) {
+                  scaled[v] = Requantize</*kGuard=*/false>(
+                      sums[1][v], LoadScales<kMode>(scales + v * kScaleBytes<kMode>));
+                }
               }
+              codes = NarrowInLanes(scaled[0], scaled[1], scaled[2], scaled[3],
+                                    LoadOutputRange(args.output));
             }
-            const VecBytes codes = __builtin_expect(rectified, true)
-                                       ? NarrowRectified(scaled[0], scaled[1], scaled[2], scaled[3])
-                                       : NarrowInLanes(scaled[0], scaled[1], scaled[2], scaled[3],
-                                                       LoadOutputRange(args.output));
             StoreRows<2>(outputs, out, codes);
           }
           out += walk.pixel_bytes;
@@ -457,23 +481,31 @@ KERNSMITH_INLINE void DotFromMemory_3x3s2_1r32c(const Qs8DwrowsArgs& args) {
           // The previous column ended an output. Loading first gave its products time to finish.
           if (__builtin_expect(out < output_row_bytes, true)) {
             VecI32 scaled[kRowPlanes];
-            if (__builtin_expect(guarded, false)) {
+            VecBytes codes;
+            if (__builtin_expect(rectified, true)) {
               KERNSMITH_UNROLL
               for (size_t v = 0; v < kRowPlanes; ++v) {
-                scaled[v] = Requantize</*kGuard=*/true>(
-                    sums[1][v], LoadScales<kMode>(scales + v * kScaleBytes<kMode>));
+                scaled[v] = RequantizeRectified(sums[1][v],
+                                                LoadScales<kMode>(scales + v * kScaleBytes<kMode>));
               }
+              codes = NarrowRectified(scaled[0], scaled[1], scaled[2], scaled[3]);
             } else {
-              KERNSMITH_UNROLL
-              for (size_t v = 0; v < kRowPlanes; ++v) {
-                scaled[v] = Requantize</*kGuard=*/false>(
-                    sums[1][v], LoadScales<kMode>(scales + v * kScaleBytes<kMode>));
+              if (guarded) {
+                KERNSMITH_UNROLL
+                for (size_t v = 0; v < kRowPlanes; ++v) {
+                  scaled[v] =
+                      Requantize(sums[1][v], LoadScales<kMode>(scales + v * kScaleBytes<kMode>));
+                }
+              } else {
+                KERNSMITH_UNROLL
+                for (size_t v = 0; v < kRowPlanes; ++v) {
+                  scaled[v] = Requantize</*kGuard=*/false>(
+                      sums[1][v], LoadScales<kMode>(scales + v * kScaleBytes<kMode>));
+                }
               }
+              codes = NarrowInLanes(scaled[0], scaled[1], scaled[2], scaled[3],
+                                    LoadOutputRange(args.output));
             }
-            const VecBytes codes = __builtin_expect(rectified, true)
-                                       ? NarrowRectified(scaled[0], scaled[1], scaled[2], scaled[3])
-                                       : NarrowInLanes(scaled[0], scaled[1], scaled[2], scaled[3],
-                                                       LoadOutputRange(args.output));
             StoreRows<1>(outputs, out, codes);
           }
           out += walk.pixel_bytes;
@@ -549,23 +581,31 @@ KERNSMITH_INLINE void DotFromMemory_5x5s1_1r32c(const Qs8DwrowsArgs& args) {
           // The previous column ended an output. Loading first gave its products time to finish.
           if (__builtin_expect(out < output_row_bytes, true)) {
             VecI32 scaled[kRowPlanes];
-            if (__builtin_expect(guarded, false)) {
+            VecBytes codes;
+            if (__builtin_expect(rectified, true)) {
               KERNSMITH_UNROLL
               for (size_t v = 0; v < kRowPlanes; ++v) {
-                scaled[v] = Requantize</*kGuard=*/true>(
-                    sums[4][v], LoadScales<kMode>(scales + v * kScaleBytes<kMode>));
+                scaled[v] = RequantizeRectified(sums[4][v],
+                                                LoadScales<kMode>(scales + v * kScaleBytes<kMode>));
               }
+              codes = NarrowRectified(scaled[0], scaled[1], scaled[2], scaled[3]);
             } else {
-              KERNSMITH_UNROLL
-              for (size_t v = 0; v < kRowPlanes; ++v) {
-                scaled[v] = Requantize</*kGuard=*/false>(
-                    sums[4][v], LoadScales<kMode>(scales + v * kScaleBytes<kMode>));
+              if (guarded) {
+                KERNSMITH_UNROLL
+                for (size_t v = 0; v < kRowPlanes; ++v) {
+                  scaled[v] =
+                      Requantize(sums[4][v], LoadScales<kMode>(scales + v * kScaleBytes<kMode>));
+                }
+              } else {
+                KERNSMITH_UNROLL
+                for (size_t v = 0; v < kRowPlanes; ++v) {
+                  scaled[v] = Requantize</*kGuard=*/false>(
+                      sums[4][v], LoadScales<kMode>(scales + v * kScaleBytes<kMode>));
+                }
               }
+              codes = NarrowInLanes(scaled[0], scaled[1], scaled[2], scaled[3],
+                                    LoadOutputRange(args.output));
             }
-            const VecBytes codes = __builtin_expect(rectified, true)
-                                       ? NarrowRectified(scaled[0], scaled[1], scaled[2], scaled[3])
-                                       : NarrowInLanes(scaled[0], scaled[1], scaled[2], scaled[3],
-                                                       LoadOutputRange(args.output));
             StoreRows<1>(outputs, out, codes);
           }
           out += walk.pixel_bytes;
@@ -774,23 +814,31 @@ KERNSMITH_INLINE void DotFromMemory_5x5s2_1r32c(const Qs8DwrowsArgs& args) {
           // The previous column ended an output. Loading first gave its products time to finish.
           if (__builtin_expect(out < output_row_bytes, true)) {
             VecI32 scaled[kRowPlanes];
-            if (__builtin_expect(guarded, false)) {
+            VecBytes codes;
+            if (__builtin_expect(rectified, true)) {
               KERNSMITH_UNROLL
               for (size_t v = 0; v < kRowPlanes; ++v) {
-                scaled[v] = Requantize</*kGuard=*/true>(
-                    sums[2][v], LoadScales<kMode>(scales + v * kScaleBytes<kMode>));
+                scaled[v] = RequantizeRectified(sums[2][v],
+                                                LoadScales<kMode>(scales + v * kScaleBytes<kMode>));
               }
+              codes = NarrowRectified(scaled[0], scaled[1], scaled[2], scaled[3]);
             } else {
-              KERNSMITH_UNROLL
-              for (size_t v = 0; v < kRowPlanes; ++v) {
-                scaled[v] = Requantize</*kGuard=*/false>(
-                    sums[2][v], LoadScales<kMode>(scales + v * kScaleBytes<kMode>));
+              if (guarded) {
+                KERNSMITH_UNROLL
+                for (size_t v = 0; v < kRowPlanes; ++v) {
+                  scaled[v] =
+                      Requantize(sums[2][v], LoadScales<kMode>(scales + v * kScaleBytes<kMode>));
+                }
+              } else {
+                KERNSMITH_UNROLL
+                for (size_t v = 0; v < kRowPlanes; ++v) {
+                  scaled[v] = Requantize</*kGuard=*/false>(
+                      sums[2][v], LoadScales<kMode>(scales + v * kScaleBytes<kMode>));
+                }
               }
+              codes = NarrowInLanes(scaled[0], scaled[1], scaled[2], scaled[3],
+                                    LoadOutputRange(args.output));
             }
-            const VecBytes codes = __builtin_expect(rectified, true)
-                                       ? NarrowRectified(scaled[0], scaled[1], scaled[2], scaled[3])
-                                       : NarrowInLanes(scaled[0], scaled[1], scaled[2], scaled[3],
-                                                       LoadOutputRange(args.output));
             StoreRows<1>(outputs, out, codes);
           }
           out += walk.pixel_bytes;

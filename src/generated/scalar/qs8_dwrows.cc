@@ -53,23 +53,31 @@ KERNSMITH_INLINE void Mul16FromMemory_3x3s1_1r4c(const Qs8DwrowsArgs& args) {
           // The previous column ended an output. Loading first gave its products time to finish.
           if (__builtin_expect(out < output_row_bytes, true)) {
             VecI32 scaled[kRowPlanes];
-            if (__builtin_expect(guarded, false)) {
+            VecBytes codes;
+            if (__builtin_expect(rectified, true)) {
               KERNSMITH_UNROLL
               for (size_t v = 0; v < kRowPlanes; ++v) {
-                scaled[v] = Requantize</*kGuard=*/true>(
-                    sums[2][v], LoadScales<kMode>(scales + v * kScaleBytes<kMode>));
+                scaled[v] = RequantizeRectified(sums[2][v],
+                                                LoadScales<kMode>(scales + v * kScaleBytes<kMode>));
               }
+              codes = NarrowRectified(scaled[0], scaled[1], scaled[2], scaled[3]);
             } else {
-              KERNSMITH_UNROLL
-              for (size_t v = 0; v < kRowPlanes; ++v) {
-                scaled[v] = Requantize</*kGuard=*/false>(
-                    sums[2][v], LoadScales<kMode>(scales + v * kScaleBytes<kMode>));
+              if (guarded) {
+                KERNSMITH_UNROLL
+                for (size_t v = 0; v < kRowPlanes; ++v) {
+                  scaled[v] =
+                      Requantize(sums[2][v], LoadScales<kMode>(scales + v * kScaleBytes<kMode>));
+                }
+              } else {
+                KERNSMITH_UNROLL
+                for (size_t v = 0; v < kRowPlanes; ++v) {
+                  scaled[v] = Requantize</*kGuard=*/false>(
+                      sums[2][v], LoadScales<kMode>(scales + v * kScaleBytes<kMode>));
+                }
               }
+              codes = NarrowInLanes(scaled[0], scaled[1], scaled[2], scaled[3],
+                                    LoadOutputRange(args.output));
             }
-            const VecBytes codes = __builtin_expect(rectified, true)
-                                       ? NarrowRectified(scaled[0], scaled[1], scaled[2], scaled[3])
-                                       : NarrowInLanes(scaled[0], scaled[1], scaled[2], scaled[3],
-                                                       LoadOutputRange(args.output));
             StoreRows<1>(outputs, out, codes);
           }
           out += walk.pixel_bytes;
@@ -176,23 +184,31 @@ KERNSMITH_INLINE void Mul16FromMemory_3x3s2_1r4c(const Qs8DwrowsArgs& args) {
           // The previous column ended an output. Loading first gave its products time to finish.
           if (__builtin_expect(out < output_row_bytes, true)) {
             VecI32 scaled[kRowPlanes];
-            if (__builtin_expect(guarded, false)) {
+            VecBytes codes;
+            if (__builtin_expect(rectified, true)) {
               KERNSMITH_UNROLL
               for (size_t v = 0; v < kRowPlanes; ++v) {
-                scaled[v] = Requantize</*kGuard=*/true>(
-                    sums[1][v], LoadScales<kMode>(scales + v * kScaleBytes<kMode>));
+                scaled[v] = RequantizeRectified(sums[1][v],
+                                                LoadScales<kMode>(scales + v * kScaleBytes<kMode>));
               }
+              codes = NarrowRectified(scaled[0], scaled[1], scaled[2], scaled[3]);
             } else {
-              KERNSMITH_UNROLL
-              for (size_t v = 0; v < kRowPlanes; ++v) {
-                scaled[v] = Requantize</*kGuard=*/false>(
-                    sums[1][v], LoadScales<kMode>(scales + v * kScaleBytes<kMode>));
+              if (guarded) {
+                KERNSMITH_UNROLL
+                for (size_t v = 0; v < kRowPlanes; ++v) {
+                  scaled[v] =
+                      Requantize(sums[1][v], LoadScales<kMode>(scales + v * kScaleBytes<kMode>));
+                }
+              } else {
+                KERNSMITH_UNROLL
+                for (size_t v = 0; v < kRowPlanes; ++v) {
+                  scaled[v] = Requantize</*kGuard=*/false>(
+                      sums[1][v], LoadScales<kMode>(scales + v * kScaleBytes<kMode>));
+                }
               }
+              codes = NarrowInLanes(scaled[0], scaled[1], scaled[2], scaled[3],
+                                    LoadOutputRange(args.output));
             }
-            const VecBytes codes = __builtin_expect(rectified, true)
-                                       ? NarrowRectified(scaled[0], scaled[1], scaled[2], scaled[3])
-                                       : NarrowInLanes(scaled[0], scaled[1], scaled[2], scaled[3],
-                                                       LoadOutputRange(args.output));
             StoreRows<1>(outputs, out, codes);
           }
           out += walk.pixel_bytes;
@@ -255,23 +271,31 @@ KERNSMITH_INLINE void Mul16FromMemory_5x5s1_1r4c(const Qs8DwrowsArgs& args) {
           // The previous column ended an output. Loading first gave its products time to finish.
           if (__builtin_expect(out < output_row_bytes, true)) {
             VecI32 scaled[kRowPlanes];
-            if (__builtin_expect(guarded, false)) {
+            VecBytes codes;
+            if (__builtin_expect(rectified, true)) {
               KERNSMITH_UNROLL
               for (size_t v = 0; v < kRowPlanes; ++v) {
-                scaled[v] = Requantize</*kGuard=*/true>(
-                    sums[4][v], LoadScales<kMode>(scales + v * kScaleBytes<kMode>));
+                scaled[v] = RequantizeRectified(sums[4][v],
+                                                LoadScales<kMode>(scales + v * kScaleBytes<kMode>));
               }
+              codes = NarrowRectified(scaled[0], scaled[1], scaled[2], scaled[3]);
             } else {
-              KERNSMITH_UNROLL
-              for (size_t v = 0; v < kRowPlanes; ++v) {
-                scaled[v] = Requantize</*kGuard=*/false>(
-                    sums[4][v], LoadScales<kMode>(scales + v * kScaleBytes<kMode>));
+              if (guarded) {
+                KERNSMITH_UNROLL
+                for (size_t v = 0; v < kRowPlanes; ++v) {
+                  scaled[v] =
+                      Requantize(sums[4][v], LoadScales<kMode>(scales + v * kScaleBytes<kMode>));
+                }
+              } else {
+                KERNSMITH_UNROLL
+                for (size_t v = 0; v < kRowPlanes; ++v) {
+                  scaled[v] = Requantize</*kGuard=*/false>(
+                      sums[4][v], LoadScales<kMode>(scales + v * kScaleBytes<kMode>));
+                }
               }
+              codes = NarrowInLanes(scaled[0], scaled[1], scaled[2], scaled[3],
+                                    LoadOutputRange(args.output));
             }
-            const VecBytes codes = __builtin_expect(rectified, true)
-                                       ? NarrowRectified(scaled[0], scaled[1], scaled[2], scaled[3])
-                                       : NarrowInLanes(scaled[0], scaled[1], scaled[2], scaled[3],
-                                                       LoadOutputRange(args.output));
             StoreRows<1>(outputs, out, codes);
           }
           out += walk.pixel_bytes;
@@ -394,23 +418,31 @@ KERNSMITH_INLINE void Mul16FromMemory_5x5s2_1r4c(const Qs8DwrowsArgs& args) {
           // The previous column ended an output. Loading first gave its products time to finish.
           if (__builtin_expect(out < output_row_bytes, true)) {
             VecI32 scaled[kRowPlanes];
-            if (__builtin_expect(guarded, false)) {
+            VecBytes codes;
+            if (__builtin_expect(rectified, true)) {
               KERNSMITH_UNROLL
               for (size_t v = 0; v < kRowPlanes; ++v) {
-                scaled[v] = Requantize</*kGuard=*/true>(
-                    sums[2][v], LoadScales<kMode>(scales + v * kScaleBytes<kMode>));
+                scaled[v] = RequantizeRectified(sums[2][v],
+                                                LoadScales<kMode>(scales + v * kScaleBytes<kMode>));
               }
+              codes = NarrowRectified(scaled[0], scaled[1], scaled[2], scaled[3]);
             } else {
-              KERNSMITH_UNROLL
-              for (size_t v = 0; v < kRowPlanes; ++v) {
-                scaled[v] = Requantize</*kGuard=*/false>(
-                    sums[2][v], LoadScales<kMode>(scales + v * kScaleBytes<kMode>));
+              if (guarded) {
+                KERNSMITH_UNROLL
+                for (size_t v = 0; v < kRowPlanes; ++v) {
+                  scaled[v] =
+                      Requantize(sums[2][v], LoadScales<kMode>(scales + v * kScaleBytes<kMode>));
+                }
+              } else {
+                KERNSMITH_UNROLL
+                for (size_t v = 0; v < kRowPlanes; ++v) {
+                  scaled[v] = Requantize</*kGuard=*/false>(
+                      sums[2][v], LoadScales<kMode>(scales + v * kScaleBytes<kMode>));
+                }
               }
+              codes = NarrowInLanes(scaled[0], scaled[1], scaled[2], scaled[3],
+                                    LoadOutputRange(args.output));
             }
-            const VecBytes codes = __builtin_expect(rectified, true)
-                                       ? NarrowRectified(scaled[0], scaled[1], scaled[2], scaled[3])
-                                       : NarrowInLanes(scaled[0], scaled[1], scaled[2], scaled[3],
-                                                       LoadOutputRange(args.output));
             StoreRows<1>(outputs, out, codes);
           }
           out += walk.pixel_bytes;

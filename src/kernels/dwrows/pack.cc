@@ -154,13 +154,13 @@ void PackRowBlock(const F32DwrowsKernel& kernel, const F32RowWeights& weights, s
 Qs8DwrowsArgs MakeRowArgs(const Qs8DwrowsKernel& kernel, const Qs8RowWeights& weights,
                           const OutputParams& output) {
   const CodeRange codes = FullRange(kernel.input_type);
-  return {
-      .input_zero_point = weights.input_zero_point,
-      .output = output,
-      .guarded = NeedsOverflowGuard(kernel.info.requantization, weights.scales, weights.channels),
-      .rectified =
-          output.zero_point == codes.min && output.min == codes.min && output.max == codes.max,
-  };
+  const bool guarded =
+      NeedsOverflowGuard(kernel.info.requantization, weights.scales, weights.channels);
+  return {.input_zero_point = weights.input_zero_point,
+          .output = output,
+          .guarded = guarded,
+          .rectified = !guarded && output.zero_point == codes.min && output.min == codes.min &&
+                       output.max == codes.max};
 }
 
 }  // namespace kernsmith

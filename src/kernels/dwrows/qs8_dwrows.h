@@ -35,8 +35,8 @@ struct Qs8DwrowsArgs {
   int32_t input_zero_point;  // Also fills walk.padding_row.
   OutputParams output;
   bool guarded;  // Some scale needs the overflow guard.
-  // Allows a shorter clamp. The output has the input's type and spans it, with the zero point at
-  // the bottom, as ReLU leaves it.
+  // Allows the shortest epilogue. The output has the input's type and spans it, with the zero point
+  // at the bottom, as ReLU leaves it; and `guarded` is false.
   bool rectified;
 };
 
