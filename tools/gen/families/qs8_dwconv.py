@@ -42,6 +42,7 @@ class Qs8Dwconv(Family):
     package = "dwconv"
     template = "dwconv/qs8_dwconv.j2"
     simd = ("float", "int", "partial", "pin", "requantize", "widen")
+    extra_benchmarks = ("_e2e",)
     axes = {**TILE_AXES, "requant": REQUANT}
     method_keys = {
         "template": LOWER_NAME,
