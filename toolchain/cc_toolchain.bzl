@@ -59,7 +59,6 @@ def _config_impl(ctx):
             _feature("dbg", compile = ["-g"]),
             _sanitizer("asan", ["-fsanitize=address,undefined,float-cast-overflow", "-fno-sanitize-recover=all"]),
             _sanitizer("tsan", ["-fsanitize=thread"]),
-            _sanitizer("fuzz", ["-fsanitize=fuzzer-no-link"]),
         ],
     )
 
