@@ -51,6 +51,7 @@ def main() -> None:
         help="a folder of .tflite files, or of folders that each hold one",
     )
     parser.add_argument("--json", type=Path, metavar="FILE", help="also write the results here")
+    parser.add_argument("--chart", type=Path, metavar="FILE", help="draw the models' ratios (.svg)")
     parser.add_argument("--verbose", action="store_true", help="print every shape")
     parser.add_argument("--no-build", action="store_true", help="use what was last built")
     args = parser.parse_args()
@@ -63,6 +64,10 @@ def main() -> None:
     for name in args.names or COMPARISONS:
         reports[name] = importlib.import_module(f"bench.peers.{name}").compare(settings)
         print_report(name, reports[name], args.verbose)
+    if args.chart:
+        if "models" not in reports or not reports["models"].rows:
+            sys.exit("no chart: no model was compared")
+        importlib.import_module("bench.peers.chart").draw(reports["models"], args.chart)
     if args.json:
         results = {
             name: dataclasses.asdict(report)

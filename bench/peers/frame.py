@@ -81,12 +81,16 @@ class Settings:
 
 
 def alternate(
-    sides: Sequence[Callable[[], object]], rounds: int = 15, burst_seconds: float = 0.01
+    sides: Sequence[Callable[[], object]],
+    rounds: int = 15,
+    burst_seconds: float = 0.01,
+    pause_seconds: float = 0,
 ) -> list[list[float]]:
     """Each side's seconds a call: the median of a burst of calls, in each of `rounds` turns."""
     samples: list[list[float]] = [[] for _ in sides]
     for _ in range(rounds):
         for side, own in zip(sides, samples, strict=True):
+            time.sleep(pause_seconds)
             side()  # Takes the caches back from the other side.
             times: list[float] = []
             end = time.perf_counter() + burst_seconds
