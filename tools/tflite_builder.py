@@ -93,7 +93,9 @@ class Graph:
     @property
     def outputs(self) -> list[Tensor]:
         read = {tensor for operator in self.operators for tensor in operator.inputs}
-        return [tensor for tensor in self.results if tensor not in read or tensor in self.inner_outputs]
+        return [
+            tensor for tensor in self.results if tensor not in read or tensor in self.inner_outputs
+        ]
 
     def __str__(self) -> str:
         return "\n".join(map(str, self.operators))

@@ -1,0 +1,1 @@
+"""Random models, run by kernsmith and by LiteRT's reference kernels."""

@@ -1,0 +1,123 @@
+"""Compares random models with LiteRT. KERNSMITH_SEEDS=FIRST:END chooses other seeds."""
+
+import math
+import os
+import platform
+import re
+from pathlib import Path
+
+import kernsmith
+import numpy as np
+import pytest
+import yaml
+from ai_edge_litert.interpreter import Interpreter, OpResolverType
+
+from .agreement import Agreement, disagreement
+from .cases import random_case
+from .damage import damage
+
+ROOT = Path(__file__).parents[2]
+DEFAULT_SEEDS = range(600)
+
+
+def chosen_seeds():
+    text = os.environ.get("KERNSMITH_SEEDS")
+    return range(*map(int, text.split(":"))) if text else DEFAULT_SEEDS
+
+
+def host_isas():
+    isas = yaml.safe_load((ROOT / "specs/isas.yaml").read_text())["isas"]
+    return [name for name, isa in isas.items() if platform.machine() in isa["arch"]]
+
+
+# No cap is what most people run.
+ISA_CAPS = [*host_isas(), *[None] * 6]
+
+
+def run_litert(model, inputs):
+    resolver = OpResolverType.BUILTIN_REF
+    interpreter = Interpreter(model_content=model, experimental_op_resolver_type=resolver)
+    interpreter.allocate_tensors()
+    for details, values in zip(interpreter.get_input_details(), inputs, strict=True):
+        interpreter.set_tensor(details["index"], values)
+    interpreter.invoke()
+    return [interpreter.get_tensor(output["index"]) for output in interpreter.get_output_details()]
+
+
+@pytest.mark.parametrize("seed", chosen_seeds())
+def test_random_model(seed):
+    case = random_case(seed)
+    graph, inputs = case.graph, list(case.input_values.values())
+    model = graph.serialize()
+    print(graph)  # pytest shows it on failure.
+
+    def check(requant, expected, agreements):
+        options = {"max_isa": case.choice(ISA_CAPS), "threads": case.choice((1, 1, 2, 3))}
+        actual = kernsmith.Model(model, requant=requant, **options).run(*inputs)
+        for tensor, *outcome in zip(graph.outputs, actual, expected, agreements, strict=True):
+            if problem := disagreement(*outcome):
+                pytest.fail(f"{tensor} in {requant} mode with {options}: {problem}")
+
+    reference = run_litert(model, inputs)
+    check("tflite", reference, [case.agreement[tensor] for tensor in graph.outputs])
+    if any(tensor.dtype == "float32" for tensor in (*graph.inputs, *graph.results)):
+        return
+
+    # LiteRT has no counterpart of these modes, but they stay near it within a layer, and their
+    # bytes depend on neither the CPU nor the threads.
+    requant = case.choice(("fp32", "rndnu"))
+    if len(graph.operators) == 1:
+        check(requant, reference, [Agreement.ONE_CODE] * len(reference))
+    scalar = kernsmith.Model(model, requant=requant, max_isa="scalar").run(*inputs)
+    check(requant, scalar, [Agreement.EXACT] * len(scalar))
+
+
+@pytest.mark.parametrize("seed", chosen_seeds())
+def test_damaged_model_is_refused_or_runs_repeatably(seed):
+    case = random_case(seed)
+    damage(case)
+    print(case.graph)
+    try:
+        model = kernsmith.Model(case.graph.serialize(), max_isa=case.choice(ISA_CAPS), threads=2)
+    except kernsmith.Error as error:
+        assert re.search(r"(operator|tensor) \d+|limit", str(error))
+        return
+    if sum(math.prod(tensor.shape) for tensor in (*model.inputs, *model.outputs)) > 2_000_000:
+        return
+    inputs = [case.values(tensor.dtype.name, tensor.shape) for tensor in model.inputs]
+    # A result that is left unwritten, or made from bytes out of bounds, differs between instances.
+    for first, second in zip(model.run(*inputs), model.clone(threads=2).run(*inputs), strict=True):
+        np.testing.assert_array_equal(first, second)
+
+
+def supported_operators():
+    table = (ROOT / "src/runtime/ops/operators.inc").read_text()
+    return set(re.findall(r'^OPERATOR\(\w+, +"(\w+)"', table, re.MULTILINE))
+
+
+def test_the_default_seeds_use_every_operator():
+    used = {op.name for seed in DEFAULT_SEEDS for op in random_case(seed).graph.operators}
+    assert used == supported_operators()
+
+
+def test_the_docs_list_every_operator():
+    page = (ROOT / "docs/operators.md").read_text()
+    cells = re.findall(r"^\| ([A-Z][A-Z0-9_, ]+) \|", page, re.MULTILINE)
+    assert {name for cell in cells for name in cell.split(", ")} == supported_operators()
+
+
+@pytest.mark.parametrize(
+    ("dtype", "near", "far", "agreement"),
+    [
+        ("int8", 100, 101, Agreement.EXACT),
+        ("int8", 101, -128, Agreement.ONE_CODE),
+        ("uint8", 99, 98, Agreement.ONE_CODE),
+        ("float32", 100.01, 100.03, Agreement.FLOAT_ROUNDING),
+        ("float32", 100.1, np.nan, Agreement.HYBRID_ROUNDING),
+        ("float32", 105, np.inf, Agreement.HYBRID_NOISE),
+    ],
+)
+def test_the_comparison_can_fail(dtype, near, far, agreement):
+    expected = np.array([0, 100], dtype)
+    assert not disagreement(np.array([0, near], dtype), expected, agreement)
+    assert "at [1]" in disagreement(np.array([0, far], dtype), expected, agreement)
