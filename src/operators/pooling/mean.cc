@@ -138,7 +138,15 @@ struct CodeMean {
 
   uint32_t SumRun(const uint8_t* values, size_t size) const {
     uint32_t sum = 0;
-    for (size_t i = 0; i < size; ++i) sum += static_cast<uint8_t>(values[i] ^ codes.input_flip);
+    // Blocks that cannot overflow 16 bits put twice the lanes in a vector.
+    constexpr size_t kBlock = 256;
+    for (size_t first = 0; first < size; first += kBlock) {
+      uint16_t block = 0;
+      for (size_t i = first; i < std::min(size, first + kBlock); ++i) {
+        block = static_cast<uint16_t>(block + (values[i] ^ codes.input_flip));
+      }
+      sum += block;
+    }
     return sum;
   }
 
