@@ -52,7 +52,31 @@ KERNSMITH_INLINE ptrdiff_t SpillingRows(const CopyArgs& args) {
       args.output_stride != padded) {
     return 0;
   }
-  return static_cast<ptrdiff_t>(args.rows - (kByteLanes + args.bytes - 1) / args.bytes);
+  const size_t exact_rows = (kByteLanes + args.bytes - 1) / args.bytes;
+  return args.rows > exact_rows ? static_cast<ptrdiff_t>(args.rows - exact_rows) : 0;
+}
+
+// A row's last vector takes the start of the padding with it. That saves a store, and leaves all
+// the others whole vectors apart, so that they split no cache lines where the row is aligned.
+template <bool kOnlyShortPadding>
+KERNSMITH_INLINE void CopySpilling(const CopyArgs& args, ptrdiff_t rows, VecBytes fill) {
+  static constexpr uint8_t kOnesThenZeros[2 * kByteLanes] = {0xFF, 0xFF, 0xFF, 0xFF, 0xFF, 0xFF,
+                                                             0xFF, 0xFF, 0xFF, 0xFF, 0xFF, 0xFF,
+                                                             0xFF, 0xFF, 0xFF, 0xFF};
+  const size_t filled = -args.bytes % kByteLanes;
+  const size_t last = args.bytes + filled - kByteLanes;
+  const VecBytes is_input = LoadBytes(kOnesThenZeros + filled);
+  for (ptrdiff_t row = 0; row < rows; ++row) {
+    const std::byte* input = args.input + row * args.input_stride;
+    std::byte* output = args.output + row * args.output_stride + args.pad_before;
+    if (!kOnlyShortPadding) FillVectors(output - args.pad_before, args.pad_before, fill);
+    CopyVectors(input, output, last);
+    const VecBytes changes = MinBytes<uint8_t>(XorBytes(LoadBytes(input + last), fill), is_input);
+    StoreBytes(output + last, XorBytes(changes, fill));
+    if (!kOnlyShortPadding && args.pad_after > filled) {
+      FillVectors(output + last + kByteLanes, args.pad_after - filled, fill);
+    }
+  }
 }
 
 // Whole vectors that overlap their neighbours wherever the buffers have room.
@@ -60,14 +84,12 @@ void x8_copy_u16_neon_overlap(const CopyArgs& arguments) {
   const CopyArgs args = arguments;  // A copy, which no store to the output can alias.
   const VecBytes fill = SplatBytes(args.fill);
   const ptrdiff_t spilling_rows = SpillingRows(args);
-  ptrdiff_t row = 0;
-  for (; row < spilling_rows; ++row) {
-    std::byte* output = args.output + row * args.output_stride;
-    FillVectors(output, args.pad_before, fill);
-    CopyVectors(args.input + row * args.input_stride, output + args.pad_before, args.bytes);
-    FillVectors(output + args.pad_before + args.bytes, args.pad_after, fill);
+  if (args.pad_before == 0 && args.pad_after <= -args.bytes % kByteLanes) {
+    CopySpilling<true>(args, spilling_rows, fill);
+  } else {
+    CopySpilling<false>(args, spilling_rows, fill);
   }
-  for (; row < static_cast<ptrdiff_t>(args.rows); ++row) {
+  for (ptrdiff_t row = spilling_rows; row < static_cast<ptrdiff_t>(args.rows); ++row) {
     std::byte* output = args.output + row * args.output_stride;
     FillExactly(output, args.pad_before, fill);
     CopyExactly(args.input + row * args.input_stride, output + args.pad_before, args.bytes);

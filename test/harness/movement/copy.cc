@@ -16,8 +16,7 @@ namespace {
 
 void CheckRows(const CopyKernel& kernel, size_t before, size_t bytes, size_t after,
                Random& random) {
-  const auto rows =
-      random.Int<size_t>(1, 3) + (bytes < 8 ? kernel.tile * random.Int<size_t>(0, 1) : 0);
+  const auto rows = random.Int<size_t>(1, 3) + kernel.tile / (bytes + 1) * random.Int<size_t>(0, 2);
   const bool reversed = random.Int(0, 3) == 0;
   const size_t padded = before + bytes + after;
   const size_t input_stride = bytes + random.Pick<size_t>({0, 5});
@@ -58,6 +57,7 @@ void CheckKernel(const CopyKernel& kernel) {
   const size_t longest = 3 * kernel.tile + 1;
   for (size_t length = 0; length <= longest; ++length) {
     CheckRows(kernel, 0, length, 0, random);
+    CheckRows(kernel, 0, length, random.Int<size_t>(0, kernel.tile), random);
     CheckRows(kernel, length, random.Int<size_t>(0, longest), 0, random);
     CheckRows(kernel, random.Int<size_t>(0, 3), random.Int<size_t>(0, longest), length, random);
   }
