@@ -7,9 +7,6 @@
 namespace kernsmith::bench {
 namespace {
 
-// Work that takes longer than this overwrites the caches by itself.
-constexpr double kLongSeconds = 4e-3;
-
 double SecondsACall(const std::function<void()>& work, size_t calls) {
   const auto start = std::chrono::steady_clock::now();
   for (size_t call = 0; call < calls; ++call) work();
@@ -36,8 +33,8 @@ std::vector<std::vector<double>> TimeInTurns(const std::vector<std::function<voi
   std::vector<std::vector<double>> samples(sides.size());
   for (int round = 0; round < turns.rounds; ++round) {
     for (size_t i = 0; i < sides.size(); ++i) {
-      // Takes the caches back from the other sides.
-      if (round == 0 || samples[i].back() < kLongSeconds) sides[i]();
+      // Otherwise each side would find the caches as the one before it left them.
+      sides[i]();
       samples[i].push_back(SecondsACall(sides[i], calls[i]));
     }
   }

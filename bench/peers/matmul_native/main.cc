@@ -207,7 +207,7 @@ class Comparison {
     sides.Add("kernsmith", matmul, matrices);
     sides.Add(MatMulTypeName(baseline_type), baseline, baseline_matrices);
     sides.Measure(Concat("\"work\": \"", work, "\", \"kernel\": \"", matmul.kernel_name(), "\""),
-                  {.rounds = 101});
+                  {.rounds = 301});
   }
 
  private:
@@ -222,11 +222,11 @@ void CompareAll(const Comparison& compare) {
               version.patch, openblas_get_config());
   for (const MatMulType type : {kF32, kS8S32}) {
     for (const MatMulShape& shape : GridShapes())
-      compare.BesidePeers("grid", type, shape, {.rounds = 9});
-    compare.BesidePeers("cube", type, {256, 256, 256}, {.rounds = 51});
-    compare.BesidePeers("cube", type, {1024, 1024, 1024}, {.rounds = 9});
+      compare.BesidePeers("grid", type, shape, {.rounds = 41, .sample_seconds = 40e-6});
+    compare.BesidePeers("cube", type, {256, 256, 256}, {.rounds = 301});
+    compare.BesidePeers("cube", type, {1024, 1024, 1024}, {.rounds = 15});
   }
-  compare.BesidePeers("cube", kF32, {2048, 2048, 2048}, {.rounds = 3});
+  compare.BesidePeers("cube", kF32, {2048, 2048, 2048}, {.rounds = 5});
   compare.BesideOwn(kS16S32, kRowMajor, kF32);
   compare.BesideOwn(kF16, kRowMajor, kF32);
   compare.BesideOwn(kF32, kMk4, kF32);

@@ -100,6 +100,12 @@ template <size_t kRows>
   do {
     const auto* right = static_cast<const Right*>(args.right);
     size_t first = 0;
+    // Masks are cheap, but making them shows in a shallow product.
+    if constexpr (kRows == 6) {
+      for (; first + 64 <= outputs; first += 64, right += args.right_stride) {
+        Tile<kRows, 4>(args, row, first, right, kWidth);
+      }
+    }
     for (; first + 48 < outputs; first += 64, right += args.right_stride) {
       const size_t rest = outputs - first - 48;
       Tile<kRows, 4>(args, row, first, right, rest < kWidth ? rest : kWidth);
@@ -189,8 +195,9 @@ constexpr size_t kGroup = 4;
       };
       size_t at = 0;
       KERNSMITH_NO_UNROLL
-      for (; at + kGroup <= depth; at += kGroup) put(at, kGroup);
-      if (at < depth) put(at, depth - at);
+      for (; at + kGroup <= depth && (kHasMasks || count == kCount); at += kGroup) put(at, kGroup);
+      KERNSMITH_NO_UNROLL
+      for (; at < depth; at += kGroup) put(at, depth - at);
       if (args.column_excess == nullptr) continue;
       KERNSMITH_UNROLL
       for (size_t v = 0; v < kGroup; ++v) {
@@ -298,6 +305,12 @@ template <size_t kRows>
   do {
     const auto* right = static_cast<const Right*>(args.right);
     size_t first = 0;
+    // Masks are cheap, but making them shows in a shallow product.
+    if constexpr (kRows == 6) {
+      for (; first + 64 <= outputs; first += 64, right += args.right_stride) {
+        Tile<kRows, 4>(args, row, first, right, kWidth);
+      }
+    }
     for (; first + 48 < outputs; first += 64, right += args.right_stride) {
       const size_t rest = outputs - first - 48;
       Tile<kRows, 4>(args, row, first, right, rest < kWidth ? rest : kWidth);
@@ -387,8 +400,9 @@ constexpr size_t kGroup = 4;
       };
       size_t at = 0;
       KERNSMITH_NO_UNROLL
-      for (; at + kGroup <= depth; at += kGroup) put(at, kGroup);
-      if (at < depth) put(at, depth - at);
+      for (; at + kGroup <= depth && (kHasMasks || count == kCount); at += kGroup) put(at, kGroup);
+      KERNSMITH_NO_UNROLL
+      for (; at < depth; at += kGroup) put(at, depth - at);
       if (args.column_excess == nullptr) continue;
       KERNSMITH_UNROLL
       for (size_t v = 0; v < kGroup; ++v) {
@@ -491,6 +505,12 @@ template <size_t kRows>
   do {
     const auto* right = static_cast<const Right*>(args.right);
     size_t first = 0;
+    // Masks are cheap, but making them shows in a shallow product.
+    if constexpr (kRows == 6) {
+      for (; first + 64 <= outputs; first += 64, right += args.right_stride) {
+        Tile<kRows, 4>(args, row, first, right, kWidth);
+      }
+    }
     for (; first + 48 < outputs; first += 64, right += args.right_stride) {
       const size_t rest = outputs - first - 48;
       Tile<kRows, 4>(args, row, first, right, rest < kWidth ? rest : kWidth);
@@ -551,8 +571,9 @@ constexpr size_t kGroup = 2;
       };
       size_t at = 0;
       KERNSMITH_NO_UNROLL
-      for (; at + kGroup <= depth; at += kGroup) put(at, kGroup);
-      if (at < depth) put(at, depth - at);
+      for (; at + kGroup <= depth && (kHasMasks || count == kCount); at += kGroup) put(at, kGroup);
+      KERNSMITH_NO_UNROLL
+      for (; at < depth; at += kGroup) put(at, depth - at);
     }
   }
 }
@@ -634,12 +655,18 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t column) {
   if (args.column_excess != nullptr) {
     excess = LoadAs<Sum, 4>(static_cast<const Output*>(args.column_excess) + column, kColumns);
   }
+  Output* const output = static_cast<Output*>(args.output) + row * args.output_stride + column;
+  if constexpr (kRows == 4 && kColumns == 1) {
+    // The sums are already in the order of a dense vector.
+    if (args.output_stride == 1 && !args.accumulate && args.row_excess == nullptr) {
+      return StoreAs(output, quads[0] - excess[0], 4);
+    }
+  }
   Vector<Sum, 4> results[kRows][kVectors];
   KERNSMITH_UNROLL
   for (size_t r = 0; r < kRows; ++r) {
     results[r][0] = Vector<Sum, 4>{total(r, 0), total(r, 1), total(r, 2), total(r, 3)} - excess;
   }
-  Output* const output = static_cast<Output*>(args.output) + row * args.output_stride + column;
   const auto count = [&](size_t v) { return v + 1 < kVectors ? size_t{4} : last_count; };
   const auto place = [&](size_t r, size_t v) {
     return output + r * args.output_stride + v * size_t{4};
@@ -752,7 +779,7 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t column) {
   Lanes sums[kColumns][kVectors] = {};
   KERNSMITH_NO_UNROLL
   for (size_t slabs = args.depth / kBlock; slabs != 0; --slabs, right += args.right_stride) {
-    KERNSMITH_NO_UNROLL
+    KERNSMITH_UNROLL_BY(kVectors * kColumns == 24 ? kBlock / kGroup : 1)
     for (size_t at = 0; at < kBlock; at += kGroup, left = Opaque(left + kWidth * kGroup)) {
       KERNSMITH_UNROLL
       for (size_t c = 0; c < kColumns; ++c) {
@@ -917,7 +944,7 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t column) {
   }
   KERNSMITH_NO_UNROLL
   for (size_t slabs = args.depth / kBlock; slabs != 0; --slabs, right += args.right_stride) {
-    KERNSMITH_NO_UNROLL
+    KERNSMITH_UNROLL_BY(kVectors * kColumns == 16 ? kBlock / kGroup : 1)
     for (size_t at = 0; at < kBlock; at += kGroup, left = Opaque(left + kWidth * kGroup)) {
       KERNSMITH_UNROLL
       for (size_t c = 0; c < kColumns; ++c) {

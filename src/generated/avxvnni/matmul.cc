@@ -180,8 +180,9 @@ constexpr size_t kGroup = 4;
       };
       size_t at = 0;
       KERNSMITH_NO_UNROLL
-      for (; at + kGroup <= depth; at += kGroup) put(at, kGroup);
-      if (at < depth) put(at, depth - at);
+      for (; at + kGroup <= depth && (kHasMasks || count == kCount); at += kGroup) put(at, kGroup);
+      KERNSMITH_NO_UNROLL
+      for (; at < depth; at += kGroup) put(at, depth - at);
       if (args.column_excess == nullptr) continue;
       KERNSMITH_UNROLL
       for (size_t v = 0; v < kGroup; ++v) {
@@ -368,8 +369,9 @@ constexpr size_t kGroup = 4;
       };
       size_t at = 0;
       KERNSMITH_NO_UNROLL
-      for (; at + kGroup <= depth; at += kGroup) put(at, kGroup);
-      if (at < depth) put(at, depth - at);
+      for (; at + kGroup <= depth && (kHasMasks || count == kCount); at += kGroup) put(at, kGroup);
+      KERNSMITH_NO_UNROLL
+      for (; at < depth; at += kGroup) put(at, depth - at);
       if (args.column_excess == nullptr) continue;
       KERNSMITH_UNROLL
       for (size_t v = 0; v < kGroup; ++v) {
@@ -522,8 +524,9 @@ constexpr size_t kGroup = 2;
       };
       size_t at = 0;
       KERNSMITH_NO_UNROLL
-      for (; at + kGroup <= depth; at += kGroup) put(at, kGroup);
-      if (at < depth) put(at, depth - at);
+      for (; at + kGroup <= depth && (kHasMasks || count == kCount); at += kGroup) put(at, kGroup);
+      KERNSMITH_NO_UNROLL
+      for (; at < depth; at += kGroup) put(at, depth - at);
     }
   }
 }
@@ -604,12 +607,18 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t column) {
   if (args.column_excess != nullptr) {
     excess = LoadAs<Sum, 4>(static_cast<const Output*>(args.column_excess) + column, kColumns);
   }
+  Output* const output = static_cast<Output*>(args.output) + row * args.output_stride + column;
+  if constexpr (kRows == 4 && kColumns == 1) {
+    // The sums are already in the order of a dense vector.
+    if (args.output_stride == 1 && !args.accumulate && args.row_excess == nullptr) {
+      return StoreAs(output, quads[0] - excess[0], 4);
+    }
+  }
   Vector<Sum, 4> results[kRows][kVectors];
   KERNSMITH_UNROLL
   for (size_t r = 0; r < kRows; ++r) {
     results[r][0] = Vector<Sum, 4>{total(r, 0), total(r, 1), total(r, 2), total(r, 3)} - excess;
   }
-  Output* const output = static_cast<Output*>(args.output) + row * args.output_stride + column;
   const auto count = [&](size_t v) { return v + 1 < kVectors ? size_t{4} : last_count; };
   const auto place = [&](size_t r, size_t v) {
     return output + r * args.output_stride + v * size_t{4};

@@ -15,12 +15,12 @@ namespace {
 // Estimates count 256-bit operations, of which a recent core does two a cycle. They need only rank
 // kernels whose times differ by a tenth or more.
 constexpr float kCallCost = 40;
-constexpr float kPackCallCost = 120;
+constexpr float kPackCallCost = 160;
 constexpr float kTileCost = 16;
 constexpr float kLatencyCost = 8;  // From one multiply-accumulate to the next on the same sum.
 constexpr float kReduceCost = 2;   // To sum the lanes of 128 bits or fewer, and store the result.
-constexpr float kStageCostPerByte = 0.08f;
-constexpr float kCopyCostPerByte = 0.15f;
+constexpr float kStageCostPerByte = 0.14f;
+constexpr float kCopyCostPerByte = 0.18f;
 constexpr float kTransposeCostPerByte = 0.4f;
 
 float Real(size_t value) { return static_cast<float>(value); }
@@ -38,7 +38,7 @@ float ProductCost(const MatMulKernel& kernel) {
   // Integers read in place take a full 32-bit multiplication, which is slow, and an addition.
   const bool widens =
       kernel.form == MatMulForm::kUnpacked && kernel.operand_type != DataType::kFloat32;
-  return Real(kernel.product_tenths) * (widens ? 0.25f : 0.1f);
+  return Real(kernel.product_tenths) * (widens ? 0.2f : 0.1f);
 }
 
 // The time of one load or store of a vector of sums.

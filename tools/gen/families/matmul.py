@@ -228,6 +228,7 @@ class Matmul(Family):
             "step_depth": tile.step_depth,
             "heights": tile.heights(v["rows"]),
             "widths": tile.widths(v["columns"]),
+            "has_all_edges": tile.has_all_edges,
             "pairs_rows": step == "mmla",
             "accumulates": tile.product != "float16" or tile.has_short_sums,
             "has_zero_points": v["type"] == "qu8s32",
