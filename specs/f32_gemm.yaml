@@ -23,7 +23,7 @@ variants:
   - {isa: fma3, method: fma, rows: 8, columns: 8, ship: true}
   - {isa: fma3, method: fma, rows: 6, columns: 16, ship: true}
   - {isa: fma3, method: fma, rows: 3, columns: 24, ship: true}
-  - {isa: fma3, method: fma, rows: [1, 2], columns: 32, ship: true}
+  - {isa: fma3, method: fma, rows: 1, columns: 32, ship: true}
   - {isa: avx512skx, method: fma, rows: 8, columns: 16, ship: true}
   - {isa: avx512skx, method: fma, rows: [7, 8], columns: 32, ship: true}
   - {isa: avx512skx, method: fma, rows: [4, 7], columns: 48, ship: true}

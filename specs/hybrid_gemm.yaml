@@ -25,7 +25,7 @@ methods:
 
 variants:
   - {isa: scalar, method: mul, rows: 2, columns: 4, ship: true}
-  - {isa: [sse2, wasmsimd], method: madd_lane, rows: 4, columns: 8, ship: true}
+  - {isa: [sse2, wasmsimd], method: madd_lane, rows: 3, columns: 8, ship: true}
   - {isa: avx2, method: madd, rows: [1, 5], columns: 16, ship: true}
   - {isa: avxvnni, method: dot, rows: [1, 6], columns: 16, ship: true}
   - {isa: avx512vnni, method: dot, rows: 8, columns: 16, ship: true}

@@ -34,14 +34,14 @@ methods:
 
 variants:
   - {isa: scalar, method: mul, rows: [1, 2], columns: 4, requant: [fp32, rndnu, tflite], ship: true}
-  - {isa: [sse2, sse41, wasmsimd], method: madd_lane, rows: 4, columns: 8, requant: [fp32, rndnu, tflite], ship: true}
+  - {isa: [sse2, sse41, wasmsimd], method: madd_lane, rows: 3, columns: 8, requant: [fp32, rndnu, tflite], ship: true}
   - {isa: [sse2, wasmsimd], method: madd_lane, rows: 1, columns: 8, requant: [fp32, rndnu, tflite], ship: true}
   - {isa: avx2, method: madd, rows: 8, columns: 8, requant: [fp32, rndnu, tflite], ship: true}
   - {isa: avx2, method: madd, rows: [5, 6], columns: 16, requant: [fp32, rndnu, tflite], ship: true}
   - {isa: avx2, method: madd, rows: 3, columns: 24, requant: [fp32, rndnu, tflite], ship: true}
   - {isa: avx2, method: madd, rows: 1, columns: 16, requant: [fp32, rndnu, tflite], ship: true}
   - {isa: avxvnni, method: dot, rows: 8, columns: 8, requant: [fp32, rndnu, tflite], ship: true}
-  - {isa: avxvnni, method: dot, rows: [1, 6], columns: 16, requant: [fp32, rndnu, tflite], ship: true}
+  - {isa: avxvnni, method: dot, rows: [1, 5, 6], columns: 16, requant: [fp32, rndnu, tflite], ship: true}
   - {isa: avxvnni, method: dot, rows: 3, columns: 24, requant: [fp32, rndnu, tflite], ship: true}
   - {isa: avx512skx, method: madd, rows: 8, columns: 16, requant: [fp32, rndnu, tflite], ship: true}
   - {isa: avx512skx, method: madd, rows: [1, 7], columns: 32, requant: [fp32, rndnu, tflite], ship: true}

@@ -12,10 +12,10 @@ void RegisterAllBenchmarks() {
   RegisterBenchmarks(variants::hybrid_gemm_2x4x1_scalar_mul);
 #endif
 #if KERNSMITH_BUILDS_SSE2
-  RegisterBenchmarks(variants::hybrid_gemm_4x8x8_sse2_madd_lane);
+  RegisterBenchmarks(variants::hybrid_gemm_3x8x8_sse2_madd_lane);
 #endif
 #if KERNSMITH_BUILDS_WASMSIMD
-  RegisterBenchmarks(variants::hybrid_gemm_4x8x8_wasmsimd_madd_lane);
+  RegisterBenchmarks(variants::hybrid_gemm_3x8x8_wasmsimd_madd_lane);
 #endif
 #if KERNSMITH_BUILDS_AVX2
   RegisterBenchmarks(variants::hybrid_gemm_1x16x2_avx2_madd);

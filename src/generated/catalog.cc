@@ -1342,7 +1342,6 @@ constexpr const KernelInfo* kF32Gemm[] = {
     &variants::f32_gemm_6x16x1_fma3_fma.info,
     &variants::f32_gemm_3x24x1_fma3_fma.info,
     &variants::f32_gemm_1x32x1_fma3_fma.info,
-    &variants::f32_gemm_2x32x1_fma3_fma.info,
 #endif
 #if KERNSMITH_BUILDS_AVX512SKX
     &variants::f32_gemm_8x16x1_avx512skx_fma.info,
@@ -1515,10 +1514,10 @@ constexpr const KernelInfo* kHybridGemm[] = {
     &variants::hybrid_gemm_2x4x1_scalar_mul.info,
 #endif
 #if KERNSMITH_BUILDS_SSE2
-    &variants::hybrid_gemm_4x8x8_sse2_madd_lane.info,
+    &variants::hybrid_gemm_3x8x8_sse2_madd_lane.info,
 #endif
 #if KERNSMITH_BUILDS_WASMSIMD
-    &variants::hybrid_gemm_4x8x8_wasmsimd_madd_lane.info,
+    &variants::hybrid_gemm_3x8x8_wasmsimd_madd_lane.info,
 #endif
 #if KERNSMITH_BUILDS_AVX2
     &variants::hybrid_gemm_1x16x2_avx2_madd.info,
@@ -2214,19 +2213,19 @@ constexpr const KernelInfo* kQs8Gemm[] = {
     &variants::qs8_gemm_2x4x1_tflite_scalar_mul.info,
 #endif
 #if KERNSMITH_BUILDS_SSE2
-    &variants::qs8_gemm_4x8x8_fp32_sse2_madd_lane.info,
-    &variants::qs8_gemm_4x8x8_rndnu_sse2_madd_lane.info,
-    &variants::qs8_gemm_4x8x8_tflite_sse2_madd_lane.info,
+    &variants::qs8_gemm_3x8x8_fp32_sse2_madd_lane.info,
+    &variants::qs8_gemm_3x8x8_rndnu_sse2_madd_lane.info,
+    &variants::qs8_gemm_3x8x8_tflite_sse2_madd_lane.info,
 #endif
 #if KERNSMITH_BUILDS_SSE41
-    &variants::qs8_gemm_4x8x8_fp32_sse41_madd_lane.info,
-    &variants::qs8_gemm_4x8x8_rndnu_sse41_madd_lane.info,
-    &variants::qs8_gemm_4x8x8_tflite_sse41_madd_lane.info,
+    &variants::qs8_gemm_3x8x8_fp32_sse41_madd_lane.info,
+    &variants::qs8_gemm_3x8x8_rndnu_sse41_madd_lane.info,
+    &variants::qs8_gemm_3x8x8_tflite_sse41_madd_lane.info,
 #endif
 #if KERNSMITH_BUILDS_WASMSIMD
-    &variants::qs8_gemm_4x8x8_fp32_wasmsimd_madd_lane.info,
-    &variants::qs8_gemm_4x8x8_rndnu_wasmsimd_madd_lane.info,
-    &variants::qs8_gemm_4x8x8_tflite_wasmsimd_madd_lane.info,
+    &variants::qs8_gemm_3x8x8_fp32_wasmsimd_madd_lane.info,
+    &variants::qs8_gemm_3x8x8_rndnu_wasmsimd_madd_lane.info,
+    &variants::qs8_gemm_3x8x8_tflite_wasmsimd_madd_lane.info,
 #endif
 #if KERNSMITH_BUILDS_SSE2
     &variants::qs8_gemm_1x8x8_fp32_sse2_madd_lane.info,
@@ -2262,6 +2261,9 @@ constexpr const KernelInfo* kQs8Gemm[] = {
     &variants::qs8_gemm_1x16x4_fp32_avxvnni_dot.info,
     &variants::qs8_gemm_1x16x4_rndnu_avxvnni_dot.info,
     &variants::qs8_gemm_1x16x4_tflite_avxvnni_dot.info,
+    &variants::qs8_gemm_5x16x4_fp32_avxvnni_dot.info,
+    &variants::qs8_gemm_5x16x4_rndnu_avxvnni_dot.info,
+    &variants::qs8_gemm_5x16x4_tflite_avxvnni_dot.info,
     &variants::qs8_gemm_6x16x4_fp32_avxvnni_dot.info,
     &variants::qs8_gemm_6x16x4_rndnu_avxvnni_dot.info,
     &variants::qs8_gemm_6x16x4_tflite_avxvnni_dot.info,

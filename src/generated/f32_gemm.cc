@@ -29,7 +29,6 @@ KernelList ShippedF32GemmKernels() {
       &variants::f32_gemm_6x16x1_fma3_fma.info,
       &variants::f32_gemm_3x24x1_fma3_fma.info,
       &variants::f32_gemm_1x32x1_fma3_fma.info,
-      &variants::f32_gemm_2x32x1_fma3_fma.info,
 #endif
 #if KERNSMITH_BUILDS_AVX
       &variants::f32_gemm_5x16x1_avx_mul.info,

@@ -20,7 +20,6 @@ F32GemmKernel::Function f32_gemm_8x8x1_fma3_fma;
 F32GemmKernel::Function f32_gemm_6x16x1_fma3_fma;
 F32GemmKernel::Function f32_gemm_3x24x1_fma3_fma;
 F32GemmKernel::Function f32_gemm_1x32x1_fma3_fma;
-F32GemmKernel::Function f32_gemm_2x32x1_fma3_fma;
 F32GemmKernel::Function f32_gemm_8x16x1_avx512skx_fma;
 F32GemmKernel::Function f32_gemm_7x32x1_avx512skx_fma;
 F32GemmKernel::Function f32_gemm_8x32x1_avx512skx_fma;
@@ -122,12 +121,6 @@ inline constexpr F32GemmKernel f32_gemm_1x32x1_fma3_fma = {
              Isa::kFma3, true, 1600, false, Requantization::kFp32},
     .run = kernels::f32_gemm_1x32x1_fma3_fma,
     .tile = {.rows = 1, .columns = 32, .depth = 1, .group = 1, .lanes = 8, .input = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .step_cost = 46, .tile_cost = 62},
-};
-inline constexpr F32GemmKernel f32_gemm_2x32x1_fma3_fma = {
-    .info = {"f32_gemm_2x32x1_fma3_fma", F32GemmKernel::kFamily, "fma",
-             Isa::kFma3, true, 1600, false, Requantization::kFp32},
-    .run = kernels::f32_gemm_2x32x1_fma3_fma,
-    .tile = {.rows = 2, .columns = 32, .depth = 1, .group = 1, .lanes = 8, .input = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .step_cost = 46, .tile_cost = 94},
 };
 inline constexpr F32GemmKernel f32_gemm_8x16x1_avx512skx_fma = {
     .info = {"f32_gemm_8x16x1_avx512skx_fma", F32GemmKernel::kFamily, "fma",

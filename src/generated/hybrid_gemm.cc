@@ -25,10 +25,10 @@ KernelList ShippedHybridGemmKernels() {
       &variants::hybrid_gemm_4x8x8_neondot_sdot_lane.info,
 #endif
 #if KERNSMITH_BUILDS_SSE2
-      &variants::hybrid_gemm_4x8x8_sse2_madd_lane.info,
+      &variants::hybrid_gemm_3x8x8_sse2_madd_lane.info,
 #endif
 #if KERNSMITH_BUILDS_WASMSIMD
-      &variants::hybrid_gemm_4x8x8_wasmsimd_madd_lane.info,
+      &variants::hybrid_gemm_3x8x8_wasmsimd_madd_lane.info,
 #endif
 #if KERNSMITH_BUILDS_NEON
       &variants::hybrid_gemm_4x8x8_neon_mlal.info,

@@ -8,8 +8,8 @@
 // clang-format off
 namespace kernsmith::kernels {
 HybridGemmKernel::Function hybrid_gemm_2x4x1_scalar_mul;
-HybridGemmKernel::Function hybrid_gemm_4x8x8_sse2_madd_lane;
-HybridGemmKernel::Function hybrid_gemm_4x8x8_wasmsimd_madd_lane;
+HybridGemmKernel::Function hybrid_gemm_3x8x8_sse2_madd_lane;
+HybridGemmKernel::Function hybrid_gemm_3x8x8_wasmsimd_madd_lane;
 HybridGemmKernel::Function hybrid_gemm_1x16x2_avx2_madd;
 HybridGemmKernel::Function hybrid_gemm_5x16x2_avx2_madd;
 HybridGemmKernel::Function hybrid_gemm_1x16x4_avxvnni_dot;
@@ -28,17 +28,17 @@ inline constexpr HybridGemmKernel hybrid_gemm_2x4x1_scalar_mul = {
     .run = kernels::hybrid_gemm_2x4x1_scalar_mul,
     .tile = {.rows = 2, .columns = 4, .depth = 1, .group = 1, .lanes = 1, .input = DataType::kInt8, .left = DataType::kInt8, .right = DataType::kInt16, .step_cost = 86, .tile_cost = 150},
 };
-inline constexpr HybridGemmKernel hybrid_gemm_4x8x8_sse2_madd_lane = {
-    .info = {"hybrid_gemm_4x8x8_sse2_madd_lane", HybridGemmKernel::kFamily, "madd_lane",
+inline constexpr HybridGemmKernel hybrid_gemm_3x8x8_sse2_madd_lane = {
+    .info = {"hybrid_gemm_3x8x8_sse2_madd_lane", HybridGemmKernel::kFamily, "madd_lane",
              Isa::kSse2, true, 1100, false, Requantization::kFp32},
-    .run = kernels::hybrid_gemm_4x8x8_sse2_madd_lane,
-    .tile = {.rows = 4, .columns = 8, .depth = 8, .group = 2, .lanes = 4, .input = DataType::kInt8, .left = DataType::kInt8, .right = DataType::kInt16, .step_cost = 233, .tile_cost = 150},
+    .run = kernels::hybrid_gemm_3x8x8_sse2_madd_lane,
+    .tile = {.rows = 3, .columns = 8, .depth = 8, .group = 2, .lanes = 4, .input = DataType::kInt8, .left = DataType::kInt8, .right = DataType::kInt16, .step_cost = 176, .tile_cost = 120},
 };
-inline constexpr HybridGemmKernel hybrid_gemm_4x8x8_wasmsimd_madd_lane = {
-    .info = {"hybrid_gemm_4x8x8_wasmsimd_madd_lane", HybridGemmKernel::kFamily, "madd_lane",
+inline constexpr HybridGemmKernel hybrid_gemm_3x8x8_wasmsimd_madd_lane = {
+    .info = {"hybrid_gemm_3x8x8_wasmsimd_madd_lane", HybridGemmKernel::kFamily, "madd_lane",
              Isa::kWasmsimd, true, 1000, false, Requantization::kFp32},
-    .run = kernels::hybrid_gemm_4x8x8_wasmsimd_madd_lane,
-    .tile = {.rows = 4, .columns = 8, .depth = 8, .group = 2, .lanes = 4, .input = DataType::kInt8, .left = DataType::kInt8, .right = DataType::kInt16, .step_cost = 233, .tile_cost = 150},
+    .run = kernels::hybrid_gemm_3x8x8_wasmsimd_madd_lane,
+    .tile = {.rows = 3, .columns = 8, .depth = 8, .group = 2, .lanes = 4, .input = DataType::kInt8, .left = DataType::kInt8, .right = DataType::kInt16, .step_cost = 176, .tile_cost = 120},
 };
 inline constexpr HybridGemmKernel hybrid_gemm_1x16x2_avx2_madd = {
     .info = {"hybrid_gemm_1x16x2_avx2_madd", HybridGemmKernel::kFamily, "madd",

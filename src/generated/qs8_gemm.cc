@@ -67,6 +67,9 @@ KernelList ShippedQs8GemmKernels() {
       &variants::qs8_gemm_1x16x4_fp32_avxvnni_dot.info,
       &variants::qs8_gemm_1x16x4_rndnu_avxvnni_dot.info,
       &variants::qs8_gemm_1x16x4_tflite_avxvnni_dot.info,
+      &variants::qs8_gemm_5x16x4_fp32_avxvnni_dot.info,
+      &variants::qs8_gemm_5x16x4_rndnu_avxvnni_dot.info,
+      &variants::qs8_gemm_5x16x4_tflite_avxvnni_dot.info,
       &variants::qs8_gemm_6x16x4_fp32_avxvnni_dot.info,
       &variants::qs8_gemm_6x16x4_rndnu_avxvnni_dot.info,
       &variants::qs8_gemm_6x16x4_tflite_avxvnni_dot.info,
@@ -135,22 +138,22 @@ KernelList ShippedQs8GemmKernels() {
 #endif
 #endif
 #if KERNSMITH_BUILDS_SSE41
-      &variants::qs8_gemm_4x8x8_fp32_sse41_madd_lane.info,
-      &variants::qs8_gemm_4x8x8_rndnu_sse41_madd_lane.info,
-      &variants::qs8_gemm_4x8x8_tflite_sse41_madd_lane.info,
+      &variants::qs8_gemm_3x8x8_fp32_sse41_madd_lane.info,
+      &variants::qs8_gemm_3x8x8_rndnu_sse41_madd_lane.info,
+      &variants::qs8_gemm_3x8x8_tflite_sse41_madd_lane.info,
 #endif
 #if KERNSMITH_BUILDS_SSE2
-      &variants::qs8_gemm_4x8x8_fp32_sse2_madd_lane.info,
-      &variants::qs8_gemm_4x8x8_rndnu_sse2_madd_lane.info,
-      &variants::qs8_gemm_4x8x8_tflite_sse2_madd_lane.info,
+      &variants::qs8_gemm_3x8x8_fp32_sse2_madd_lane.info,
+      &variants::qs8_gemm_3x8x8_rndnu_sse2_madd_lane.info,
+      &variants::qs8_gemm_3x8x8_tflite_sse2_madd_lane.info,
       &variants::qs8_gemm_1x8x8_fp32_sse2_madd_lane.info,
       &variants::qs8_gemm_1x8x8_rndnu_sse2_madd_lane.info,
       &variants::qs8_gemm_1x8x8_tflite_sse2_madd_lane.info,
 #endif
 #if KERNSMITH_BUILDS_WASMSIMD
-      &variants::qs8_gemm_4x8x8_fp32_wasmsimd_madd_lane.info,
-      &variants::qs8_gemm_4x8x8_rndnu_wasmsimd_madd_lane.info,
-      &variants::qs8_gemm_4x8x8_tflite_wasmsimd_madd_lane.info,
+      &variants::qs8_gemm_3x8x8_fp32_wasmsimd_madd_lane.info,
+      &variants::qs8_gemm_3x8x8_rndnu_wasmsimd_madd_lane.info,
+      &variants::qs8_gemm_3x8x8_tflite_wasmsimd_madd_lane.info,
       &variants::qs8_gemm_1x8x8_fp32_wasmsimd_madd_lane.info,
       &variants::qs8_gemm_1x8x8_rndnu_wasmsimd_madd_lane.info,
       &variants::qs8_gemm_1x8x8_tflite_wasmsimd_madd_lane.info,

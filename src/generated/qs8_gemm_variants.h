@@ -13,15 +13,15 @@ Qs8GemmKernel::Function qs8_gemm_1x4x1_tflite_scalar_mul;
 Qs8GemmKernel::Function qs8_gemm_2x4x1_fp32_scalar_mul;
 Qs8GemmKernel::Function qs8_gemm_2x4x1_rndnu_scalar_mul;
 Qs8GemmKernel::Function qs8_gemm_2x4x1_tflite_scalar_mul;
-Qs8GemmKernel::Function qs8_gemm_4x8x8_fp32_sse2_madd_lane;
-Qs8GemmKernel::Function qs8_gemm_4x8x8_rndnu_sse2_madd_lane;
-Qs8GemmKernel::Function qs8_gemm_4x8x8_tflite_sse2_madd_lane;
-Qs8GemmKernel::Function qs8_gemm_4x8x8_fp32_sse41_madd_lane;
-Qs8GemmKernel::Function qs8_gemm_4x8x8_rndnu_sse41_madd_lane;
-Qs8GemmKernel::Function qs8_gemm_4x8x8_tflite_sse41_madd_lane;
-Qs8GemmKernel::Function qs8_gemm_4x8x8_fp32_wasmsimd_madd_lane;
-Qs8GemmKernel::Function qs8_gemm_4x8x8_rndnu_wasmsimd_madd_lane;
-Qs8GemmKernel::Function qs8_gemm_4x8x8_tflite_wasmsimd_madd_lane;
+Qs8GemmKernel::Function qs8_gemm_3x8x8_fp32_sse2_madd_lane;
+Qs8GemmKernel::Function qs8_gemm_3x8x8_rndnu_sse2_madd_lane;
+Qs8GemmKernel::Function qs8_gemm_3x8x8_tflite_sse2_madd_lane;
+Qs8GemmKernel::Function qs8_gemm_3x8x8_fp32_sse41_madd_lane;
+Qs8GemmKernel::Function qs8_gemm_3x8x8_rndnu_sse41_madd_lane;
+Qs8GemmKernel::Function qs8_gemm_3x8x8_tflite_sse41_madd_lane;
+Qs8GemmKernel::Function qs8_gemm_3x8x8_fp32_wasmsimd_madd_lane;
+Qs8GemmKernel::Function qs8_gemm_3x8x8_rndnu_wasmsimd_madd_lane;
+Qs8GemmKernel::Function qs8_gemm_3x8x8_tflite_wasmsimd_madd_lane;
 Qs8GemmKernel::Function qs8_gemm_1x8x8_fp32_sse2_madd_lane;
 Qs8GemmKernel::Function qs8_gemm_1x8x8_rndnu_sse2_madd_lane;
 Qs8GemmKernel::Function qs8_gemm_1x8x8_tflite_sse2_madd_lane;
@@ -49,6 +49,9 @@ Qs8GemmKernel::Function qs8_gemm_8x8x4_tflite_avxvnni_dot;
 Qs8GemmKernel::Function qs8_gemm_1x16x4_fp32_avxvnni_dot;
 Qs8GemmKernel::Function qs8_gemm_1x16x4_rndnu_avxvnni_dot;
 Qs8GemmKernel::Function qs8_gemm_1x16x4_tflite_avxvnni_dot;
+Qs8GemmKernel::Function qs8_gemm_5x16x4_fp32_avxvnni_dot;
+Qs8GemmKernel::Function qs8_gemm_5x16x4_rndnu_avxvnni_dot;
+Qs8GemmKernel::Function qs8_gemm_5x16x4_tflite_avxvnni_dot;
 Qs8GemmKernel::Function qs8_gemm_6x16x4_fp32_avxvnni_dot;
 Qs8GemmKernel::Function qs8_gemm_6x16x4_rndnu_avxvnni_dot;
 Qs8GemmKernel::Function qs8_gemm_6x16x4_tflite_avxvnni_dot;
@@ -175,59 +178,59 @@ inline constexpr Qs8GemmKernel qs8_gemm_2x4x1_tflite_scalar_mul = {
     .run = kernels::qs8_gemm_2x4x1_tflite_scalar_mul,
     .tile = {.rows = 2, .columns = 4, .depth = 1, .group = 1, .lanes = 1, .input = DataType::kInt8, .left = DataType::kInt8, .right = DataType::kInt16, .step_cost = 86, .tile_cost = 116},
 };
-inline constexpr Qs8GemmKernel qs8_gemm_4x8x8_fp32_sse2_madd_lane = {
-    .info = {"qs8_gemm_4x8x8_fp32_sse2_madd_lane", Qs8GemmKernel::kFamily, "madd_lane",
+inline constexpr Qs8GemmKernel qs8_gemm_3x8x8_fp32_sse2_madd_lane = {
+    .info = {"qs8_gemm_3x8x8_fp32_sse2_madd_lane", Qs8GemmKernel::kFamily, "madd_lane",
              Isa::kSse2, true, 1100, true, Requantization::kFp32},
-    .run = kernels::qs8_gemm_4x8x8_fp32_sse2_madd_lane,
-    .tile = {.rows = 4, .columns = 8, .depth = 8, .group = 2, .lanes = 4, .input = DataType::kInt8, .left = DataType::kInt8, .right = DataType::kInt16, .step_cost = 233, .tile_cost = 122},
+    .run = kernels::qs8_gemm_3x8x8_fp32_sse2_madd_lane,
+    .tile = {.rows = 3, .columns = 8, .depth = 8, .group = 2, .lanes = 4, .input = DataType::kInt8, .left = DataType::kInt8, .right = DataType::kInt16, .step_cost = 176, .tile_cost = 99},
 };
-inline constexpr Qs8GemmKernel qs8_gemm_4x8x8_rndnu_sse2_madd_lane = {
-    .info = {"qs8_gemm_4x8x8_rndnu_sse2_madd_lane", Qs8GemmKernel::kFamily, "madd_lane",
+inline constexpr Qs8GemmKernel qs8_gemm_3x8x8_rndnu_sse2_madd_lane = {
+    .info = {"qs8_gemm_3x8x8_rndnu_sse2_madd_lane", Qs8GemmKernel::kFamily, "madd_lane",
              Isa::kSse2, true, 1100, true, Requantization::kRndnu},
-    .run = kernels::qs8_gemm_4x8x8_rndnu_sse2_madd_lane,
-    .tile = {.rows = 4, .columns = 8, .depth = 8, .group = 2, .lanes = 4, .input = DataType::kInt8, .left = DataType::kInt8, .right = DataType::kInt16, .step_cost = 233, .tile_cost = 122},
+    .run = kernels::qs8_gemm_3x8x8_rndnu_sse2_madd_lane,
+    .tile = {.rows = 3, .columns = 8, .depth = 8, .group = 2, .lanes = 4, .input = DataType::kInt8, .left = DataType::kInt8, .right = DataType::kInt16, .step_cost = 176, .tile_cost = 99},
 };
-inline constexpr Qs8GemmKernel qs8_gemm_4x8x8_tflite_sse2_madd_lane = {
-    .info = {"qs8_gemm_4x8x8_tflite_sse2_madd_lane", Qs8GemmKernel::kFamily, "madd_lane",
+inline constexpr Qs8GemmKernel qs8_gemm_3x8x8_tflite_sse2_madd_lane = {
+    .info = {"qs8_gemm_3x8x8_tflite_sse2_madd_lane", Qs8GemmKernel::kFamily, "madd_lane",
              Isa::kSse2, true, 1100, true, Requantization::kTflite},
-    .run = kernels::qs8_gemm_4x8x8_tflite_sse2_madd_lane,
-    .tile = {.rows = 4, .columns = 8, .depth = 8, .group = 2, .lanes = 4, .input = DataType::kInt8, .left = DataType::kInt8, .right = DataType::kInt16, .step_cost = 233, .tile_cost = 122},
+    .run = kernels::qs8_gemm_3x8x8_tflite_sse2_madd_lane,
+    .tile = {.rows = 3, .columns = 8, .depth = 8, .group = 2, .lanes = 4, .input = DataType::kInt8, .left = DataType::kInt8, .right = DataType::kInt16, .step_cost = 176, .tile_cost = 99},
 };
-inline constexpr Qs8GemmKernel qs8_gemm_4x8x8_fp32_sse41_madd_lane = {
-    .info = {"qs8_gemm_4x8x8_fp32_sse41_madd_lane", Qs8GemmKernel::kFamily, "madd_lane",
+inline constexpr Qs8GemmKernel qs8_gemm_3x8x8_fp32_sse41_madd_lane = {
+    .info = {"qs8_gemm_3x8x8_fp32_sse41_madd_lane", Qs8GemmKernel::kFamily, "madd_lane",
              Isa::kSse41, true, 1200, true, Requantization::kFp32},
-    .run = kernels::qs8_gemm_4x8x8_fp32_sse41_madd_lane,
-    .tile = {.rows = 4, .columns = 8, .depth = 8, .group = 2, .lanes = 4, .input = DataType::kInt8, .left = DataType::kInt8, .right = DataType::kInt16, .step_cost = 233, .tile_cost = 122},
+    .run = kernels::qs8_gemm_3x8x8_fp32_sse41_madd_lane,
+    .tile = {.rows = 3, .columns = 8, .depth = 8, .group = 2, .lanes = 4, .input = DataType::kInt8, .left = DataType::kInt8, .right = DataType::kInt16, .step_cost = 176, .tile_cost = 99},
 };
-inline constexpr Qs8GemmKernel qs8_gemm_4x8x8_rndnu_sse41_madd_lane = {
-    .info = {"qs8_gemm_4x8x8_rndnu_sse41_madd_lane", Qs8GemmKernel::kFamily, "madd_lane",
+inline constexpr Qs8GemmKernel qs8_gemm_3x8x8_rndnu_sse41_madd_lane = {
+    .info = {"qs8_gemm_3x8x8_rndnu_sse41_madd_lane", Qs8GemmKernel::kFamily, "madd_lane",
              Isa::kSse41, true, 1200, true, Requantization::kRndnu},
-    .run = kernels::qs8_gemm_4x8x8_rndnu_sse41_madd_lane,
-    .tile = {.rows = 4, .columns = 8, .depth = 8, .group = 2, .lanes = 4, .input = DataType::kInt8, .left = DataType::kInt8, .right = DataType::kInt16, .step_cost = 233, .tile_cost = 122},
+    .run = kernels::qs8_gemm_3x8x8_rndnu_sse41_madd_lane,
+    .tile = {.rows = 3, .columns = 8, .depth = 8, .group = 2, .lanes = 4, .input = DataType::kInt8, .left = DataType::kInt8, .right = DataType::kInt16, .step_cost = 176, .tile_cost = 99},
 };
-inline constexpr Qs8GemmKernel qs8_gemm_4x8x8_tflite_sse41_madd_lane = {
-    .info = {"qs8_gemm_4x8x8_tflite_sse41_madd_lane", Qs8GemmKernel::kFamily, "madd_lane",
+inline constexpr Qs8GemmKernel qs8_gemm_3x8x8_tflite_sse41_madd_lane = {
+    .info = {"qs8_gemm_3x8x8_tflite_sse41_madd_lane", Qs8GemmKernel::kFamily, "madd_lane",
              Isa::kSse41, true, 1200, true, Requantization::kTflite},
-    .run = kernels::qs8_gemm_4x8x8_tflite_sse41_madd_lane,
-    .tile = {.rows = 4, .columns = 8, .depth = 8, .group = 2, .lanes = 4, .input = DataType::kInt8, .left = DataType::kInt8, .right = DataType::kInt16, .step_cost = 233, .tile_cost = 122},
+    .run = kernels::qs8_gemm_3x8x8_tflite_sse41_madd_lane,
+    .tile = {.rows = 3, .columns = 8, .depth = 8, .group = 2, .lanes = 4, .input = DataType::kInt8, .left = DataType::kInt8, .right = DataType::kInt16, .step_cost = 176, .tile_cost = 99},
 };
-inline constexpr Qs8GemmKernel qs8_gemm_4x8x8_fp32_wasmsimd_madd_lane = {
-    .info = {"qs8_gemm_4x8x8_fp32_wasmsimd_madd_lane", Qs8GemmKernel::kFamily, "madd_lane",
+inline constexpr Qs8GemmKernel qs8_gemm_3x8x8_fp32_wasmsimd_madd_lane = {
+    .info = {"qs8_gemm_3x8x8_fp32_wasmsimd_madd_lane", Qs8GemmKernel::kFamily, "madd_lane",
              Isa::kWasmsimd, true, 1000, true, Requantization::kFp32},
-    .run = kernels::qs8_gemm_4x8x8_fp32_wasmsimd_madd_lane,
-    .tile = {.rows = 4, .columns = 8, .depth = 8, .group = 2, .lanes = 4, .input = DataType::kInt8, .left = DataType::kInt8, .right = DataType::kInt16, .step_cost = 233, .tile_cost = 122},
+    .run = kernels::qs8_gemm_3x8x8_fp32_wasmsimd_madd_lane,
+    .tile = {.rows = 3, .columns = 8, .depth = 8, .group = 2, .lanes = 4, .input = DataType::kInt8, .left = DataType::kInt8, .right = DataType::kInt16, .step_cost = 176, .tile_cost = 99},
 };
-inline constexpr Qs8GemmKernel qs8_gemm_4x8x8_rndnu_wasmsimd_madd_lane = {
-    .info = {"qs8_gemm_4x8x8_rndnu_wasmsimd_madd_lane", Qs8GemmKernel::kFamily, "madd_lane",
+inline constexpr Qs8GemmKernel qs8_gemm_3x8x8_rndnu_wasmsimd_madd_lane = {
+    .info = {"qs8_gemm_3x8x8_rndnu_wasmsimd_madd_lane", Qs8GemmKernel::kFamily, "madd_lane",
              Isa::kWasmsimd, true, 1000, true, Requantization::kRndnu},
-    .run = kernels::qs8_gemm_4x8x8_rndnu_wasmsimd_madd_lane,
-    .tile = {.rows = 4, .columns = 8, .depth = 8, .group = 2, .lanes = 4, .input = DataType::kInt8, .left = DataType::kInt8, .right = DataType::kInt16, .step_cost = 233, .tile_cost = 122},
+    .run = kernels::qs8_gemm_3x8x8_rndnu_wasmsimd_madd_lane,
+    .tile = {.rows = 3, .columns = 8, .depth = 8, .group = 2, .lanes = 4, .input = DataType::kInt8, .left = DataType::kInt8, .right = DataType::kInt16, .step_cost = 176, .tile_cost = 99},
 };
-inline constexpr Qs8GemmKernel qs8_gemm_4x8x8_tflite_wasmsimd_madd_lane = {
-    .info = {"qs8_gemm_4x8x8_tflite_wasmsimd_madd_lane", Qs8GemmKernel::kFamily, "madd_lane",
+inline constexpr Qs8GemmKernel qs8_gemm_3x8x8_tflite_wasmsimd_madd_lane = {
+    .info = {"qs8_gemm_3x8x8_tflite_wasmsimd_madd_lane", Qs8GemmKernel::kFamily, "madd_lane",
              Isa::kWasmsimd, true, 1000, true, Requantization::kTflite},
-    .run = kernels::qs8_gemm_4x8x8_tflite_wasmsimd_madd_lane,
-    .tile = {.rows = 4, .columns = 8, .depth = 8, .group = 2, .lanes = 4, .input = DataType::kInt8, .left = DataType::kInt8, .right = DataType::kInt16, .step_cost = 233, .tile_cost = 122},
+    .run = kernels::qs8_gemm_3x8x8_tflite_wasmsimd_madd_lane,
+    .tile = {.rows = 3, .columns = 8, .depth = 8, .group = 2, .lanes = 4, .input = DataType::kInt8, .left = DataType::kInt8, .right = DataType::kInt16, .step_cost = 176, .tile_cost = 99},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_1x8x8_fp32_sse2_madd_lane = {
     .info = {"qs8_gemm_1x8x8_fp32_sse2_madd_lane", Qs8GemmKernel::kFamily, "madd_lane",
@@ -390,6 +393,24 @@ inline constexpr Qs8GemmKernel qs8_gemm_1x16x4_tflite_avxvnni_dot = {
              Isa::kAvxvnni, true, 1800, true, Requantization::kTflite},
     .run = kernels::qs8_gemm_1x16x4_tflite_avxvnni_dot,
     .tile = {.rows = 1, .columns = 16, .depth = 4, .group = 4, .lanes = 8, .input = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .step_cost = 44, .tile_cost = 53},
+};
+inline constexpr Qs8GemmKernel qs8_gemm_5x16x4_fp32_avxvnni_dot = {
+    .info = {"qs8_gemm_5x16x4_fp32_avxvnni_dot", Qs8GemmKernel::kFamily, "dot",
+             Isa::kAvxvnni, true, 1800, true, Requantization::kFp32},
+    .run = kernels::qs8_gemm_5x16x4_fp32_avxvnni_dot,
+    .tile = {.rows = 5, .columns = 16, .depth = 4, .group = 4, .lanes = 8, .input = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .step_cost = 56, .tile_cost = 145},
+};
+inline constexpr Qs8GemmKernel qs8_gemm_5x16x4_rndnu_avxvnni_dot = {
+    .info = {"qs8_gemm_5x16x4_rndnu_avxvnni_dot", Qs8GemmKernel::kFamily, "dot",
+             Isa::kAvxvnni, true, 1800, true, Requantization::kRndnu},
+    .run = kernels::qs8_gemm_5x16x4_rndnu_avxvnni_dot,
+    .tile = {.rows = 5, .columns = 16, .depth = 4, .group = 4, .lanes = 8, .input = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .step_cost = 56, .tile_cost = 145},
+};
+inline constexpr Qs8GemmKernel qs8_gemm_5x16x4_tflite_avxvnni_dot = {
+    .info = {"qs8_gemm_5x16x4_tflite_avxvnni_dot", Qs8GemmKernel::kFamily, "dot",
+             Isa::kAvxvnni, true, 1800, true, Requantization::kTflite},
+    .run = kernels::qs8_gemm_5x16x4_tflite_avxvnni_dot,
+    .tile = {.rows = 5, .columns = 16, .depth = 4, .group = 4, .lanes = 8, .input = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .step_cost = 56, .tile_cost = 145},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_6x16x4_fp32_avxvnni_dot = {
     .info = {"qs8_gemm_6x16x4_fp32_avxvnni_dot", Qs8GemmKernel::kFamily, "dot",

@@ -66,6 +66,9 @@ void RegisterKernelTests() {
   Register(variants::qs8_gemm_1x16x4_fp32_avxvnni_dot, CheckKernel);
   Register(variants::qs8_gemm_1x16x4_rndnu_avxvnni_dot, CheckKernel);
   Register(variants::qs8_gemm_1x16x4_tflite_avxvnni_dot, CheckKernel);
+  Register(variants::qs8_gemm_5x16x4_fp32_avxvnni_dot, CheckKernel);
+  Register(variants::qs8_gemm_5x16x4_rndnu_avxvnni_dot, CheckKernel);
+  Register(variants::qs8_gemm_5x16x4_tflite_avxvnni_dot, CheckKernel);
   Register(variants::qs8_gemm_6x16x4_fp32_avxvnni_dot, CheckKernel);
   Register(variants::qs8_gemm_6x16x4_rndnu_avxvnni_dot, CheckKernel);
   Register(variants::qs8_gemm_6x16x4_tflite_avxvnni_dot, CheckKernel);

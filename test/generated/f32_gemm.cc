@@ -38,7 +38,6 @@ void RegisterKernelTests() {
   Register(variants::f32_gemm_6x16x1_fma3_fma, CheckKernel);
   Register(variants::f32_gemm_3x24x1_fma3_fma, CheckKernel);
   Register(variants::f32_gemm_1x32x1_fma3_fma, CheckKernel);
-  Register(variants::f32_gemm_2x32x1_fma3_fma, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_AVX512SKX
   Register(variants::f32_gemm_8x16x1_avx512skx_fma, CheckKernel);

@@ -12,10 +12,10 @@ void RegisterKernelTests() {
   Register(variants::hybrid_gemm_2x4x1_scalar_mul, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_SSE2
-  Register(variants::hybrid_gemm_4x8x8_sse2_madd_lane, CheckKernel);
+  Register(variants::hybrid_gemm_3x8x8_sse2_madd_lane, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_WASMSIMD
-  Register(variants::hybrid_gemm_4x8x8_wasmsimd_madd_lane, CheckKernel);
+  Register(variants::hybrid_gemm_3x8x8_wasmsimd_madd_lane, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_AVX2
   Register(variants::hybrid_gemm_1x16x2_avx2_madd, CheckKernel);

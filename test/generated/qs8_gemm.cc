@@ -17,19 +17,19 @@ void RegisterKernelTests() {
   Register(variants::qs8_gemm_2x4x1_tflite_scalar_mul, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_SSE2
-  Register(variants::qs8_gemm_4x8x8_fp32_sse2_madd_lane, CheckKernel);
-  Register(variants::qs8_gemm_4x8x8_rndnu_sse2_madd_lane, CheckKernel);
-  Register(variants::qs8_gemm_4x8x8_tflite_sse2_madd_lane, CheckKernel);
+  Register(variants::qs8_gemm_3x8x8_fp32_sse2_madd_lane, CheckKernel);
+  Register(variants::qs8_gemm_3x8x8_rndnu_sse2_madd_lane, CheckKernel);
+  Register(variants::qs8_gemm_3x8x8_tflite_sse2_madd_lane, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_SSE41
-  Register(variants::qs8_gemm_4x8x8_fp32_sse41_madd_lane, CheckKernel);
-  Register(variants::qs8_gemm_4x8x8_rndnu_sse41_madd_lane, CheckKernel);
-  Register(variants::qs8_gemm_4x8x8_tflite_sse41_madd_lane, CheckKernel);
+  Register(variants::qs8_gemm_3x8x8_fp32_sse41_madd_lane, CheckKernel);
+  Register(variants::qs8_gemm_3x8x8_rndnu_sse41_madd_lane, CheckKernel);
+  Register(variants::qs8_gemm_3x8x8_tflite_sse41_madd_lane, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_WASMSIMD
-  Register(variants::qs8_gemm_4x8x8_fp32_wasmsimd_madd_lane, CheckKernel);
-  Register(variants::qs8_gemm_4x8x8_rndnu_wasmsimd_madd_lane, CheckKernel);
-  Register(variants::qs8_gemm_4x8x8_tflite_wasmsimd_madd_lane, CheckKernel);
+  Register(variants::qs8_gemm_3x8x8_fp32_wasmsimd_madd_lane, CheckKernel);
+  Register(variants::qs8_gemm_3x8x8_rndnu_wasmsimd_madd_lane, CheckKernel);
+  Register(variants::qs8_gemm_3x8x8_tflite_wasmsimd_madd_lane, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_SSE2
   Register(variants::qs8_gemm_1x8x8_fp32_sse2_madd_lane, CheckKernel);
@@ -65,6 +65,9 @@ void RegisterKernelTests() {
   Register(variants::qs8_gemm_1x16x4_fp32_avxvnni_dot, CheckKernel);
   Register(variants::qs8_gemm_1x16x4_rndnu_avxvnni_dot, CheckKernel);
   Register(variants::qs8_gemm_1x16x4_tflite_avxvnni_dot, CheckKernel);
+  Register(variants::qs8_gemm_5x16x4_fp32_avxvnni_dot, CheckKernel);
+  Register(variants::qs8_gemm_5x16x4_rndnu_avxvnni_dot, CheckKernel);
+  Register(variants::qs8_gemm_5x16x4_tflite_avxvnni_dot, CheckKernel);
   Register(variants::qs8_gemm_6x16x4_fp32_avxvnni_dot, CheckKernel);
   Register(variants::qs8_gemm_6x16x4_rndnu_avxvnni_dot, CheckKernel);
   Register(variants::qs8_gemm_6x16x4_tflite_avxvnni_dot, CheckKernel);

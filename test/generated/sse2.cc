@@ -72,7 +72,7 @@ void RegisterKernelTests() {
   Register(variants::f32_roundz_u8_sse2_cvt, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_SSE2
-  Register(variants::hybrid_gemm_4x8x8_sse2_madd_lane, CheckKernel);
+  Register(variants::hybrid_gemm_3x8x8_sse2_madd_lane, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_SSE2
   Register(variants::hybrid_quantize_u16_sse2_twopass, CheckKernel);
@@ -114,9 +114,9 @@ void RegisterKernelTests() {
   Register(variants::qs8_dwconv_25p8c_fp32_sse2_mul16_add16, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_SSE2
-  Register(variants::qs8_gemm_4x8x8_fp32_sse2_madd_lane, CheckKernel);
-  Register(variants::qs8_gemm_4x8x8_rndnu_sse2_madd_lane, CheckKernel);
-  Register(variants::qs8_gemm_4x8x8_tflite_sse2_madd_lane, CheckKernel);
+  Register(variants::qs8_gemm_3x8x8_fp32_sse2_madd_lane, CheckKernel);
+  Register(variants::qs8_gemm_3x8x8_rndnu_sse2_madd_lane, CheckKernel);
+  Register(variants::qs8_gemm_3x8x8_tflite_sse2_madd_lane, CheckKernel);
   Register(variants::qs8_gemm_1x8x8_fp32_sse2_madd_lane, CheckKernel);
   Register(variants::qs8_gemm_1x8x8_rndnu_sse2_madd_lane, CheckKernel);
   Register(variants::qs8_gemm_1x8x8_tflite_sse2_madd_lane, CheckKernel);

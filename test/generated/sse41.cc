@@ -66,9 +66,9 @@ void RegisterKernelTests() {
   Register(variants::qs8_dwconv_25p8c_fp32_sse41_mul16_add16, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_SSE41
-  Register(variants::qs8_gemm_4x8x8_fp32_sse41_madd_lane, CheckKernel);
-  Register(variants::qs8_gemm_4x8x8_rndnu_sse41_madd_lane, CheckKernel);
-  Register(variants::qs8_gemm_4x8x8_tflite_sse41_madd_lane, CheckKernel);
+  Register(variants::qs8_gemm_3x8x8_fp32_sse41_madd_lane, CheckKernel);
+  Register(variants::qs8_gemm_3x8x8_rndnu_sse41_madd_lane, CheckKernel);
+  Register(variants::qs8_gemm_3x8x8_tflite_sse41_madd_lane, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_SSE41
   Register(variants::x8_transpose_3x16_sse41_gather, CheckKernel);

@@ -148,7 +148,7 @@ void RegisterKernelTests() {
   Register(variants::f32_roundz_u8_wasmsimd_cvt, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_WASMSIMD
-  Register(variants::hybrid_gemm_4x8x8_wasmsimd_madd_lane, CheckKernel);
+  Register(variants::hybrid_gemm_3x8x8_wasmsimd_madd_lane, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_WASMSIMD
   Register(variants::hybrid_quantize_u16_wasmsimd_twopass, CheckKernel);
@@ -209,9 +209,9 @@ void RegisterKernelTests() {
   Register(variants::qs8_dwrows_5x5s2_1r16c_tflite_wasmsimd_madd, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_WASMSIMD
-  Register(variants::qs8_gemm_4x8x8_fp32_wasmsimd_madd_lane, CheckKernel);
-  Register(variants::qs8_gemm_4x8x8_rndnu_wasmsimd_madd_lane, CheckKernel);
-  Register(variants::qs8_gemm_4x8x8_tflite_wasmsimd_madd_lane, CheckKernel);
+  Register(variants::qs8_gemm_3x8x8_fp32_wasmsimd_madd_lane, CheckKernel);
+  Register(variants::qs8_gemm_3x8x8_rndnu_wasmsimd_madd_lane, CheckKernel);
+  Register(variants::qs8_gemm_3x8x8_tflite_wasmsimd_madd_lane, CheckKernel);
   Register(variants::qs8_gemm_1x8x8_fp32_wasmsimd_madd_lane, CheckKernel);
   Register(variants::qs8_gemm_1x8x8_rndnu_wasmsimd_madd_lane, CheckKernel);
   Register(variants::qs8_gemm_1x8x8_tflite_wasmsimd_madd_lane, CheckKernel);

@@ -626,6 +626,312 @@ void qs8_gemm_1x16x4_tflite_avxvnni_dot(const GemmArgs& args) {
   }
 }
 
+// 5 rows by 16 columns. vpdpbusd sums four products.
+void qs8_gemm_5x16x4_fp32_avxvnni_dot(const GemmArgs& args) {
+  constexpr size_t kRows = 5;
+  constexpr size_t kColumns = 16;
+  constexpr size_t kVectorColumns = 8;
+  constexpr size_t kVectors = kColumns / kVectorColumns;
+  constexpr size_t kTotals = 10;
+  [[maybe_unused]] constexpr size_t kStageVectors = 2;
+  const GemmOutputParams& params = *args.params;
+  const size_t output_stride = args.output_stride;
+  auto* row_output = static_cast<uint8_t*>(args.output);
+  for (RowCursor cursor = {.remaining = args.rows.lines * args.rows.line_rows};
+       cursor.remaining != 0;) {
+    const size_t rows = cursor.remaining < kRows ? cursor.remaining : kRows;
+    // A tile is whole if this many columns remain.
+    const size_t whole_from = rows == kRows ? kColumns : SIZE_MAX;
+    const uint8_t* left[kRows];
+    size_t tiles = TakeStrip(args.rows, cursor, left);
+    // Moving one offset is cheaper than moving every row's pointer.
+    for (size_t tile_offset = 0;; tile_offset += kRows * args.rows.row_stride) {
+      const void* panel = args.panels;
+      const uint32_t* steps = args.steps;
+      auto* output = row_output;
+      for (size_t columns = args.columns;;
+           columns -= kColumns, output += kColumns, steps += args.steps_stride) {
+        const auto* biases = static_cast<const int32_t*>(panel);
+        simd::Sums<int32_t> sums[kRows][kVectors];
+        KERNSMITH_UNROLL
+        for (size_t r = 0; r < kRows; ++r) {
+          KERNSMITH_UNROLL
+          for (size_t v = 0; v < kVectors; ++v) {
+            sums[r][v] = simd::LoadColumns(biases + v * kVectorColumns);
+          }
+        }
+        const auto* right = reinterpret_cast<const int8_t*>(biases + 16);
+        const uint32_t* step = steps;
+        const uint32_t* last_step = steps + *steps;
+        do {
+          const size_t offset = OpaqueSum(tile_offset, *++step);
+          [[maybe_unused]] constexpr size_t g = 0;
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; ++r) {
+            const auto group = simd::BroadcastGroup(left[r] + offset);
+            KERNSMITH_UNROLL
+            for (size_t v = 0; v < kVectors; ++v) {
+              sums[r][v] = simd::AddProducts(
+                  sums[r][v], group,
+                  simd::LoadColumns(right + (g * kColumns + v * kVectorColumns) * 4));
+            }
+          }
+          right += kColumns * 4;
+        } while (step != last_step);
+
+        simd::Sums<int32_t> totals[kTotals];
+        KERNSMITH_UNROLL
+        for (size_t i = 0; i < kTotals; ++i) {
+          totals[i] = sums[i / kVectors][i % kVectors];
+        }
+        constexpr auto kMode = Requantization::kFp32;
+        const auto* packed_scales = reinterpret_cast<const uint8_t*>(right);
+        panel = packed_scales + kStageVectors * kScaleBytes<kMode>;
+        Codes results[(kTotals + 3) / 4];
+        if (params.only_saturates) {
+          const OutputRange range = LoadOutputRange(SaturatingParams(params.codes));
+          KERNSMITH_UNROLL
+          for (size_t i = 0; i < kTotals; i += 4) {
+            Sums<int32_t> four[4];
+            KERNSMITH_UNROLL
+            for (size_t j = 0; j < 4; ++j) {
+              const size_t at = i + j < kTotals ? i + j : i;
+              const uint8_t* scales = packed_scales + at % kStageVectors * kScaleBytes<kMode>;
+              four[j] = RequantizeRectified(totals[at], LoadScales<kMode>(scales));
+            }
+            results[i / 4] = Narrow(four[0], four[1], four[2], four[3], range);
+          }
+        } else {
+          const OutputRange range = LoadOutputRange(params.codes);
+          KERNSMITH_UNROLL
+          for (size_t i = 0; i < kTotals; i += 4) {
+            Sums<int32_t> four[4];
+            KERNSMITH_UNROLL
+            for (size_t j = 0; j < 4; ++j) {
+              const size_t at = i + j < kTotals ? i + j : i;
+              const uint8_t* scales = packed_scales + at % kStageVectors * kScaleBytes<kMode>;
+              four[j] = Requantize(totals[at], LoadScales<kMode>(scales));
+            }
+            results[i / 4] = Narrow(four[0], four[1], four[2], four[3], range);
+          }
+        }
+        if (columns >= whole_from) [[likely]] {
+          StoreTile<kRows, kColumns>(results, output, output_stride);
+        } else {
+          StoreCorner<kColumns>(results, rows, columns, output, output_stride);
+        }
+        if (columns <= kColumns) break;
+      }
+      row_output += kRows * output_stride;
+      if (--tiles == 0) break;
+    }
+  }
+}
+
+// 5 rows by 16 columns. vpdpbusd sums four products.
+void qs8_gemm_5x16x4_rndnu_avxvnni_dot(const GemmArgs& args) {
+  constexpr size_t kRows = 5;
+  constexpr size_t kColumns = 16;
+  constexpr size_t kVectorColumns = 8;
+  constexpr size_t kVectors = kColumns / kVectorColumns;
+  constexpr size_t kTotals = 10;
+  [[maybe_unused]] constexpr size_t kStageVectors = 2;
+  const GemmOutputParams& params = *args.params;
+  const size_t output_stride = args.output_stride;
+  auto* row_output = static_cast<uint8_t*>(args.output);
+  for (RowCursor cursor = {.remaining = args.rows.lines * args.rows.line_rows};
+       cursor.remaining != 0;) {
+    const size_t rows = cursor.remaining < kRows ? cursor.remaining : kRows;
+    // A tile is whole if this many columns remain.
+    const size_t whole_from = rows == kRows ? kColumns : SIZE_MAX;
+    const uint8_t* left[kRows];
+    size_t tiles = TakeStrip(args.rows, cursor, left);
+    // Moving one offset is cheaper than moving every row's pointer.
+    for (size_t tile_offset = 0;; tile_offset += kRows * args.rows.row_stride) {
+      const void* panel = args.panels;
+      const uint32_t* steps = args.steps;
+      auto* output = row_output;
+      for (size_t columns = args.columns;;
+           columns -= kColumns, output += kColumns, steps += args.steps_stride) {
+        const auto* biases = static_cast<const int32_t*>(panel);
+        simd::Sums<int32_t> sums[kRows][kVectors];
+        KERNSMITH_UNROLL
+        for (size_t r = 0; r < kRows; ++r) {
+          KERNSMITH_UNROLL
+          for (size_t v = 0; v < kVectors; ++v) {
+            sums[r][v] = simd::LoadColumns(biases + v * kVectorColumns);
+          }
+        }
+        const auto* right = reinterpret_cast<const int8_t*>(biases + 16);
+        const uint32_t* step = steps;
+        const uint32_t* last_step = steps + *steps;
+        do {
+          const size_t offset = OpaqueSum(tile_offset, *++step);
+          [[maybe_unused]] constexpr size_t g = 0;
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; ++r) {
+            const auto group = simd::BroadcastGroup(left[r] + offset);
+            KERNSMITH_UNROLL
+            for (size_t v = 0; v < kVectors; ++v) {
+              sums[r][v] = simd::AddProducts(
+                  sums[r][v], group,
+                  simd::LoadColumns(right + (g * kColumns + v * kVectorColumns) * 4));
+            }
+          }
+          right += kColumns * 4;
+        } while (step != last_step);
+
+        simd::Sums<int32_t> totals[kTotals];
+        KERNSMITH_UNROLL
+        for (size_t i = 0; i < kTotals; ++i) {
+          totals[i] = sums[i / kVectors][i % kVectors];
+        }
+        constexpr auto kMode = Requantization::kRndnu;
+        const auto* packed_scales = reinterpret_cast<const uint8_t*>(right);
+        panel = packed_scales + kStageVectors * kScaleBytes<kMode>;
+        Codes results[(kTotals + 3) / 4];
+        if (params.only_saturates) {
+          const OutputRange range = LoadOutputRange(SaturatingParams(params.codes));
+          KERNSMITH_UNROLL
+          for (size_t i = 0; i < kTotals; i += 4) {
+            Sums<int32_t> four[4];
+            KERNSMITH_UNROLL
+            for (size_t j = 0; j < 4; ++j) {
+              const size_t at = i + j < kTotals ? i + j : i;
+              const uint8_t* scales = packed_scales + at % kStageVectors * kScaleBytes<kMode>;
+              four[j] = RequantizeRectified(totals[at], LoadScales<kMode>(scales));
+            }
+            results[i / 4] = Narrow(four[0], four[1], four[2], four[3], range);
+          }
+        } else {
+          const OutputRange range = LoadOutputRange(params.codes);
+          KERNSMITH_UNROLL
+          for (size_t i = 0; i < kTotals; i += 4) {
+            Sums<int32_t> four[4];
+            KERNSMITH_UNROLL
+            for (size_t j = 0; j < 4; ++j) {
+              const size_t at = i + j < kTotals ? i + j : i;
+              const uint8_t* scales = packed_scales + at % kStageVectors * kScaleBytes<kMode>;
+              four[j] = Requantize(totals[at], LoadScales<kMode>(scales));
+            }
+            results[i / 4] = Narrow(four[0], four[1], four[2], four[3], range);
+          }
+        }
+        if (columns >= whole_from) [[likely]] {
+          StoreTile<kRows, kColumns>(results, output, output_stride);
+        } else {
+          StoreCorner<kColumns>(results, rows, columns, output, output_stride);
+        }
+        if (columns <= kColumns) break;
+      }
+      row_output += kRows * output_stride;
+      if (--tiles == 0) break;
+    }
+  }
+}
+
+// 5 rows by 16 columns. vpdpbusd sums four products.
+void qs8_gemm_5x16x4_tflite_avxvnni_dot(const GemmArgs& args) {
+  constexpr size_t kRows = 5;
+  constexpr size_t kColumns = 16;
+  constexpr size_t kVectorColumns = 8;
+  constexpr size_t kVectors = kColumns / kVectorColumns;
+  constexpr size_t kTotals = 10;
+  [[maybe_unused]] constexpr size_t kStageVectors = 2;
+  const GemmOutputParams& params = *args.params;
+  const size_t output_stride = args.output_stride;
+  auto* row_output = static_cast<uint8_t*>(args.output);
+  for (RowCursor cursor = {.remaining = args.rows.lines * args.rows.line_rows};
+       cursor.remaining != 0;) {
+    const size_t rows = cursor.remaining < kRows ? cursor.remaining : kRows;
+    // A tile is whole if this many columns remain.
+    const size_t whole_from = rows == kRows ? kColumns : SIZE_MAX;
+    const uint8_t* left[kRows];
+    size_t tiles = TakeStrip(args.rows, cursor, left);
+    // Moving one offset is cheaper than moving every row's pointer.
+    for (size_t tile_offset = 0;; tile_offset += kRows * args.rows.row_stride) {
+      const void* panel = args.panels;
+      const uint32_t* steps = args.steps;
+      auto* output = row_output;
+      for (size_t columns = args.columns;;
+           columns -= kColumns, output += kColumns, steps += args.steps_stride) {
+        const auto* biases = static_cast<const int32_t*>(panel);
+        simd::Sums<int32_t> sums[kRows][kVectors];
+        KERNSMITH_UNROLL
+        for (size_t r = 0; r < kRows; ++r) {
+          KERNSMITH_UNROLL
+          for (size_t v = 0; v < kVectors; ++v) {
+            sums[r][v] = simd::LoadColumns(biases + v * kVectorColumns);
+          }
+        }
+        const auto* right = reinterpret_cast<const int8_t*>(biases + 16);
+        const uint32_t* step = steps;
+        const uint32_t* last_step = steps + *steps;
+        do {
+          const size_t offset = OpaqueSum(tile_offset, *++step);
+          [[maybe_unused]] constexpr size_t g = 0;
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; ++r) {
+            const auto group = simd::BroadcastGroup(left[r] + offset);
+            KERNSMITH_UNROLL
+            for (size_t v = 0; v < kVectors; ++v) {
+              sums[r][v] = simd::AddProducts(
+                  sums[r][v], group,
+                  simd::LoadColumns(right + (g * kColumns + v * kVectorColumns) * 4));
+            }
+          }
+          right += kColumns * 4;
+        } while (step != last_step);
+
+        simd::Sums<int32_t> totals[kTotals];
+        KERNSMITH_UNROLL
+        for (size_t i = 0; i < kTotals; ++i) {
+          totals[i] = sums[i / kVectors][i % kVectors];
+        }
+        constexpr auto kMode = Requantization::kTflite;
+        const auto* packed_scales = reinterpret_cast<const uint8_t*>(right);
+        panel = packed_scales + kStageVectors * kScaleBytes<kMode>;
+        Codes results[(kTotals + 3) / 4];
+        if (params.only_saturates) {
+          const OutputRange range = LoadOutputRange(SaturatingParams(params.codes));
+          KERNSMITH_UNROLL
+          for (size_t i = 0; i < kTotals; i += 4) {
+            Sums<int32_t> four[4];
+            KERNSMITH_UNROLL
+            for (size_t j = 0; j < 4; ++j) {
+              const size_t at = i + j < kTotals ? i + j : i;
+              const uint8_t* scales = packed_scales + at % kStageVectors * kScaleBytes<kMode>;
+              four[j] = RequantizeRectified(totals[at], LoadScales<kMode>(scales));
+            }
+            results[i / 4] = Narrow(four[0], four[1], four[2], four[3], range);
+          }
+        } else {
+          const OutputRange range = LoadOutputRange(params.codes);
+          KERNSMITH_UNROLL
+          for (size_t i = 0; i < kTotals; i += 4) {
+            Sums<int32_t> four[4];
+            KERNSMITH_UNROLL
+            for (size_t j = 0; j < 4; ++j) {
+              const size_t at = i + j < kTotals ? i + j : i;
+              const uint8_t* scales = packed_scales + at % kStageVectors * kScaleBytes<kMode>;
+              four[j] = Requantize(totals[at], LoadScales<kMode>(scales));
+            }
+            results[i / 4] = Narrow(four[0], four[1], four[2], four[3], range);
+          }
+        }
+        if (columns >= whole_from) [[likely]] {
+          StoreTile<kRows, kColumns>(results, output, output_stride);
+        } else {
+          StoreCorner<kColumns>(results, rows, columns, output, output_stride);
+        }
+        if (columns <= kColumns) break;
+      }
+      row_output += kRows * output_stride;
+      if (--tiles == 0) break;
+    }
+  }
+}
+
 // 6 rows by 16 columns. vpdpbusd sums four products.
 void qs8_gemm_6x16x4_fp32_avxvnni_dot(const GemmArgs& args) {
   constexpr size_t kRows = 6;

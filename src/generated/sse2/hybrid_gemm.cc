@@ -14,13 +14,13 @@ namespace kernsmith::kernels {
 
 using namespace simd;
 
-// 4 rows by 8 columns. Rows are widened in a register, and pairs of products summed.
-void hybrid_gemm_4x8x8_sse2_madd_lane(const GemmArgs& args) {
-  constexpr size_t kRows = 4;
+// 3 rows by 8 columns. Rows are widened in a register, and pairs of products summed.
+void hybrid_gemm_3x8x8_sse2_madd_lane(const GemmArgs& args) {
+  constexpr size_t kRows = 3;
   constexpr size_t kColumns = 8;
   constexpr size_t kVectorColumns = 4;
   constexpr size_t kVectors = kColumns / kVectorColumns;
-  constexpr size_t kTotals = 8;
+  constexpr size_t kTotals = 6;
   [[maybe_unused]] constexpr size_t kStageVectors = 2;
   const GemmOutputParams& params = *args.params;
   const size_t output_stride = args.output_stride;

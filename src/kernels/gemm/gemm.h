@@ -28,7 +28,7 @@ struct GemmOutputParams {
   // qs8_gemm.
   OutputParams codes;
   // The codes span their whole type from the zero point up, as after most ReLUs, and no scale
-  // needs the overflow guard. The stage is then a quarter shorter.
+  // needs the overflow guard. The stage is then shorter.
   bool only_saturates;
   // f32_gemm and hybrid_gemm.
   float min;

@@ -41,7 +41,11 @@ struct RowGroups<int8_t> {
 };
 
 KERNSMITH_INLINE void LoadGroups(const int8_t* left, RowGroups<int16_t>& groups) {
-  groups.lanes = vmovl_s8(vld1_s8(left));
+  int8x8_t bytes = vld1_s8(left);
+#if !defined(__aarch64__)
+  asm("" : "+w"(bytes));  // Or Clang makes one widening load, which it aligns through the stack.
+#endif
+  groups.lanes = vmovl_s8(bytes);
 }
 
 KERNSMITH_INLINE void LoadGroups(const int8_t* left, RowGroups<int8_t>& groups) {
@@ -52,7 +56,11 @@ template <int kGroup>
 KERNSMITH_INLINE int32x4_t AddLaneProducts(int32x4_t sums, RowGroups<int16_t> groups,
                                            int16x4_t columns) {
   const int16x4_t half = kGroup < 4 ? vget_low_s16(groups.lanes) : vget_high_s16(groups.lanes);
-  return vmlal_lane_s16(sums, columns, half, kGroup % 4);
+  sums = vmlal_lane_s16(sums, columns, half, kGroup % 4);
+#if !defined(__aarch64__)
+  asm volatile("" : "+w"(sums));  // Keeps the written order, the only one that fits 16 registers.
+#endif
+  return sums;
 }
 
 #if defined(__ARM_FEATURE_DOTPROD)

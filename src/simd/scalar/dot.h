@@ -10,6 +10,8 @@
 //
 //   LoadGroups(left, groups)     fills a RowGroups<T>, for columns of type T.
 //   AddLaneProducts<g>(sums, groups, columns)   uses group g of them.
+//
+// AVX-512 also has split sums, with two lanes a column: see src/simd/avx512/dot.h.
 #pragma once
 
 #include <cstdint>

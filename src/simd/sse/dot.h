@@ -47,7 +47,9 @@ KERNSMITH_INLINE void LoadGroups(const int8_t* left, __m128i& groups) {
 
 template <int kGroup>
 KERNSMITH_INLINE __m128i AddLaneProducts(__m128i sums, __m128i groups, __m128i columns) {
-  return AddProducts(sums, _mm_shuffle_epi32(groups, kGroup * 0x55), columns);
+  sums = AddProducts(sums, _mm_shuffle_epi32(groups, kGroup * 0x55), columns);
+  asm("" : "+x"(sums));  // Or the compiler regroups a step's additions, and spills the products.
+  return sums;
 }
 
 }  // namespace kernsmith::simd::inline v128

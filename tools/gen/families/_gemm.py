@@ -126,4 +126,4 @@ class GemmFamily(Family):
         loads = v["rows"] + groups * v["columns"] // self.vector_columns(v)
         from_l2 = weight_bytes * _L2_COST_PER_64_BYTES / 64
         bound = max(multiplies, loads * _LOAD_COST, from_l2, groups * _LATENCY)
-        return round(bound + _STEP_OVERHEAD + loads * _LOAD_ISSUE_COST)
+        return round(float(bound + _STEP_OVERHEAD + loads * _LOAD_ISSUE_COST))
