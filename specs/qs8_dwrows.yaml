@@ -36,4 +36,5 @@ variants:
   - {isa: neondot, method: dot, window: 5, stride: [1, 2], channels: 16, requant: [fp32, rndnu, tflite], ship: true}
 
   - {isa: wasmsimd, method: madd, window: 3, stride: [1, 2], channels: [8, 16], requant: [fp32, rndnu, tflite], ship: true}
-  - {isa: wasmsimd, method: madd, window: 5, stride: [1, 2], channels: 16, requant: [fp32, rndnu, tflite], ship: true}
+  # V8 on x86 spills these, and runs the unipass kernels faster.
+  - {isa: wasmsimd, method: madd, window: 5, stride: [1, 2], channels: 16, requant: [fp32, rndnu, tflite]}

@@ -2193,6 +2193,8 @@ constexpr const KernelInfo* kQs8Dwrows[] = {
     &variants::qs8_dwrows_3x3s2_1r16c_fp32_wasmsimd_madd.info,
     &variants::qs8_dwrows_3x3s2_1r16c_rndnu_wasmsimd_madd.info,
     &variants::qs8_dwrows_3x3s2_1r16c_tflite_wasmsimd_madd.info,
+#endif
+#if KERNSMITH_BUILDS_WASMSIMD && KERNSMITH_BUILDS_EXPERIMENTAL
     &variants::qs8_dwrows_5x5s1_1r16c_fp32_wasmsimd_madd.info,
     &variants::qs8_dwrows_5x5s1_1r16c_rndnu_wasmsimd_madd.info,
     &variants::qs8_dwrows_5x5s1_1r16c_tflite_wasmsimd_madd.info,

@@ -156,12 +156,6 @@ KernelList ShippedQs8DwrowsKernels() {
       &variants::qs8_dwrows_3x3s2_1r16c_fp32_wasmsimd_madd.info,
       &variants::qs8_dwrows_3x3s2_1r16c_rndnu_wasmsimd_madd.info,
       &variants::qs8_dwrows_3x3s2_1r16c_tflite_wasmsimd_madd.info,
-      &variants::qs8_dwrows_5x5s1_1r16c_fp32_wasmsimd_madd.info,
-      &variants::qs8_dwrows_5x5s1_1r16c_rndnu_wasmsimd_madd.info,
-      &variants::qs8_dwrows_5x5s1_1r16c_tflite_wasmsimd_madd.info,
-      &variants::qs8_dwrows_5x5s2_1r16c_fp32_wasmsimd_madd.info,
-      &variants::qs8_dwrows_5x5s2_1r16c_rndnu_wasmsimd_madd.info,
-      &variants::qs8_dwrows_5x5s2_1r16c_tflite_wasmsimd_madd.info,
 #endif
 #if KERNSMITH_BUILDS_SCALAR
       &variants::qs8_dwrows_3x3s1_1r4c_fp32_scalar_mul16.info,

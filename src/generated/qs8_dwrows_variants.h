@@ -1194,42 +1194,42 @@ inline constexpr Qs8DwrowsKernel qs8_dwrows_3x3s2_1r16c_tflite_wasmsimd_madd = {
 };
 inline constexpr Qs8DwrowsKernel qs8_dwrows_5x5s1_1r16c_fp32_wasmsimd_madd = {
     .info = {"qs8_dwrows_5x5s1_1r16c_fp32_wasmsimd_madd", Qs8DwrowsKernel::kFamily, "madd",
-             Isa::kWasmsimd, true, 1000, true, Requantization::kFp32},
+             Isa::kWasmsimd, false, 1000, true, Requantization::kFp32},
     .run = kernels::qs8_dwrows_5x5s1_1r16c_fp32_wasmsimd_madd,
     .window = 5, .stride = 1, .rows = 1,
     .channels = 16, .input_type = DataType::kInt8, .group = 2,
 };
 inline constexpr Qs8DwrowsKernel qs8_dwrows_5x5s1_1r16c_rndnu_wasmsimd_madd = {
     .info = {"qs8_dwrows_5x5s1_1r16c_rndnu_wasmsimd_madd", Qs8DwrowsKernel::kFamily, "madd",
-             Isa::kWasmsimd, true, 1000, true, Requantization::kRndnu},
+             Isa::kWasmsimd, false, 1000, true, Requantization::kRndnu},
     .run = kernels::qs8_dwrows_5x5s1_1r16c_rndnu_wasmsimd_madd,
     .window = 5, .stride = 1, .rows = 1,
     .channels = 16, .input_type = DataType::kInt8, .group = 2,
 };
 inline constexpr Qs8DwrowsKernel qs8_dwrows_5x5s1_1r16c_tflite_wasmsimd_madd = {
     .info = {"qs8_dwrows_5x5s1_1r16c_tflite_wasmsimd_madd", Qs8DwrowsKernel::kFamily, "madd",
-             Isa::kWasmsimd, true, 1000, true, Requantization::kTflite},
+             Isa::kWasmsimd, false, 1000, true, Requantization::kTflite},
     .run = kernels::qs8_dwrows_5x5s1_1r16c_tflite_wasmsimd_madd,
     .window = 5, .stride = 1, .rows = 1,
     .channels = 16, .input_type = DataType::kInt8, .group = 2,
 };
 inline constexpr Qs8DwrowsKernel qs8_dwrows_5x5s2_1r16c_fp32_wasmsimd_madd = {
     .info = {"qs8_dwrows_5x5s2_1r16c_fp32_wasmsimd_madd", Qs8DwrowsKernel::kFamily, "madd",
-             Isa::kWasmsimd, true, 1000, true, Requantization::kFp32},
+             Isa::kWasmsimd, false, 1000, true, Requantization::kFp32},
     .run = kernels::qs8_dwrows_5x5s2_1r16c_fp32_wasmsimd_madd,
     .window = 5, .stride = 2, .rows = 1,
     .channels = 16, .input_type = DataType::kInt8, .group = 2,
 };
 inline constexpr Qs8DwrowsKernel qs8_dwrows_5x5s2_1r16c_rndnu_wasmsimd_madd = {
     .info = {"qs8_dwrows_5x5s2_1r16c_rndnu_wasmsimd_madd", Qs8DwrowsKernel::kFamily, "madd",
-             Isa::kWasmsimd, true, 1000, true, Requantization::kRndnu},
+             Isa::kWasmsimd, false, 1000, true, Requantization::kRndnu},
     .run = kernels::qs8_dwrows_5x5s2_1r16c_rndnu_wasmsimd_madd,
     .window = 5, .stride = 2, .rows = 1,
     .channels = 16, .input_type = DataType::kInt8, .group = 2,
 };
 inline constexpr Qs8DwrowsKernel qs8_dwrows_5x5s2_1r16c_tflite_wasmsimd_madd = {
     .info = {"qs8_dwrows_5x5s2_1r16c_tflite_wasmsimd_madd", Qs8DwrowsKernel::kFamily, "madd",
-             Isa::kWasmsimd, true, 1000, true, Requantization::kTflite},
+             Isa::kWasmsimd, false, 1000, true, Requantization::kTflite},
     .run = kernels::qs8_dwrows_5x5s2_1r16c_tflite_wasmsimd_madd,
     .window = 5, .stride = 2, .rows = 1,
     .channels = 16, .input_type = DataType::kInt8, .group = 2,

@@ -170,6 +170,8 @@ void RegisterKernelTests() {
   Register(variants::qs8_dwrows_3x3s2_1r16c_fp32_wasmsimd_madd, CheckKernel);
   Register(variants::qs8_dwrows_3x3s2_1r16c_rndnu_wasmsimd_madd, CheckKernel);
   Register(variants::qs8_dwrows_3x3s2_1r16c_tflite_wasmsimd_madd, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_WASMSIMD && KERNSMITH_BUILDS_EXPERIMENTAL
   Register(variants::qs8_dwrows_5x5s1_1r16c_fp32_wasmsimd_madd, CheckKernel);
   Register(variants::qs8_dwrows_5x5s1_1r16c_rndnu_wasmsimd_madd, CheckKernel);
   Register(variants::qs8_dwrows_5x5s1_1r16c_tflite_wasmsimd_madd, CheckKernel);

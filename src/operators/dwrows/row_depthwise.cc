@@ -47,8 +47,8 @@ std::vector<const Kernel*> Candidates(const Kernel* (*select)(const KernelChoice
   if (best == nullptr) return {};
   if (&best->info == choice.forced) return {best};
   if (best->info.isa == Isa::kScalar) {
-    // From SSE2 to AVX there are vector unipass kernels, but no 8-bit row kernels.
-    if (choice.cpu.Has(Isa::kSse2)) return {};
+    // These ship a vector unipass kernel for every layer, but not a row kernel.
+    if (choice.cpu.Has(Isa::kSse2) || choice.cpu.Has(Isa::kWasmsimd)) return {};
     return {best};
   }
   std::vector<const Kernel*> kernels;

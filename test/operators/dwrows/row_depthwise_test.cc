@@ -124,7 +124,9 @@ void CheckQuantized(const KernelChoice& choice, size_t channels, Random& random)
   const QuantizedLayer layer(shape, random);
   const ConvolutionProblem& problem = layer.problem;
   const auto packed = *PackRowDepthwise(problem, GeometryOf(shape), choice);
-  ASSERT_EQ(packed == nullptr, choice.cpu.Has(Isa::kSse2) && !choice.cpu.Has(Isa::kAvx2));
+  const bool left_to_unipass = (choice.cpu.Has(Isa::kSse2) && !choice.cpu.Has(Isa::kAvx2)) ||
+                               (choice.cpu.Has(Isa::kWasmsimd) && shape.height.window == 5);
+  ASSERT_EQ(packed == nullptr, left_to_unipass);
   if (packed == nullptr) return;
 
   const std::vector<int32_t> codes = random.Ints(shape.input_size(), -128, 127);
