@@ -7,8 +7,8 @@
 
 namespace kernsmith::simd {
 
-// Returns `value`, which x86 compilers must compute here, in the order of the calls. Left alone
-// they reorder a long step until it spills, or until its results queue up behind one another.
+// Returns `value`, which on x86 and Armv7 is computed here, in the order of the calls. Left alone,
+// compilers reorder a long step until it spills, or until its results queue up behind one another.
 template <class Vector>
 KERNSMITH_INLINE Vector InOrder(Vector value) {
 #if defined(__x86_64__)
@@ -17,6 +17,8 @@ KERNSMITH_INLINE Vector InOrder(Vector value) {
   } else if constexpr (sizeof(Vector) >= 16) {
     asm volatile("" : "+v"(value));
   }
+#elif defined(__arm__)
+  if constexpr (sizeof(Vector) >= 16) asm volatile("" : "+w"(value) : : "memory");
 #endif
   return value;
 }

@@ -90,12 +90,12 @@ KERNSMITH_INLINE void Mul16FromMemory_3x3s1_1r4c(const Qs8DwrowsArgs& args) {
               sums[0][v] = Load(bias + v * kLanes);
               KERNSMITH_UNROLL
               for (size_t row = 0; row < 3; ++row) {
-                sums[2][v] =
-                    AddWideProducts(sums[2][v], column[row], weights + (6 + row) * kByteLanes, v);
-                sums[1][v] =
-                    AddWideProducts(sums[1][v], column[row], weights + (3 + row) * kByteLanes, v);
-                sums[0][v] =
-                    AddWideProducts(sums[0][v], column[row], weights + (0 + row) * kByteLanes, v);
+                sums[2][v] = InOrder(
+                    AddWideProducts(sums[2][v], column[row], weights + (6 + row) * kByteLanes, v));
+                sums[1][v] = InOrder(
+                    AddWideProducts(sums[1][v], column[row], weights + (3 + row) * kByteLanes, v));
+                sums[0][v] = InOrder(
+                    AddWideProducts(sums[0][v], column[row], weights + (0 + row) * kByteLanes, v));
               }
             }
           } else {
@@ -156,10 +156,10 @@ KERNSMITH_INLINE void Mul16FromMemory_3x3s2_1r4c(const Qs8DwrowsArgs& args) {
               sums[0][v] = Load(bias + v * kLanes);
               KERNSMITH_UNROLL
               for (size_t row = 0; row < 3; ++row) {
-                sums[1][v] =
-                    AddWideProducts(sums[1][v], column[row], weights + (6 + row) * kByteLanes, v);
-                sums[0][v] =
-                    AddWideProducts(sums[0][v], column[row], weights + (0 + row) * kByteLanes, v);
+                sums[1][v] = InOrder(
+                    AddWideProducts(sums[1][v], column[row], weights + (6 + row) * kByteLanes, v));
+                sums[0][v] = InOrder(
+                    AddWideProducts(sums[0][v], column[row], weights + (0 + row) * kByteLanes, v));
               }
             }
           } else {
@@ -218,8 +218,8 @@ KERNSMITH_INLINE void Mul16FromMemory_3x3s2_1r4c(const Qs8DwrowsArgs& args) {
             for (size_t v = 0; v < kRowPlanes; ++v) {
               KERNSMITH_UNROLL
               for (size_t row = 0; row < 3; ++row) {
-                sums[0][v] =
-                    AddWideProducts(sums[0][v], column[row], weights + (3 + row) * kByteLanes, v);
+                sums[0][v] = InOrder(
+                    AddWideProducts(sums[0][v], column[row], weights + (3 + row) * kByteLanes, v));
               }
             }
           }
@@ -310,16 +310,16 @@ KERNSMITH_INLINE void Mul16FromMemory_5x5s1_1r4c(const Qs8DwrowsArgs& args) {
               sums[0][v] = Load(bias + v * kLanes);
               KERNSMITH_UNROLL
               for (size_t row = 0; row < 5; ++row) {
-                sums[4][v] =
-                    AddWideProducts(sums[4][v], column[row], weights + (20 + row) * kByteLanes, v);
-                sums[3][v] =
-                    AddWideProducts(sums[3][v], column[row], weights + (15 + row) * kByteLanes, v);
-                sums[2][v] =
-                    AddWideProducts(sums[2][v], column[row], weights + (10 + row) * kByteLanes, v);
-                sums[1][v] =
-                    AddWideProducts(sums[1][v], column[row], weights + (5 + row) * kByteLanes, v);
-                sums[0][v] =
-                    AddWideProducts(sums[0][v], column[row], weights + (0 + row) * kByteLanes, v);
+                sums[4][v] = InOrder(
+                    AddWideProducts(sums[4][v], column[row], weights + (20 + row) * kByteLanes, v));
+                sums[3][v] = InOrder(
+                    AddWideProducts(sums[3][v], column[row], weights + (15 + row) * kByteLanes, v));
+                sums[2][v] = InOrder(
+                    AddWideProducts(sums[2][v], column[row], weights + (10 + row) * kByteLanes, v));
+                sums[1][v] = InOrder(
+                    AddWideProducts(sums[1][v], column[row], weights + (5 + row) * kByteLanes, v));
+                sums[0][v] = InOrder(
+                    AddWideProducts(sums[0][v], column[row], weights + (0 + row) * kByteLanes, v));
               }
             }
           } else {
@@ -385,12 +385,12 @@ KERNSMITH_INLINE void Mul16FromMemory_5x5s2_1r4c(const Qs8DwrowsArgs& args) {
               sums[0][v] = Load(bias + v * kLanes);
               KERNSMITH_UNROLL
               for (size_t row = 0; row < 5; ++row) {
-                sums[2][v] =
-                    AddWideProducts(sums[2][v], column[row], weights + (20 + row) * kByteLanes, v);
-                sums[1][v] =
-                    AddWideProducts(sums[1][v], column[row], weights + (10 + row) * kByteLanes, v);
-                sums[0][v] =
-                    AddWideProducts(sums[0][v], column[row], weights + (0 + row) * kByteLanes, v);
+                sums[2][v] = InOrder(
+                    AddWideProducts(sums[2][v], column[row], weights + (20 + row) * kByteLanes, v));
+                sums[1][v] = InOrder(
+                    AddWideProducts(sums[1][v], column[row], weights + (10 + row) * kByteLanes, v));
+                sums[0][v] = InOrder(
+                    AddWideProducts(sums[0][v], column[row], weights + (0 + row) * kByteLanes, v));
               }
             }
           } else {
@@ -452,10 +452,10 @@ KERNSMITH_INLINE void Mul16FromMemory_5x5s2_1r4c(const Qs8DwrowsArgs& args) {
             for (size_t v = 0; v < kRowPlanes; ++v) {
               KERNSMITH_UNROLL
               for (size_t row = 0; row < 5; ++row) {
-                sums[1][v] =
-                    AddWideProducts(sums[1][v], column[row], weights + (15 + row) * kByteLanes, v);
-                sums[0][v] =
-                    AddWideProducts(sums[0][v], column[row], weights + (5 + row) * kByteLanes, v);
+                sums[1][v] = InOrder(
+                    AddWideProducts(sums[1][v], column[row], weights + (15 + row) * kByteLanes, v));
+                sums[0][v] = InOrder(
+                    AddWideProducts(sums[0][v], column[row], weights + (5 + row) * kByteLanes, v));
               }
             }
           }
