@@ -1,31 +1,47 @@
+// In POSIX calls, because WebAssembly's C++ library has no <filesystem>.
+
 #include "src/cli/output_files.h"
+
+#include <sys/stat.h>
 
 #include <cerrno>
 #include <chrono>
 #include <cstdio>
 #include <cstring>
-#include <filesystem>
-#include <system_error>
 
 #include "src/base/errors.h"
+
+#ifdef _WIN32
+#include <windows.h>
+#endif
 
 namespace kernsmith::cli {
 namespace {
 
-namespace fs = std::filesystem;
+#ifdef _WIN32
+void MakeFolder(const std::string& path) { CreateDirectoryA(path.c_str(), nullptr); }
+bool Replace(const std::string& from, const std::string& to) {
+  errno = EACCES;
+  return MoveFileExA(from.c_str(), to.c_str(), MOVEFILE_REPLACE_EXISTING) != 0;
+}
+#else
+void MakeFolder(const std::string& path) { mkdir(path.c_str(), 0777); }
+bool Replace(const std::string& from, const std::string& to) {
+  return std::rename(from.c_str(), to.c_str()) == 0;
+}
+#endif
 
-Status CannotWrite(const OutputFile& file, std::string_view why) {
+Status CannotWrite(const OutputFile& file, const char* why) {
   return IoError("cannot write ", Quote(file.path), ": ", why);
 }
 
 Status WriteDraft(const OutputFile& file, const std::string& draft) {
-  std::error_code error;
-  if (fs::exists(file.path, error) && !fs::is_regular_file(file.path, error)) {
+  if (struct stat facts = {}; stat(file.path.c_str(), &facts) == 0 && !S_ISREG(facts.st_mode)) {
     return CannotWrite(file, "it exists and is not a regular file");
   }
-  if (const fs::path folder = fs::path(file.path).parent_path(); !folder.empty()) {
-    fs::create_directories(folder, error);
-    if (error) return CannotWrite(file, error.message());
+  // A folder that cannot be made shows when the file is opened.
+  for (size_t slash = 0; (slash = draft.find('/', slash + 1)) != std::string::npos;) {
+    MakeFolder(draft.substr(0, slash));
   }
   std::FILE* stream = std::fopen(draft.c_str(), "wb");
   if (stream == nullptr) return CannotWrite(file, std::strerror(errno));
@@ -48,10 +64,9 @@ Status WriteFiles(std::span<const OutputFile> files) {
     if (status.ok()) status = WriteDraft(file, file.path + suffix);
   }
   for (const OutputFile& file : files) {
-    std::error_code error;
-    if (status.ok()) fs::rename(file.path + suffix, file.path, error);
-    if (error) status = CannotWrite(file, error.message());
-    if (!status.ok()) fs::remove(file.path + suffix, error);
+    const std::string draft = file.path + suffix;
+    if (status.ok() && !Replace(draft, file.path)) status = CannotWrite(file, std::strerror(errno));
+    if (!status.ok()) std::remove(draft.c_str());
   }
   return status;
 }
