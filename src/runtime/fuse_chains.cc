@@ -39,7 +39,7 @@ class ChainBuilder {
   ScheduledStep Build(std::span<ScheduledStep> steps) && {
     std::vector<std::unique_ptr<const Step>> parts;
     for (ScheduledStep& part : steps) parts.push_back(std::move(part.step));
-    return {MakeChainStep(std::move(stages_), Knob("K_BAND", 256) * 1024, std::move(parts)),
+    return {MakeChainStep(std::move(stages_), Knob("K_BAND", 256) * cpu_.l2_bytes / 1024, std::move(parts)),
             std::move(inputs_),
             {tip_},
             steps.front().first_layer,
@@ -66,11 +66,11 @@ class ChainBuilder {
   bool PaysToJoin(const ChainStage& stage) {
     // Every band reads all the weights again.
     if (stages_.size() == kMaxChainStages ||
-        weight_bytes_ + stage.layer->weight_bytes() > Knob("K_WEIGHTS", 256) * 1024) {
+        weight_bytes_ + stage.layer->weight_bytes() > Knob("K_WEIGHTS", 256) * cpu_.l2_bytes / 1024) {
       return false;
     }
     const size_t bytes = graph_.tensors[tip_].bytes();
-    const bool spills = bytes / workers_ > Knob("K_SPILL", 128) * 1024;
+    const bool spills = bytes / workers_ > Knob("K_SPILL", 128) * cpu_.l2_bytes / 1024;
     if (workers_ == 1) return spills;
 
     const double apart =

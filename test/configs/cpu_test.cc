@@ -1,0 +1,63 @@
+// Detection and selection, on invented CPUs.
+
+#include "src/configs/cpu.h"
+
+#include <gtest/gtest.h>
+
+#include "src/configs/feature_words.h"
+#include "src/configs/kernel_choice.h"
+#include "src/configs/qs8_gemm_config.h"
+#include "test/harness/expect.h"
+
+namespace kernsmith::testing {
+namespace {
+
+#ifdef __x86_64__
+TEST(Detection, NeedsTheOperatingSystemToEnableTheRegisters) {
+  FeatureWords words = {};
+  words.cpuid_1_ecx = words.cpuid_7_ebx = words.cpuid_7_ecx = UINT32_MAX;
+  words.xcr0 = 0xE7;
+  EXPECT_TRUE(Cpu{IsasFrom(words, 0)}.Has(Isa::kAvx512vnni));
+  words.xcr0 = 0x07;
+  EXPECT_EQ(IsasFrom(words, 0), Cpu::With(Isa::kAvx2).isas);
+  words.xcr0 = 0x03;
+  EXPECT_EQ(IsasFrom(words, 0), Cpu::With(Isa::kSse41).isas);
+}
+
+TEST(Detection, WithNoFeaturesLeavesTheBaseline) {
+  EXPECT_EQ(IsasFrom({}, 0), Cpu::With(Isa::kSse2).isas);
+}
+#endif
+
+TEST(Selection, StaysWithinTheCpuAndTheMode) {
+  for (const IsaInfo& info : kIsas) {
+    if ((kBuiltIsas & IsaBit(info.isa)) == 0) continue;
+    for (const Requantization mode :
+         {Requantization::kFp32, Requantization::kRndnu, Requantization::kTflite}) {
+      const Cpu cpu = Cpu::With(info.isa);
+      const KernelInfo& kernel = SelectQs8GemmKernel({cpu, mode}, kLargeGemm).info;
+      EXPECT_TRUE(cpu.Has(kernel.isa)) << kernel.name << " on " << info.name;
+      EXPECT_EQ(kernel.requantization, mode) << kernel.name;
+      if (cpu.Has(Isa::kSse2) || cpu.Has(Isa::kNeon) || cpu.Has(Isa::kWasmsimd)) {
+        EXPECT_NE(kernel.isa, Isa::kScalar) << info.name;
+      }
+    }
+  }
+}
+
+TEST(Selection, ExplainsWhyAKernelCannotBeForced) {
+  const KernelInfo& best = SelectQs8GemmKernel({DetectedCpu()}, kLargeGemm).info;
+  const KernelInfo* const list[] = {&best};
+  const KernelList families[] = {list};
+  EXPECT_EQ(ResolveChoice({.kernel = best.name}, families)->forced, &best);
+  EXPECT_TRUE(FailsWith(ResolveChoice({.kernel = "nope"}, families), "unknown kernel 'nope'"));
+  EXPECT_TRUE(
+      FailsWith(ResolveChoice({.max_isa = "scalar", .kernel = best.name}, families), "cap"));
+  EXPECT_TRUE(FailsWith(
+      ResolveChoice({.requantization = Requantization::kRndnu, .kernel = best.name}, families),
+      "needs requantization fp32"));
+  EXPECT_TRUE(FailsWith(ResolveChoice({.max_isa = "mmx"}, families), "unknown ISA 'mmx'"));
+}
+
+}  // namespace
+}  // namespace kernsmith::testing
