@@ -16,6 +16,12 @@ COPTS = [
 # Tests spend more time being compiled than being run.
 _TEST_COPTS = ["-O1"]
 
+# Another workspace builds in Bazel's default mode, which does not optimize.
+_OPTIMIZED = select({
+    Label("//toolchain:debug"): [],
+    "//conditions:default": ["-O2"],
+})
+
 NEEDS_THREADS = select({
     "@platforms//os:wasi": [Label("//toolchain:incompatible")],
     "//conditions:default": [],
@@ -25,7 +31,7 @@ def kernsmith_library(name, copts = [], testonly = None, **kwargs):
     in_test = native.package_name().startswith("test")
     native.cc_library(
         name = name,
-        copts = COPTS + (_TEST_COPTS if in_test else []) + copts,
+        copts = COPTS + (_TEST_COPTS if in_test else _OPTIMIZED) + copts,
         linkstatic = True,
         testonly = testonly,
         **kwargs

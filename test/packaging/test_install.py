@@ -1,0 +1,167 @@
+"""Installs each of the three forms in an empty folder, and uses it from there."""
+
+import os
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+import tarfile
+
+import kernsmith
+import numpy as np
+import pytest
+
+PYTHON_CONSUMER = """
+import kernsmith, numpy as np
+scores, = kernsmith.Model("mobilenet_v2").run(np.zeros((224, 224, 3), "int8"))
+product = kernsmith.matmul(np.float32([[1, 2], [3, 4]]), np.float32([5, 6]))
+print(scores.tobytes().hex(), *product.astype(int))
+"""
+
+
+def run(*command, cwd=None, **variables):
+    environment = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
+    environment.update({name: str(value) for name, value in variables.items()})
+    return subprocess.check_output(list(map(str, command)), cwd=cwd, env=environment, text=True)
+
+
+def set_up(root, commands):
+    """Runs shell commands that may use the functions of scripts/lib/setup.sh."""
+    return run("bash", "-c", f'source "$0"; {commands}', root / "scripts/lib/setup.sh")
+
+
+@pytest.fixture(scope="module")
+def expected():
+    (scores,) = kernsmith.Model("mobilenet_v2", max_isa="scalar").run(np.zeros((224, 224, 3), "i1"))
+    return f"{scores.tobytes().hex()} 17 39\n"
+
+
+@pytest.fixture(scope="module")
+def prefix(root, tmp_path_factory):
+    set_up(root, "need_debian cmake make g++ pkg-config libpthreadpool-dev")
+    folder = tmp_path_factory.mktemp("archive")
+    with tarfile.open(run(root / "scripts/package", folder).strip()) as archive:
+        archive.extractall(folder / "any folder", filter="tar")
+    (unpacked,) = (folder / "any folder").iterdir()
+    return unpacked
+
+
+@pytest.fixture(scope="module")
+def repository(root, tmp_path_factory):
+    """The working tree as a git repository of its own, uncommitted changes included."""
+    folder = tmp_path_factory.mktemp("repository")
+    for name in run("git", "ls-files", "-co", "--exclude-standard", "-z", cwd=root).split("\0"):
+        if (root / name).is_file():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy2(root / name, folder / name)
+    identity = ["-c", "user.name=test", "-c", "user.email=test@example.com"]
+    for command in (["init", "-qb", "main"], ["add", "-A"], [*identity, "commit", "-qm", "All"]):
+        run("git", *command, cwd=folder)
+    return folder
+
+
+@pytest.mark.parametrize("target", ["kernsmith::kernsmith", "kernsmith::static"])
+def test_cmake(root, prefix, expected, tmp_path, target):
+    shutil.copy(root / "test/packaging/consumer.cc", tmp_path)
+    (tmp_path / "CMakeLists.txt").write_text(
+        "cmake_minimum_required(VERSION 3.16)\nproject(consumer CXX)\n"
+        "find_package(kernsmith 0.1 REQUIRED)\nadd_executable(consumer consumer.cc)\n"
+        f"target_link_libraries(consumer {target})\n"
+    )
+    run("cmake", "-B", "build", f"-DCMAKE_PREFIX_PATH={prefix}", cwd=tmp_path)
+    run("cmake", "--build", "build", cwd=tmp_path)
+    assert run(tmp_path / "build/consumer") == expected
+
+
+@pytest.fixture(scope="module")
+def examples(prefix, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("examples")
+    sources = prefix / "share/doc/kernsmith/examples"
+    run("cmake", "-S", sources, "-B", folder, f"-DCMAKE_PREFIX_PATH={prefix}")
+    run("cmake", "--build", folder, "-j2")
+    return folder
+
+
+def test_the_examples(examples):
+    assert run(examples / "matmul") == "14 253\n253 32513\n"
+    assert run(examples / "own_loop").startswith("0 3 5\n4 6 6\n")
+    assert "same bytes" in run(examples / "with_pthreadpool")
+
+
+def test_the_example_that_classifies(examples, data):
+    model = data / "models/mobilenet_v2_1.0_224_int8/model.tflite"
+    assert run(examples / "classify", model, data / "images/chelsea.png") == "class 286\n"
+
+
+def test_a_static_user_of_one_family_links_no_other(root, prefix, tmp_path):
+    query = ["pkg-config", "--static", "--cflags", "--libs", "kernsmith"]
+    flags = shlex.split(run(*query, PKG_CONFIG_PATH=prefix / "lib/pkgconfig"))
+    run("gcc", "-static", root / "examples/matmul.c", *flags, "-o", tmp_path / "matmul")
+    assert run(tmp_path / "matmul").startswith("14 253")
+    kernels = re.findall(r" T kernsmith::kernels::(\w+)", run("nm", "-C", tmp_path / "matmul"))
+    assert kernels and all("_matmul_" in name for name in kernels)
+
+
+def test_the_shared_library_is_small_and_private(root, prefix):
+    library = prefix / "lib/libkernsmith.so"
+    assert library.stat().st_size <= 2_000_000
+
+    headers = "".join(path.read_text() for path in (prefix / "include/kernsmith").iterdir())
+    public = set(re.findall(r"KERNSMITH_API (\w+) \{", headers))
+    public |= set(re.findall(r"KERNSMITH_API [^;{(]*?(\w+)\(", headers))
+    symbols = run("nm", "-DC", "--defined-only", "--format=just-symbols", library).splitlines()
+    exported = {re.search(r"(?:kernsmith::)(\w+)|^(\w+)$", symbol) for symbol in symbols}
+    assert {match[1] or match[2] for match in exported} == public - {"Executor", "__attribute__"}
+
+    contents = library.read_bytes()
+    for name, *_, shipped in map(str.split, (root / "src/generated/kernels.tsv").open()):
+        assert shipped == "true" or name == "name" or f"{name}\0".encode() not in contents
+
+
+def test_only_the_language_runtimes_are_needed(prefix):
+    assert run(prefix / "bin/kernsmith", "--version").split()[1] in prefix.name
+    for binary in ("bin/kernsmith", "lib/libkernsmith.so"):
+        needed = re.findall(r"NEEDED.*\[(.*?)\.so", run("readelf", "-d", prefix / binary))
+        assert set(needed) <= {"libc", "libm", "libstdc++", "libgcc_s", "ld-linux-x86-64"}
+
+
+@pytest.mark.parametrize("compiler", ["gcc", "clang-22"])
+def test_each_header_compiles_cleanly_by_itself(prefix, compiler):
+    flags = [compiler, "-fsyntax-only", "-Wall", "-Wextra", "-Wpedantic", "-Werror"]
+    flags += ["-I", prefix / "include"]
+    for header in (prefix / "include/kernsmith").iterdir():
+        run(*flags, "-std=c++20", "-xc++", "-include", header, os.devnull)
+    run(*flags, "-std=c99", "-xc", "-include", "kernsmith/c_api.h", os.devnull)
+
+
+def test_another_bazel_workspace_with_its_own_toolchain(root, repository, expected, tmp_path):
+    shutil.copytree(root / "test/packaging/workspace", tmp_path, dirs_exist_ok=True)
+    for path in list(tmp_path.glob("*.in")):
+        text = path.read_text().replace("@REPOSITORY@", repository.as_uri())
+        path.with_suffix("").write_text(text)
+    shutil.copy(root / "test/packaging/consumer.cc", tmp_path)
+    shutil.copytree(root / "third_party/stubs", tmp_path / "stubs")
+    bazel = f'need_bazel; cd {shlex.quote(str(tmp_path))}; "${{BAZEL[@]}}"'
+    try:
+        assert set_up(root, f"{bazel} run //:consumer") == expected
+    finally:
+        set_up(root, f"{bazel} clean --expunge")
+
+
+def test_pip_from_a_git_url_and_from_a_wheel(root, repository, expected, tmp_path):
+    # Installing from a URL builds this same wheel; keeping it saves a second build.
+    url = f"git+{repository.as_uri()}"
+    run(sys.executable, "-m", "pip", "wheel", "-q", "--no-deps", "-w", tmp_path, url)
+    run(sys.executable, "-m", "venv", tmp_path / "venv")
+    tools = tmp_path / "venv/bin"
+    run(tools / "pip", "install", "-q", *tmp_path.glob("*.whl"))
+
+    assert {
+        line.split("==")[0].split()[0] for line in run(tools / "pip", "freeze").splitlines()
+    } == {"kernsmith", "numpy"}
+    assert run(tools / "python", "-c", PYTHON_CONSUMER, cwd=tmp_path) == expected
+    assert "median" in run(tools / "kernsmith", "bench", "mobilenet_v2", "--seconds", 0)
+    example = run(tools / "python", root / "examples/run_model.py", "mobilenet_v2", cwd=tmp_path)
+    assert example.startswith("probabilities: int8 (1, 1001)")
+    assert list(tmp_path.glob("venv/lib/*/site-packages/kernsmith/py.typed"))
