@@ -34,17 +34,12 @@ class _Side:
 
 
 def _litert(model: bytes, inputs: list[Array], threads: int = 1) -> _Side:
-    interpreter = _load_litert(model, threads)
+    interpreter = Interpreter(model_content=model, num_threads=threads)
+    interpreter.allocate_tensors()
     for details, values in zip(interpreter.get_input_details(), inputs, strict=True):
         interpreter.set_tensor(details["index"], values)
     indices = [details["index"] for details in interpreter.get_output_details()]
     return _Side(interpreter.invoke, lambda: [interpreter.get_tensor(i) for i in indices])
-
-
-def _load_litert(model: bytes, threads: int = 1) -> Any:
-    interpreter = Interpreter(model_content=model, num_threads=threads)
-    interpreter.allocate_tensors()
-    return interpreter
 
 
 def _kernsmith(package: Any, model: bytes, inputs: list[Array], **options: object) -> _Side:
@@ -129,7 +124,12 @@ class _Comparison:
         self.report.rows += [Row(name, "LiteRT", rows[0].ours, rows[0].theirs, share), *rows[1:]]
         if name == _HEADLINE:
             self.report.summary["two threads over one"] = rows[0].ours.median / rows[1].ours.median
-            loads = alternate([partial(self.package.Model, model), partial(_load_litert, model)])
+            loads = alternate(
+                [
+                    partial(self.package.Model, path),
+                    lambda: Interpreter(str(path), num_threads=1).allocate_tensors(),
+                ]
+            )
             self.report.rows.append(Row(f"{name}, loading", "LiteRT", *map(Timing.of, loads)))
 
     def _time(self, pairs: dict[str, tuple[_Side, _Side]]) -> list[Row]:

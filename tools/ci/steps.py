@@ -1,0 +1,71 @@
+"""The steps of scripts/test."""
+
+import subprocess
+import tempfile
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from tools.ci.results import Results, from_bazel_events, from_junit
+
+
+def _run(command: list[str], read_report: Callable[[Path], Results] | None = None) -> Results:
+    """REPORT in the command stands for the file that `read_report` reads."""
+    with tempfile.TemporaryDirectory() as folder:
+        report = Path(folder, "report")
+        status = subprocess.call([word.replace("REPORT", str(report)) for word in command])
+        results = read_report(report) if read_report and report.exists() else Results()
+    if status != 0 and not results.failed:
+        results.failed.append(" ".join(command))
+    elif status == 0 and read_report is None:
+        results.passed.append(" ".join(command))
+    return results
+
+
+def _bazel_test(*arguments: str) -> Results:
+    # A cached result may come from another CPU, or from other test data.
+    flags = ["--keep_going", "--cache_test_results=no", "--build_event_json_file=REPORT"]
+    quiet = ["--test_summary=terse", "--show_result=0", "--show_progress_rate_limit=30"]
+    return _run(["scripts/bazel", "test", *flags, *quiet, *arguments], from_bazel_events)
+
+
+def _pytest(*arguments: str) -> Results:
+    return _run(["pytest", "-q", "--junitxml=REPORT", *arguments], from_junit)
+
+
+def _under_qemu() -> Results:
+    """Reruns the native kernel tests in qemu, if that has ISAs which this CPU lacks."""
+    if " avx2" in Path("/proc/cpuinfo").read_text():
+        return Results()
+    return _bazel_test("--run_under=qemu-x86_64 -cpu max", "//test/generated:all")
+
+
+_SHIPPED_TESTS = [
+    "//test/generated:all",
+    "//test/api:all",
+    "//test/configs:all",
+    "//test/models:all",
+    "//test/runtime:all",
+]
+_NEED_OTHER_TOOLS = ["test/packaging", "test/targets"]
+
+QUICK: dict[str, Callable[[], Results]] = {
+    "generated": partial(_run, ["scripts/generate", "--check"]),
+    "lint": partial(_run, ["scripts/lint", "--no-tidy"]),
+    "native": partial(_bazel_test, "//..."),
+    "python": partial(_pytest, *(f"--ignore={folder}" for folder in _NEED_OTHER_TOOLS)),
+}
+
+ALL: dict[str, Callable[[], Results]] = QUICK | {
+    "tidy": partial(_run, ["scripts/lint", "--only-tidy"]),
+    "aarch64": partial(_bazel_test, "--config=aarch64", "//test/...", "//bench/generated:all"),
+    "armv7": partial(_bazel_test, "--config=armv7", "//test/...", "//bench/generated:all"),
+    "wasm": partial(_bazel_test, "--config=wasm", "//test/..."),
+    "windows": partial(_bazel_test, "--config=windows", *_SHIPPED_TESTS),
+    "gcc": partial(_bazel_test, "--config=gcc", "//test/build:all", *_SHIPPED_TESTS),
+    "asan": partial(_bazel_test, "--config=asan", "//test/..."),
+    "tsan": partial(_bazel_test, "--config=tsan", "//test/api:threads_test"),
+    "qemu": _under_qemu,
+    "targets": partial(_pytest, "test/targets"),
+    "packaging": partial(_pytest, "test/packaging"),
+}
