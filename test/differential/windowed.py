@@ -92,6 +92,9 @@ def _operands(
     scale = draw.scale_near(magnitude / 150, 4)
     biases = [draw.randint(-20_000, 20_000) for _ in range(channels)]
     if x.dtype == "uint8":
+        # The tflite mode rounds the input's scale times this one to float, as TensorFlow Lite 2.19
+        # does, and LiteRT does not. A power of two leaves nothing to round.
+        scale = 2.0 ** round(math.log2(scale))
         weights = draw.fill(draw.tensor("uint8", shape, scale))
     elif draw.chance(0.3):
         weights = _int8_weights(draw, shape, [scale], channel_axis)
