@@ -215,8 +215,8 @@ TEST(ResizeBilinear, KeepsARampAcrossStrips) {
     for (size_t i = 0; i < values.size(); ++i) {
       const size_t c = i % shape[3], x = i / shape[3] % shape[2], row = i / shape[3] / shape[2];
       const size_t y = row % shape[1], image = row / shape[1];
-      values[i] =
-          static_cast<float>(c + x * 256 / (shape[2] - 1) + y * 512 / (shape[1] - 1) + image * 7);
+      const size_t value = c + x * 256 / (shape[2] - 1) + y * 512 / (shape[1] - 1) + image * 7;
+      values[i] = static_cast<float>(value);
     }
     return values;
   };
