@@ -82,8 +82,9 @@ def kernel_library(name, src, isa, shipped, contract, simd, stand_in_isa = None,
     srcs = _when((":builds_" if shipped else ":builds_experimental_") + isa, [src])
     deps = [contract] + ["//src/simd:" + topic for topic in simd]
 
-    # Optimized in every compilation mode: unoptimized, a register tile is of no use.
-    copts = ["-O2", "-fno-exceptions"]
+    # Optimized in every compilation mode: unoptimized, a register tile is of no use. Nothing unwinds
+    # through a kernel, and the tables would be a twentieth of the library.
+    copts = ["-O2", "-fno-exceptions", "-fno-asynchronous-unwind-tables"]
     kernsmith_library(
         name = name,
         srcs = srcs,

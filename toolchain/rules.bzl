@@ -22,6 +22,9 @@ _OPTIMIZED = select({
     "//conditions:default": ["-O2"],
 })
 
+# For code that runs at load, or once a layer. It keeps the shared library under 2 MB.
+FOR_SIZE = ["-Oz"]
+
 NEEDS_THREADS = select({
     "@platforms//os:wasi": [Label("//toolchain:incompatible")],
     "//conditions:default": [],

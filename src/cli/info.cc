@@ -12,6 +12,7 @@
 #include "src/configs/f32_gemm_config.h"
 #include "src/configs/f32_round_config.h"
 #include "src/configs/hybrid_gemm_config.h"
+#include "src/configs/hybrid_quantize_config.h"
 #include "src/configs/pool_config.h"
 #include "src/configs/qs8_dwconv_config.h"
 #include "src/configs/qs8_dwrows_config.h"
@@ -39,6 +40,7 @@ void PrintConvolutions(const KernelChoice& choice) {
   Print("qs8_gemm", &SelectQs8GemmKernel(choice, kLargeGemm));
   Print("f32_gemm", &SelectF32GemmKernel(choice, kLargeGemm));
   Print("hybrid_gemm", &SelectHybridGemmKernel(choice, kLargeGemm));
+  Print("hybrid_quantize", &SelectHybridQuantizeKernel(choice));
   for (const size_t window : {3, 5}) {
     const std::string size = Concat(" ", window, "x", window);
     for (const size_t stride : {1, 2}) {

@@ -85,7 +85,7 @@ uint64_t IsasFrom(const FeatureWords& words, uint64_t also) {
   for (const IsaInfo& info : kIsas) {
     if ((shown & info.closure) == info.closure) usable |= IsaBit(info.isa);
   }
-  return usable;
+  return usable & kArchitectureIsas;
 }
 
 }  // namespace kernsmith

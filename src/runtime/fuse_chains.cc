@@ -39,7 +39,8 @@ class ChainBuilder {
   ScheduledStep Build(std::span<ScheduledStep> steps) && {
     std::vector<std::unique_ptr<const Step>> parts;
     for (ScheduledStep& part : steps) parts.push_back(std::move(part.step));
-    return {MakeChainStep(std::move(stages_), Knob("K_BAND", 256) * cpu_.l2_bytes / 1024, std::move(parts)),
+    return {MakeChainStep(std::move(stages_), Knob("K_BAND", 256) * cpu_.l2_bytes / 1024,
+                          std::move(parts)),
             std::move(inputs_),
             {tip_},
             steps.front().first_layer,
@@ -65,8 +66,8 @@ class ChainBuilder {
 
   bool PaysToJoin(const ChainStage& stage) {
     // Every band reads all the weights again.
-    if (stages_.size() == kMaxChainStages ||
-        weight_bytes_ + stage.layer->weight_bytes() > Knob("K_WEIGHTS", 256) * cpu_.l2_bytes / 1024) {
+    if (stages_.size() == kMaxChainStages || weight_bytes_ + stage.layer->weight_bytes() >
+                                                 Knob("K_WEIGHTS", 256) * cpu_.l2_bytes / 1024) {
       return false;
     }
     const size_t bytes = graph_.tensors[tip_].bytes();

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <string_view>
+#include <utility>
 
 #include "src/base/buffer.h"
 #include "src/base/errors.h"
@@ -69,11 +70,6 @@ Result<std::unique_ptr<PackedConvolution>> Pack(OwnedProblem& owned,
     if (packed != nullptr) return packed;
   }
   return PackUnipassDepthwise(problem, geometry, choice);
-}
-
-// The largest of `parts` shares of `count` items, which go in multiples of `step`.
-size_t LargestShare(size_t count, size_t step, size_t parts) {
-  return std::min(count, DivideRoundUp(DivideRoundUp(count, step), parts) * step);
 }
 
 }  // namespace
@@ -195,12 +191,11 @@ size_t ConvolutionLayer::MostInputRows(size_t output_rows) const {
 bool ConvolutionLayer::SplitsByChannels(size_t workers) const {
   const size_t channels = params_.output_channels, rows = images_ * geometry_.output_height;
   if (workers <= 1 || traits_.channel_step == 0 || channels <= traits_.channel_step) return false;
-  const auto share = [&](size_t count, size_t step) {
-    return static_cast<double>(LargestShare(count, step, workers)) / static_cast<double>(count);
-  };
-  // With rows every worker reads all of the weights; with channels, all of the input.
-  const double advantage = weight_bytes() > rows * (input_row_bytes_ + output_row_bytes_) ? 1.1 : 1;
-  return share(channels, traits_.channel_step) < share(rows, 1) * advantage;
+  // With rows every worker reads all of the weights; with channels, all of the input, which other
+  // cores may have written.
+  if (weight_bytes() > rows * (input_row_bytes_ + output_row_bytes_)) return true;
+  const bool rows_are_uneven = DivideRoundUp(rows, workers) * workers * 8 >= rows * 9;
+  return rows_are_uneven;
 }
 
 void ConvolutionLayer::RunTile(const ConvolutionTile& tile) const {
@@ -249,17 +244,26 @@ void ConvolutionLayer::Run(const void* input, void* output, std::byte* scratch,
 
   const size_t workers = executor == nullptr ? 1 : UsefulWorkers(cost_, executor->concurrency());
   if (workers == 1 || all_rows == 0) return run({0, all_rows}, 0, channels, 0);
-  if (SplitsByChannels(workers)) {
-    const size_t share = LargestShare(channels, traits_.channel_step, workers);
-    ParallelFor(executor, DivideRoundUp(channels, share), [&](size_t part, size_t worker) {
-      run({0, all_rows}, part * share, std::min((part + 1) * share, channels), worker);
-    });
-  } else {
-    const size_t share = LargestShare(all_rows, 1, workers);
-    ParallelFor(executor, DivideRoundUp(all_rows, share), [&](size_t part, size_t worker) {
-      run({part * share, std::min((part + 1) * share, all_rows)}, 0, channels, worker);
-    });
-  }
+  const size_t step = SplitsByChannels(workers) ? traits_.channel_step : channels;
+  // Each worker takes an equal run of a list that has every row of the first `step` channels, then
+  // of the next, and so on: the end of one strip, some whole strips, and the start of another.
+  const auto position = [&](size_t part) {
+    if (part == workers) return std::pair(channels, size_t{0});
+    const uint64_t work = uint64_t{channels} * all_rows * part / workers;
+    const size_t channel = static_cast<size_t>(work / all_rows) / step * step;
+    const uint64_t rest = work - uint64_t{channel} * all_rows;
+    return std::pair(channel, static_cast<size_t>(rest / std::min(step, channels - channel)));
+  };
+  ParallelFor(executor, workers, [&](size_t part, size_t worker) {
+    auto [channel, row] = position(part);
+    const auto [end_channel, end_row] = position(part + 1);
+    if (row > 0 && channel < end_channel) {
+      const size_t next = std::min(channel + step, channels);
+      run({std::exchange(row, 0), all_rows}, std::exchange(channel, next), next, worker);
+    }
+    if (channel < end_channel) run({0, all_rows}, channel, end_channel, worker);
+    run({row, end_row}, end_channel, std::min(end_channel + step, channels), worker);
+  });
 }
 
 }  // namespace kernsmith
