@@ -83,7 +83,7 @@ def kernel_library(name, src, isa, shipped, contract, simd, stand_in_isa = None,
     deps = [contract] + ["//src/simd:" + topic for topic in simd]
 
     # Optimized in every compilation mode: unoptimized, a register tile is of no use. Nothing unwinds
-    # through a kernel, and the tables would be a twentieth of the library.
+    # through a kernel, so it needs no tables for that.
     copts = ["-O2", "-fno-exceptions", "-fno-asynchronous-unwind-tables"]
     kernsmith_library(
         name = name,

@@ -7,25 +7,12 @@
 #include <utility>
 
 #include "src/base/buffer.h"
-#include "src/base/parallel.h"
+#include "src/base/load_balancer.h"
 #include "src/base/sizes.h"
 #include "src/base/stopwatch.h"
 
 namespace kernsmith {
 namespace {
-
-// Calls visit(image, rows) for part `part` of `parts` of the rows of a batch.
-template <class Visit>
-void ForEachImageOfShare(ImageSize size, size_t part, size_t parts, Visit visit) {
-  const uint64_t all_rows = size.batch * size.height;
-  const auto end = static_cast<size_t>(all_rows * (part + 1) / parts);
-  for (auto row = static_cast<size_t>(all_rows * part / parts); row < end;) {
-    const size_t image = row / size.height, top = image * size.height;
-    const RowRange rows = {row - top, std::min(end - top, size.height)};
-    visit(image, rows);
-    row += rows.size();
-  }
-}
 
 // Adds the time between laps to one layer after another, if there is a profile to add to.
 class LayerClock {
@@ -66,14 +53,17 @@ class ChainStep final : public Step {
   size_t scratch_bytes() const override { return scratch_bytes_; }
 
   void Run(const StepArgs& args) const override {
-    const size_t workers = UsefulWorkers(cost_, WorkerCount(args.executor));
-    ParallelFor(args.executor, workers, [&](size_t part, size_t worker) {
-      LayerClock clock(part == 0 ? args.layer_seconds : nullptr);
-      ForEachImageOfShare(
-          stages_.back().layer->output_size(), part, workers, [&](size_t image, RowRange rows) {
-            RunRows(args, image, rows, args.scratch + worker * args.scratch_stride, clock);
-          });
-    });
+    const size_t workers = UsefulWorkers(cost_, args.balancer->available_workers());
+    const ImageSize size = stages_.back().layer->output_size();
+    args.balancer->Run(
+        workers, size.batch * size.height, [&](size_t row, size_t end, size_t worker) {
+          LayerClock clock(row == 0 ? args.layer_seconds : nullptr);
+          for (size_t image = row / size.height; row < end; row = ++image * size.height) {
+            const size_t top = image * size.height;
+            RunRows(args, image, {row - top, std::min(end - top, size.height)},
+                    args.scratch + worker * args.scratch_stride, clock);
+          }
+        });
   }
 
  private:
@@ -186,14 +176,16 @@ double ChainCostPerWorker(std::span<const ChainStage> stages, size_t workers) {
   double busiest = 0;
   for (size_t part = 0; part < parts; ++part) {
     double cost = 0;
-    ForEachImageOfShare({1, size.height, 1}, part, parts, [&](size_t, RowRange rows) {
-      for (size_t i = stages.size(); i-- > 0 && rows.size() > 0;) {
-        const ConvolutionLayer& layer = *stages[i].layer;
-        cost += layer.cost() * static_cast<double>(rows.size()) /
-                static_cast<double>(layer.output_size().height);
-        rows = layer.InputRows(rows);
-      }
-    });
+    const auto cut = [&](uint64_t index) {
+      return static_cast<size_t>(index * size.height / parts);
+    };
+    RowRange rows = {cut(part), cut(part + 1)};
+    for (size_t i = stages.size(); i-- > 0 && rows.size() > 0;) {
+      const ConvolutionLayer& layer = *stages[i].layer;
+      cost += layer.cost() * static_cast<double>(rows.size()) /
+              static_cast<double>(layer.output_size().height);
+      rows = layer.InputRows(rows);
+    }
     busiest = std::max(busiest, cost);
   }
   return busiest * static_cast<double>(parts) / static_cast<double>(workers);

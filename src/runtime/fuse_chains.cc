@@ -1,7 +1,6 @@
 #include "src/runtime/fuse_chains.h"
 
 #include <algorithm>
-#include <cstdlib>
 #include <span>
 #include <utility>
 #include <vector>
@@ -11,13 +10,10 @@
 namespace kernsmith {
 namespace {
 
-double Knob(const char* name, double value) {
-  const char* text = std::getenv(name);
-  return text ? std::atof(text) : value;
-}
-
 // What it costs threads to meet and to fetch each other's rows, in ConvolutionLayer::cost units.
-const double kBarrierCost = Knob("K_BARRIER", 4e5);
+constexpr double kBarrierCost = 4e5;
+// And what a byte costs that leaves the second-level cache and comes back.
+constexpr double kSpillCost = 4;
 
 class ChainBuilder {
  public:
@@ -39,8 +35,7 @@ class ChainBuilder {
   ScheduledStep Build(std::span<ScheduledStep> steps) && {
     std::vector<std::unique_ptr<const Step>> parts;
     for (ScheduledStep& part : steps) parts.push_back(std::move(part.step));
-    return {MakeChainStep(std::move(stages_), Knob("K_BAND", 256) * cpu_.l2_bytes / 1024,
-                          std::move(parts)),
+    return {MakeChainStep(std::move(stages_), cpu_.l2_bytes / 2, std::move(parts)),
             std::move(inputs_),
             {tip_},
             steps.front().first_layer,
@@ -66,12 +61,12 @@ class ChainBuilder {
 
   bool PaysToJoin(const ChainStage& stage) {
     // Every band reads all the weights again.
-    if (stages_.size() == kMaxChainStages || weight_bytes_ + stage.layer->weight_bytes() >
-                                                 Knob("K_WEIGHTS", 256) * cpu_.l2_bytes / 1024) {
+    if (stages_.size() == kMaxChainStages ||
+        weight_bytes_ + stage.layer->weight_bytes() > cpu_.l2_bytes / 4) {
       return false;
     }
     const size_t bytes = graph_.tensors[tip_].bytes();
-    const bool spills = bytes / workers_ > Knob("K_SPILL", 128) * cpu_.l2_bytes / 1024;
+    const bool spills = bytes / workers_ > cpu_.l2_bytes / 2;
     if (workers_ == 1) return spills;
 
     const double apart =
@@ -79,7 +74,7 @@ class ChainBuilder {
     stages_.push_back(stage);
     const double together = ChainCostPerWorker(stages_, workers_);
     stages_.pop_back();
-    return together < apart + kBarrierCost + (spills ? 4.0 * static_cast<double>(bytes) : 0);
+    return together < apart + kBarrierCost + (spills ? kSpillCost * static_cast<double>(bytes) : 0);
   }
 
   bool AddEpilogue(const ScheduledStep& next) {

@@ -40,6 +40,7 @@ Result<Instance> Instance::Create(std::shared_ptr<const Program> program, Execut
   KERNSMITH_ASSIGN_OR_RETURN(instance.memory_,
                              Buffer::Allocate(SaturatingSum(
                                  arena_bytes, SaturatingProduct({stride, WorkerCount(executor)}))));
+  instance.balancer_ = std::make_unique<LoadBalancer>(executor);
   std::byte* arena = instance.memory_.data();
 
   const std::vector<ScheduledStep>& steps = program->schedule.steps;
@@ -60,7 +61,8 @@ Result<Instance> Instance::Create(std::shared_ptr<const Program> program, Execut
   for (const ScheduledStep& scheduled : steps) {
     void** outputs = operands + scheduled.inputs.size();
     instance.calls_.push_back(
-        {scheduled.step.get(), {operands, outputs, arena + arena_bytes, stride, executor}});
+        {scheduled.step.get(),
+         {operands, outputs, arena + arena_bytes, stride, executor, instance.balancer_.get()}});
     operands = outputs + scheduled.outputs.size();
   }
   instance.program_ = std::move(program);

@@ -9,6 +9,7 @@
 
 #include "kernsmith/executor.h"
 #include "src/base/buffer.h"
+#include "src/base/load_balancer.h"
 #include "src/runtime/program.h"
 
 namespace kernsmith {
@@ -45,6 +46,7 @@ class Instance {
 
   std::shared_ptr<const Program> program_;
   Buffer memory_;
+  std::unique_ptr<LoadBalancer> balancer_;
   std::vector<void*> operands_;  // Each step's inputs, then its outputs.
   std::vector<Binding> bindings_;
   std::vector<Call> calls_;

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "src/base/errors.h"
+#include "src/base/load_balancer.h"
 #include "src/base/sizes.h"
 #include "src/runtime/limits.h"
 #include "src/runtime/node_context.h"
@@ -119,7 +120,8 @@ class Preparer {
       graph_.tensors[id].data = outputs.back();
     }
     KERNSMITH_ASSIGN_OR_RETURN(Buffer scratch, Buffer::Allocate(scheduled.step->scratch_bytes()));
-    scheduled.step->Run({inputs.data(), outputs.data(), scratch.data(), 0, nullptr});
+    LoadBalancer one_thread(nullptr);
+    scheduled.step->Run({inputs.data(), outputs.data(), scratch.data(), 0, nullptr, &one_thread});
     return {};
   }
 

@@ -10,6 +10,8 @@
 
 namespace kernsmith {
 
+class LoadBalancer;
+
 struct StepArgs {
   // In the node's order. An input that is absent, or was taken as a constant, is null.
   // Outputs overlap nothing. None is padded, and each is aligned only to its elements.
@@ -18,7 +20,8 @@ struct StepArgs {
   // Worker w's scratch is at scratch + w * scratch_stride, on a cache line.
   std::byte* scratch;
   size_t scratch_stride;
-  Executor* executor;  // May be null.
+  Executor* executor;                // May be null.
+  LoadBalancer* balancer = nullptr;  // Over the same threads. Convolutions need it.
   // While profiling, a step made of several layers adds each one's time here. Otherwise null.
   double* layer_seconds = nullptr;
 };

@@ -14,8 +14,7 @@ namespace {
 
 #ifdef __x86_64__
 TEST(Detection, NeedsTheOperatingSystemToEnableTheRegisters) {
-  FeatureWords words = {};
-  words.cpuid_1_ecx = words.cpuid_7_ebx = words.cpuid_7_ecx = UINT32_MAX;
+  FeatureWords words = {.cpuid_7_1_eax = 0, .cpuid_80000001_ecx = 0};  // The rest are all ones.
   words.xcr0 = 0xE7;
   EXPECT_TRUE(Cpu{IsasFrom(words, 0)}.Has(Isa::kAvx512vnni));
   words.xcr0 = 0x07;
@@ -25,7 +24,7 @@ TEST(Detection, NeedsTheOperatingSystemToEnableTheRegisters) {
 }
 
 TEST(Detection, WithNoFeaturesLeavesTheBaseline) {
-  EXPECT_EQ(IsasFrom({}, 0), Cpu::With(Isa::kSse2).isas);
+  EXPECT_EQ(IsasFrom({.cpuid_1_ecx = 0}, 0), Cpu::With(Isa::kSse2).isas);
 }
 #endif
 

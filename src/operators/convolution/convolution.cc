@@ -4,7 +4,7 @@
 
 #include "src/base/buffer.h"
 #include "src/base/errors.h"
-#include "src/base/parallel.h"
+#include "src/base/load_balancer.h"
 #include "src/base/sizes.h"
 #include "src/generated/f32_dwconv.h"
 #include "src/generated/f32_dwrows.h"
@@ -22,6 +22,7 @@ struct Convolution::State {
   Executor* executor;
   Buffer scratch;
   size_t scratch_stride;
+  LoadBalancer threads{executor};
 
   static Result<std::unique_ptr<State>> Create(Result<ConvolutionLayer> layer, Executor* executor) {
     if (!layer.ok()) return layer.status();
@@ -69,8 +70,7 @@ ImageSize Convolution::output_size() const { return state_->layer.output_size();
 const char* Convolution::kernel_name() const { return state_->layer.kernel()->name; }
 
 void Convolution::Run(const void* input, void* output) {
-  state_->layer.Run(input, output, state_->scratch.data(), state_->scratch_stride,
-                    state_->executor);
+  state_->layer.Run(input, output, state_->scratch.data(), state_->scratch_stride, state_->threads);
 }
 
 }  // namespace kernsmith

@@ -6,7 +6,7 @@
 
 #include "src/base/buffer.h"
 #include "src/base/errors.h"
-#include "src/base/parallel.h"
+#include "src/base/load_balancer.h"
 #include "src/base/sizes.h"
 #include "src/configs/x8_flip_config.h"
 #include "src/operators/convolution/problem.h"
@@ -227,7 +227,7 @@ void ConvolutionLayer::RunRows(const void* input, size_t first_input_row, void* 
 }
 
 void ConvolutionLayer::Run(const void* input, void* output, std::byte* scratch,
-                           size_t scratch_stride, Executor* executor) const {
+                           size_t scratch_stride, LoadBalancer& threads) const {
   const size_t height = geometry_.output_height, all_rows = images_ * height;
   const size_t channels = params_.output_channels;
   // `rows` counts through all the images.
@@ -242,21 +242,22 @@ void ConvolutionLayer::Run(const void* input, void* output, std::byte* scratch,
     }
   };
 
-  const size_t workers = executor == nullptr ? 1 : UsefulWorkers(cost_, executor->concurrency());
+  const size_t workers = UsefulWorkers(cost_, threads.available_workers());
   if (workers == 1 || all_rows == 0) return run({0, all_rows}, 0, channels, 0);
   const size_t step = SplitsByChannels(workers) ? traits_.channel_step : channels;
-  // Each worker takes an equal run of a list that has every row of the first `step` channels, then
+  // Each worker takes a run of a list that has every row of the first `step` channels, then
   // of the next, and so on: the end of one strip, some whole strips, and the start of another.
-  const auto position = [&](size_t part) {
-    if (part == workers) return std::pair(channels, size_t{0});
-    const uint64_t work = uint64_t{channels} * all_rows * part / workers;
-    const size_t channel = static_cast<size_t>(work / all_rows) / step * step;
-    const uint64_t rest = work - uint64_t{channel} * all_rows;
-    return std::pair(channel, static_cast<size_t>(rest / std::min(step, channels - channel)));
+  const uint64_t outputs = uint64_t{channels} * all_rows;
+  const auto position = [&](uint64_t output) {
+    if (output == outputs) return std::pair(channels, size_t{0});
+    const size_t channel = static_cast<size_t>(output / all_rows) / step * step;
+    const size_t width = std::min(step, channels - channel);
+    const uint64_t rest = output - uint64_t{channel} * all_rows;
+    return std::pair(channel, static_cast<size_t>((rest + width / 2) / width));
   };
-  ParallelFor(executor, workers, [&](size_t part, size_t worker) {
-    auto [channel, row] = position(part);
-    const auto [end_channel, end_row] = position(part + 1);
+  threads.Run(workers, outputs, [&](uint64_t begin, uint64_t end, size_t worker) {
+    auto [channel, row] = position(begin);
+    const auto [end_channel, end_row] = position(end);
     if (row > 0 && channel < end_channel) {
       const size_t next = std::min(channel + step, channels);
       run({std::exchange(row, 0), all_rows}, std::exchange(channel, next), next, worker);

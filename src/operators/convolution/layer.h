@@ -9,6 +9,7 @@
 
 namespace kernsmith {
 
+class LoadBalancer;
 struct X8FlipKernel;
 
 struct RowRange {
@@ -47,7 +48,7 @@ class ConvolutionLayer {
 
   // Worker w's scratch is at scratch + w * scratch_stride, on a cache line.
   void Run(const void* input, void* output, std::byte* scratch, size_t scratch_stride,
-           Executor* executor) const;
+           LoadBalancer& threads) const;
 
   // Whether Run would give each of this many workers some of the channels, not some of the rows.
   bool SplitsByChannels(size_t workers) const;

@@ -17,7 +17,7 @@ class ConvolutionStep final : public Step {
       : layer_(std::move(layer)), has_rows_(has_rows) {}
 
   void Run(const StepArgs& args) const override {
-    layer_.Run(args.inputs[0], args.outputs[0], args.scratch, args.scratch_stride, args.executor);
+    layer_.Run(args.inputs[0], args.outputs[0], args.scratch, args.scratch_stride, *args.balancer);
   }
   const KernelInfo* kernel() const override { return layer_.kernel(); }
   size_t scratch_bytes() const override { return layer_.scratch_bytes(); }
