@@ -201,7 +201,7 @@ def trunc(x: ArrayLike) -> Array:
 
 
 def fixed_point_log(x: ArrayLike, input_shift: int, output_scale: int) -> Array:
-    """About output_scale * ln(x << input_shift), from uint32 to uint16, as in TensorFlow Lite Micro."""
+    """About output_scale * ln(x << input_shift), from uint32 to uint16, as in TFLite Micro."""
     x = _of_type(x, np.uint32)
     result = np.empty(x.shape, np.uint16)
     library.kernsmith_fixed_point_log(

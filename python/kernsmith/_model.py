@@ -43,7 +43,8 @@ def _describe(info: _native.TensorInfo) -> TensorInfo:
 
 
 def buffers(arrays: Sequence[Array]) -> Any:
-    return (_native.Buffer * len(arrays))(*((array.ctypes.data, array.nbytes) for array in arrays))
+    items = [_native.Buffer(array.ctypes.data, array.nbytes) for array in arrays]
+    return (_native.Buffer * len(items))(*items)
 
 
 class Model:

@@ -164,4 +164,5 @@ def test_pip_from_a_git_url_and_from_a_wheel(root, repository, expected, tmp_pat
     assert "median" in run(tools / "kernsmith", "bench", "mobilenet_v2", "--seconds", 0)
     example = run(tools / "python", root / "examples/run_model.py", "mobilenet_v2", cwd=tmp_path)
     assert example.startswith("probabilities: int8 (1, 1001)")
-    assert list(tmp_path.glob("venv/lib/*/site-packages/kernsmith/py.typed"))
+    (package,) = tmp_path.glob("venv/lib/*/site-packages/kernsmith")
+    assert (package / "py.typed").exists() and (package / "__init__.pyi").exists()

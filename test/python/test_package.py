@@ -1,6 +1,9 @@
 """The Python package."""
 
 import copy
+import os
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import kernsmith
@@ -108,3 +111,10 @@ def test_the_logarithm():
     assert kernsmith.fixed_point_log(x, 4, 16).tolist() == [0, 198, 197]
     with pytest.raises(ValueError, match="input_shift is 32"):
         kernsmith.fixed_point_log(x, 32, 16)
+
+
+def test_the_stubs_describe_the_package(root, tmp_path):
+    site = str(root / "bazel-bin/python/site")
+    environment = os.environ | {"PYTHONPATH": site, "MYPYPATH": site}
+    command = [sys.executable, "-B", "-m", "mypy.stubtest", "kernsmith"]
+    subprocess.run(command, env=environment, cwd=tmp_path, check=True)
