@@ -130,7 +130,8 @@ class _Comparison:
                     lambda: Interpreter(str(path), num_threads=1).allocate_tensors(),
                 ]
             )
-            self.report.rows.append(Row(f"{name}, loading", "LiteRT", *map(Timing.of, loads)))
+            mine, theirs = map(Timing.of, loads)
+            self.report.rows.append(Row(f"{name}, loading", "LiteRT", mine, theirs))
 
     def _time(self, pairs: dict[str, tuple[_Side, _Side]]) -> list[Row]:
         sides = list(dict.fromkeys(side for pair in pairs.values() for side in pair))

@@ -37,7 +37,9 @@ class Coverage:
 
     def table(self) -> str:
         lines = [f"{'target':9}{'ISA':15}" + "".join(f"{column:>12}" for column in COLUMNS)]
-        for (target, isa), counts in self.counts.items():
+        for (target, isa), counts in sorted(
+            self.counts.items(), key=lambda row: (list(TARGETS).index(row[0][0]), row[0][1])
+        ):
             cells = "".join(f"{counts[column]:12}" for column in COLUMNS)
             why = "  (this CPU lacks the ISA)" if counts["excused"] else ""
             lines.append(f"{target:9}{isa:15}{cells}{why}")

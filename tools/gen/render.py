@@ -50,6 +50,11 @@ def _wrap(text: str, before: str, after: str = "") -> str:
     return before + text + after
 
 
+def _label(package: str, name: str) -> str:
+    """A Bazel label, in the short form that buildifier wants."""
+    return f"//{package}" if package.endswith(f"/{name}") else f"//{package}:{name}"
+
+
 def _markdown(text: str) -> str:
     """Keeps prose inside its table cell."""
     return html.escape(text, quote=False).replace("|", "\\|")
@@ -82,6 +87,7 @@ def _environment(root: Path) -> jinja2.Environment:
         keep_trailing_newline=True,
     )
     environment.filters.update(camel=camel, literal=_literal, markdown=_markdown, wrap=_wrap)
+    environment.globals.update(label=_label)
     return environment
 
 
