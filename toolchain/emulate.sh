@@ -13,6 +13,7 @@ case $target in
   aarch64) exec qemu-aarch64 -L /usr/aarch64-linux-gnu "$@" ;;
   armv7) exec qemu-arm -L /usr/arm-linux-gnueabihf "$@" ;;
   wasm32) exec node --no-warnings "$(dirname "$(realpath "$0")")/run_wasi.js" "$@" ;;
-  windows) WINEDEBUG=-all exec wine "$@" ;;
+  # googletest would take the report's path for a relative one; Bazel writes the report instead.
+  windows) WINEDEBUG=-all exec env -u XML_OUTPUT_FILE wine "$@" ;;
   *) echo "emulate.sh: unknown target $target" >&2 && exit 2 ;;
 esac
