@@ -26,7 +26,7 @@ class KERNSMITH_API Executor {
 
 // A pool in which the calling thread is one of `threads` (1 to 256). It starts no more threads
 // than the process has cores, and they sleep after a millisecond without work. Several threads
-// may share it: while it serves one, the others run their tasks themselves.
+// may share it: while it serves one, the others run their tasks themselves. So does a forked child.
 KERNSMITH_API Result<std::unique_ptr<Executor>> CreateThreadPool(size_t threads);
 
 }  // namespace kernsmith

@@ -17,11 +17,13 @@
 #include <mutex>
 #include <system_error>
 #include <thread>
+#include <tuple>
 #include <vector>
 
 #include "src/base/buffer.h"
 #endif
 #ifdef __linux__
+#include <pthread.h>
 #include <sched.h>
 #endif
 
@@ -166,6 +168,34 @@ class ThreadPool final : public Executor {
   alignas(kCacheLineBytes) std::atomic<bool> busy_ = false;
 };
 
+// How many forks lie between the first pool's process and this one.
+unsigned ForkDepth() {
+  static std::atomic<unsigned> depth = 0;
+#ifdef __linux__
+  [[maybe_unused]] static const int registered = pthread_atfork(nullptr, nullptr, [] { ++depth; });
+#endif
+  return depth.load(std::memory_order_relaxed);
+}
+
+// A forked child has the pool's memory but not its threads, and must touch neither.
+class ForkSafePool final : public Executor {
+ public:
+  explicit ForkSafePool(std::unique_ptr<ThreadPool> pool) : pool_(std::move(pool)) {}
+  ~ForkSafePool() override {
+    if (ForkDepth() != fork_depth_) std::ignore = pool_.release();
+  }
+
+  size_t concurrency() const override { return pool_->concurrency(); }
+  void Run(size_t count, Task task, void* context) override {
+    if (ForkDepth() != fork_depth_) return InlineExecutor().Run(count, task, context);
+    pool_->Run(count, task, context);
+  }
+
+ private:
+  std::unique_ptr<ThreadPool> pool_;
+  unsigned fork_depth_ = ForkDepth();
+};
+
 Result<std::unique_ptr<Executor>> StartPool(size_t threads) {
   auto pool = std::make_unique<ThreadPool>(threads);
   try {
@@ -173,7 +203,7 @@ Result<std::unique_ptr<Executor>> StartPool(size_t threads) {
   } catch (const std::system_error& error) {
     return MakeStatus(StatusCode::kOutOfMemory, {"cannot start a thread: ", error.what()});
   }
-  return std::unique_ptr<Executor>(std::move(pool));
+  return std::unique_ptr<Executor>(std::make_unique<ForkSafePool>(std::move(pool)));
 }
 
 #endif
