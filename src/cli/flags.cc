@@ -189,7 +189,13 @@ Result<Flags> ParseFlags(int argc, char** argv) {
     if (code == 'h') return Flags{.command = Command::kHelp};
     if (code == 'V') return Flags{.command = Command::kVersion};
     if (code == ':') return InvalidArgument(Quote(argv[optind - 1]), " needs a value");
-    if (code == '?') return InvalidArgument("unknown flag ", Quote(argv[optind - 1]));
+    if (code == '?') {
+      const std::string_view word = argv[optind - 1];
+      const bool is_long = word.starts_with("--");
+      return InvalidArgument(
+          "unknown flag ",
+          Quote(is_long ? std::string(word) : std::string{'-', static_cast<char>(optopt)}));
+    }
     if (code == 1) {
       words.emplace_back(optarg);
       continue;

@@ -45,9 +45,9 @@ void PrintConvolutions(const KernelChoice& choice) {
     const std::string size = Concat(" ", window, "x", window);
     for (const size_t stride : {1, 2}) {
       Print(Concat("qs8_dwrows", size, " stride ", stride),
-            SelectQs8DwrowsKernel(choice, window, stride, kChannels));
+            SelectQs8DwrowsKernel(choice, window, stride));
       Print(Concat("f32_dwrows", size, " stride ", stride),
-            SelectF32DwrowsKernel(choice, window, stride, kChannels));
+            SelectF32DwrowsKernel(choice, window, stride));
     }
     // Every kernel takes these weights.
     Print("qs8_dwconv" + size,

@@ -56,7 +56,8 @@ int Main(int argc, char** argv) {
     return 2;
   }
   Status status = CatchOutOfMemory([&] { return Execute(*flags); });
-  if (status.ok() && std::fflush(stdout) != 0) status = IoError("cannot write to stdout");
+  if (status.ok() && (std::fflush(stdout) != 0 || std::ferror(stdout) != 0))
+    status = IoError("cannot write to stdout");
   if (status.ok()) return 0;
   std::fprintf(stderr, "kernsmith: %s\n", status.message().c_str());
   return 1;

@@ -53,12 +53,22 @@ Status WriteDraft(const OutputFile& file, const std::string& draft) {
   return {};
 }
 
+// Differs between two runs that write to the same place.
+std::string DraftSuffix() {
+  return Concat(".", std::chrono::system_clock::now().time_since_epoch().count(), ".part");
+}
+
 }  // namespace
 
+Status CheckWritable(const std::string& path) {
+  const std::string draft = path + DraftSuffix();
+  const Status status = WriteDraft({path}, draft);
+  std::remove(draft.c_str());
+  return status;
+}
+
 Status WriteFiles(std::span<const OutputFile> files) {
-  // Differs between two runs that write to the same place.
-  const std::string suffix =
-      Concat(".", std::chrono::system_clock::now().time_since_epoch().count(), ".part");
+  const std::string suffix = DraftSuffix();
   Status status;
   for (const OutputFile& file : files) {
     if (status.ok()) status = WriteDraft(file, file.path + suffix);

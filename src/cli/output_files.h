@@ -15,6 +15,9 @@ struct OutputFile {
   std::string_view body;  // Follows the head.
 };
 
+// Whether WriteFiles could write there. Leaves no file behind.
+Status CheckWritable(const std::string& path);
+
 // Writes each beside its place, making folders as needed, and renames them once all are whole.
 Status WriteFiles(std::span<const OutputFile> files);
 

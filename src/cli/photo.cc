@@ -16,6 +16,30 @@ namespace {
 
 constexpr int64_t kMaxPixels = 200'000'000;
 
+// stb makes up zeros past the end of a file, so it reads through this, which notices.
+struct Source {
+  std::string_view rest;
+  bool overrun = false;
+};
+
+void Skip(void* source, int count) {
+  std::string_view& rest = static_cast<Source*>(source)->rest;
+  rest.remove_prefix(std::min(rest.size(), static_cast<size_t>(count)));
+}
+
+constexpr stbi_io_callbacks kCallbacks = {
+    .read =
+        [](void* source, char* data, int size) {
+          auto& [rest, overrun] = *static_cast<Source*>(source);
+          const auto count = static_cast<int>(rest.copy(data, static_cast<size_t>(size)));
+          if (count == 0 && size > 0) overrun = true;
+          Skip(source, count);
+          return count;
+        },
+    .skip = Skip,
+    .eof = [](void* source) { return static_cast<Source*>(source)->rest.empty() ? 1 : 0; },
+};
+
 struct ImageLayout {
   size_t height, width, channels;
   bool planar;
@@ -30,7 +54,7 @@ Result<ImageLayout> LayoutOf(const TensorInfo& input) {
     if (is_colour_axis(2)) return ImageLayout{shape[0], shape[1], shape[2], false};
     if (is_colour_axis(0)) return ImageLayout{shape[1], shape[2], shape[0], true};
   }
-  return InvalidArgument("it is a photo, which that input cannot take");
+  return InvalidArgument("a photo is one image of one or three channels");
 }
 
 void StorePixel(uint8_t pixel, const TensorFormat& format, std::optional<FloatRange> range,
@@ -45,7 +69,7 @@ void StorePixel(uint8_t pixel, const TensorFormat& format, std::optional<FloatRa
   int32_t code = codes.min + pixel;
   if (range && format.scale > 0) {
     code = static_cast<int32_t>(std::clamp<double>(
-        std::round(number / format.scale) + format.zero_point, codes.min, codes.max));
+        std::round(double{number / format.scale}) + format.zero_point, codes.min, codes.max));
   }
   *element = static_cast<std::byte>(code);
 }
@@ -66,9 +90,12 @@ Status PhotoToTensor(std::string_view file, const TensorInfo& input,
   }
   KERNSMITH_ASSIGN_OR_RETURN(const ImageLayout layout, LayoutOf(input));
   const auto channels = static_cast<int>(layout.channels);
+  Source source = {file};
   const std::unique_ptr<uint8_t, void (*)(void*)> photo(
-      stbi_load_from_memory(bytes, size, &width, &height, nullptr, channels), stbi_image_free);
+      stbi_load_from_callbacks(&kCallbacks, &source, &width, &height, nullptr, channels),
+      stbi_image_free);
   if (photo == nullptr) return InvalidArgument("cannot decode the photo: ", stbi_failure_reason());
+  if (source.overrun) return InvalidArgument("the photo is truncated");
 
   const size_t pixels = layout.height * layout.width;
   std::vector<uint8_t> resized(pixels * layout.channels);

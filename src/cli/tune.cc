@@ -12,6 +12,7 @@
 
 #include "src/api/load.h"
 #include "src/base/errors.h"
+#include "src/base/file.h"
 #include "src/cli/commands.h"
 #include "src/cli/output_files.h"
 #include "src/cli/runner.h"
@@ -127,6 +128,16 @@ double NetworkGain(Runner& before, Runner& after) {
   return median(gains);
 }
 
+// A slip of the hand must not cost the user a model, nor a wrong path the time of tuning.
+Status CheckOutput(const std::string& path) {
+  const Result<Buffer> old = ReadFile(path, kMaxTuningBytes);
+  const bool is_foreign =
+      old.ok() ? old->size() > 0 && !LooksLikeTuning({old->data<char>(), old->size()})
+               : old.status().code() != StatusCode::kIoError;
+  if (is_foreign) return InvalidArgument(Quote(path), " exists and is not a tuning file");
+  return CheckWritable(path);
+}
+
 }  // namespace
 
 Status TuneCommand(const Invocation& call) {
@@ -134,6 +145,7 @@ Status TuneCommand(const Invocation& call) {
     return InvalidArgument("--kernel leaves tune nothing to choose");
   }
   KERNSMITH_ASSIGN_OR_RETURN(const Graph graph, LoadGraph(call.flags.model));
+  KERNSMITH_RETURN_IF_ERROR(CheckOutput(call.flags.output));
   KERNSMITH_ASSIGN_OR_RETURN(Runner defaults, Runner::Create(graph, call.options, call.executor));
   defaults.RandomizeInputs();
 
@@ -153,7 +165,7 @@ Status TuneCommand(const Invocation& call) {
     std::printf("%zu kinds of layer have a faster kernel: the network runs %.3fx as fast\n",
                 found.size(), gain);
   } else {
-    std::printf("no other kernels make the network faster, so the file changes nothing\n");
+    std::printf("no other kernels make the network faster, so the file keeps the defaults\n");
   }
   return {};
 }

@@ -30,6 +30,10 @@ std::string FormatTuning(const LayerKernels& kernels) {
   return file.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
 }
 
+bool LooksLikeTuning(std::string_view text) {
+  return text.find(kVersionKey) != std::string_view::npos;
+}
+
 Result<LayerKernels> ParseTuning(std::string_view text, const KernelChoice& choice,
                                  std::span<const KernelList> families,
                                  std::vector<std::string>& warnings) {

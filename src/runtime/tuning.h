@@ -14,6 +14,8 @@ inline constexpr size_t kMaxTuningBytes = size_t{4} << 20;
 
 std::string FormatTuning(const LayerKernels& kernels);
 
+bool LooksLikeTuning(std::string_view text);
+
 // A malformed file is an error. One from another CPU gives no kernels and a warning; so does each
 // kernel that is not in `families`, or that `choice` does not allow, for its own layer.
 Result<LayerKernels> ParseTuning(std::string_view text, const KernelChoice& choice,

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import subprocess
 
 import kernsmith
 import numpy as np
@@ -33,6 +34,7 @@ def kernels_of(cli, *arguments):
         ("fly", "unknown command 'fly'"),
         ("run mobilenet_v2", "run takes MODEL INPUT..."),
         ("info --fast", "unknown flag '--fast'"),
+        ("info -xy", "unknown flag '-x'"),
         ("info --labels x", "info does not take --labels"),
         ("info --threads", "needs a value"),
         ("info --threads 0", "from 1 to 256"),
@@ -71,6 +73,25 @@ def test_the_flag_and_the_variable_cap_the_isa(cli):
     capped = cli("info", "--max-isa", "sse2")
     assert "ISAs: scalar sse sse2\n" in capped and "_sse2_" in capped and "_avx" not in capped
     assert cli("info", env=os.environ | {"KERNSMITH_MAX_ISA": "sse2"}) == capped
+
+
+def test_info_names_the_kernel_that_a_model_gets(cli):
+    chosen = {line.split()[-1] for line in cli("info", "--max-isa", "avx2").splitlines()}
+    assert chosen & {
+        name for name in kernels_of(cli, "mobilenet_v2", "--max-isa", "avx2") if "dwrows" in name
+    }
+
+
+def test_output_that_is_lost_is_a_failure(cli):
+    with open("/dev/full", "w") as full:
+        assert subprocess.run([*cli.command, "kernels", "--json"], stdout=full).returncode == 1
+
+
+def test_tune_overwrites_only_tuning_files(cli, model, tuning):
+    assert "not a tuning file" in cli.refusal("tune", model, "--output", model)
+    assert "cannot write" in cli.refusal("tune", model, "--output", model / "tuning.json")
+    cli("tune", model, "--output", tuning)
+    assert SCALAR not in tuning.read_text()
 
 
 def test_kernels_lists_every_variant_of_this_architecture(cli, root):

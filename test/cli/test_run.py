@@ -1,5 +1,6 @@
 """kernsmith run: arrays, photos, labels and output files."""
 
+import os
 import subprocess
 
 import numpy as np
@@ -90,6 +91,14 @@ def test_a_progressive_jpeg_is_resized_and_scaled(cli):
 def test_a_file_of_no_known_kind_is_refused(cli):
     write_identity((1, 8, 8, 3))
     assert "not a .npy file, nor a PNG" in cli.refusal("run", "model.tflite", "model.tflite")
+
+
+@pytest.mark.parametrize("name", ["x.bmp", "x.png", "x.jpg"])
+def test_a_truncated_photo_is_refused(cli, name):
+    write_identity((1, 8, 8, 3))
+    Image.fromarray(GREY).convert("RGB").save(name)
+    os.truncate(name, os.path.getsize(name) - 20)
+    assert name in cli.refusal("run", "model.tflite", name)
 
 
 def top_classes(cli, labels):
