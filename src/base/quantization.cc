@@ -42,9 +42,9 @@ FloatRange ActivationRange(Activation activation) {
 CodeRange ActivationRange(Activation activation, const TensorFormat& output) {
   const CodeRange codes = FullRange(output.type);
   const auto quantize = [&](float value) {
-    const float code = std::round(value / output.scale) + static_cast<float>(output.zero_point);
-    return static_cast<int32_t>(
-        std::clamp(code, static_cast<float>(codes.min), static_cast<float>(codes.max)));
+    // In double, because mingw's roundf takes the float just below a half to 1.
+    const double code = std::round(double{value / output.scale}) + output.zero_point;
+    return static_cast<int32_t>(std::clamp<double>(code, codes.min, codes.max));
   };
   const FloatRange range = ActivationRange(activation);
   return {quantize(range.min), quantize(range.max)};

@@ -12,19 +12,19 @@ namespace {
 
 Result<DataType> ReadType(tflite::TensorType type) {
   switch (type) {
-    case tflite::TensorType::FLOAT32:
+    case tflite::TensorType_FLOAT32:
       return DataType::kFloat32;
-    case tflite::TensorType::FLOAT16:
+    case tflite::TensorType_FLOAT16:
       return DataType::kFloat16;
-    case tflite::TensorType::INT8:
+    case tflite::TensorType_INT8:
       return DataType::kInt8;
-    case tflite::TensorType::UINT8:
+    case tflite::TensorType_UINT8:
       return DataType::kUint8;
-    case tflite::TensorType::INT16:
+    case tflite::TensorType_INT16:
       return DataType::kInt16;
-    case tflite::TensorType::INT32:
+    case tflite::TensorType_INT32:
       return DataType::kInt32;
-    case tflite::TensorType::INT64:
+    case tflite::TensorType_INT64:
       return DataType::kInt64;
     default:
       return Unsupported("its type ", EnumNameTensorType(type), "(", static_cast<int>(type),

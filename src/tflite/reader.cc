@@ -31,7 +31,7 @@ std::string OperatorName(const tflite::OperatorCode& source) {
   // A converter may have filled in the old field, the new one or both.
   const auto code = std::max(static_cast<tflite::BuiltinOperator>(source.deprecated_builtin_code()),
                              source.builtin_code());
-  if (code == tflite::BuiltinOperator::CUSTOM) {
+  if (code == tflite::BuiltinOperator_CUSTOM) {
     return "custom " + Quote(TextOf(source.custom_code()));
   }
   const std::string name = EnumNameBuiltinOperator(code);

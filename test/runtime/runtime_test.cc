@@ -64,7 +64,7 @@ Graph RandomChain(uint64_t seed, Shape& input_shape) {
 
 TEST(Runtime, FusionAndThreadsChangeNoByte) {
   size_t chained_convolutions = 0;
-  for (uint64_t seed = 1; seed <= 120; ++seed) {
+  for (size_t seed = 1; seed <= 120; ++seed) {
     Shape shape;
     const Graph graph = RandomChain(seed, shape);
     const std::vector<Bytes> inputs = {
