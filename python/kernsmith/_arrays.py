@@ -103,7 +103,10 @@ def matmul(
 def _operand(values: ArrayLike, other: ArrayLike) -> Array:
     """As in NumPy, a Python number takes the type of the array beside it."""
     if type(values) in (int, float) and isinstance(other, np.ndarray | np.generic):
-        return np.asarray(values, np.result_type(other, values))
+        try:
+            return np.asarray(values, np.result_type(other, values))
+        except OverflowError as error:
+            raise ArgumentError(str(error)) from None
     return dense(values)
 
 
@@ -141,6 +144,8 @@ class BinaryFunction:
         if (quantization is None) == (a.itemsize == 1):
             needs = "needs" if quantization is None else "takes no"
             raise ArgumentError(f"{a.dtype} {needs} quantization")
+        if quantization is not None and np.shape(quantization) != (3, 2):
+            raise ArgumentError("quantization must be three pairs of (scale, zero point)")
         a_format, b_format, output_format = (
             (_native.DTYPES.index(a.dtype), scale, in_range("a zero point", zero, -128, 255))
             for scale, zero in quantization or [(0.0, 0)] * 3

@@ -24,12 +24,8 @@ bool Agrees(const Tensor& declared, const Shape& shape) {
 }  // namespace
 
 NodeContext::NodeContext(Graph& graph, const Node& node, const KernelChoice& choice,
-                         bool batch_changed)
-    : graph_(graph),
-      node_(node),
-      choice_(choice),
-      batch_changed_(batch_changed),
-      taken_(node.inputs.size()) {}
+                         BatchChange batch)
+    : graph_(graph), node_(node), choice_(choice), batch_(batch), taken_(node.inputs.size()) {}
 
 Status NodeContext::ExpectOperands(size_t required, size_t optional, size_t outputs) const {
   if (input_count() < required || input_count() > required + optional) {
@@ -43,6 +39,12 @@ Status NodeContext::ExpectOperands(size_t required, size_t optional, size_t outp
     return InvalidArgument("it has ", output_count(), " outputs, but gives ", outputs);
   }
   return {};
+}
+
+TensorFormat NodeContext::RawOutputFormat() const {
+  TensorFormat format = output().format;
+  if (format.scale == 0 && options().activation == Activation::kNone) format.scale = 1;
+  return format;
 }
 
 Result<const void*> NodeContext::TakeConstant(size_t i, const char* what) {
@@ -74,7 +76,7 @@ Result<std::vector<int64_t>> NodeContext::TakeIntegers(size_t i, const char* wha
 
 Status NodeContext::SetOutputShape(const Shape& shape, size_t i) {
   Tensor& tensor = graph_.tensors[node_.outputs[i]];
-  if (!batch_changed_ && !Agrees(tensor, shape)) {
+  if (batch_.to == 0 && !Agrees(tensor, shape)) {
     return InvalidArgument("it gives shape ", shape, ", but ",
                            DescribeTensor(graph_, node_.outputs[i]), " has ", tensor.shape);
   }

@@ -19,14 +19,19 @@
 
 namespace kernsmith {
 
+// The model's batch size and the caller's. Both are 0 unless they differ.
+struct BatchChange {
+  size_t from = 0;
+  size_t to = 0;
+};
+
 class NodeContext {
  public:
-  NodeContext(Graph& graph, const Node& node, const KernelChoice& choice, bool batch_changed);
+  NodeContext(Graph& graph, const Node& node, const KernelChoice& choice, BatchChange batch = {});
 
   const NodeOptions& options() const { return node_.options; }
   const KernelChoice& choice() const { return choice_; }
-  // Whether the caller set another batch size than the model's.
-  bool batch_changed() const { return batch_changed_; }
+  BatchChange batch() const { return batch_; }
 
   // Call this first. The first `required` inputs must be present; `optional` more may follow.
   Status ExpectOperands(size_t required, size_t optional = 0, size_t outputs = 1) const;
@@ -37,6 +42,9 @@ class NodeContext {
   const Tensor& input(size_t i) const { return graph_.tensors[node_.inputs[i]]; }
   // Until it is set, the output's shape is the model's word for it: do not rely on it.
   const Tensor& output(size_t i = 0) const { return graph_.tensors[node_.outputs[i]]; }
+
+  // For operators that work on raw codes. Their tensors need no scale, unless they clamp.
+  TensorFormat RawOutputFormat() const;
 
   // The elements of a constant input, which the step will not be given: the pointer is good only
   // during preparation. `what` names the input if it is not constant.
@@ -55,7 +63,7 @@ class NodeContext {
   Graph& graph_;
   const Node& node_;
   const KernelChoice& choice_;
-  bool batch_changed_;
+  BatchChange batch_;
   std::vector<bool> taken_;
 };
 

@@ -38,11 +38,11 @@ std::string Signature(const Graph& graph, const Node& node) {
 
 class Preparer {
  public:
-  Preparer(Graph& graph, const KernelChoice& choice, const LayerKernels& tuned, bool batch_changed)
+  Preparer(Graph& graph, const KernelChoice& choice, const LayerKernels& tuned, BatchChange batch)
       : graph_(graph),
         choice_(choice),
         tuned_(tuned),
-        batch_changed_(batch_changed),
+        batch_(batch),
         uses_left_(CountUses(graph)),
         kept_(graph.tensors.size()) {}
 
@@ -62,7 +62,7 @@ class Preparer {
 
  private:
   Result<ScheduledStep> Prepare(const Node& node, const KernelChoice& choice) {
-    NodeContext context(graph_, node, choice, batch_changed_);
+    NodeContext context(graph_, node, choice, batch_);
     ScheduledStep scheduled = {.inputs = node.inputs, .outputs = node.outputs};
     KERNSMITH_ASSIGN_OR_RETURN(scheduled.step, kPrepare[static_cast<size_t>(node.op)](context));
     for (size_t i = 0; i < node.inputs.size(); ++i) {
@@ -147,7 +147,7 @@ class Preparer {
   Graph& graph_;
   const KernelChoice& choice_;
   const LayerKernels& tuned_;
-  bool batch_changed_;
+  BatchChange batch_;
   std::vector<uint32_t> uses_left_;
   std::vector<bool> kept_;
   std::unordered_map<TensorId, Buffer> folded_;
@@ -158,8 +158,8 @@ class Preparer {
 }  // namespace
 
 Result<Schedule> PrepareGraph(Graph& graph, const KernelChoice& choice, const LayerKernels& tuned,
-                              bool batch_changed) {
-  return Preparer(graph, choice, tuned, batch_changed).Run();
+                              BatchChange batch) {
+  return Preparer(graph, choice, tuned, batch).Run();
 }
 
 }  // namespace kernsmith

@@ -15,9 +15,8 @@ namespace kernsmith {
 namespace {
 
 // The batch is the first axis of the first input, and of the others where that has the same size.
-// Returns whether it changed.
-Result<bool> SetBatch(Graph& graph, size_t batch) {
-  if (batch == 0) return false;
+Result<BatchChange> SetBatch(Graph& graph, size_t batch) {
+  if (batch == 0) return BatchChange{};
   if (graph.inputs.empty() || graph.tensors[graph.inputs[0]].shape.empty()) {
     return InvalidArgument("the model has no input with a batch axis");
   }
@@ -26,7 +25,7 @@ Result<bool> SetBatch(Graph& graph, size_t batch) {
     Shape& shape = graph.tensors[id].shape;
     if (!shape.empty() && shape[0] == before) shape[0] = batch;
   }
-  return batch != before;
+  return batch == before ? BatchChange{} : BatchChange{before, batch};
 }
 
 std::vector<TensorInfo> Describe(const Graph& graph, const std::vector<TensorId>& ids) {
@@ -39,6 +38,19 @@ std::vector<TensorInfo> Describe(const Graph& graph, const std::vector<TensorId>
   return infos;
 }
 
+// An output that kept the old batch size has mixed the items up.
+Status CheckOutputsFollow(BatchChange batch, const std::vector<TensorInfo>& declared,
+                          const Graph& graph) {
+  for (size_t i = 0; i < declared.size() && batch.to != 0; ++i) {
+    const Shape &before = declared[i].shape, &after = graph.tensors[graph.outputs[i]].shape;
+    if (before.size() < 2 || before[0] != batch.from || (!after.empty() && after[0] == batch.to))
+      continue;
+    return Unsupported("the model cannot take a batch of ", batch.to, ": output ", i,
+                       " would have shape ", after);
+  }
+  return {};
+}
+
 }  // namespace
 
 Result<std::shared_ptr<const Program>> Compile(Graph graph, const CompileOptions& options) {
@@ -46,13 +58,15 @@ Result<std::shared_ptr<const Program>> Compile(Graph graph, const CompileOptions
   // Folding compares shapes, which are the model's own only until the batch is set.
   KERNSMITH_RETURN_IF_ERROR(CheckGraph(graph));
   if (!options.keep_operators) FoldNeighbours(graph);
-  KERNSMITH_ASSIGN_OR_RETURN(const bool batch_changed, SetBatch(graph, options.batch));
-  if (batch_changed) KERNSMITH_RETURN_IF_ERROR(CheckGraph(graph));
+  KERNSMITH_ASSIGN_OR_RETURN(const BatchChange batch, SetBatch(graph, options.batch));
+  if (batch.to != 0) KERNSMITH_RETURN_IF_ERROR(CheckGraph(graph));
   RecodeActivations(graph, GemmInputType(choice));
 
+  const std::vector<TensorInfo> declared = Describe(graph, graph.outputs);
   auto program = std::make_shared<Program>();
   Schedule& schedule = program->schedule;
-  KERNSMITH_ASSIGN_OR_RETURN(schedule, PrepareGraph(graph, choice, options.tuned, batch_changed));
+  KERNSMITH_ASSIGN_OR_RETURN(schedule, PrepareGraph(graph, choice, options.tuned, batch));
+  KERNSMITH_RETURN_IF_ERROR(CheckOutputsFollow(batch, declared, graph));
   if (choice.forced != nullptr &&
       std::ranges::count(schedule.layers, choice.forced, &LayerInfo::kernel) == 0) {
     return InvalidArgument("kernel ", choice.forced->name, " suits no layer of this model");

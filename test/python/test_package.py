@@ -36,6 +36,22 @@ def test_any_layout_any_thread_and_any_batch_give_the_same_result(model):
     assert_array_equal(batched.run(np.concatenate([~IMAGE, IMAGE]))[0][1:], expected)
 
 
+def test_a_forked_child_runs_and_frees_a_model_with_threads():
+    program = """
+import os, numpy, kernsmith
+model = kernsmith.Model("mobilenet_v2", threads=2)
+image = numpy.zeros((224, 224, 3), "int8")
+expected = model.run(image)[0]
+if os.fork() == 0:
+    same = (model.run(image)[0] == expected).all()
+    del model
+    os._exit(0 if same else 1)
+assert os.wait()[1] == 0
+"""
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
+    subprocess.run([sys.executable, "-c", program], env=environment, check=True, timeout=120)
+
+
 def test_errors_are_ordinary_exceptions(model):
     with pytest.raises(ValueError, match=r"must be int8 \(1, 224, 224, 3\), but is float64 \(3,\)"):
         model.run(np.zeros(3))

@@ -6,6 +6,7 @@
 #include "src/base/quantization.h"
 #include "src/operators/elementwise/broadcast_binary.h"
 #include "src/runtime/node_context.h"
+#include "src/runtime/ops/index_arithmetic.h"
 
 namespace kernsmith {
 namespace {
@@ -46,11 +47,13 @@ StepResult PrepareBinary(NodeContext& node, BinaryOp op) {
   if (a.elements() == 0 || b.elements() == 0) return Unsupported("an input is empty");
   KERNSMITH_ASSIGN_OR_RETURN(const Shape shape, BroadcastShapes(a.shape, b.shape));
   KERNSMITH_RETURN_IF_ERROR(node.SetOutputShape(shape));
+  if (IsIndexArithmetic(node, op)) return PrepareIndexArithmetic(node, op);
 
   const FloatRange range = ActivationRange(node.options().activation);
   BinaryParams params = {a.format, b.format, node.output().format, range.min, range.max};
   if (op == BinaryOp::kMinimum || op == BinaryOp::kMaximum) {
     // TensorFlow Lite compares the codes, whatever the tensors say that they mean.
+    params.output = node.RawOutputFormat();
     for (TensorFormat* input : {&params.a, &params.b}) {
       *input = {input->type, params.output.scale, params.output.zero_point};
     }

@@ -31,7 +31,7 @@ StepResult PrepareAveragePool2d(NodeContext& node) {
   KERNSMITH_ASSIGN_OR_RETURN(const PoolParams params, ReadParams(node));
   const Tensor& input = node.input(0);
   return MakeLayerStep(node,
-                       PlanAveragePool(input.shape, params, input.format, node.output().format,
+                       PlanAveragePool(input.shape, params, input.format, node.RawOutputFormat(),
                                        input.declared_type, node.choice()));
 }
 
@@ -39,7 +39,7 @@ StepResult PrepareMaxPool2d(NodeContext& node) {
   KERNSMITH_ASSIGN_OR_RETURN(const PoolParams params, ReadParams(node));
   const Tensor& input = node.input(0);
   return MakeLayerStep(
-      node, PlanMaxPool(input.shape, params, input.format, node.output().format, node.choice()));
+      node, PlanMaxPool(input.shape, params, input.format, node.RawOutputFormat(), node.choice()));
 }
 
 }  // namespace kernsmith

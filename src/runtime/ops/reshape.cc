@@ -46,10 +46,15 @@ StepResult PrepareReshape(NodeContext& node) {
     }
     shape.push_back(size == -1 ? 1 : static_cast<size_t>(size));
   }
-  // A converter that fixes every size has fixed its own batch size too.
-  if (open_axis == SIZE_MAX && node.batch_changed() && !shape.empty()) {
-    open_axis = 0;
-    shape[0] = 1;
+  // A converter that fixed its own batch size has written it here, alone or times other sizes.
+  if (const auto [from, to] = node.batch(); to != 0 && !shape.empty() && open_axis != 0) {
+    const Shape& input = node.input(0).shape;
+    if (open_axis == SIZE_MAX) {
+      open_axis = 0;
+      shape[0] = 1;
+    } else if (shape[0] == from && !input.empty() && input[0] == to) {
+      shape[0] = to;
+    }
   }
 
   const size_t elements = node.input(0).elements(), fixed = SaturatingProduct(shape);

@@ -24,8 +24,8 @@ StepResult PrepareResizeBilinear(NodeContext& node) {
                       .declared_type = input.declared_type};
   if (options.align_corners) params.alignment = ResizeAlignment::kCornerPixels;
   if (options.half_pixel_centers) params.alignment = ResizeAlignment::kEdges;
-  return MakeLayerStep(node,
-                       PlanResizeBilinear(input.shape, params, input.format, node.output().format));
+  return MakeLayerStep(
+      node, PlanResizeBilinear(input.shape, params, input.format, node.RawOutputFormat()));
 }
 
 }  // namespace kernsmith

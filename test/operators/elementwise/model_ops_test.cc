@@ -18,7 +18,7 @@ StepResult Prepare(PrepareFunction* prepare, const std::vector<Tensor>& tensors,
   Node node = {.outputs = {output}, .options = {.activation = activation}};
   for (TensorId id = 0; id < output; ++id) node.inputs.push_back(id);
   const KernelChoice choice = {TestCpu()};
-  NodeContext context(graph, node, choice, false);
+  NodeContext context(graph, node, choice);
   return prepare(context);
 }
 
@@ -78,9 +78,9 @@ TEST(ElementwiseModelOps, Round) {
 TEST(ElementwiseModelOps, RefuseWhatTheyCannotRun) {
   const Tensor two = {.shape = {2}}, three = {.shape = {3}};
   const Tensor integers = {
-      .format = {DataType::kInt64}, .declared_type = DataType::kInt64, .shape = {2}};
+      .format = {DataType::kInt16}, .declared_type = DataType::kInt64, .shape = {2}};
   EXPECT_TRUE(FailsWith(Prepare(PrepareAdd, {two, three, three}), "do not broadcast"));
-  EXPECT_TRUE(FailsWith(Prepare(PrepareAdd, {integers, integers, integers}), "no add for int64"));
+  EXPECT_TRUE(FailsWith(Prepare(PrepareAdd, {integers, integers, integers}), "no add for int16"));
   EXPECT_TRUE(FailsWith(Prepare(PrepareFloor, {integers, integers}), "float32, not int64"));
 }
 

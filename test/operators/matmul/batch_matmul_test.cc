@@ -110,7 +110,7 @@ std::vector<uint8_t> ExpectedBytes(const Problem& p, const std::vector<int32_t>&
   const Node node = {.inputs = {0, 1},
                      .outputs = {2},
                      .options = {.adjoint_a = p.adjoint_a, .adjoint_b = p.adjoint_b}};
-  NodeContext context(graph, node, p.choice, false);
+  NodeContext context(graph, node, p.choice);
   const StepResult step = PrepareBatchMatMul(context);
   if (!step.ok()) return IsOk(step);
 
@@ -181,7 +181,7 @@ TEST(BatchMatMul, RefusesWhatItCannotRun) {
     Graph graph = {.tensors = {a, b, output}};
     const Node node = {.inputs = {0, 1}, .outputs = {2}};
     const KernelChoice choice = {TestCpu()};
-    NodeContext context(graph, node, choice, false);
+    NodeContext context(graph, node, choice);
     return FailsWith(PrepareBatchMatMul(context), cause);
   };
   const Tensor square = {.shape = {2, 2}};
