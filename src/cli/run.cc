@@ -5,6 +5,7 @@
 #include <cstdio>
 #include <cstring>
 #include <numeric>
+#include <utility>
 
 #include "src/api/load.h"
 #include "src/base/errors.h"
@@ -80,8 +81,9 @@ void PrintTopClasses(const TensorInfo& output, InputBuffer data,
     const auto score = [&](size_t i) { return NumberAt(output.format, data, first + i); };
     std::vector<size_t> order(classes);
     std::iota(order.begin(), order.end(), 0);
-    std::ranges::stable_sort(order, std::greater(),
-                             [&](size_t i) { return std::isnan(score(i)) ? -INFINITY : score(i); });
+    std::ranges::sort(order, {}, [&](size_t i) {  // Best first, ties by index, NaN last.
+      return std::pair(std::isnan(score(i)) ? INFINITY : -score(i), i);
+    });
     if (first > 0) std::printf("\n");
     for (const size_t i : std::span(order).first(std::min(classes, kTopCount))) {
       std::printf("%8.4f  %5zu  %s\n", score(i), i, labels[i].c_str());

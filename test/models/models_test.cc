@@ -135,7 +135,7 @@ double Operations(const Graph& graph) {
 
 // All of them at full speed; otherwise the first after scalar, and the best.
 std::vector<Isa> IsasForLargeModel() {
-  const std::vector<Isa> isas = TestIsas();
+  std::vector<Isa> isas = TestIsas();
   if (kFullSpeed || isas.size() <= 2) return isas;
   return {isas[1], isas.back()};
 }

@@ -154,7 +154,8 @@ Status ConvolutionLayer::Plan() {
   }
 
   // Depthwise kernels use each loaded byte for few products, and every output must be stored.
-  const double depth = static_cast<double>(weight_bytes() / params_.output_channels);
+  const double depth =
+      static_cast<double>(weight_bytes()) / static_cast<double>(params_.output_channels);
   const double weight = params_.kind == ConvolutionKind::kDepthwise ? 3 : 1;
   const double pixels = static_cast<double>(output_.batch * output_.height * output_.width);
   cost_ = pixels * static_cast<double>(params_.output_channels) * (depth * weight + 16) +
