@@ -30,6 +30,7 @@ class Buffer {
 
  private:
   struct Free {
+    size_t alignment;
     void operator()(void* data) const;
   };
   std::unique_ptr<void, Free> data_;
