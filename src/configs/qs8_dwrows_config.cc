@@ -6,9 +6,18 @@ namespace kernsmith {
 
 const Qs8DwrowsKernel* SelectQs8DwrowsKernel(const KernelChoice& choice, size_t window,
                                              size_t stride, size_t channels) {
-  return SelectKernel<Qs8DwrowsKernel>(ShippedQs8DwrowsKernels(), choice, [&](const auto& kernel) {
-    return HasTile(kernel, window, stride, channels);
-  });
+  const auto select = [&](size_t least_channels) {
+    return SelectKernel<Qs8DwrowsKernel>(ShippedQs8DwrowsKernels(), choice, [&](const auto& tile) {
+      return HasTile(tile, window, stride, channels) && tile.channels >= least_channels;
+    });
+  };
+  const Qs8DwrowsKernel* best = select(0);
+  while (best != nullptr && &best->info != choice.forced) {
+    const Qs8DwrowsKernel* wider = select(best->channels + 1);
+    if (wider == nullptr) break;
+    best = wider;
+  }
+  return best;
 }
 
 const Qs8DwrowsKernel& Qs8DwrowsConfig() {

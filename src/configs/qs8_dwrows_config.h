@@ -7,7 +7,7 @@
 
 namespace kernsmith {
 
-// The best kernel whose tile has `channels`, or any number if that is 0. Null if there is none.
+// The best kernel whose tile has `channels`, or the widest if that is 0. Null if there is none.
 const Qs8DwrowsKernel* SelectQs8DwrowsKernel(const KernelChoice& choice, size_t window,
                                              size_t stride, size_t channels = 0);
 
