@@ -132,5 +132,6 @@ def test_the_logarithm():
 def test_the_stubs_describe_the_package(root, tmp_path):
     site = str(root / "bazel-bin/python/site")
     environment = os.environ | {"PYTHONPATH": site, "MYPYPATH": site}
-    command = [sys.executable, "-B", "-m", "mypy.stubtest", "kernsmith"]
+    (tmp_path / "private").write_text(r"kernsmith\.(_native|libkernsmith)\b.*")
+    command = [sys.executable, "-B", "-m", "mypy.stubtest", "kernsmith", "--allowlist=private"]
     subprocess.run(command, env=environment, cwd=tmp_path, check=True)
