@@ -3,7 +3,11 @@
 namespace kernsmith::c {
 namespace {
 
+#ifdef __wasm__
+Status last_failure;  // WASI has one thread, and cannot destroy thread-local objects.
+#else
 thread_local Status last_failure;
+#endif
 
 }  // namespace
 
