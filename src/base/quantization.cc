@@ -25,6 +25,9 @@ Status CheckOutputFormat(const TensorFormat& format, const char* what) {
   return CheckInputFormat(format, what);
 }
 
+// Not std::round: compilers narrow that to roundf, and mingw's takes the float below a half to 1.
+double RoundHalfAway(float value) { return std::trunc(value + std::copysign(0.5, double{value})); }
+
 FloatRange ActivationRange(Activation activation) {
   switch (activation) {
     case Activation::kRelu:
@@ -42,8 +45,7 @@ FloatRange ActivationRange(Activation activation) {
 CodeRange ActivationRange(Activation activation, const TensorFormat& output) {
   const CodeRange codes = FullRange(output.type);
   const auto quantize = [&](float value) {
-    // In double, because mingw's roundf takes the float just below a half to 1.
-    const double code = std::round(double{value / output.scale}) + output.zero_point;
+    const double code = RoundHalfAway(value / output.scale) + output.zero_point;
     return static_cast<int32_t>(std::clamp<double>(code, codes.min, codes.max));
   };
   const FloatRange range = ActivationRange(activation);

@@ -37,6 +37,9 @@ constexpr TensorFormat Recode(TensorFormat format, DataType type) {
 Status CheckInputFormat(const TensorFormat& format, const char* what = "input");
 Status CheckOutputFormat(const TensorFormat& format, const char* what = "output");
 
+// The nearest whole number, with ties away from zero.
+double RoundHalfAway(float value);
+
 // What an activation lets through. Without one, the float range is infinite.
 FloatRange ActivationRange(Activation activation);
 CodeRange ActivationRange(Activation activation, const TensorFormat& output);

@@ -4,12 +4,12 @@
 #include <stb/stb_image_resize.h>
 
 #include <algorithm>
-#include <cmath>
 #include <cstring>
 #include <memory>
 #include <vector>
 
 #include "src/base/errors.h"
+#include "src/base/quantization.h"
 
 namespace kernsmith::cli {
 namespace {
@@ -69,7 +69,7 @@ void StorePixel(uint8_t pixel, const TensorFormat& format, std::optional<FloatRa
   int32_t code = codes.min + pixel;
   if (range && format.scale > 0) {
     code = static_cast<int32_t>(std::clamp<double>(
-        std::round(double{number / format.scale}) + format.zero_point, codes.min, codes.max));
+        RoundHalfAway(number / format.scale) + format.zero_point, codes.min, codes.max));
   }
   *element = static_cast<std::byte>(code);
 }

@@ -96,9 +96,9 @@ class Case {
     params_.max = static_cast<float>(lowest + random_.Pick({255, 200}) - params_.zero_point);
     params_.scale = random_.Pick({1.0f, 1.0f, 1e-30f, 1e30f, random_.Float(0.01f, 2)});
     CheckEach<uint8_t>(Floats(), [&](float x) {
-      // In double, because mingw's roundf takes the float just below a half to 1.
-      const auto steps =
-          static_cast<float>(std::isnan(x) ? 0 : std::round(double{x / params_.scale}));
+      // Not std::round, because mingw's takes the float just below a half to 1.
+      const double magnitude = std::floor(std::fabs(double{x / params_.scale}) + 0.5);
+      const auto steps = static_cast<float>(std::isnan(x) ? 0 : std::copysign(magnitude, x));
       return (static_cast<int32_t>(std::clamp(steps, params_.min, params_.max)) +
               params_.zero_point + 256) %
              256;
