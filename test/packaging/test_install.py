@@ -112,7 +112,7 @@ def test_the_shared_library_is_small_and_private(root, prefix):
     public |= set(re.findall(r"KERNSMITH_API [^;{(]*?(\w+)\(", headers))
     symbols = run("nm", "-DC", "--defined-only", "--format=just-symbols", library).splitlines()
     exported = {re.search(r"(?:kernsmith::)(\w+)|^(\w+)$", symbol) for symbol in symbols}
-    assert {match[1] or match[2] for match in exported} == public - {"Executor", "__attribute__"}
+    assert {match[1] or match[2] for match in exported} == public - {"__attribute__"}
 
     contents = library.read_bytes()
     for name, *_, shipped in map(str.split, (root / "src/generated/kernels.tsv").open()):
