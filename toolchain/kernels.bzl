@@ -103,4 +103,6 @@ def kernel_library(name, src, isa, shipped, contract, simd, stand_in_isa = None,
             ],
             implementation_deps = deps + ["//test/harness/stand_in"],
             tags = ["manual", "no-tidy"],
+            # If the real kernels got in too, the link fails, whatever the CPU.
+            alwayslink = True,
         )

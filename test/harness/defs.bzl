@@ -27,7 +27,8 @@ def isa_test(name, families, stand_in_isa = None):
             main = "//test/harness:kernel_test",
             tags = ["no-tidy"] + (["stand-in"] if env else []),
             target_compatible_with = needs_isa(name),
-            deps = harnesses + ["//src/generated:" + test],
+            # First, so that a stand-in's kernels hide the real ones that a harness may link.
+            deps = ["//src/generated:" + test] + harnesses,
         )
 
 def family_test(name, package):

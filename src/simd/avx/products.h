@@ -33,6 +33,10 @@ KERNSMITH_INLINE void InterleaveRows(VecBytes (&rows)[4]) {
 }
 
 #if defined(__AVXVNNI__)
+#ifndef KERNSMITH_VNNI_ENCODING  // The tests' stand-in has its own.
+#define KERNSMITH_VNNI_ENCODING "%{vex%}"
+#endif
+
 // Sums that take vpdpwssd as one instruction. Given the intrinsic, Clang splits it in two to
 // shorten the chain of additions, which a tile's many sums hide anyway.
 struct FusedSums {
@@ -40,7 +44,9 @@ struct FusedSums {
 };
 
 KERNSMITH_INLINE FusedSums AddProducts(FusedSums sums, Pairs group, Pairs columns) {
-  asm("%{vex%} vpdpwssd %2, %1, %0" : "+x"(sums.lanes) : "x"(group.lanes), "x"(columns.lanes));
+  asm(KERNSMITH_VNNI_ENCODING " vpdpwssd %2, %1, %0"
+      : "+x"(sums.lanes)
+      : "x"(group.lanes), "x"(columns.lanes));
   return sums;
 }
 #endif

@@ -7,6 +7,7 @@
 #define _mm_dpwssd_avx_epi32 _mm_dpwssd_epi32
 #define _mm256_dpbusd_avx_epi32 _mm256_dpbusd_epi32
 #define _mm256_dpwssd_avx_epi32 _mm256_dpwssd_epi32
+#define KERNSMITH_VNNI_ENCODING "%{evex%}"
 
 // The wrappers must take the branches that they take in the real build.
 #define __AVXVNNI__ 1
