@@ -1233,7 +1233,10 @@ template <size_t kColumns>
   constexpr size_t kGroup = kVectors * kWidth / kColumns;
   constexpr int kLaneGroup = kGroup;
   constexpr Indices kLane = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
-  const Indices order = kLane % kLaneGroup * static_cast<int>(args.columns) + kLane / kLaneGroup;
+  const int width = static_cast<int>(args.columns);
+  const Indices order = kLane % kLaneGroup * width + kLane / kLaneGroup;
+  // The lanes that hold real columns, in order. The product and shift divide by the width.
+  const Indices closed_up = kLane + (kLane * (256 / width + 1) >> 8) * (int{kColumns} - width);
 
   size_t offsets[kRows];
   KERNSMITH_UNROLL
@@ -1283,14 +1286,27 @@ template <size_t kColumns>
     }
     Output* const output = static_cast<Output*>(args.output) + row * args.output_stride;
     constexpr size_t kOutputs = kRows * kColumns;
-    const bool is_dense = args.columns == kColumns && args.output_stride == kColumns;
+    if (args.output_stride == args.columns && live >= kRows && !args.accumulate) {
+      // A vector's rows are adjacent in C, so one store serves them all.
+      constexpr size_t kVectorRows = (kOutputs < kWidth ? kOutputs : kWidth) / kColumns;
+      KERNSMITH_UNROLL
+      for (size_t r = 0; r < kRows; r += kVectorRows) {
+        const Lanes results = sums[r / kVectorRows];
+        if (kColumns <= 2 || args.columns == kColumns) {
+          StoreFirst(output + r * kColumns, results, kVectorRows * kColumns);
+        } else {
+          StoreFirst(output + r * args.columns,
+                     Permute(results, results, BitCast<VecI32>(closed_up)),
+                     kVectorRows * args.columns);
+        }
+      }
+      continue;
+    }
     alignas(Lanes) Output spill[kOutputs];
-    Output* const target = is_dense && live >= kRows && !args.accumulate ? output : spill;
     KERNSMITH_UNROLL
     for (size_t i = 0; i < kOutputs; i += kWidth) {
-      StoreFirst(target + i, sums[i / kWidth], kOutputs < kWidth ? kOutputs : kWidth);
+      StoreFirst(spill + i, sums[i / kWidth], kOutputs < kWidth ? kOutputs : kWidth);
     }
-    if (target == output) continue;
     KERNSMITH_UNROLL
     for (size_t r = 0; r < kRows; ++r) {
       if (r == live) break;

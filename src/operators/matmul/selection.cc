@@ -78,9 +78,10 @@ float NarrowCost(const MatMulKernel& kernel, const MatMulParams& params, size_t 
   const size_t width = std::bit_ceil(std::min<size_t>(columns, kernel.columns));
   const size_t vectors = width >= 4 ? 2 : 1;
   const size_t group = vectors * kernel.lanes / width;
+  // Repeating a group of A across a vector takes a turn from the multipliers on some cores.
+  const float step = Real(vectors) * ProductCost(kernel) * 1.1f + (width > 1 ? 1.0f : 0.0f);
   const float row =
-      Real(vectors) *
-      (Real(DivideRoundUp(params.k, group)) * ProductCost(kernel) * 1.1f + kReduceCost * 1.5f);
+      Real(DivideRoundUp(params.k, group)) * step + Real(vectors) * kReduceCost * 1.5f;
   const bool is_dense = pieces == 1 && CallerLayout(params, Side::kRight).stride == columns;
   return pieces * (Real(RoundUp(params.m, kernel.rows)) * row +
                    (is_dense ? 0 : kCallCost + Real(params.k) * 3));
