@@ -78,8 +78,9 @@ float NarrowCost(const MatMulKernel& kernel, const MatMulParams& params, size_t 
   const size_t width = std::bit_ceil(std::min<size_t>(columns, kernel.columns));
   const size_t vectors = width >= 4 ? 2 : 1;
   const size_t group = vectors * kernel.lanes / width;
-  // Repeating a group of A across a vector takes a turn from the multipliers on some cores.
-  const float step = Real(vectors) * ProductCost(kernel) * 1.1f + (width > 1 ? 1.0f : 0.0f);
+  // Repeating a group of A across a vector is slow on some cores. More products hide more of it.
+  const float repeat = width > 1 ? 2 / Real(vectors) : 0;
+  const float step = Real(vectors) * ProductCost(kernel) * 1.1f + repeat;
   const float row =
       Real(DivideRoundUp(params.k, group)) * step + Real(vectors) * kReduceCost * 1.5f;
   const bool is_dense = pieces == 1 && CallerLayout(params, Side::kRight).stride == columns;
