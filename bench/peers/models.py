@@ -91,7 +91,7 @@ class _Comparison:
         sys.path.insert(0, str(settings.built("//python:package", "site")))
         self.package = importlib.import_module("kernsmith")
         self.cli = settings.built("//:kernsmith")
-        self.peak = json.loads(subprocess.check_output([settings.built("//bench/peak:peak")]))
+        self.peak = settings.built("//bench/peak:peak")
         self.report = Report(versions={"LiteRT": importlib.metadata.version("ai-edge-litert")})
         self.rows_by_kind: dict[str, list[Row]] = {"integer": [], "float": []}
 
@@ -116,11 +116,14 @@ class _Comparison:
             pairs[f"{name}, two threads"] = (ours(threads=2), _litert(model, inputs, threads=2))
             pairs[f"{name}, tflite mode"] = (ours(requant="tflite"), peer)
             pairs[f"{name}, only ours capped at AVX2"] = (ours(max_isa="avx2"), peer)
+        # A shared machine changes speed, so the peak is the better of two taken beside the model.
+        peaks = [self._measure_peak()]
         rows = self._time(pairs)
+        peaks.append(self._measure_peak())
 
         kind = "float" if inputs[0].dtype.kind == "f" else "integer"
         self.rows_by_kind[kind].append(rows[0])
-        share = self._seconds_at_peak(path) / rows[0].ours.median
+        share = self._seconds_at_peak(path, peaks) / rows[0].ours.median
         self.report.rows += [Row(name, "LiteRT", rows[0].ours, rows[0].theirs, share), *rows[1:]]
         if name == _HEADLINE:
             self.report.summary["two threads over one"] = rows[0].ours.median / rows[1].ours.median
@@ -146,12 +149,15 @@ class _Comparison:
             rows.append(Row(work, "LiteRT", ours, theirs))
         return rows
 
-    def _seconds_at_peak(self, path: Path) -> float:
+    def _measure_peak(self) -> Any:
+        return json.loads(subprocess.check_output([self.peak]))
+
+    def _seconds_at_peak(self, path: Path, peaks: list[Any]) -> float:
         command = [str(self.cli), "bench", str(path), "--json", "--per-layer", "--seconds", "0"]
         seconds = 0.0
         for layer in json.loads(subprocess.check_output(command))["layers"]:
             is_float = (layer["kernel"] or "").startswith("f32")
-            peak = self.peak["f32_gflops" if is_float else "int8_gops"]
+            peak = max(each["f32_gflops" if is_float else "int8_gops"] for each in peaks)
             seconds += layer["gops"] * layer["median_ms"] * 1e-3 / peak
         return seconds
 
