@@ -28,6 +28,12 @@ Status CheckOutputFormat(const TensorFormat& format, const char* what) {
 // Not std::round: compilers narrow that to roundf, and mingw's takes the float below a half to 1.
 double RoundHalfAway(float value) { return std::trunc(value + std::copysign(0.5, double{value})); }
 
+int32_t NearestCode(float value, const TensorFormat& format) {
+  const CodeRange codes = FullRange(format.type);
+  const double code = RoundHalfAway(value / format.scale) + format.zero_point;
+  return static_cast<int32_t>(std::clamp<double>(code, codes.min, codes.max));
+}
+
 FloatRange ActivationRange(Activation activation) {
   switch (activation) {
     case Activation::kRelu:
@@ -43,13 +49,8 @@ FloatRange ActivationRange(Activation activation) {
 }
 
 CodeRange ActivationRange(Activation activation, const TensorFormat& output) {
-  const CodeRange codes = FullRange(output.type);
-  const auto quantize = [&](float value) {
-    const double code = RoundHalfAway(value / output.scale) + output.zero_point;
-    return static_cast<int32_t>(std::clamp<double>(code, codes.min, codes.max));
-  };
   const FloatRange range = ActivationRange(activation);
-  return {quantize(range.min), quantize(range.max)};
+  return {NearestCode(range.min, output), NearestCode(range.max, output)};
 }
 
 }  // namespace kernsmith

@@ -40,6 +40,9 @@ Status CheckOutputFormat(const TensorFormat& format, const char* what = "output"
 // The nearest whole number, with ties away from zero.
 double RoundHalfAway(float value);
 
+// The code nearest to `value`, saturating. The format's scale must be above 0.
+int32_t NearestCode(float value, const TensorFormat& format);
+
 // What an activation lets through. Without one, the float range is infinite.
 FloatRange ActivationRange(Activation activation);
 CodeRange ActivationRange(Activation activation, const TensorFormat& output);

@@ -65,12 +65,8 @@ void StorePixel(uint8_t pixel, const TensorFormat& format, std::optional<FloatRa
     std::memcpy(element, &number, sizeof number);
     return;
   }
-  const CodeRange codes = FullRange(format.type);
-  int32_t code = codes.min + pixel;
-  if (range && format.scale > 0) {
-    code = static_cast<int32_t>(std::clamp<double>(
-        RoundHalfAway(number / format.scale) + format.zero_point, codes.min, codes.max));
-  }
+  const int32_t code =
+      range && format.scale > 0 ? NearestCode(number, format) : FullRange(format.type).min + pixel;
   *element = static_cast<std::byte>(code);
 }
 

@@ -29,12 +29,8 @@ Status CheckParams(const BinaryParams& params) {
 
 // The integer or code nearest to one end of the clamp.
 int32_t IntegerBound(float bound, const TensorFormat& output) {
-  if (!IsQuantized(output.type)) {
-    return static_cast<int32_t>(std::clamp<double>(RoundHalfAway(bound), INT32_MIN, INT32_MAX));
-  }
-  const CodeRange codes = FullRange(output.type);
-  const double code = RoundHalfAway(bound / output.scale) + output.zero_point;
-  return static_cast<int32_t>(std::clamp<double>(code, codes.min, codes.max));
+  if (IsQuantized(output.type)) return NearestCode(bound, output);
+  return static_cast<int32_t>(std::clamp<double>(RoundHalfAway(bound), INT32_MIN, INT32_MAX));
 }
 
 PackedScale PackForTflite(double scale) {
