@@ -8,6 +8,12 @@ methods:
   broadcast:
     doc: Each element of A is broadcast from memory and multiplies vectors of B, in f32.
     types: [f32, f16]
+  widened:
+    doc: As broadcast, on f16 that packing widens, since converting takes the multipliers' turns.
+    isa: [avx2, avx512skx]
+    types: f16
+    left: float32
+    right: float32
   lane:
     doc: A register holds several elements of a row of A, and each multiplies from its lane.
     isa: [neon, neonfma]
@@ -101,11 +107,12 @@ methods:
 
   # For MK layouts: A is packed so that a vector spans several blocks, and B is broadcast.
   tall:
-    doc: Vectors run down the rows of A, which is widened to f32 as it is packed.
+    doc: Vectors run down the rows of A. Packing widens A and B to f32.
     isa: avx512skx
     types: f16
     form: tall
     left: float32
+    right: float32
   tall_dpwssd:
     doc: Vectors run down the rows of A, with pairs of int16 in a lane.
     isa: avx512vnni
@@ -188,7 +195,8 @@ variants:
   - {isa: [sse2, wasmsimd], method: inner_madd, type: s8s32, rows: 4, columns: 1, ship: true}
 
   # 256 bits
-  - {isa: avx2, method: broadcast, type: [f32, f16], rows: 6, columns: 16, ship: true}
+  - {isa: avx2, method: broadcast, type: f32, rows: 6, columns: 16, ship: true}
+  - {isa: avx2, method: widened, type: f16, rows: 6, columns: 16, ship: true}
   - {isa: avx2, method: madd, type: *integers, rows: 6, columns: 16, ship: true}
   - {isa: avx2, method: unpacked, type: f32, rows: 6, columns: 16, ship: true}
   - {isa: avx2, method: unpacked, type: [f16, s8s32, s8s16, s16s32, qu8s32], rows: 1, columns: 32, ship: true}
@@ -196,7 +204,7 @@ variants:
   - {isa: avx2, method: inner, type: f16, rows: 4, columns: 1, ship: true}
   - {isa: avx2, method: inner_madd, type: *integers, rows: 4, columns: 1, ship: true}
   - {isa: avx2, method: broadcast, type: f32, layout: mk4, rows: 20, columns: 4, ship: true}
-  - {isa: avx2, method: broadcast, type: f16, layout: mk8, rows: 24, columns: 4, ship: true}
+  - {isa: avx2, method: widened, type: f16, layout: mk8, rows: 24, columns: 4, ship: true}
   - {isa: avx2, method: madd, type: s8s32, layout: mk4, rows: 16, columns: 4, ship: true}
   - {isa: avx2, method: madd, type: s16s32, layout: mk8, rows: 16, columns: 5, ship: true}
   - {isa: avxvnni, method: dpbusd, type: *bytes, rows: 6, columns: 16, ship: true}
@@ -204,7 +212,8 @@ variants:
   - {isa: avxvnni, method: inner_dpbusd, type: s8s32, rows: 4, columns: 2, ship: true}
 
   # 512 bits
-  - {isa: avx512skx, method: broadcast, type: [f32, f16], rows: 6, columns: 64, ship: true}
+  - {isa: avx512skx, method: broadcast, type: f32, rows: 6, columns: 64, ship: true}
+  - {isa: avx512skx, method: widened, type: f16, rows: 6, columns: 64, ship: true}
   - {isa: avx512skx, method: madd, type: *integers, rows: 4, columns: 64, ship: true}
   - {isa: avx512skx, method: unpacked, type: f32, rows: 6, columns: 64, ship: true}
   - {isa: avx512skx, method: unpacked, type: [f16, s8s32, s16s32, qu8s32], rows: 1, columns: 64, ship: true}
@@ -212,7 +221,7 @@ variants:
   - {isa: avx512skx, method: narrow, type: f32, rows: 8, columns: 8, ship: true}
   - {isa: avx512skx, method: inner, type: f32, rows: 4, columns: 4, ship: true}
   - {isa: avx512skx, method: broadcast, type: f32, layout: mk4, rows: 32, columns: 12, ship: true}
-  - {isa: avx512skx, method: tall, type: f16, layout: mk8, rows: 64, columns: 4, ship: true}
+  - {isa: avx512skx, method: tall, type: f16, layout: mk8, rows: 48, columns: 8, ship: true}
   - {isa: avx512skx, method: madd, type: s8s32, layout: mk4, rows: 16, columns: 12, ship: true}
   - {isa: avx512skx, method: madd, type: s16s32, layout: mk8, rows: 32, columns: 6, ship: true}
   - {isa: avx512vnni, method: dpbusd, type: *bytes, rows: 6, columns: 64, ship: true}

@@ -60,7 +60,7 @@ void RegisterAllBenchmarks() {
 #endif
 #if KERNSMITH_BUILDS_AVX2
   RegisterBenchmarks(variants::f32_matmul_6x16x1_avx2_broadcast);
-  RegisterBenchmarks(variants::f16_matmul_6x16x1_avx2_broadcast);
+  RegisterBenchmarks(variants::f16_matmul_6x16x1_avx2_widened);
   RegisterBenchmarks(variants::s8s32_matmul_6x16x2_avx2_madd);
   RegisterBenchmarks(variants::s8s16_matmul_6x16x2_avx2_madd);
   RegisterBenchmarks(variants::s16s32_matmul_6x16x2_avx2_madd);
@@ -78,7 +78,7 @@ void RegisterAllBenchmarks() {
   RegisterBenchmarks(variants::s16s32_matmul_4x1x16_avx2_inner_madd);
   RegisterBenchmarks(variants::qu8s32_matmul_4x1x16_avx2_inner_madd);
   RegisterBenchmarks(variants::f32_matmul_mk4_20x4x4_avx2_broadcast);
-  RegisterBenchmarks(variants::f16_matmul_mk8_24x4x8_avx2_broadcast);
+  RegisterBenchmarks(variants::f16_matmul_mk8_24x4x8_avx2_widened);
   RegisterBenchmarks(variants::s8s32_matmul_mk4_16x4x4_avx2_madd);
   RegisterBenchmarks(variants::s16s32_matmul_mk8_16x5x8_avx2_madd);
 #endif
@@ -91,7 +91,7 @@ void RegisterAllBenchmarks() {
 #endif
 #if KERNSMITH_BUILDS_AVX512SKX
   RegisterBenchmarks(variants::f32_matmul_6x64x1_avx512skx_broadcast);
-  RegisterBenchmarks(variants::f16_matmul_6x64x1_avx512skx_broadcast);
+  RegisterBenchmarks(variants::f16_matmul_6x64x1_avx512skx_widened);
   RegisterBenchmarks(variants::s8s32_matmul_4x64x2_avx512skx_madd);
   RegisterBenchmarks(variants::s8s16_matmul_4x64x2_avx512skx_madd);
   RegisterBenchmarks(variants::s16s32_matmul_4x64x2_avx512skx_madd);
@@ -105,7 +105,7 @@ void RegisterAllBenchmarks() {
   RegisterBenchmarks(variants::f32_matmul_8x8x4_avx512skx_narrow);
   RegisterBenchmarks(variants::f32_matmul_4x4x16_avx512skx_inner);
   RegisterBenchmarks(variants::f32_matmul_mk4_32x12x4_avx512skx_broadcast);
-  RegisterBenchmarks(variants::f16_matmul_mk8_64x4x8_avx512skx_tall);
+  RegisterBenchmarks(variants::f16_matmul_mk8_48x8x8_avx512skx_tall);
   RegisterBenchmarks(variants::s8s32_matmul_mk4_16x12x4_avx512skx_madd);
   RegisterBenchmarks(variants::s16s32_matmul_mk8_32x6x8_avx512skx_madd);
 #endif

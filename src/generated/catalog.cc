@@ -1616,7 +1616,7 @@ constexpr const KernelInfo* kMatmul[] = {
 #endif
 #if KERNSMITH_BUILDS_AVX2
     &variants::f32_matmul_6x16x1_avx2_broadcast.info,
-    &variants::f16_matmul_6x16x1_avx2_broadcast.info,
+    &variants::f16_matmul_6x16x1_avx2_widened.info,
     &variants::s8s32_matmul_6x16x2_avx2_madd.info,
     &variants::s8s16_matmul_6x16x2_avx2_madd.info,
     &variants::s16s32_matmul_6x16x2_avx2_madd.info,
@@ -1634,7 +1634,7 @@ constexpr const KernelInfo* kMatmul[] = {
     &variants::s16s32_matmul_4x1x16_avx2_inner_madd.info,
     &variants::qu8s32_matmul_4x1x16_avx2_inner_madd.info,
     &variants::f32_matmul_mk4_20x4x4_avx2_broadcast.info,
-    &variants::f16_matmul_mk8_24x4x8_avx2_broadcast.info,
+    &variants::f16_matmul_mk8_24x4x8_avx2_widened.info,
     &variants::s8s32_matmul_mk4_16x4x4_avx2_madd.info,
     &variants::s16s32_matmul_mk8_16x5x8_avx2_madd.info,
 #endif
@@ -1647,7 +1647,7 @@ constexpr const KernelInfo* kMatmul[] = {
 #endif
 #if KERNSMITH_BUILDS_AVX512SKX
     &variants::f32_matmul_6x64x1_avx512skx_broadcast.info,
-    &variants::f16_matmul_6x64x1_avx512skx_broadcast.info,
+    &variants::f16_matmul_6x64x1_avx512skx_widened.info,
     &variants::s8s32_matmul_4x64x2_avx512skx_madd.info,
     &variants::s8s16_matmul_4x64x2_avx512skx_madd.info,
     &variants::s16s32_matmul_4x64x2_avx512skx_madd.info,
@@ -1661,7 +1661,7 @@ constexpr const KernelInfo* kMatmul[] = {
     &variants::f32_matmul_8x8x4_avx512skx_narrow.info,
     &variants::f32_matmul_4x4x16_avx512skx_inner.info,
     &variants::f32_matmul_mk4_32x12x4_avx512skx_broadcast.info,
-    &variants::f16_matmul_mk8_64x4x8_avx512skx_tall.info,
+    &variants::f16_matmul_mk8_48x8x8_avx512skx_tall.info,
     &variants::s8s32_matmul_mk4_16x12x4_avx512skx_madd.info,
     &variants::s16s32_matmul_mk8_32x6x8_avx512skx_madd.info,
 #endif

@@ -40,7 +40,7 @@ MatmulKernel::Function f32_matmul_4x1x4_wasmsimd_inner;
 MatmulKernel::Function s8s32_matmul_4x1x8_sse2_inner_madd;
 MatmulKernel::Function s8s32_matmul_4x1x8_wasmsimd_inner_madd;
 MatmulKernel::Function f32_matmul_6x16x1_avx2_broadcast;
-MatmulKernel::Function f16_matmul_6x16x1_avx2_broadcast;
+MatmulKernel::Function f16_matmul_6x16x1_avx2_widened;
 MatmulKernel::Function s8s32_matmul_6x16x2_avx2_madd;
 MatmulKernel::Function s8s16_matmul_6x16x2_avx2_madd;
 MatmulKernel::Function s16s32_matmul_6x16x2_avx2_madd;
@@ -58,7 +58,7 @@ MatmulKernel::Function s8s16_matmul_4x1x16_avx2_inner_madd;
 MatmulKernel::Function s16s32_matmul_4x1x16_avx2_inner_madd;
 MatmulKernel::Function qu8s32_matmul_4x1x16_avx2_inner_madd;
 MatmulKernel::Function f32_matmul_mk4_20x4x4_avx2_broadcast;
-MatmulKernel::Function f16_matmul_mk8_24x4x8_avx2_broadcast;
+MatmulKernel::Function f16_matmul_mk8_24x4x8_avx2_widened;
 MatmulKernel::Function s8s32_matmul_mk4_16x4x4_avx2_madd;
 MatmulKernel::Function s16s32_matmul_mk8_16x5x8_avx2_madd;
 MatmulKernel::Function s8s32_matmul_6x16x4_avxvnni_dpbusd;
@@ -67,7 +67,7 @@ MatmulKernel::Function qu8s32_matmul_6x16x4_avxvnni_dpbusd;
 MatmulKernel::Function s16s32_matmul_6x16x2_avxvnni_dpwssd;
 MatmulKernel::Function s8s32_matmul_4x2x32_avxvnni_inner_dpbusd;
 MatmulKernel::Function f32_matmul_6x64x1_avx512skx_broadcast;
-MatmulKernel::Function f16_matmul_6x64x1_avx512skx_broadcast;
+MatmulKernel::Function f16_matmul_6x64x1_avx512skx_widened;
 MatmulKernel::Function s8s32_matmul_4x64x2_avx512skx_madd;
 MatmulKernel::Function s8s16_matmul_4x64x2_avx512skx_madd;
 MatmulKernel::Function s16s32_matmul_4x64x2_avx512skx_madd;
@@ -81,7 +81,7 @@ MatmulKernel::Function f32_matmul_8x48x1_avx512skx_unpacked;
 MatmulKernel::Function f32_matmul_8x8x4_avx512skx_narrow;
 MatmulKernel::Function f32_matmul_4x4x16_avx512skx_inner;
 MatmulKernel::Function f32_matmul_mk4_32x12x4_avx512skx_broadcast;
-MatmulKernel::Function f16_matmul_mk8_64x4x8_avx512skx_tall;
+MatmulKernel::Function f16_matmul_mk8_48x8x8_avx512skx_tall;
 MatmulKernel::Function s8s32_matmul_mk4_16x12x4_avx512skx_madd;
 MatmulKernel::Function s16s32_matmul_mk8_32x6x8_avx512skx_madd;
 MatmulKernel::Function s8s32_matmul_6x64x4_avx512vnni_dpbusd;
@@ -530,16 +530,16 @@ inline constexpr MatmulKernel f32_matmul_6x16x1_avx2_broadcast = {
     .stages_right = true, .biases_left = false, .sums_pairs_in_16_bits = false,
     .product_tenths = 10,
 };
-inline constexpr MatmulKernel f16_matmul_6x16x1_avx2_broadcast = {
-    .info = {"f16_matmul_6x16x1_avx2_broadcast", MatmulKernel::kFamily, "broadcast",
+inline constexpr MatmulKernel f16_matmul_6x16x1_avx2_widened = {
+    .info = {"f16_matmul_6x16x1_avx2_widened", MatmulKernel::kFamily, "widened",
              Isa::kAvx2, true, 1700, false, Requantization::kFp32},
-    .run = kernels::f16_matmul_6x16x1_avx2_broadcast,
+    .run = kernels::f16_matmul_6x16x1_avx2_widened,
     .operand_type = DataType::kFloat16, .product_type = DataType::kFloat16, .block = 1,
-    .form = MatMulForm::kPanels, .left_type = DataType::kFloat16, .right_type = DataType::kFloat16,
+    .form = MatMulForm::kPanels, .left_type = DataType::kFloat32, .right_type = DataType::kFloat32,
     .sum_type = DataType::kFloat32, .rows = 6, .columns = 16,
     .depth = 1, .middle_strip = 2, .short_strip = 1,
-    .lanes = 8, .group = 1, .stages_left = false,
-    .stages_right = false, .biases_left = false, .sums_pairs_in_16_bits = false,
+    .lanes = 8, .group = 1, .stages_left = true,
+    .stages_right = true, .biases_left = false, .sums_pairs_in_16_bits = false,
     .product_tenths = 10,
 };
 inline constexpr MatmulKernel s8s32_matmul_6x16x2_avx2_madd = {
@@ -746,16 +746,16 @@ inline constexpr MatmulKernel f32_matmul_mk4_20x4x4_avx2_broadcast = {
     .stages_right = false, .biases_left = false, .sums_pairs_in_16_bits = false,
     .product_tenths = 10,
 };
-inline constexpr MatmulKernel f16_matmul_mk8_24x4x8_avx2_broadcast = {
-    .info = {"f16_matmul_mk8_24x4x8_avx2_broadcast", MatmulKernel::kFamily, "broadcast",
+inline constexpr MatmulKernel f16_matmul_mk8_24x4x8_avx2_widened = {
+    .info = {"f16_matmul_mk8_24x4x8_avx2_widened", MatmulKernel::kFamily, "widened",
              Isa::kAvx2, true, 1700, false, Requantization::kFp32},
-    .run = kernels::f16_matmul_mk8_24x4x8_avx2_broadcast,
+    .run = kernels::f16_matmul_mk8_24x4x8_avx2_widened,
     .operand_type = DataType::kFloat16, .product_type = DataType::kFloat16, .block = 8,
-    .form = MatMulForm::kBlocked, .left_type = DataType::kFloat16, .right_type = DataType::kFloat16,
+    .form = MatMulForm::kBlocked, .left_type = DataType::kFloat32, .right_type = DataType::kFloat32,
     .sum_type = DataType::kFloat32, .rows = 24, .columns = 4,
     .depth = 8, .middle_strip = 1, .short_strip = 1,
-    .lanes = 8, .group = 1, .stages_left = false,
-    .stages_right = false, .biases_left = false, .sums_pairs_in_16_bits = false,
+    .lanes = 8, .group = 1, .stages_left = true,
+    .stages_right = true, .biases_left = false, .sums_pairs_in_16_bits = false,
     .product_tenths = 10,
 };
 inline constexpr MatmulKernel s8s32_matmul_mk4_16x4x4_avx2_madd = {
@@ -854,16 +854,16 @@ inline constexpr MatmulKernel f32_matmul_6x64x1_avx512skx_broadcast = {
     .stages_right = true, .biases_left = false, .sums_pairs_in_16_bits = false,
     .product_tenths = 17,
 };
-inline constexpr MatmulKernel f16_matmul_6x64x1_avx512skx_broadcast = {
-    .info = {"f16_matmul_6x64x1_avx512skx_broadcast", MatmulKernel::kFamily, "broadcast",
+inline constexpr MatmulKernel f16_matmul_6x64x1_avx512skx_widened = {
+    .info = {"f16_matmul_6x64x1_avx512skx_widened", MatmulKernel::kFamily, "widened",
              Isa::kAvx512skx, true, 1900, false, Requantization::kFp32},
-    .run = kernels::f16_matmul_6x64x1_avx512skx_broadcast,
+    .run = kernels::f16_matmul_6x64x1_avx512skx_widened,
     .operand_type = DataType::kFloat16, .product_type = DataType::kFloat16, .block = 1,
-    .form = MatMulForm::kPanels, .left_type = DataType::kFloat16, .right_type = DataType::kFloat16,
+    .form = MatMulForm::kPanels, .left_type = DataType::kFloat32, .right_type = DataType::kFloat32,
     .sum_type = DataType::kFloat32, .rows = 6, .columns = 64,
     .depth = 1, .middle_strip = 4, .short_strip = 2,
-    .lanes = 16, .group = 1, .stages_left = false,
-    .stages_right = false, .biases_left = false, .sums_pairs_in_16_bits = false,
+    .lanes = 16, .group = 1, .stages_left = true,
+    .stages_right = true, .biases_left = false, .sums_pairs_in_16_bits = false,
     .product_tenths = 17,
 };
 inline constexpr MatmulKernel s8s32_matmul_4x64x2_avx512skx_madd = {
@@ -1022,16 +1022,16 @@ inline constexpr MatmulKernel f32_matmul_mk4_32x12x4_avx512skx_broadcast = {
     .stages_right = false, .biases_left = false, .sums_pairs_in_16_bits = false,
     .product_tenths = 17,
 };
-inline constexpr MatmulKernel f16_matmul_mk8_64x4x8_avx512skx_tall = {
-    .info = {"f16_matmul_mk8_64x4x8_avx512skx_tall", MatmulKernel::kFamily, "tall",
+inline constexpr MatmulKernel f16_matmul_mk8_48x8x8_avx512skx_tall = {
+    .info = {"f16_matmul_mk8_48x8x8_avx512skx_tall", MatmulKernel::kFamily, "tall",
              Isa::kAvx512skx, true, 1900, false, Requantization::kFp32},
-    .run = kernels::f16_matmul_mk8_64x4x8_avx512skx_tall,
+    .run = kernels::f16_matmul_mk8_48x8x8_avx512skx_tall,
     .operand_type = DataType::kFloat16, .product_type = DataType::kFloat16, .block = 8,
-    .form = MatMulForm::kTall, .left_type = DataType::kFloat32, .right_type = DataType::kFloat16,
-    .sum_type = DataType::kFloat32, .rows = 64, .columns = 4,
-    .depth = 8, .middle_strip = 3, .short_strip = 2,
+    .form = MatMulForm::kTall, .left_type = DataType::kFloat32, .right_type = DataType::kFloat32,
+    .sum_type = DataType::kFloat32, .rows = 48, .columns = 8,
+    .depth = 8, .middle_strip = 2, .short_strip = 1,
     .lanes = 16, .group = 1, .stages_left = true,
-    .stages_right = false, .biases_left = false, .sums_pairs_in_16_bits = false,
+    .stages_right = true, .biases_left = false, .sums_pairs_in_16_bits = false,
     .product_tenths = 17,
 };
 inline constexpr MatmulKernel s8s32_matmul_mk4_16x12x4_avx512skx_madd = {

@@ -92,7 +92,7 @@ void RegisterKernelTests() {
 #endif
 #if KERNSMITH_BUILDS_AVX2
   Register(variants::f32_matmul_6x16x1_avx2_broadcast, CheckKernel);
-  Register(variants::f16_matmul_6x16x1_avx2_broadcast, CheckKernel);
+  Register(variants::f16_matmul_6x16x1_avx2_widened, CheckKernel);
   Register(variants::s8s32_matmul_6x16x2_avx2_madd, CheckKernel);
   Register(variants::s8s16_matmul_6x16x2_avx2_madd, CheckKernel);
   Register(variants::s16s32_matmul_6x16x2_avx2_madd, CheckKernel);
@@ -110,7 +110,7 @@ void RegisterKernelTests() {
   Register(variants::s16s32_matmul_4x1x16_avx2_inner_madd, CheckKernel);
   Register(variants::qu8s32_matmul_4x1x16_avx2_inner_madd, CheckKernel);
   Register(variants::f32_matmul_mk4_20x4x4_avx2_broadcast, CheckKernel);
-  Register(variants::f16_matmul_mk8_24x4x8_avx2_broadcast, CheckKernel);
+  Register(variants::f16_matmul_mk8_24x4x8_avx2_widened, CheckKernel);
   Register(variants::s8s32_matmul_mk4_16x4x4_avx2_madd, CheckKernel);
   Register(variants::s16s32_matmul_mk8_16x5x8_avx2_madd, CheckKernel);
 #endif

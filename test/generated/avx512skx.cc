@@ -159,7 +159,7 @@ void RegisterKernelTests() {
 #endif
 #if KERNSMITH_BUILDS_AVX512SKX
   Register(variants::f32_matmul_6x64x1_avx512skx_broadcast, CheckKernel);
-  Register(variants::f16_matmul_6x64x1_avx512skx_broadcast, CheckKernel);
+  Register(variants::f16_matmul_6x64x1_avx512skx_widened, CheckKernel);
   Register(variants::s8s32_matmul_4x64x2_avx512skx_madd, CheckKernel);
   Register(variants::s8s16_matmul_4x64x2_avx512skx_madd, CheckKernel);
   Register(variants::s16s32_matmul_4x64x2_avx512skx_madd, CheckKernel);
@@ -173,7 +173,7 @@ void RegisterKernelTests() {
   Register(variants::f32_matmul_8x8x4_avx512skx_narrow, CheckKernel);
   Register(variants::f32_matmul_4x4x16_avx512skx_inner, CheckKernel);
   Register(variants::f32_matmul_mk4_32x12x4_avx512skx_broadcast, CheckKernel);
-  Register(variants::f16_matmul_mk8_64x4x8_avx512skx_tall, CheckKernel);
+  Register(variants::f16_matmul_mk8_48x8x8_avx512skx_tall, CheckKernel);
   Register(variants::s8s32_matmul_mk4_16x12x4_avx512skx_madd, CheckKernel);
   Register(variants::s16s32_matmul_mk8_32x6x8_avx512skx_madd, CheckKernel);
 #endif

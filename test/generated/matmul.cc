@@ -60,7 +60,7 @@ void RegisterKernelTests() {
 #endif
 #if KERNSMITH_BUILDS_AVX2
   Register(variants::f32_matmul_6x16x1_avx2_broadcast, CheckKernel);
-  Register(variants::f16_matmul_6x16x1_avx2_broadcast, CheckKernel);
+  Register(variants::f16_matmul_6x16x1_avx2_widened, CheckKernel);
   Register(variants::s8s32_matmul_6x16x2_avx2_madd, CheckKernel);
   Register(variants::s8s16_matmul_6x16x2_avx2_madd, CheckKernel);
   Register(variants::s16s32_matmul_6x16x2_avx2_madd, CheckKernel);
@@ -78,7 +78,7 @@ void RegisterKernelTests() {
   Register(variants::s16s32_matmul_4x1x16_avx2_inner_madd, CheckKernel);
   Register(variants::qu8s32_matmul_4x1x16_avx2_inner_madd, CheckKernel);
   Register(variants::f32_matmul_mk4_20x4x4_avx2_broadcast, CheckKernel);
-  Register(variants::f16_matmul_mk8_24x4x8_avx2_broadcast, CheckKernel);
+  Register(variants::f16_matmul_mk8_24x4x8_avx2_widened, CheckKernel);
   Register(variants::s8s32_matmul_mk4_16x4x4_avx2_madd, CheckKernel);
   Register(variants::s16s32_matmul_mk8_16x5x8_avx2_madd, CheckKernel);
 #endif
@@ -91,7 +91,7 @@ void RegisterKernelTests() {
 #endif
 #if KERNSMITH_BUILDS_AVX512SKX
   Register(variants::f32_matmul_6x64x1_avx512skx_broadcast, CheckKernel);
-  Register(variants::f16_matmul_6x64x1_avx512skx_broadcast, CheckKernel);
+  Register(variants::f16_matmul_6x64x1_avx512skx_widened, CheckKernel);
   Register(variants::s8s32_matmul_4x64x2_avx512skx_madd, CheckKernel);
   Register(variants::s8s16_matmul_4x64x2_avx512skx_madd, CheckKernel);
   Register(variants::s16s32_matmul_4x64x2_avx512skx_madd, CheckKernel);
@@ -105,7 +105,7 @@ void RegisterKernelTests() {
   Register(variants::f32_matmul_8x8x4_avx512skx_narrow, CheckKernel);
   Register(variants::f32_matmul_4x4x16_avx512skx_inner, CheckKernel);
   Register(variants::f32_matmul_mk4_32x12x4_avx512skx_broadcast, CheckKernel);
-  Register(variants::f16_matmul_mk8_64x4x8_avx512skx_tall, CheckKernel);
+  Register(variants::f16_matmul_mk8_48x8x8_avx512skx_tall, CheckKernel);
   Register(variants::s8s32_matmul_mk4_16x12x4_avx512skx_madd, CheckKernel);
   Register(variants::s16s32_matmul_mk8_32x6x8_avx512skx_madd, CheckKernel);
 #endif

@@ -111,8 +111,8 @@ constexpr size_t kGroup = 1;
     const size_t depth = Least(staging.depth - band, kBand);
     for (size_t column = 0; column < args.columns; column += kCount) {
       const size_t count = Least(args.columns - column, kCount);
-      const Right* const in =
-          static_cast<const Right*>(staging.right) + band * staging.right_stride + column;
+      const auto* const in =
+          static_cast<const float*>(staging.right) + band * staging.right_stride + column;
       Right* outs[kGroup];
       KERNSMITH_UNROLL
       for (size_t v = 0; v < kGroup; ++v) {
@@ -126,7 +126,7 @@ constexpr size_t kGroup = 1;
         for (size_t g = 0; g < kGroup; ++g) {
           if (g == live) break;
           rows[g] =
-              BitCast<VecBytes>(LoadFirst<kCount>(in + (at + g) * staging.right_stride, count));
+              BitCast<VecBytes>(LoadAs<Right, kCount>(in + (at + g) * staging.right_stride, count));
         }
         // Vectors past the last column land on the first, which is stored last.
         KERNSMITH_UNROLL
@@ -157,11 +157,11 @@ void Multiply(const MatMulArgs& args) {
 
 }  // namespace broadcast_row_major_6x16_float32_to_float32
 
-// Each element of A is broadcast from memory and multiplies vectors of B, in f32.
-namespace broadcast_row_major_6x16_float16_to_float16 {
+// As broadcast, on f16 that packing widens, since converting takes the multipliers' turns.
+namespace widened_row_major_6x16_float32_to_float16 {
 
-using Left = uint16_t;
-using Right = uint16_t;
+using Left = float;
+using Right = float;
 using Sum = float;
 using Output = uint16_t;
 constexpr size_t kWidth = 8;
@@ -235,7 +235,82 @@ template <size_t kRows>
   return row;
 }
 
+constexpr size_t kGroup = 1;
+[[gnu::noinline]] void StageLeft(const MatMulArgs& args, const MatMulStaging staging) {
+  constexpr size_t kCount = 8;
+  const auto convert = [&](Vector<Left, kCount> v) { return v; };
+  const size_t stride = args.left_stride;
+  size_t runs = args.rows / 1;
+  size_t length = staging.depth * 1;
+  if (length == stride && length == staging.left_stride) {
+    length *= runs;
+    runs = 1;
+  }
+  // B's padding is zero, so that of A may be anything.
+  auto* const packed = static_cast<Left*>(const_cast<void*>(args.left));
+  for (size_t run = 0; run < runs; ++run) {
+    const auto* const in = static_cast<const uint16_t*>(staging.left) + run * staging.left_stride;
+    Left* const out = packed + run * stride;
+    size_t i = 0;
+    for (; i + kCount <= length; i += kCount) {
+      StoreUnaligned(out + i, convert(LoadAs<Left, kCount>(in + i)));
+    }
+    if (const size_t rest = length - i; rest != 0) {
+      StoreFirst(out + i, convert(LoadAs<Left, kCount>(in + i, rest)),
+                 (rest + kGroup - 1) / kGroup * kGroup);
+    }
+  }
+}
+
+[[gnu::noinline]] void StageRight(const MatMulArgs& shared, const MatMulStaging staging) {
+  const MatMulArgs args = shared;  // Stores cannot alias a copy.
+  constexpr size_t kPanel = 16;
+  constexpr size_t kCount = kWidth * kGroup;
+  // Few enough rows at once for the hardware to prefetch along each.
+  constexpr size_t kBand = 16;
+  auto* const packed = static_cast<Right*>(const_cast<void*>(args.right));
+  for (size_t band = 0; band < staging.depth; band += kBand) {
+    const size_t depth = Least(staging.depth - band, kBand);
+    for (size_t column = 0; column < args.columns; column += kCount) {
+      const size_t count = Least(args.columns - column, kCount);
+      const auto* const in =
+          static_cast<const uint16_t*>(staging.right) + band * staging.right_stride + column;
+      Right* outs[kGroup];
+      KERNSMITH_UNROLL
+      for (size_t v = 0; v < kGroup; ++v) {
+        const size_t first = column + (v * kWidth < count ? v * kWidth : 0);
+        outs[v] =
+            packed + first / kPanel * args.right_stride + band * kPanel + first % kPanel * kGroup;
+      }
+      const auto put = [&](size_t at, size_t live) __attribute__((always_inline)) {
+        VecBytes rows[kGroup] = {};
+        KERNSMITH_UNROLL
+        for (size_t g = 0; g < kGroup; ++g) {
+          if (g == live) break;
+          rows[g] =
+              BitCast<VecBytes>(LoadAs<Right, kCount>(in + (at + g) * staging.right_stride, count));
+        }
+        // Vectors past the last column land on the first, which is stored last.
+        KERNSMITH_UNROLL
+        for (size_t i = 1; i <= kGroup; ++i) {
+          const size_t v = kGroup - i;
+          StoreBytes(outs[v] + at * kPanel, rows[v]);
+        }
+      };
+      size_t at = 0;
+      KERNSMITH_NO_UNROLL
+      for (; at + kGroup <= depth && (kHasMasks || count == kCount); at += kGroup) put(at, kGroup);
+      KERNSMITH_NO_UNROLL
+      for (; at < depth; at += kGroup) put(at, depth - at);
+    }
+  }
+}
+
 void Multiply(const MatMulArgs& args) {
+  if (args.staging != nullptr) {
+    if (args.staging->right != nullptr) StageRight(args, *args.staging);
+    if (args.staging->left != nullptr) StageLeft(args, *args.staging);
+  }
   const size_t rows = args.rows;
   size_t row = 0;
   if (rows - row >= 6) row = Strips<6>(args, row, rows);
@@ -243,7 +318,7 @@ void Multiply(const MatMulArgs& args) {
   if (rows - row >= 1) Strips<1>(args, row, rows);
 }
 
-}  // namespace broadcast_row_major_6x16_float16_to_float16
+}  // namespace widened_row_major_6x16_float32_to_float16
 
 // Pairs of int16 products in one multiplication, then an addition.
 namespace madd_row_major_6x16_int16_to_int32 {
@@ -343,8 +418,8 @@ constexpr size_t kGroup = 2;
     const size_t depth = Least(staging.depth - band, kBand);
     for (size_t column = 0; column < args.columns; column += kCount) {
       const size_t count = Least(args.columns - column, kCount);
-      const Right* const in =
-          static_cast<const Right*>(staging.right) + band * staging.right_stride + column;
+      const auto* const in =
+          static_cast<const int16_t*>(staging.right) + band * staging.right_stride + column;
       Right* outs[kGroup];
       KERNSMITH_UNROLL
       for (size_t v = 0; v < kGroup; ++v) {
@@ -358,7 +433,7 @@ constexpr size_t kGroup = 2;
         for (size_t g = 0; g < kGroup; ++g) {
           if (g == live) break;
           rows[g] =
-              BitCast<VecBytes>(LoadFirst<kCount>(in + (at + g) * staging.right_stride, count));
+              BitCast<VecBytes>(LoadAs<Right, kCount>(in + (at + g) * staging.right_stride, count));
         }
         InterleaveRows(rows);
         // Vectors past the last column land on the first, which is stored last.
@@ -488,8 +563,8 @@ constexpr size_t kGroup = 2;
     const size_t depth = Least(staging.depth - band, kBand);
     for (size_t column = 0; column < args.columns; column += kCount) {
       const size_t count = Least(args.columns - column, kCount);
-      const Right* const in =
-          static_cast<const Right*>(staging.right) + band * staging.right_stride + column;
+      const auto* const in =
+          static_cast<const int16_t*>(staging.right) + band * staging.right_stride + column;
       Right* outs[kGroup];
       KERNSMITH_UNROLL
       for (size_t v = 0; v < kGroup; ++v) {
@@ -503,7 +578,7 @@ constexpr size_t kGroup = 2;
         for (size_t g = 0; g < kGroup; ++g) {
           if (g == live) break;
           rows[g] =
-              BitCast<VecBytes>(LoadFirst<kCount>(in + (at + g) * staging.right_stride, count));
+              BitCast<VecBytes>(LoadAs<Right, kCount>(in + (at + g) * staging.right_stride, count));
         }
         InterleaveRows(rows);
         // Vectors past the last column land on the first, which is stored last.
@@ -1959,11 +2034,11 @@ void Multiply(const MatMulArgs& args) {
 
 }  // namespace broadcast_mk4_20x4_float32_to_float32
 
-// Each element of A is broadcast from memory and multiplies vectors of B, in f32.
-namespace broadcast_mk8_24x4_float16_to_float16 {
+// As broadcast, on f16 that packing widens, since converting takes the multipliers' turns.
+namespace widened_mk8_24x4_float32_to_float16 {
 
-using Left = uint16_t;
-using Right = uint16_t;
+using Left = float;
+using Right = float;
 using Sum = float;
 using Output = uint16_t;
 constexpr size_t kWidth = 8;
@@ -2057,14 +2132,60 @@ template <size_t kRows>
   return row;
 }
 
+constexpr size_t kGroup = 1;
+[[gnu::noinline]] void StageLeft(const MatMulArgs& args, const MatMulStaging staging) {
+  constexpr size_t kCount = 8;
+  const auto convert = [&](Vector<Left, kCount> v) { return v; };
+  const size_t stride = args.left_stride;
+  size_t runs = args.rows / 8;
+  size_t length = staging.depth * 8;
+  if (length == stride && length == staging.left_stride) {
+    length *= runs;
+    runs = 1;
+  }
+  // B's padding is zero, so that of A may be anything.
+  auto* const packed = static_cast<Left*>(const_cast<void*>(args.left));
+  for (size_t run = 0; run < runs; ++run) {
+    const auto* const in = static_cast<const uint16_t*>(staging.left) + run * staging.left_stride;
+    Left* const out = packed + run * stride;
+    size_t i = 0;
+    for (; i + kCount <= length; i += kCount) {
+      StoreUnaligned(out + i, convert(LoadAs<Left, kCount>(in + i)));
+    }
+    if (const size_t rest = length - i; rest != 0) {
+      StoreFirst(out + i, convert(LoadAs<Left, kCount>(in + i, rest)),
+                 (rest + kGroup - 1) / kGroup * kGroup);
+    }
+  }
+}
+
+[[gnu::noinline]] void StageRight(const MatMulArgs& shared, const MatMulStaging staging) {
+  const MatMulArgs args = shared;  // Stores cannot alias a copy.
+  const size_t length = args.columns * 8;
+  for (size_t slab = 0; slab < staging.depth / 8; ++slab) {
+    const auto* const in =
+        static_cast<const uint16_t*>(staging.right) + slab * staging.right_stride;
+    Right* const out =
+        static_cast<Right*>(const_cast<void*>(args.right)) + slab * args.right_stride;
+    size_t i = 0;
+    for (; i + kWidth <= length; i += kWidth)
+      StoreUnaligned(out + i, LoadAs<Right, kWidth>(in + i));
+    if (i < length) StoreUnaligned(out + i, LoadAs<Right, 8>(in + i));
+  }
+}
+
 void Multiply(const MatMulArgs& args) {
+  if (args.staging != nullptr) {
+    if (args.staging->right != nullptr) StageRight(args, *args.staging);
+    if (args.staging->left != nullptr) StageLeft(args, *args.staging);
+  }
   const size_t rows = args.rows / 8;
   size_t row = 0;
   if (rows - row >= 3) row = Strips<3>(args, row, rows);
   if (rows - row >= 1) Strips<1>(args, row, rows);
 }
 
-}  // namespace broadcast_mk8_24x4_float16_to_float16
+}  // namespace widened_mk8_24x4_float32_to_float16
 
 // Pairs of int16 products in one multiplication, then an addition.
 namespace madd_mk4_16x4_int16_to_int32 {
@@ -2202,14 +2323,14 @@ constexpr size_t kGroup = 2;
   // B's padding is zero, so that of A may be anything.
   auto* const packed = static_cast<Left*>(const_cast<void*>(args.left));
   for (size_t run = 0; run < runs; ++run) {
-    const Left* const in = static_cast<const Left*>(staging.left) + run * staging.left_stride;
+    const auto* const in = static_cast<const int16_t*>(staging.left) + run * staging.left_stride;
     Left* const out = packed + run * stride;
     size_t i = 0;
     for (; i + kCount <= length; i += kCount) {
-      StoreUnaligned(out + i, convert(LoadFirst<kCount>(in + i, kCount)));
+      StoreUnaligned(out + i, convert(LoadAs<Left, kCount>(in + i)));
     }
     if (const size_t rest = length - i; rest != 0) {
-      StoreFirst(out + i, convert(LoadFirst<kCount>(in + i, rest)),
+      StoreFirst(out + i, convert(LoadAs<Left, kCount>(in + i, rest)),
                  (rest + kGroup - 1) / kGroup * kGroup);
     }
   }
@@ -2349,14 +2470,14 @@ constexpr size_t kGroup = 2;
   // B's padding is zero, so that of A may be anything.
   auto* const packed = static_cast<Left*>(const_cast<void*>(args.left));
   for (size_t run = 0; run < runs; ++run) {
-    const Left* const in = static_cast<const Left*>(staging.left) + run * staging.left_stride;
+    const auto* const in = static_cast<const int16_t*>(staging.left) + run * staging.left_stride;
     Left* const out = packed + run * stride;
     size_t i = 0;
     for (; i + kCount <= length; i += kCount) {
-      StoreUnaligned(out + i, convert(LoadFirst<kCount>(in + i, kCount)));
+      StoreUnaligned(out + i, convert(LoadAs<Left, kCount>(in + i)));
     }
     if (const size_t rest = length - i; rest != 0) {
-      StoreFirst(out + i, convert(LoadFirst<kCount>(in + i, rest)),
+      StoreFirst(out + i, convert(LoadAs<Left, kCount>(in + i, rest)),
                  (rest + kGroup - 1) / kGroup * kGroup);
     }
   }
@@ -2380,8 +2501,8 @@ void f32_matmul_6x16x1_avx2_broadcast(const MatMulArgs& args) {
   broadcast_row_major_6x16_float32_to_float32::Multiply(args);
 }
 
-void f16_matmul_6x16x1_avx2_broadcast(const MatMulArgs& args) {
-  broadcast_row_major_6x16_float16_to_float16::Multiply(args);
+void f16_matmul_6x16x1_avx2_widened(const MatMulArgs& args) {
+  widened_row_major_6x16_float32_to_float16::Multiply(args);
 }
 
 void s8s32_matmul_6x16x2_avx2_madd(const MatMulArgs& args) {
@@ -2452,8 +2573,8 @@ void f32_matmul_mk4_20x4x4_avx2_broadcast(const MatMulArgs& args) {
   broadcast_mk4_20x4_float32_to_float32::Multiply(args);
 }
 
-void f16_matmul_mk8_24x4x8_avx2_broadcast(const MatMulArgs& args) {
-  broadcast_mk8_24x4_float16_to_float16::Multiply(args);
+void f16_matmul_mk8_24x4x8_avx2_widened(const MatMulArgs& args) {
+  widened_mk8_24x4_float32_to_float16::Multiply(args);
 }
 
 void s8s32_matmul_mk4_16x4x4_avx2_madd(const MatMulArgs& args) {

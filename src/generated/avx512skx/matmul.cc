@@ -126,8 +126,8 @@ constexpr size_t kGroup = 1;
     const size_t depth = Least(staging.depth - band, kBand);
     for (size_t column = 0; column < args.columns; column += kCount) {
       const size_t count = Least(args.columns - column, kCount);
-      const Right* const in =
-          static_cast<const Right*>(staging.right) + band * staging.right_stride + column;
+      const auto* const in =
+          static_cast<const float*>(staging.right) + band * staging.right_stride + column;
       Right* outs[kGroup];
       KERNSMITH_UNROLL
       for (size_t v = 0; v < kGroup; ++v) {
@@ -141,7 +141,7 @@ constexpr size_t kGroup = 1;
         for (size_t g = 0; g < kGroup; ++g) {
           if (g == live) break;
           rows[g] =
-              BitCast<VecBytes>(LoadFirst<kCount>(in + (at + g) * staging.right_stride, count));
+              BitCast<VecBytes>(LoadAs<Right, kCount>(in + (at + g) * staging.right_stride, count));
         }
         // Vectors past the last column land on the first, which is stored last.
         KERNSMITH_UNROLL
@@ -173,11 +173,11 @@ void Multiply(const MatMulArgs& args) {
 
 }  // namespace broadcast_row_major_6x64_float32_to_float32
 
-// Each element of A is broadcast from memory and multiplies vectors of B, in f32.
-namespace broadcast_row_major_6x64_float16_to_float16 {
+// As broadcast, on f16 that packing widens, since converting takes the multipliers' turns.
+namespace widened_row_major_6x64_float32_to_float16 {
 
-using Left = uint16_t;
-using Right = uint16_t;
+using Left = float;
+using Right = float;
 using Sum = float;
 using Output = uint16_t;
 constexpr size_t kWidth = 16;
@@ -266,7 +266,82 @@ template <size_t kRows>
   return row;
 }
 
+constexpr size_t kGroup = 1;
+[[gnu::noinline]] void StageLeft(const MatMulArgs& args, const MatMulStaging staging) {
+  constexpr size_t kCount = 16;
+  const auto convert = [&](Vector<Left, kCount> v) { return v; };
+  const size_t stride = args.left_stride;
+  size_t runs = args.rows / 1;
+  size_t length = staging.depth * 1;
+  if (length == stride && length == staging.left_stride) {
+    length *= runs;
+    runs = 1;
+  }
+  // B's padding is zero, so that of A may be anything.
+  auto* const packed = static_cast<Left*>(const_cast<void*>(args.left));
+  for (size_t run = 0; run < runs; ++run) {
+    const auto* const in = static_cast<const uint16_t*>(staging.left) + run * staging.left_stride;
+    Left* const out = packed + run * stride;
+    size_t i = 0;
+    for (; i + kCount <= length; i += kCount) {
+      StoreUnaligned(out + i, convert(LoadAs<Left, kCount>(in + i)));
+    }
+    if (const size_t rest = length - i; rest != 0) {
+      StoreFirst(out + i, convert(LoadAs<Left, kCount>(in + i, rest)),
+                 (rest + kGroup - 1) / kGroup * kGroup);
+    }
+  }
+}
+
+[[gnu::noinline]] void StageRight(const MatMulArgs& shared, const MatMulStaging staging) {
+  const MatMulArgs args = shared;  // Stores cannot alias a copy.
+  constexpr size_t kPanel = 64;
+  constexpr size_t kCount = kWidth * kGroup;
+  // Few enough rows at once for the hardware to prefetch along each.
+  constexpr size_t kBand = 16;
+  auto* const packed = static_cast<Right*>(const_cast<void*>(args.right));
+  for (size_t band = 0; band < staging.depth; band += kBand) {
+    const size_t depth = Least(staging.depth - band, kBand);
+    for (size_t column = 0; column < args.columns; column += kCount) {
+      const size_t count = Least(args.columns - column, kCount);
+      const auto* const in =
+          static_cast<const uint16_t*>(staging.right) + band * staging.right_stride + column;
+      Right* outs[kGroup];
+      KERNSMITH_UNROLL
+      for (size_t v = 0; v < kGroup; ++v) {
+        const size_t first = column + (v * kWidth < count ? v * kWidth : 0);
+        outs[v] =
+            packed + first / kPanel * args.right_stride + band * kPanel + first % kPanel * kGroup;
+      }
+      const auto put = [&](size_t at, size_t live) __attribute__((always_inline)) {
+        VecBytes rows[kGroup] = {};
+        KERNSMITH_UNROLL
+        for (size_t g = 0; g < kGroup; ++g) {
+          if (g == live) break;
+          rows[g] =
+              BitCast<VecBytes>(LoadAs<Right, kCount>(in + (at + g) * staging.right_stride, count));
+        }
+        // Vectors past the last column land on the first, which is stored last.
+        KERNSMITH_UNROLL
+        for (size_t i = 1; i <= kGroup; ++i) {
+          const size_t v = kGroup - i;
+          StoreBytes(outs[v] + at * kPanel, rows[v]);
+        }
+      };
+      size_t at = 0;
+      KERNSMITH_NO_UNROLL
+      for (; at + kGroup <= depth && (kHasMasks || count == kCount); at += kGroup) put(at, kGroup);
+      KERNSMITH_NO_UNROLL
+      for (; at < depth; at += kGroup) put(at, depth - at);
+    }
+  }
+}
+
 void Multiply(const MatMulArgs& args) {
+  if (args.staging != nullptr) {
+    if (args.staging->right != nullptr) StageRight(args, *args.staging);
+    if (args.staging->left != nullptr) StageLeft(args, *args.staging);
+  }
   const size_t rows = args.rows;
   size_t row = 0;
   if (rows - row >= 6) row = Strips<6>(args, row, rows);
@@ -275,7 +350,7 @@ void Multiply(const MatMulArgs& args) {
   if (rows - row >= 1) Strips<1>(args, row, rows);
 }
 
-}  // namespace broadcast_row_major_6x64_float16_to_float16
+}  // namespace widened_row_major_6x64_float32_to_float16
 
 // Pairs of int16 products in one multiplication, then an addition.
 namespace madd_row_major_4x64_int16_to_int32 {
@@ -390,8 +465,8 @@ constexpr size_t kGroup = 2;
     const size_t depth = Least(staging.depth - band, kBand);
     for (size_t column = 0; column < args.columns; column += kCount) {
       const size_t count = Least(args.columns - column, kCount);
-      const Right* const in =
-          static_cast<const Right*>(staging.right) + band * staging.right_stride + column;
+      const auto* const in =
+          static_cast<const int16_t*>(staging.right) + band * staging.right_stride + column;
       Right* outs[kGroup];
       KERNSMITH_UNROLL
       for (size_t v = 0; v < kGroup; ++v) {
@@ -405,7 +480,7 @@ constexpr size_t kGroup = 2;
         for (size_t g = 0; g < kGroup; ++g) {
           if (g == live) break;
           rows[g] =
-              BitCast<VecBytes>(LoadFirst<kCount>(in + (at + g) * staging.right_stride, count));
+              BitCast<VecBytes>(LoadAs<Right, kCount>(in + (at + g) * staging.right_stride, count));
         }
         InterleaveRows(rows);
         // Vectors past the last column land on the first, which is stored last.
@@ -550,8 +625,8 @@ constexpr size_t kGroup = 2;
     const size_t depth = Least(staging.depth - band, kBand);
     for (size_t column = 0; column < args.columns; column += kCount) {
       const size_t count = Least(args.columns - column, kCount);
-      const Right* const in =
-          static_cast<const Right*>(staging.right) + band * staging.right_stride + column;
+      const auto* const in =
+          static_cast<const int16_t*>(staging.right) + band * staging.right_stride + column;
       Right* outs[kGroup];
       KERNSMITH_UNROLL
       for (size_t v = 0; v < kGroup; ++v) {
@@ -565,7 +640,7 @@ constexpr size_t kGroup = 2;
         for (size_t g = 0; g < kGroup; ++g) {
           if (g == live) break;
           rows[g] =
-              BitCast<VecBytes>(LoadFirst<kCount>(in + (at + g) * staging.right_stride, count));
+              BitCast<VecBytes>(LoadAs<Right, kCount>(in + (at + g) * staging.right_stride, count));
         }
         InterleaveRows(rows);
         // Vectors past the last column land on the first, which is stored last.
@@ -1650,11 +1725,11 @@ void Multiply(const MatMulArgs& args) {
 
 }  // namespace broadcast_mk4_32x12_float32_to_float32
 
-// Vectors run down the rows of A, which is widened to f32 as it is packed.
-namespace tall_mk8_64x4_float32_to_float16 {
+// Vectors run down the rows of A. Packing widens A and B to f32.
+namespace tall_mk8_48x8_float32_to_float16 {
 
 using Left = float;
-using Right = uint16_t;
+using Right = float;
 using Sum = float;
 using Output = uint16_t;
 constexpr size_t kWidth = 16;
@@ -1694,6 +1769,21 @@ constexpr size_t kParts = kWidth / kBlock;  // Blocks in a vector.
   }
 }
 
+[[gnu::noinline]] void StageRight(const MatMulArgs& shared, const MatMulStaging staging) {
+  const MatMulArgs args = shared;  // Stores cannot alias a copy.
+  const size_t length = args.columns * 8;
+  for (size_t slab = 0; slab < staging.depth / 8; ++slab) {
+    const auto* const in =
+        static_cast<const uint16_t*>(staging.right) + slab * staging.right_stride;
+    Right* const out =
+        static_cast<Right*>(const_cast<void*>(args.right)) + slab * args.right_stride;
+    size_t i = 0;
+    for (; i + kWidth <= length; i += kWidth)
+      StoreUnaligned(out + i, LoadAs<Right, kWidth>(in + i));
+    if (i < length) StoreUnaligned(out + i, LoadAs<Right, 8>(in + i));
+  }
+}
+
 template <size_t kVectors, size_t kColumns>
 KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t column) {
   const auto* left = static_cast<const Left*>(args.left) + row / kWidth * args.left_stride;
@@ -1701,7 +1791,7 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t column) {
   Lanes sums[kColumns][kVectors] = {};
   KERNSMITH_NO_UNROLL
   for (size_t slabs = args.depth / kBlock; slabs != 0; --slabs, right += args.right_stride) {
-    KERNSMITH_UNROLL_BY(kVectors * kColumns == 16 ? kBlock / kGroup : 1)
+    KERNSMITH_UNROLL_BY(kVectors * kColumns == 24 ? kBlock / kGroup : 1)
     for (size_t at = 0; at < kBlock; at += kGroup, left = Opaque(left + kWidth * kGroup)) {
       KERNSMITH_UNROLL
       for (size_t c = 0; c < kColumns; ++c) {
@@ -1739,6 +1829,9 @@ template <size_t kVectors>
 [[gnu::noinline]] void Strip(const MatMulArgs& shared, size_t row) {
   const MatMulArgs args = shared;
   size_t column = 0;
+  for (; column + 8 <= args.columns; column += 8) {
+    Tile<kVectors, 8>(args, row, column);
+  }
   for (; column + 4 <= args.columns; column += 4) {
     Tile<kVectors, 4>(args, row, column);
   }
@@ -1749,16 +1842,16 @@ template <size_t kVectors>
 
 void Multiply(const MatMulArgs& args) {
   if (args.staging != nullptr) {
+    if (args.staging->right != nullptr) StageRight(args, *args.staging);
     if (args.staging->left != nullptr) StageLeft(args, *args.staging);
   }
   size_t row = 0;
-  for (; row + 48 < args.rows; row += 64) Strip<4>(args, row);
   for (; row + 32 < args.rows; row += 48) Strip<3>(args, row);
   for (; row + 16 < args.rows; row += 32) Strip<2>(args, row);
   for (; row + 0 < args.rows; row += 16) Strip<1>(args, row);
 }
 
-}  // namespace tall_mk8_64x4_float32_to_float16
+}  // namespace tall_mk8_48x8_float32_to_float16
 
 // Pairs of int16 products in one multiplication, then an addition.
 namespace madd_mk4_16x12_int16_to_int32 {
@@ -1901,14 +1994,14 @@ constexpr size_t kGroup = 2;
   // B's padding is zero, so that of A may be anything.
   auto* const packed = static_cast<Left*>(const_cast<void*>(args.left));
   for (size_t run = 0; run < runs; ++run) {
-    const Left* const in = static_cast<const Left*>(staging.left) + run * staging.left_stride;
+    const auto* const in = static_cast<const int16_t*>(staging.left) + run * staging.left_stride;
     Left* const out = packed + run * stride;
     size_t i = 0;
     for (; i + kCount <= length; i += kCount) {
-      StoreUnaligned(out + i, convert(LoadFirst<kCount>(in + i, kCount)));
+      StoreUnaligned(out + i, convert(LoadAs<Left, kCount>(in + i)));
     }
     if (const size_t rest = length - i; rest != 0) {
-      StoreFirst(out + i, convert(LoadFirst<kCount>(in + i, rest)),
+      StoreFirst(out + i, convert(LoadAs<Left, kCount>(in + i, rest)),
                  (rest + kGroup - 1) / kGroup * kGroup);
     }
   }
@@ -2107,14 +2200,14 @@ constexpr size_t kGroup = 2;
   // B's padding is zero, so that of A may be anything.
   auto* const packed = static_cast<Left*>(const_cast<void*>(args.left));
   for (size_t run = 0; run < runs; ++run) {
-    const Left* const in = static_cast<const Left*>(staging.left) + run * staging.left_stride;
+    const auto* const in = static_cast<const int16_t*>(staging.left) + run * staging.left_stride;
     Left* const out = packed + run * stride;
     size_t i = 0;
     for (; i + kCount <= length; i += kCount) {
-      StoreUnaligned(out + i, convert(LoadFirst<kCount>(in + i, kCount)));
+      StoreUnaligned(out + i, convert(LoadAs<Left, kCount>(in + i)));
     }
     if (const size_t rest = length - i; rest != 0) {
-      StoreFirst(out + i, convert(LoadFirst<kCount>(in + i, rest)),
+      StoreFirst(out + i, convert(LoadAs<Left, kCount>(in + i, rest)),
                  (rest + kGroup - 1) / kGroup * kGroup);
     }
   }
@@ -2138,8 +2231,8 @@ void f32_matmul_6x64x1_avx512skx_broadcast(const MatMulArgs& args) {
   broadcast_row_major_6x64_float32_to_float32::Multiply(args);
 }
 
-void f16_matmul_6x64x1_avx512skx_broadcast(const MatMulArgs& args) {
-  broadcast_row_major_6x64_float16_to_float16::Multiply(args);
+void f16_matmul_6x64x1_avx512skx_widened(const MatMulArgs& args) {
+  widened_row_major_6x64_float32_to_float16::Multiply(args);
 }
 
 void s8s32_matmul_4x64x2_avx512skx_madd(const MatMulArgs& args) {
@@ -2194,8 +2287,8 @@ void f32_matmul_mk4_32x12x4_avx512skx_broadcast(const MatMulArgs& args) {
   broadcast_mk4_32x12_float32_to_float32::Multiply(args);
 }
 
-void f16_matmul_mk8_64x4x8_avx512skx_tall(const MatMulArgs& args) {
-  tall_mk8_64x4_float32_to_float16::Multiply(args);
+void f16_matmul_mk8_48x8x8_avx512skx_tall(const MatMulArgs& args) {
+  tall_mk8_48x8_float32_to_float16::Multiply(args);
 }
 
 void s8s32_matmul_mk4_16x12x4_avx512skx_madd(const MatMulArgs& args) {

@@ -126,14 +126,14 @@ constexpr size_t kGroup = 4;
   // B's padding is zero, so that of A may be anything.
   auto* const packed = static_cast<Left*>(const_cast<void*>(args.left));
   for (size_t run = 0; run < runs; ++run) {
-    const Left* const in = static_cast<const Left*>(staging.left) + run * staging.left_stride;
+    const auto* const in = static_cast<const uint8_t*>(staging.left) + run * staging.left_stride;
     Left* const out = packed + run * stride;
     size_t i = 0;
     for (; i + kCount <= length; i += kCount) {
-      StoreUnaligned(out + i, convert(LoadFirst<kCount>(in + i, kCount)));
+      StoreUnaligned(out + i, convert(LoadAs<Left, kCount>(in + i)));
     }
     if (const size_t rest = length - i; rest != 0) {
-      StoreFirst(out + i, convert(LoadFirst<kCount>(in + i, rest)),
+      StoreFirst(out + i, convert(LoadAs<Left, kCount>(in + i, rest)),
                  (rest + kGroup - 1) / kGroup * kGroup);
     }
   }
@@ -150,8 +150,8 @@ constexpr size_t kGroup = 4;
     const size_t depth = Least(staging.depth - band, kBand);
     for (size_t column = 0; column < args.columns; column += kCount) {
       const size_t count = Least(args.columns - column, kCount);
-      const Right* const in =
-          static_cast<const Right*>(staging.right) + band * staging.right_stride + column;
+      const auto* const in =
+          static_cast<const uint8_t*>(staging.right) + band * staging.right_stride + column;
       Right* outs[kGroup];
       KERNSMITH_UNROLL
       for (size_t v = 0; v < kGroup; ++v) {
@@ -166,7 +166,7 @@ constexpr size_t kGroup = 4;
         for (size_t g = 0; g < kGroup; ++g) {
           if (g == live) break;
           rows[g] =
-              BitCast<VecBytes>(LoadFirst<kCount>(in + (at + g) * staging.right_stride, count));
+              BitCast<VecBytes>(LoadAs<Right, kCount>(in + (at + g) * staging.right_stride, count));
           rows[g] = XorBytes(rows[g], SplatBytes(staging.right_flip));
         }
         InterleaveRows(rows);
@@ -315,14 +315,14 @@ constexpr size_t kGroup = 4;
   // B's padding is zero, so that of A may be anything.
   auto* const packed = static_cast<Left*>(const_cast<void*>(args.left));
   for (size_t run = 0; run < runs; ++run) {
-    const Left* const in = static_cast<const Left*>(staging.left) + run * staging.left_stride;
+    const auto* const in = static_cast<const uint8_t*>(staging.left) + run * staging.left_stride;
     Left* const out = packed + run * stride;
     size_t i = 0;
     for (; i + kCount <= length; i += kCount) {
-      StoreUnaligned(out + i, convert(LoadFirst<kCount>(in + i, kCount)));
+      StoreUnaligned(out + i, convert(LoadAs<Left, kCount>(in + i)));
     }
     if (const size_t rest = length - i; rest != 0) {
-      StoreFirst(out + i, convert(LoadFirst<kCount>(in + i, rest)),
+      StoreFirst(out + i, convert(LoadAs<Left, kCount>(in + i, rest)),
                  (rest + kGroup - 1) / kGroup * kGroup);
     }
   }
@@ -339,8 +339,8 @@ constexpr size_t kGroup = 4;
     const size_t depth = Least(staging.depth - band, kBand);
     for (size_t column = 0; column < args.columns; column += kCount) {
       const size_t count = Least(args.columns - column, kCount);
-      const Right* const in =
-          static_cast<const Right*>(staging.right) + band * staging.right_stride + column;
+      const auto* const in =
+          static_cast<const uint8_t*>(staging.right) + band * staging.right_stride + column;
       Right* outs[kGroup];
       KERNSMITH_UNROLL
       for (size_t v = 0; v < kGroup; ++v) {
@@ -355,7 +355,7 @@ constexpr size_t kGroup = 4;
         for (size_t g = 0; g < kGroup; ++g) {
           if (g == live) break;
           rows[g] =
-              BitCast<VecBytes>(LoadFirst<kCount>(in + (at + g) * staging.right_stride, count));
+              BitCast<VecBytes>(LoadAs<Right, kCount>(in + (at + g) * staging.right_stride, count));
           rows[g] = XorBytes(rows[g], SplatBytes(staging.right_flip));
         }
         InterleaveRows(rows);
@@ -497,8 +497,8 @@ constexpr size_t kGroup = 2;
     const size_t depth = Least(staging.depth - band, kBand);
     for (size_t column = 0; column < args.columns; column += kCount) {
       const size_t count = Least(args.columns - column, kCount);
-      const Right* const in =
-          static_cast<const Right*>(staging.right) + band * staging.right_stride + column;
+      const auto* const in =
+          static_cast<const int16_t*>(staging.right) + band * staging.right_stride + column;
       Right* outs[kGroup];
       KERNSMITH_UNROLL
       for (size_t v = 0; v < kGroup; ++v) {
@@ -512,7 +512,7 @@ constexpr size_t kGroup = 2;
         for (size_t g = 0; g < kGroup; ++g) {
           if (g == live) break;
           rows[g] =
-              BitCast<VecBytes>(LoadFirst<kCount>(in + (at + g) * staging.right_stride, count));
+              BitCast<VecBytes>(LoadAs<Right, kCount>(in + (at + g) * staging.right_stride, count));
         }
         InterleaveRows(rows);
         // Vectors past the last column land on the first, which is stored last.

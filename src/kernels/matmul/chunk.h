@@ -10,6 +10,7 @@
 
 #include "src/simd/inline.h"
 #include "src/simd/partial.h"
+#include "src/simd/soft_half.h"
 
 namespace kernsmith::chunk {
 
@@ -95,6 +96,22 @@ struct Widen {
   Chunk Load(const uint8_t* source, size_t count) const {
     const Chunk words = Zip<uint8_t, 0>(FlipSign{sign}.Load(source, count), Chunk{});
     return std::bit_cast<Chunk>(std::bit_cast<Lanes<uint16_t>::Type>(words) - offset);
+  }
+};
+
+// From f16 to f32, as their bits. Kernels widen the usual orders faster, so this is kept small.
+struct WidenHalf {
+  using Source = uint16_t;
+  using Target = uint32_t;
+
+  [[gnu::noinline]] uint32_t One(const uint16_t* source) const {
+    return std::bit_cast<uint32_t>(
+        simd::HalfToFloat<float>(uint32_t{Copy<uint16_t>{}.One(source)}));
+  }
+  [[gnu::noinline]] Chunk Load(const uint16_t* source, size_t count) const {
+    const Chunk words = Zip<uint16_t, 0>(Copy<uint16_t>{}.Load(source, count), Chunk{});
+    return std::bit_cast<Chunk>(
+        simd::HalfToFloat<Lanes<float>::Type>(std::bit_cast<Lanes<uint32_t>::Type>(words)));
   }
 };
 

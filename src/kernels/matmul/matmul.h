@@ -28,7 +28,7 @@ enum class MatMulForm : uint8_t {
 struct MatMulStaging {
   const void* left;  // Null if there is nothing to do, as is `right`.
   size_t left_stride;
-  const void* right;  // In an MK layout it stays in place, and only its excess is found.
+  const void* right;  // In MK4 it stays in place, and only its excess is found.
   size_t right_stride;
   size_t depth;  // Without padding.
 
@@ -97,7 +97,7 @@ struct MatMulKernel {
   uint8_t lanes;  // Sums in a vector.
   uint8_t group;  // Adjacent depths whose products go into one lane at a time.
 
-  // Which operands the kernel takes through MatMulStaging, if they need no widening.
+  // Which operands the kernel takes through MatMulStaging, unless it would widen bytes.
   bool stages_left;
   bool stages_right;
 

@@ -17,6 +17,13 @@ using chunk::Chunk;
 using simd::StoreUnaligned;
 using Order = OperandLayout::Order;
 
+// Only Arm tiles are no multiple of a chunk wide. Elsewhere their fast paths would be 8 KB unused.
+#if defined(__arm__) || defined(__aarch64__)
+constexpr bool kHasRaggedPanels = true;
+#else
+constexpr bool kHasRaggedPanels = false;
+#endif
+
 // Yields Offset(line, 0) for one line after another, without dividing.
 class LineWalk {
  public:
@@ -69,15 +76,19 @@ struct Packer {
     if (from.order == Order::kSlabs && from.group == 1) {
       if (to.IsRows()) return TransposeSlabs();
       if (to.group == kLaneGroup && to.width % kChunk == 0) return InterleaveSlabs<kLaneGroup>();
-      if (to.group == kLaneGroup && to.width % 4 == 0) return InterleaveSlabs<kLaneGroup, true>();
       if (to.group == 1) return SplitSlabs();
-      if constexpr (sizeof(Target) == 1) {
+      if constexpr (kHasRaggedPanels && kLaneGroup > 1) {
+        if (to.group == kLaneGroup && to.width % 4 == 0) return InterleaveSlabs<kLaneGroup, true>();
+      }
+      if constexpr (kHasRaggedPanels && sizeof(Target) == 1) {
         if (to.group == 8 && to.width % 2 == 0) return InterleaveSlabs<8, true>();
       }
     } else if (to.group == kLaneGroup && !to.IsRows()) {
       if (from.IsRows() && to.width % 4 == 0) return TransposeRows();
-      if (from.width == 4 && to.width == 4) return InterleaveBlocks<4>();
-      if (from.width == 8 && to.width == 8) return InterleaveBlocks<8>();
+      if constexpr (kLaneGroup > 1) {
+        if (from.width == 4 && to.width == 4) return InterleaveBlocks<4>();
+        if (from.width == 8 && to.width == 8) return InterleaveBlocks<8>();
+      }
     }
     PackElements(0);
   }
@@ -301,6 +312,7 @@ void PackOperand(const OperandLayout& from, const void* source, size_t lines, si
     PackWith(convert, from, source, lines, depth, to, target);
   };
   if (from.type == DataType::kFloat32) return pack(chunk::Copy<uint32_t>{});
+  if (to.type == DataType::kFloat32) return pack(chunk::WidenHalf{});
   if (from.type == DataType::kFloat16 || from.type == DataType::kInt16) {
     return pack(chunk::Copy<uint16_t>{});
   }

@@ -128,6 +128,34 @@ TEST(MatMul, HasPathsForVectorsAndSmallMatrices) {
   }
 }
 
+// A constant B is widened by the portable packer, and any other by the kernel.
+TEST(MatMul, MultipliesEveryF16ByOneExactly) {
+  constexpr size_t kDepth = 8;
+  constexpr uint16_t kOne = 0x3C00;
+  const size_t count = size_t{1} << 16;
+  std::vector<uint16_t> halves(kDepth * count);
+  std::iota(halves.begin(), halves.begin() + count, 0);
+  const uint16_t first_row[kDepth] = {kOne};
+  for (const bool is_constant : {false, true}) {
+    MatMulParams params = Sized({kF16}, 1, count, kDepth);
+    if (is_constant) params.constant_b = halves.data();
+    const auto names = MatMul::Algorithms(params);
+    ASSERT_TRUE(IsOk(names));
+    for (const char* name : *names) {
+      auto matmul = MatMul::Create(params, {.kernel = name});
+      ASSERT_TRUE(IsOk(matmul));
+      std::vector<uint16_t> products(count);
+      ASSERT_TRUE(IsOk(matmul->Run(first_row, halves.data(), products.data())));
+      const auto is_nan = [](uint16_t half) { return (half & 0x7FFF) > 0x7C00; };
+      for (size_t i = 0; i < count; ++i) {
+        const uint16_t expected = i == 0x8000 ? 0 : halves[i];  // -0 plus 0 is 0.
+        ASSERT_TRUE(is_nan(expected) ? is_nan(products[i]) : products[i] == expected)
+            << name << " gives " << products[i] << " for " << i;
+      }
+    }
+  }
+}
+
 TEST(MatMul, SharesLargeWorkAmongThreadsAndKeepsSmallWorkOnOne) {
   Random random;
   // The scalar kernels make modest sizes worth sharing.

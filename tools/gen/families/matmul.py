@@ -69,9 +69,11 @@ class Tile:
         # The portable packer is as wide as 128-bit kernels are.
         is_wide = v.isa.int.lanes > _PORTABLE_LANES
         reorders = self.form in ("panels", "blocked") and self.group > 1
-        self.stages = is_wide and (reorders or (self.form, operand) == ("panels", "float32"))
-        self.stages |= self.form == "tall"
-        self.stages_left = self.stages and (self.block > 1 or self.left == "uint8")
+        widens = self.is_float and self.right != operand
+        copies = (self.form, operand) == ("panels", "float32")
+        self.stages = (is_wide and (reorders or widens or copies)) or self.form == "tall"
+        self.stages_left = self.stages and (self.block > 1 or widens or self.left == "uint8")
+        self.stages_right = self.stages and (self.block == 1 or widens or self.left == "uint8")
         self.vectors: int = v["columns"] * self.block // self.lanes
         # Only the tiles that large products run on are worth code for every leftover size.
         self.has_all_edges = self.lanes == _MASKED_LANES and (
@@ -135,7 +137,7 @@ class Matmul(Family):
         "form": Choice("panels", "unpacked", "inner", "narrow", "tall", default="panels"),
         "step": Word(default="broadcast"),
         "left": Choice("same", "int8", "uint8", "int16", "float32", default="same"),
-        "right": Choice("same", "int8", "int16", default="same"),
+        "right": Choice("same", "int8", "int16", "float32", default="same"),
         "sum_bits": Choice(16, 32, default=32),
         "group": Integer(1, 8, default=1),
         "depth": Integer(0, 8, default=0),
@@ -208,6 +210,7 @@ class Matmul(Family):
             "skeleton": tile.form if tile.form in ("inner", "narrow", "tall") else "tiles",
             "stages": tile.stages,
             "stages_left": tile.stages_left,
+            "stages_right": tile.stages_right,
             # Bytes make so few steps that the branch which ends them shows.
             "unrolls": tile.has_all_edges and tile.left in _BYTES,
             "walk": tile.walk(),
@@ -259,7 +262,7 @@ class Matmul(Family):
             "lanes": tile.lanes,
             "group": tile.group,
             "stages_left": tile.stages_left,
-            "stages_right": tile.stages and (tile.block == 1 or tile.left == "uint8"),
+            "stages_right": tile.stages_right,
             "biases_left": v.method["step"] == "biased",
             "sums_pairs_in_16_bits": "no_minus_128" in v.method.requires,
             "product_tenths": tenths * v.method["instructions"],
