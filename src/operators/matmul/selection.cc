@@ -34,6 +34,22 @@ bool HasColumnLanes(const MatMulKernel& kernel) {
   return kernel.form == MatMulForm::kPanels || kernel.form == MatMulForm::kUnpacked;
 }
 
+// The depth at which a strip of A takes half of L1.
+size_t DepthLimit(const MatMulKernel& kernel, const Cpu& cpu) {
+  return cpu.l1_bytes / 2 / (std::min<size_t>(kernel.rows, 6) * ElementSize(kernel.left_type));
+}
+
+// Whether B, read in place, would leave L2 between one strip and the next. It does so well before
+// it fills L2: A and C pass through too, and the sets fill unevenly. Taking fewer columns at a time
+// is no cure, since they then map to fewer sets.
+bool OutgrowsL2(const MatMulKernel& kernel, size_t columns, size_t depth, const Cpu& cpu) {
+  const auto outgrows = [&](size_t rows) {
+    return SaturatingProduct({columns, rows, ElementSize(kernel.right_type)}) >
+           cpu.l2_bytes / 3 * 2;
+  };
+  return outgrows(depth) && outgrows(DepthLimit(kernel, cpu));
+}
+
 float ProductCost(const MatMulKernel& kernel) {
   // Integers read in place take a full 32-bit multiplication, which is slow, and an addition.
   const bool widens =
@@ -135,14 +151,12 @@ float OuterProductsCost(const MatMulKernel& kernel, const MatMulParams& params, 
   const float cost = Real(vectors / tile_vectors) * TileColumnCost(kernel, params, tile_vectors) +
                      TileColumnCost(kernel, params, vectors % tile_vectors);
   if (kernel.form != MatMulForm::kUnpacked) return cost;
-  // Rows of B far apart prefetch badly, once they have to come from beyond L2.
-  const bool spills =
-      params.m > kernel.rows &&
-      SaturatingProduct({columns, params.k, ElementSize(kernel.right_type)}) > cpu.l2_bytes;
+  // A B that outgrows L2 is taken in shallow blocks, each of which loads and stores C again.
+  const bool spills = params.m > kernel.rows && OutgrowsL2(kernel, columns, params.k, cpu);
   // Without masks, part of a vector is loaded piece by piece.
   const bool pieces = kernel.lanes < 16 && columns % kernel.lanes != 0;
-  return cost * (spills || params.constant_b != nullptr ? 1.15f : 1) +
-         (pieces ? TileColumnCost(kernel, params, 1) : 0);
+  const float slowdown = params.constant_b != nullptr ? 1.15f : (spills ? 1.07f : 1);
+  return cost * slowdown + (pieces ? TileColumnCost(kernel, params, 1) : 0);
 }
 
 float Cost(const MatMulKernel& kernel, const MatMulParams& params, size_t columns, const Cpu& cpu) {
@@ -218,13 +232,15 @@ MatMulBlocks ChooseMatMulBlocks(const MatMulKernel& kernel, const MatMulParams& 
   const size_t right_size = ElementSize(kernel.right_type);
   const bool can_accumulate =
       params.type != MatMulType::kF16 || kernel.sum_type == DataType::kFloat16;
-  if (kernel.form == MatMulForm::kUnpacked && params.m <= kernel.rows && can_accumulate &&
-      SaturatingProduct({params.n, params.k, right_size}) > cpu.l2_bytes / 2) {
-    // B is read only once, so follow a few of its rows from end to end.
+  const bool streams = params.m <= kernel.rows
+                           ? SaturatingProduct({params.n, params.k, right_size}) > cpu.l2_bytes / 2
+                           : OutgrowsL2(kernel, params.n, params.k, cpu);
+  if (kernel.form == MatMulForm::kUnpacked && can_accumulate && streams) {
+    // Rows far apart prefetch badly from beyond L2, so follow a few of them from end to end.
     return {.rows = params.m, .columns = params.n, .depth = std::min<size_t>(params.k, 32)};
   }
-  const size_t depth_limit = cpu.l1_bytes / 2 / (std::min<size_t>(kernel.rows, 6) * left_size);
-  const size_t depth = can_accumulate ? EvenBlock(params.k, depth_limit, kDepthUnit) : params.k;
+  const size_t depth =
+      can_accumulate ? EvenBlock(params.k, DepthLimit(kernel, cpu), kDepthUnit) : params.k;
   // With few rows to use it, B is packed only as far ahead as L1 holds.
   const bool has_few_rows = kernel.form == MatMulForm::kPanels && params.constant_b == nullptr &&
                             params.m <= size_t{4} * kernel.rows;

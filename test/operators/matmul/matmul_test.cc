@@ -128,6 +128,20 @@ TEST(MatMul, HasPathsForVectorsAndSmallMatrices) {
   }
 }
 
+TEST(MatMul, FollowsAFewRowsOfABThatOutgrowsL2) {
+  for (const KernelInfo* info : ShippedMatmulKernels()) {
+    const auto& kernel = *KernelCast<MatMulKernel>(info);
+    if (kernel.form != MatMulForm::kUnpacked || TypeOf(kernel) != kF32) continue;
+    const auto block_depth = [&](size_t n, size_t k) {
+      constexpr Cpu kCaches{.l1_bytes = 32 << 10, .l2_bytes = 1 << 20};
+      return ChooseMatMulBlocks(kernel, Sized({kF32}, 16, n, k), kCaches).depth;
+    };
+    EXPECT_EQ(block_depth(1024, 256), 32u) << info->name;
+    EXPECT_EQ(block_depth(256, 256), 256u) << info->name;
+    EXPECT_GT(block_depth(32, 16384), 256u) << info->name;  // Each block of it fits.
+  }
+}
+
 // A constant B is widened by the portable packer, and any other by the kernel.
 TEST(MatMul, MultipliesEveryF16ByOneExactly) {
   constexpr size_t kDepth = 8;
