@@ -55,6 +55,8 @@ std::string ReadBrandName() {
   return name.erase(name.find_last_not_of(' ') + 1);
 }
 
+bool IsIntel() { return Cpuid(0).ebx == signature_INTEL_ebx; }
+
 #else
 
 FeatureWords ReadFeatureWords() {
@@ -73,6 +75,8 @@ FeatureWords ReadFeatureWords() {
 }
 
 std::string ReadBrandName() { return ""; }
+
+bool IsIntel() { return false; }
 
 #endif
 

@@ -13,6 +13,8 @@ FeatureWords ReadFeatureWords();
 // The model name that the processor itself reports, or "".
 std::string ReadBrandName();
 
+bool IsIntel();
+
 // The ISAs that the words show, or `also` holds, and whose implied ISAs are all there too.
 uint64_t IsasFrom(const FeatureWords& words, uint64_t also = 0);
 

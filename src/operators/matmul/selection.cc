@@ -89,13 +89,14 @@ float InnerProductsCost(const MatMulKernel& kernel, const MatMulParams& params, 
   return Real(params.m) * Real(columns) * (steps * step + kReduceCost + Real(kernel.lanes) / 4);
 }
 
-float NarrowCost(const MatMulKernel& kernel, const MatMulParams& params, size_t columns) {
+float NarrowCost(const MatMulKernel& kernel, const MatMulParams& params, size_t columns,
+                 const Cpu& cpu) {
   const float pieces = Real(DivideRoundUp(columns, kernel.columns));
   const size_t width = std::bit_ceil(std::min<size_t>(columns, kernel.columns));
   const size_t vectors = width >= 4 ? 2 : 1;
   const size_t group = vectors * kernel.lanes / width;
   // Repeating a group of A across a vector is slow on some cores. More products hide more of it.
-  const float repeat = width > 1 ? 2 / Real(vectors) : 0;
+  const float repeat = width > 1 && !cpu.repeats_in_loads ? 2 / Real(vectors) : 0;
   const float step = Real(vectors) * ProductCost(kernel) * 1.1f + repeat;
   const float row =
       Real(DivideRoundUp(params.k, group)) * step + Real(vectors) * kReduceCost * 1.5f;
@@ -163,7 +164,7 @@ float Cost(const MatMulKernel& kernel, const MatMulParams& params, size_t column
   const float set_up = kCallCost + PackingCost(kernel, params, Side::kLeft, params.m) +
                        PackingCost(kernel, params, Side::kRight, columns);
   if (kernel.form == MatMulForm::kInner) return set_up + InnerProductsCost(kernel, params, columns);
-  if (kernel.form == MatMulForm::kNarrow) return set_up + NarrowCost(kernel, params, columns);
+  if (kernel.form == MatMulForm::kNarrow) return set_up + NarrowCost(kernel, params, columns, cpu);
   if (kernel.form == MatMulForm::kTall) return set_up + TallCost(kernel, params, columns);
   return set_up + OuterProductsCost(kernel, params, columns, cpu);
 }

@@ -128,6 +128,17 @@ TEST(MatMul, HasPathsForVectorsAndSmallMatrices) {
   }
 }
 
+TEST(MatMul, PrefersTheNarrowFormWhereRepeatingIsFree) {
+  for (const KernelInfo* info : ShippedMatmulKernels()) {
+    if (KernelCast<MatMulKernel>(info)->form != MatMulForm::kNarrow) continue;
+    KernelChoice choice{.cpu = Cpu::With(info->isa)};
+    const MatMulParams params = Sized({kF32}, 256, 2, 112);
+    EXPECT_EQ(SelectMatMul(params, choice, false).kernel->form, MatMulForm::kInner);
+    choice.cpu.repeats_in_loads = true;
+    EXPECT_EQ(SelectMatMul(params, choice, false).kernel->form, MatMulForm::kNarrow);
+  }
+}
+
 TEST(MatMul, FollowsAFewRowsOfABThatOutgrowsL2) {
   for (const KernelInfo* info : ShippedMatmulKernels()) {
     const auto& kernel = *KernelCast<MatMulKernel>(info);
