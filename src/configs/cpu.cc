@@ -47,7 +47,7 @@ Detection Detect() {
   SetIfKnown(detection.cpu.l3_bytes, sysconf(_SC_LEVEL3_CACHE_SIZE));
 #endif
   detection.cpu.isas = IsasFrom(ReadFeatureWords(), AskCpuinfo(detection)) & kBuiltIsas;
-  detection.cpu.repeats_in_loads = IsIntel();
+  detection.cpu.is_intel = IsIntel();
   if (detection.name.empty()) detection.name = "unknown";
   return detection;
 }

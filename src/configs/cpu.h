@@ -17,8 +17,8 @@ struct Cpu {
   size_t l1_bytes = size_t{32} << 10;
   size_t l2_bytes = size_t{512} << 10;
   size_t l3_bytes = size_t{4} << 20;
-  // Whether a load can repeat part of a vector across all of it at no cost.
-  bool repeats_in_loads = false;
+  // For cost estimates only: the costs of vector loads differ between makers.
+  bool is_intel = false;
 
   constexpr bool Has(Isa isa) const { return (isas & IsaBit(isa)) != 0; }
 

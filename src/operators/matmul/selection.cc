@@ -95,8 +95,10 @@ float NarrowCost(const MatMulKernel& kernel, const MatMulParams& params, size_t 
   const size_t width = std::bit_ceil(std::min<size_t>(columns, kernel.columns));
   const size_t vectors = width >= 4 ? 2 : 1;
   const size_t group = vectors * kernel.lanes / width;
-  // Repeating a group of A across a vector is slow on some cores. More products hide more of it.
-  const float repeat = width > 1 && !cpu.repeats_in_loads ? 2 / Real(vectors) : 0;
+  // Repeating a group of A across a vector takes time, of which more products hide more. Intel
+  // does it in the load, but loses as much by reading A again for each piece.
+  const bool repeats_freely = width == 1 || (cpu.is_intel && pieces == 1);
+  const float repeat = repeats_freely ? 0 : 2 / Real(vectors);
   const float step = Real(vectors) * ProductCost(kernel) * 1.1f + repeat;
   const float row =
       Real(DivideRoundUp(params.k, group)) * step + Real(vectors) * kReduceCost * 1.5f;
@@ -144,6 +146,21 @@ float TallCost(const MatMulKernel& kernel, const MatMulParams& params, size_t co
   return Real(vectors / tile_vectors) * strip(tile_vectors) + strip(vectors % tile_vectors);
 }
 
+// How much slower tiles run on B as the caller stores it than on panels.
+float InPlaceSlowdown(const MatMulKernel& kernel, const MatMulParams& params, size_t columns,
+                      const Cpu& cpu) {
+  if (params.constant_b != nullptr) return 1.15f;
+  if (params.m <= kernel.rows) return 1;
+  // Vectors that straddle two cache lines come slowly from L2.
+  if (cpu.is_intel && kernel.lanes >= 8 &&
+      CallerLayout(params, Side::kRight).stride % kernel.lanes != 0 &&
+      SaturatingProduct({columns, params.k, ElementSize(kernel.right_type)}) > cpu.l1_bytes) {
+    return 1.18f;
+  }
+  // Each of the shallow blocks that such a B is taken in loads and stores C again.
+  return OutgrowsL2(kernel, columns, params.k, cpu) ? 1.07f : 1;
+}
+
 float OuterProductsCost(const MatMulKernel& kernel, const MatMulParams& params, size_t columns,
                         const Cpu& cpu) {
   const size_t block = kernel.block;
@@ -152,12 +169,10 @@ float OuterProductsCost(const MatMulKernel& kernel, const MatMulParams& params, 
   const float cost = Real(vectors / tile_vectors) * TileColumnCost(kernel, params, tile_vectors) +
                      TileColumnCost(kernel, params, vectors % tile_vectors);
   if (kernel.form != MatMulForm::kUnpacked) return cost;
-  // A B that outgrows L2 is taken in shallow blocks, each of which loads and stores C again.
-  const bool spills = params.m > kernel.rows && OutgrowsL2(kernel, columns, params.k, cpu);
   // Without masks, part of a vector is loaded piece by piece.
   const bool pieces = kernel.lanes < 16 && columns % kernel.lanes != 0;
-  const float slowdown = params.constant_b != nullptr ? 1.15f : (spills ? 1.07f : 1);
-  return cost * slowdown + (pieces ? TileColumnCost(kernel, params, 1) : 0);
+  return cost * InPlaceSlowdown(kernel, params, columns, cpu) +
+         (pieces ? TileColumnCost(kernel, params, 1) : 0);
 }
 
 float Cost(const MatMulKernel& kernel, const MatMulParams& params, size_t columns, const Cpu& cpu) {

@@ -128,14 +128,21 @@ TEST(MatMul, HasPathsForVectorsAndSmallMatrices) {
   }
 }
 
-TEST(MatMul, PrefersTheNarrowFormWhereRepeatingIsFree) {
+TEST(MatMul, SuitsTheFormToTheMakersLoads) {
   for (const KernelInfo* info : ShippedMatmulKernels()) {
     if (KernelCast<MatMulKernel>(info)->form != MatMulForm::kNarrow) continue;
     KernelChoice choice{.cpu = Cpu::With(info->isa)};
-    const MatMulParams params = Sized({kF32}, 256, 2, 112);
-    EXPECT_EQ(SelectMatMul(params, choice, false).kernel->form, MatMulForm::kInner);
-    choice.cpu.repeats_in_loads = true;
-    EXPECT_EQ(SelectMatMul(params, choice, false).kernel->form, MatMulForm::kNarrow);
+    const auto form = [&](size_t n) {
+      return SelectMatMul(Sized({kF32}, 256, n, 112), choice, false).kernel->form;
+    };
+    EXPECT_EQ(form(2), MatMulForm::kInner);
+    EXPECT_EQ(form(255), MatMulForm::kUnpacked);
+    choice.cpu.is_intel = true;
+    EXPECT_EQ(form(2), MatMulForm::kNarrow);
+    EXPECT_NE(SelectMatMul(Sized({kF32}, 64, 115, 256), choice, false).kernel->form,
+              MatMulForm::kNarrow);
+    EXPECT_EQ(form(255), MatMulForm::kPanels);
+    EXPECT_EQ(form(256), MatMulForm::kUnpacked);
   }
 }
 
