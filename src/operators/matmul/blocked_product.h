@@ -10,7 +10,7 @@
 #include "src/configs/cpu.h"
 #include "src/kernels/matmul/matmul.h"
 #include "src/kernels/matmul/operand.h"
-#include "src/operators/matmul/selection.h"
+#include "src/operators/matmul/blocking.h"
 
 namespace kernsmith {
 

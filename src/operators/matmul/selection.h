@@ -1,11 +1,10 @@
-// Which matrix multiplication kernels do a problem, and in what blocks.
+// Which matrix multiplication kernels do a problem.
 #pragma once
 
 #include <cstddef>
 
 #include "kernsmith/matmul.h"
 #include "kernsmith/status.h"
-#include "src/configs/cpu.h"
 #include "src/configs/kernel_choice.h"
 #include "src/kernels/matmul/matmul.h"
 
@@ -29,17 +28,5 @@ struct MatMulSelection {
 // multiplying and packing. `spares_minus_128` says that one operand is known to hold no -128.
 MatMulSelection SelectMatMul(const MatMulParams& params, const KernelChoice& choice,
                              bool spares_minus_128);
-
-// The largest block that one call of a kernel gets. Each is a multiple of the tile, or else covers
-// the whole problem.
-struct MatMulBlocks {
-  size_t rows;
-  size_t columns;
-  size_t depth;
-};
-
-// For a problem with no size 0.
-MatMulBlocks ChooseMatMulBlocks(const MatMulKernel& kernel, const MatMulParams& params,
-                                const Cpu& cpu);
 
 }  // namespace kernsmith

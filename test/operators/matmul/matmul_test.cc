@@ -11,6 +11,7 @@
 #include "src/base/random.h"
 #include "src/generated/matmul.h"
 #include "src/kernels/matmul/operand.h"
+#include "src/operators/matmul/blocking.h"
 #include "src/operators/matmul/plan.h"
 #include "test/harness/environment.h"
 #include "test/harness/expect.h"
