@@ -551,7 +551,7 @@ inline constexpr MatmulKernel s8s32_matmul_6x16x2_avx2_madd = {
     .sum_type = DataType::kInt32, .rows = 6, .columns = 16,
     .depth = 2, .middle_strip = 2, .short_strip = 1,
     .lanes = 8, .group = 2, .stages_left = false,
-    .stages_right = true, .biases_left = false, .sums_pairs_in_16_bits = false,
+    .stages_right = false, .biases_left = false, .sums_pairs_in_16_bits = false,
     .product_tenths = 20,
 };
 inline constexpr MatmulKernel s8s16_matmul_6x16x2_avx2_madd = {
@@ -563,7 +563,7 @@ inline constexpr MatmulKernel s8s16_matmul_6x16x2_avx2_madd = {
     .sum_type = DataType::kInt32, .rows = 6, .columns = 16,
     .depth = 2, .middle_strip = 2, .short_strip = 1,
     .lanes = 8, .group = 2, .stages_left = false,
-    .stages_right = true, .biases_left = false, .sums_pairs_in_16_bits = false,
+    .stages_right = false, .biases_left = false, .sums_pairs_in_16_bits = false,
     .product_tenths = 20,
 };
 inline constexpr MatmulKernel s16s32_matmul_6x16x2_avx2_madd = {
@@ -587,7 +587,7 @@ inline constexpr MatmulKernel qu8s32_matmul_6x16x2_avx2_madd = {
     .sum_type = DataType::kInt32, .rows = 6, .columns = 16,
     .depth = 2, .middle_strip = 2, .short_strip = 1,
     .lanes = 8, .group = 2, .stages_left = false,
-    .stages_right = true, .biases_left = false, .sums_pairs_in_16_bits = false,
+    .stages_right = false, .biases_left = false, .sums_pairs_in_16_bits = false,
     .product_tenths = 20,
 };
 inline constexpr MatmulKernel f32_matmul_6x16x1_avx2_unpacked = {
@@ -766,7 +766,7 @@ inline constexpr MatmulKernel s8s32_matmul_mk4_16x4x4_avx2_madd = {
     .form = MatMulForm::kBlocked, .left_type = DataType::kInt16, .right_type = DataType::kInt16,
     .sum_type = DataType::kInt32, .rows = 16, .columns = 4,
     .depth = 4, .middle_strip = 1, .short_strip = 1,
-    .lanes = 8, .group = 2, .stages_left = true,
+    .lanes = 8, .group = 2, .stages_left = false,
     .stages_right = false, .biases_left = false, .sums_pairs_in_16_bits = false,
     .product_tenths = 20,
 };
@@ -875,7 +875,7 @@ inline constexpr MatmulKernel s8s32_matmul_4x64x2_avx512skx_madd = {
     .sum_type = DataType::kInt32, .rows = 4, .columns = 64,
     .depth = 2, .middle_strip = 2, .short_strip = 1,
     .lanes = 16, .group = 2, .stages_left = false,
-    .stages_right = true, .biases_left = false, .sums_pairs_in_16_bits = false,
+    .stages_right = false, .biases_left = false, .sums_pairs_in_16_bits = false,
     .product_tenths = 34,
 };
 inline constexpr MatmulKernel s8s16_matmul_4x64x2_avx512skx_madd = {
@@ -887,7 +887,7 @@ inline constexpr MatmulKernel s8s16_matmul_4x64x2_avx512skx_madd = {
     .sum_type = DataType::kInt32, .rows = 4, .columns = 64,
     .depth = 2, .middle_strip = 2, .short_strip = 1,
     .lanes = 16, .group = 2, .stages_left = false,
-    .stages_right = true, .biases_left = false, .sums_pairs_in_16_bits = false,
+    .stages_right = false, .biases_left = false, .sums_pairs_in_16_bits = false,
     .product_tenths = 34,
 };
 inline constexpr MatmulKernel s16s32_matmul_4x64x2_avx512skx_madd = {
@@ -911,7 +911,7 @@ inline constexpr MatmulKernel qu8s32_matmul_4x64x2_avx512skx_madd = {
     .sum_type = DataType::kInt32, .rows = 4, .columns = 64,
     .depth = 2, .middle_strip = 2, .short_strip = 1,
     .lanes = 16, .group = 2, .stages_left = false,
-    .stages_right = true, .biases_left = false, .sums_pairs_in_16_bits = false,
+    .stages_right = false, .biases_left = false, .sums_pairs_in_16_bits = false,
     .product_tenths = 34,
 };
 inline constexpr MatmulKernel f32_matmul_6x64x1_avx512skx_unpacked = {
@@ -1042,7 +1042,7 @@ inline constexpr MatmulKernel s8s32_matmul_mk4_16x12x4_avx512skx_madd = {
     .form = MatMulForm::kBlocked, .left_type = DataType::kInt16, .right_type = DataType::kInt16,
     .sum_type = DataType::kInt32, .rows = 16, .columns = 12,
     .depth = 4, .middle_strip = 1, .short_strip = 1,
-    .lanes = 16, .group = 2, .stages_left = true,
+    .lanes = 16, .group = 2, .stages_left = false,
     .stages_right = false, .biases_left = false, .sums_pairs_in_16_bits = false,
     .product_tenths = 34,
 };

@@ -97,7 +97,7 @@ struct MatMulKernel {
   uint8_t lanes;  // Sums in a vector.
   uint8_t group;  // Adjacent depths whose products go into one lane at a time.
 
-  // Which operands the kernel takes through MatMulStaging, unless it would widen bytes.
+  // Which operands the kernel takes through MatMulStaging.
   bool stages_left;
   bool stages_right;
 

@@ -108,9 +108,6 @@ size_t PackedBytes(const MatMulKernel& kernel, const OperandLayout& packed, size
 
 bool KernelStages(const MatMulKernel& kernel, Side side, const OperandLayout& source) {
   if (side == Side::kLeft && kernel.form == MatMulForm::kTall) return true;
-  if (ElementSize(source.type) == 1 && KernelLayout(kernel, side).type == DataType::kInt16) {
-    return false;
-  }
   if (side == Side::kLeft) return kernel.stages_left && source.order == Order::kPanels;
   return kernel.stages_right && source.order == Order::kSlabs;
 }

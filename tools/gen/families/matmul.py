@@ -246,6 +246,8 @@ class Matmul(Family):
         _, middle_strip, short_strip, *_ = [*tile.heights(v["rows"]), 1, 1]
         # 512-bit instructions run at full rate on some processors and at half on others.
         tenths = 17 if tile.lanes == _MASKED_LANES else 10
+        # Such a variant shares the core of int16, whose staging cannot read bytes.
+        widens_bytes = _TYPES[v["type"]][0] in _BYTES and tile.right == "int16"
         return {
             "operand_type": Enumerator("DataType", _TYPES[v["type"]][0]),
             "product_type": Enumerator("DataType", tile.product),
@@ -261,8 +263,8 @@ class Matmul(Family):
             "short_strip": short_strip,
             "lanes": tile.lanes,
             "group": tile.group,
-            "stages_left": tile.stages_left,
-            "stages_right": tile.stages_right,
+            "stages_left": tile.stages_left and not widens_bytes,
+            "stages_right": tile.stages_right and not widens_bytes,
             "biases_left": v.method["step"] == "biased",
             "sums_pairs_in_16_bits": "no_minus_128" in v.method.requires,
             "product_tenths": tenths * v.method["instructions"],
