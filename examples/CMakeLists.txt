@@ -4,7 +4,7 @@ cmake_minimum_required(VERSION 3.16)
 project(kernsmith_examples C CXX)
 find_package(kernsmith REQUIRED)
 
-foreach(source classify.cc matmul.c own_loop.cc with_pthreadpool.cc)
+foreach(source build_network.cc classify.cc matmul.c own_loop.cc with_pthreadpool.cc)
   get_filename_component(name ${source} NAME_WE)
   add_executable(${name} ${source})
   target_link_libraries(${name} PRIVATE kernsmith::kernsmith)

@@ -27,7 +27,7 @@ methods:
     ops: [mul]
     modes: [fp32, rndnu, tflite]
   fixed:
-    doc: TensorFlow Lite's fixed-point steps, in every mode.
+    doc: TensorFlow Lite's fixed-point steps, wherever they are within one code.
     types: [qs8, qu8]
     ops: [sqrdiff, prelu]
   cvt:

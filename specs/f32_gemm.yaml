@@ -13,6 +13,16 @@ methods:
   fma_split:
     {doc: Fused multiply-adds with two lanes a column., isa: avx512skx,
      step: split, left: float32, right: float32, group: 2, depth: 2, cost: 5}
+  # For few rows, where the weights' traffic bounds the speed.
+  fma_wide:
+    {doc: Fused multiply-adds on a tile so wide that it waits for its weights., isa: fma3,
+     step: broadcast, left: float32, right: float32, group: 1, depth: 1, cost: 6}
+  fma_f16:
+    {doc: Weights are stored as float16., isa: [avx2, avx512skx, neonfma],
+     step: broadcast, left: float32, right: float32, stored: float16, group: 1, depth: 1, cost: 7}
+  fma_bf16:
+    {doc: Weights are stored as bfloat16., isa: [avx2, avx512skx, neonfma],
+     step: broadcast, left: float32, right: float32, stored: bfloat16, group: 1, depth: 1, cost: 7}
 
 variants:
   - {isa: scalar, method: mul, rows: [1, 2], columns: 4, ship: true}
@@ -24,6 +34,9 @@ variants:
   - {isa: fma3, method: fma, rows: 6, columns: 16, ship: true}
   - {isa: fma3, method: fma, rows: 3, columns: 24, ship: true}
   - {isa: fma3, method: fma, rows: 1, columns: 32, ship: true}
+  - {isa: fma3, method: fma_wide, rows: 3, columns: 32, ship: true}
+  - {isa: avx2, method: [fma_f16, fma_bf16], rows: [1, 3], columns: 32, ship: true}
+  - {isa: avx512skx, method: [fma_f16, fma_bf16], rows: [1, 4], columns: 64, ship: true}
   - {isa: avx512skx, method: fma, rows: 8, columns: 16, ship: true}
   - {isa: avx512skx, method: fma, rows: [7, 8], columns: 32, ship: true}
   - {isa: avx512skx, method: fma, rows: [4, 7], columns: 48, ship: true}
@@ -36,4 +49,5 @@ variants:
   - {isa: neonfma, method: fma, rows: [1, 4], columns: 8, arch: armv7, ship: true}
   - {isa: neonfma, method: fma, rows: 8, columns: 8, arch: aarch64, ship: true}
   - {isa: neonfma, method: fma, rows: [1, 6], columns: 16, arch: aarch64, ship: true}
+  - {isa: neonfma, method: [fma_f16, fma_bf16], rows: [1, 4], columns: 16, arch: aarch64, ship: true}
   - {isa: neon, method: mul, rows: 4, columns: 16, arch: aarch64, ship: true}

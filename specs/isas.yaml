@@ -58,7 +58,7 @@ isas:
     needs: {cpuid_80000001_ecx: [11, 16]}
     float: *avx
     int: *sse
-    stand_in: {isa: avx, header: xop.h}
+    stand_in: {isa: avx, header: xop.h, experimental: true}
   f16c:
     arch: x86_64
     rank: 15
@@ -94,7 +94,7 @@ isas:
     needs: {cpuid_7_1_eax: [4]}
     float: *avx
     int: *avx
-    stand_in: {isa: avx512vnni, header: avxvnni.h}
+    stand_in: {isa: avx2, header: avxvnni.h}
   avx512skx:
     arch: x86_64
     rank: 19
@@ -104,6 +104,7 @@ isas:
     needs: {cpuid_7_ebx: [16, 17, 28, 30, 31], xcr0: [5, 6, 7]}
     float: &avx512 {simd: avx512, lanes: 16}
     int: *avx512
+    stand_in: {isa: avx2, header: avx512.h}
   avx512vnni:
     arch: x86_64
     rank: 20
@@ -113,6 +114,7 @@ isas:
     needs: {cpuid_7_ecx: [11]}
     float: *avx512
     int: *avx512
+    stand_in: {isa: avx2, header: avx512vnni.h}
   avx512vbmi:
     arch: x86_64
     rank: 21
@@ -124,6 +126,7 @@ isas:
     needs: {cpuid_7_ecx: [1]}
     float: *avx512
     int: *avx512
+    stand_in: {isa: avx2, header: avx512vbmi.h}
 
   # Arm. On AArch64 the first three are part of the baseline.
   neon:

@@ -193,6 +193,7 @@ variants:
   - {isa: [sse2, wasmsimd], method: madd, type: *integers, rows: 4, columns: 8, ship: true}
   - {isa: [sse2, wasmsimd], method: inner, type: f32, rows: 4, columns: 1, ship: true}
   - {isa: [sse2, wasmsimd], method: inner_madd, type: s8s32, rows: 4, columns: 1, ship: true}
+  - {isa: fma3, method: broadcast, type: f32, rows: 4, columns: 8, ship: true}
 
   # 256 bits
   - {isa: avx2, method: broadcast, type: f32, rows: 6, columns: 16, ship: true}
@@ -243,6 +244,7 @@ variants:
   - {isa: neon, method: inner_mla8, type: s8s32, layout: [row_major, mk4], rows: 4, columns: 2, ship: true}
   - {isa: neon, method: mlal8, type: s8s16, rows: 4, columns: 8, ship: true}
   - {isa: neon, method: inner_mlal8, type: s8s16, rows: 4, columns: 2, ship: true}
+  - {isa: neonfma, arch: armv7, method: broadcast, type: f32, rows: 4, columns: 12, ship: true}
   - {isa: neonfma, method: lane, type: f16, rows: 3, columns: 8, ship: true}
   - {isa: neonfma, method: lane, type: f16, layout: mk8, rows: 8, columns: 3, ship: true}
   - {isa: neonfma, method: unpacked, type: f16, rows: 2, columns: 16, ship: true}

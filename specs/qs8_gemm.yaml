@@ -9,10 +9,13 @@ methods:
      step: broadcast, left: int8, right: int16, group: 1, depth: 1, cost: 10}
   madd_lane:
     {doc: "Rows are widened in a register, and pairs of products summed.", isa: [sse2, sse41, wasmsimd],
-     step: lane, left: int8, right: int16, group: 2, depth: 8, cost: 7}
+     step: lane, left: int8, right: int16, group: 2, depth: 8, cost: 7, latency: 10}
   madd:
     {doc: Pairs of products from rows that the caller has widened., isa: [avx2, avx512skx],
-     step: broadcast, left: int16, right: int16, group: 2, depth: 2, cost: 6}
+     step: broadcast, left: int16, right: int16, group: 2, depth: 2, cost: 6, latency: 10}
+  madd_s8:
+    {doc: "As madd, for few rows: weights stay int8 until they are loaded.", isa: [avx2, avx512skx],
+     step: broadcast, left: int16, right: int16, stored: int8, group: 2, depth: 2, cost: 8, latency: 10}
   dot:
     {doc: vpdpbusd sums four products., isa: [avxvnni, avx512vnni],
      step: broadcast, left: uint8, right: int8, group: 4, depth: 4, cost: 5}
@@ -40,12 +43,15 @@ variants:
   - {isa: avx2, method: madd, rows: [5, 6], columns: 16, requant: [fp32, rndnu, tflite], ship: true}
   - {isa: avx2, method: madd, rows: 3, columns: 24, requant: [fp32, rndnu, tflite], ship: true}
   - {isa: avx2, method: madd, rows: 1, columns: 16, requant: [fp32, rndnu, tflite], ship: true}
+  - {isa: avx2, method: madd_s8, rows: [1, 2], columns: 32, requant: [fp32, rndnu, tflite], ship: true}
+  - {isa: avxvnni, method: dot, rows: [1, 2], columns: 32, requant: [fp32, rndnu, tflite], ship: true}
   - {isa: avxvnni, method: dot, rows: 8, columns: 8, requant: [fp32, rndnu, tflite], ship: true}
   - {isa: avxvnni, method: dot, rows: [1, 5, 6], columns: 16, requant: [fp32, rndnu, tflite], ship: true}
   - {isa: avxvnni, method: dot, rows: 3, columns: 24, requant: [fp32, rndnu, tflite], ship: true}
   - {isa: avx512skx, method: madd, rows: 8, columns: 16, requant: [fp32, rndnu, tflite], ship: true}
   - {isa: avx512skx, method: madd, rows: [1, 7], columns: 32, requant: [fp32, rndnu, tflite], ship: true}
   - {isa: avx512skx, method: madd, rows: 4, columns: 48, requant: [fp32, rndnu, tflite], ship: true}
+  - {isa: avx512skx, method: madd_s8, rows: [1, 3], columns: 64, requant: [fp32, rndnu, tflite], ship: true}
   - {isa: avx512vnni, method: dot, rows: 8, columns: 16, requant: [fp32, rndnu, tflite], ship: true}
   - {isa: avx512vnni, method: dot, rows: [6, 7, 8], columns: 32, requant: [fp32, rndnu, tflite], ship: true}
   - {isa: avx512vnni, method: dot, rows: 4, columns: 48, requant: [fp32, rndnu, tflite], ship: true}

@@ -1,13 +1,12 @@
 """C++ toolchains made of installed compilers, headers and libraries."""
 
 load("@bazel_tools//tools/build_defs/cc:action_names.bzl", "ACTION_NAMES")
-load("@bazel_tools//tools/cpp:cc_toolchain_config_lib.bzl", "artifact_name_pattern", "feature", "flag_group", "flag_set", "tool_path")
+load("@bazel_tools//tools/cpp:cc_toolchain_config_lib.bzl", "artifact_name_pattern", "env_entry", "env_set", "feature", "flag_group", "flag_set", "tool_path")
 load("@kernsmith_compilers//:found.bzl", "GCC", "LLVM_BIN")
 
 _LLVM_TOOLS = {
     "ar": "llvm-ar",
     "cpp": "clang-cpp",
-    "gcc": "clang",
     "gcov": "llvm-cov",
     "ld": "ld.lld",
     "nm": "llvm-nm",
@@ -15,11 +14,24 @@ _LLVM_TOOLS = {
     "strip": "llvm-strip",
 }
 
+# A precompiled header knows its sources by these paths.
+_PRECOMPILED_FOLDERS = [
+    "/proc/self/cwd/external/kernsmith_googletest",  # buildifier: disable=external-path
+    "/proc/self/cwd/toolchain/precompiled",
+]
+
+_COMPILING = [ACTION_NAMES.c_compile, ACTION_NAMES.cpp_compile]
+_LINKING = [
+    ACTION_NAMES.cpp_link_dynamic_library,
+    ACTION_NAMES.cpp_link_executable,
+    ACTION_NAMES.cpp_link_nodeps_dynamic_library,
+]
+
 def _feature(name, compile = [], cxx = [], link = [], enabled = False):
     uses = [
-        ([ACTION_NAMES.c_compile, ACTION_NAMES.cpp_compile], compile),
+        (_COMPILING, compile),
         ([ACTION_NAMES.cpp_compile], cxx),
-        ([ACTION_NAMES.cpp_link_executable, ACTION_NAMES.cpp_link_dynamic_library], link),
+        (_LINKING, link),
     ]
     return feature(name = name, enabled = enabled, flag_sets = [
         flag_set(actions = actions, flag_groups = [flag_group(flags = flags)])
@@ -33,8 +45,8 @@ def _sanitizer(name, flags):
 def _config_impl(ctx):
     attr = ctx.attr
     tools = {role: "%s/%s" % (LLVM_BIN, name) for role, name in _LLVM_TOOLS.items()}
-    if attr.compiler == "gcc":
-        tools["gcc"] = GCC
+    tools["gcc"] = "compile.sh"
+    compiler = env_entry("KERNSMITH_COMPILER", GCC if attr.compiler == "gcc" else LLVM_BIN + "/clang")
     return cc_common.create_cc_toolchain_config_info(
         ctx = ctx,
         toolchain_identifier = ctx.label.name,
@@ -43,11 +55,12 @@ def _config_impl(ctx):
         target_libc = "unknown",
         compiler = attr.compiler,
         tool_paths = [tool_path(name = role, path = path) for role, path in tools.items()],
-        cxx_builtin_include_directories = ["/usr", LLVM_BIN.rpartition("/")[0]],
+        cxx_builtin_include_directories = ["/usr", LLVM_BIN.rpartition("/")[0]] + _PRECOMPILED_FOLDERS,
         artifact_name_patterns = [
             artifact_name_pattern(category_name = "executable", prefix = "", extension = ".exe"),
         ] if attr.windows else [],
         features = [
+            feature(name = "compiler", enabled = True, env_sets = [env_set(_COMPILING + _LINKING, [compiler])]),
             _feature(
                 "default_compile_flags",
                 compile = attr.flags + ["-ffunction-sections", "-fdata-sections"],
@@ -80,7 +93,7 @@ def installed_toolchain(name, constraints, **kwargs):
     native.cc_toolchain(
         name = name + "_cc",
         toolchain_config = name + "_config",
-        **{use + "_files": ":nothing" for use in ["all", "compiler", "dwp", "linker", "objcopy", "strip"]}
+        **{use + "_files": ":compile" for use in ["all", "compiler", "dwp", "linker", "objcopy", "strip"]}
     )
     native.toolchain(
         name = name + "_toolchain",

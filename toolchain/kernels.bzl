@@ -98,6 +98,8 @@ def kernel_library(name, src, isa, shipped, contract, simd, stand_in_isa = None,
             testonly = True,
             srcs = srcs,
             copts = copts + _by_architecture(ISA_COPTS[stand_in_isa], []) + [
+                "-O1",
+                "-DKERNSMITH_STAND_IN",
                 "-include",
                 "test/harness/stand_in/" + stand_in_header,
             ],

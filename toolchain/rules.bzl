@@ -22,7 +22,16 @@ _OPTIMIZED = select({
     "//conditions:default": ["-O2"],
 })
 
-# For code that runs at load, or once a layer. It keeps the shared library under 2 MB.
+# For code that uses header-only libraries. A program that links the static library beside another
+# version of one must not have the two mixed, so ours get namespaces of our own.
+PRIVATE_NAMESPACES = [
+    "-Dflatbuffers=kernsmith_tables",
+    "-Dflexbuffers=kernsmith_flex",
+    "-Dnlohmann=kernsmith_json",
+    "-Dreflection=kernsmith_reflection",
+]
+
+# For code that runs only at load.
 FOR_SIZE = ["-Oz"]
 
 NEEDS_THREADS = select({
@@ -30,10 +39,35 @@ NEEDS_THREADS = select({
     "//conditions:default": [],
 })
 
-def kernsmith_library(name, copts = [], testonly = None, **kwargs):
+def _unity_source_impl(ctx):
+    lines = ['#include "%s"  // NOLINT\n' % path for path in ctx.attr.paths]
+    ctx.actions.write(ctx.outputs.out, "".join(lines))
+
+_unity_source = rule(
+    implementation = _unity_source_impl,
+    attrs = {"out": attr.output(), "paths": attr.string_list()},
+)
+
+def _sources(name, srcs):
+    """The arguments of a cc_library that compiles `srcs`, under --//:unity as one file."""
+    joined = [src for src in srcs if src.endswith(".cc")] if type(srcs) == "list" else []
+    if len(joined) < 2:
+        return {"srcs": srcs}
+    unity = name + "_unity.cc"
+    _unity_source(name = name + "_unity", out = unity, paths = [native.package_name() + "/" + src for src in joined], tags = ["manual"])
+    when = Label("//toolchain:with_unity")
+    return {
+        "srcs": [src for src in srcs if src not in joined] + select({when: [unity], "//conditions:default": joined}),
+        "textual_hdrs": select({when: joined, "//conditions:default": []}),
+    }
+
+def kernsmith_library(name, srcs = [], copts = [], textual_hdrs = [], testonly = None, **kwargs):
     in_test = native.package_name().startswith("test")
+    sources = _sources(name, srcs)
     native.cc_library(
         name = name,
+        srcs = sources["srcs"],
+        textual_hdrs = textual_hdrs + sources.get("textual_hdrs", []),
         copts = COPTS + (_TEST_COPTS if in_test else _OPTIMIZED) + copts,
         linkstatic = True,
         testonly = testonly,

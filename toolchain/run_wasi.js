@@ -1,6 +1,8 @@
 // node run_wasi.js MODULE [ARGS]: runs a WASI command with the whole file system in view.
 const { readFileSync } = require("fs");
 require("v8").setFlagsFromString("--no-liftoff"); // Time optimized code from the first call.
+// Node crashes if it collects garbage inside a fast call to WASI, as it may once memory has grown.
+require("v8").setFlagsFromString("--no-turbo-fast-api-calls");
 const { WASI } = require("wasi");
 
 const args = process.argv.slice(2);

@@ -14,6 +14,8 @@ def main() -> None:
             external + word.removeprefix("external/") if word.startswith("external/") else word
             for word in action["arguments"]
         ]
+        variables = {entry["key"]: entry["value"] for entry in action["environmentVariables"]}
+        arguments[0] = variables["KERNSMITH_COMPILER"]  # In place of toolchain/compile.sh.
         source = arguments[arguments.index("-c") + 1]
         entries.append({"directory": str(Path.cwd()), "file": source, "arguments": arguments})
     Path("compile_commands.json").write_text(json.dumps(entries, indent=1) + "\n")

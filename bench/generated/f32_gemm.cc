@@ -38,8 +38,19 @@ void RegisterAllBenchmarks() {
   RegisterBenchmarks(variants::f32_gemm_6x16x1_fma3_fma);
   RegisterBenchmarks(variants::f32_gemm_3x24x1_fma3_fma);
   RegisterBenchmarks(variants::f32_gemm_1x32x1_fma3_fma);
+  RegisterBenchmarks(variants::f32_gemm_3x32x1_fma3_fma_wide);
+#endif
+#if KERNSMITH_BUILDS_AVX2
+  RegisterBenchmarks(variants::f32_gemm_1x32x1_avx2_fma_f16);
+  RegisterBenchmarks(variants::f32_gemm_3x32x1_avx2_fma_f16);
+  RegisterBenchmarks(variants::f32_gemm_1x32x1_avx2_fma_bf16);
+  RegisterBenchmarks(variants::f32_gemm_3x32x1_avx2_fma_bf16);
 #endif
 #if KERNSMITH_BUILDS_AVX512SKX
+  RegisterBenchmarks(variants::f32_gemm_1x64x1_avx512skx_fma_f16);
+  RegisterBenchmarks(variants::f32_gemm_4x64x1_avx512skx_fma_f16);
+  RegisterBenchmarks(variants::f32_gemm_1x64x1_avx512skx_fma_bf16);
+  RegisterBenchmarks(variants::f32_gemm_4x64x1_avx512skx_fma_bf16);
   RegisterBenchmarks(variants::f32_gemm_8x16x1_avx512skx_fma);
   RegisterBenchmarks(variants::f32_gemm_7x32x1_avx512skx_fma);
   RegisterBenchmarks(variants::f32_gemm_8x32x1_avx512skx_fma);
@@ -75,6 +86,18 @@ void RegisterAllBenchmarks() {
 #endif
 #if defined(__aarch64__)
   RegisterBenchmarks(variants::f32_gemm_6x16x1_neonfma_fma);
+#endif
+#if defined(__aarch64__)
+  RegisterBenchmarks(variants::f32_gemm_1x16x1_neonfma_fma_f16);
+#endif
+#if defined(__aarch64__)
+  RegisterBenchmarks(variants::f32_gemm_4x16x1_neonfma_fma_f16);
+#endif
+#if defined(__aarch64__)
+  RegisterBenchmarks(variants::f32_gemm_1x16x1_neonfma_fma_bf16);
+#endif
+#if defined(__aarch64__)
+  RegisterBenchmarks(variants::f32_gemm_4x16x1_neonfma_fma_bf16);
 #endif
 #endif
 #if KERNSMITH_BUILDS_NEON

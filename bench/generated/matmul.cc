@@ -58,6 +58,9 @@ void RegisterAllBenchmarks() {
 #if KERNSMITH_BUILDS_WASMSIMD
   RegisterBenchmarks(variants::s8s32_matmul_4x1x8_wasmsimd_inner_madd);
 #endif
+#if KERNSMITH_BUILDS_FMA3
+  RegisterBenchmarks(variants::f32_matmul_4x8x1_fma3_broadcast);
+#endif
 #if KERNSMITH_BUILDS_AVX2
   RegisterBenchmarks(variants::f32_matmul_6x16x1_avx2_broadcast);
   RegisterBenchmarks(variants::f16_matmul_6x16x1_avx2_widened);
@@ -138,6 +141,9 @@ void RegisterAllBenchmarks() {
   RegisterBenchmarks(variants::s8s16_matmul_4x2x16_neon_inner_mlal8);
 #endif
 #if KERNSMITH_BUILDS_NEONFMA
+#if defined(__arm__)
+  RegisterBenchmarks(variants::f32_matmul_4x12x1_neonfma_broadcast);
+#endif
   RegisterBenchmarks(variants::f16_matmul_3x8x8_neonfma_lane);
   RegisterBenchmarks(variants::f16_matmul_mk8_8x3x8_neonfma_lane);
   RegisterBenchmarks(variants::f16_matmul_2x16x1_neonfma_unpacked);

@@ -13,6 +13,10 @@ void RegisterAllBenchmarks() {
   RegisterBenchmarks(variants::x8_maxpool_4c_scalar_direct);
   RegisterBenchmarks(variants::f32_avgpool_4c_scalar_direct);
   RegisterBenchmarks(variants::f32_maxpool_4c_scalar_direct);
+  RegisterBenchmarks(variants::s16_avgpool_1c_scalar_direct);
+  RegisterBenchmarks(variants::s16_maxpool_1c_scalar_direct);
+  RegisterBenchmarks(variants::f32_longavgpool_1c_scalar_direct);
+  RegisterBenchmarks(variants::f32_argmaxpool_1c_scalar_direct);
 #endif
 #if KERNSMITH_BUILDS_SSE2
   RegisterBenchmarks(variants::x8_avgpool_32c_sse2_direct);
@@ -66,6 +70,56 @@ void RegisterAllBenchmarks() {
 #if KERNSMITH_BUILDS_WASMSIMD
   RegisterBenchmarks(variants::f32_avgpool_16c_wasmsimd_direct);
   RegisterBenchmarks(variants::f32_maxpool_16c_wasmsimd_direct);
+#endif
+#if KERNSMITH_BUILDS_SSE
+  RegisterBenchmarks(variants::f32_longavgpool_16c_sse_direct);
+#endif
+#if KERNSMITH_BUILDS_AVX
+  RegisterBenchmarks(variants::f32_longavgpool_32c_avx_direct);
+#endif
+#if KERNSMITH_BUILDS_AVX512SKX
+  RegisterBenchmarks(variants::f32_longavgpool_64c_avx512skx_direct);
+#endif
+#if KERNSMITH_BUILDS_NEON
+  RegisterBenchmarks(variants::f32_longavgpool_16c_neon_direct);
+#endif
+#if KERNSMITH_BUILDS_WASMSIMD
+  RegisterBenchmarks(variants::f32_longavgpool_16c_wasmsimd_direct);
+#endif
+#if KERNSMITH_BUILDS_SSE
+  RegisterBenchmarks(variants::f32_argmaxpool_8c_sse_direct);
+#endif
+#if KERNSMITH_BUILDS_AVX
+  RegisterBenchmarks(variants::f32_argmaxpool_16c_avx_direct);
+#endif
+#if KERNSMITH_BUILDS_AVX512SKX
+  RegisterBenchmarks(variants::f32_argmaxpool_32c_avx512skx_direct);
+#endif
+#if KERNSMITH_BUILDS_NEON
+  RegisterBenchmarks(variants::f32_argmaxpool_8c_neon_direct);
+#endif
+#if KERNSMITH_BUILDS_WASMSIMD
+  RegisterBenchmarks(variants::f32_argmaxpool_8c_wasmsimd_direct);
+#endif
+#if KERNSMITH_BUILDS_SSE41
+  RegisterBenchmarks(variants::s16_avgpool_8c_sse41_direct);
+  RegisterBenchmarks(variants::s16_maxpool_8c_sse41_direct);
+#endif
+#if KERNSMITH_BUILDS_AVX2
+  RegisterBenchmarks(variants::s16_avgpool_16c_avx2_direct);
+  RegisterBenchmarks(variants::s16_maxpool_16c_avx2_direct);
+#endif
+#if KERNSMITH_BUILDS_AVX512SKX
+  RegisterBenchmarks(variants::s16_avgpool_32c_avx512skx_direct);
+  RegisterBenchmarks(variants::s16_maxpool_32c_avx512skx_direct);
+#endif
+#if KERNSMITH_BUILDS_NEON
+  RegisterBenchmarks(variants::s16_avgpool_8c_neon_direct);
+  RegisterBenchmarks(variants::s16_maxpool_8c_neon_direct);
+#endif
+#if KERNSMITH_BUILDS_WASMSIMD
+  RegisterBenchmarks(variants::s16_avgpool_8c_wasmsimd_direct);
+  RegisterBenchmarks(variants::s16_maxpool_8c_wasmsimd_direct);
 #endif
 }
 

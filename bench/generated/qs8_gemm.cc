@@ -57,8 +57,20 @@ void RegisterAllBenchmarks() {
   RegisterBenchmarks(variants::qs8_gemm_1x16x2_fp32_avx2_madd);
   RegisterBenchmarks(variants::qs8_gemm_1x16x2_rndnu_avx2_madd);
   RegisterBenchmarks(variants::qs8_gemm_1x16x2_tflite_avx2_madd);
+  RegisterBenchmarks(variants::qs8_gemm_1x32x2_fp32_avx2_madd_s8);
+  RegisterBenchmarks(variants::qs8_gemm_1x32x2_rndnu_avx2_madd_s8);
+  RegisterBenchmarks(variants::qs8_gemm_1x32x2_tflite_avx2_madd_s8);
+  RegisterBenchmarks(variants::qs8_gemm_2x32x2_fp32_avx2_madd_s8);
+  RegisterBenchmarks(variants::qs8_gemm_2x32x2_rndnu_avx2_madd_s8);
+  RegisterBenchmarks(variants::qs8_gemm_2x32x2_tflite_avx2_madd_s8);
 #endif
 #if KERNSMITH_BUILDS_AVXVNNI
+  RegisterBenchmarks(variants::qs8_gemm_1x32x4_fp32_avxvnni_dot);
+  RegisterBenchmarks(variants::qs8_gemm_1x32x4_rndnu_avxvnni_dot);
+  RegisterBenchmarks(variants::qs8_gemm_1x32x4_tflite_avxvnni_dot);
+  RegisterBenchmarks(variants::qs8_gemm_2x32x4_fp32_avxvnni_dot);
+  RegisterBenchmarks(variants::qs8_gemm_2x32x4_rndnu_avxvnni_dot);
+  RegisterBenchmarks(variants::qs8_gemm_2x32x4_tflite_avxvnni_dot);
   RegisterBenchmarks(variants::qs8_gemm_8x8x4_fp32_avxvnni_dot);
   RegisterBenchmarks(variants::qs8_gemm_8x8x4_rndnu_avxvnni_dot);
   RegisterBenchmarks(variants::qs8_gemm_8x8x4_tflite_avxvnni_dot);
@@ -88,6 +100,12 @@ void RegisterAllBenchmarks() {
   RegisterBenchmarks(variants::qs8_gemm_4x48x2_fp32_avx512skx_madd);
   RegisterBenchmarks(variants::qs8_gemm_4x48x2_rndnu_avx512skx_madd);
   RegisterBenchmarks(variants::qs8_gemm_4x48x2_tflite_avx512skx_madd);
+  RegisterBenchmarks(variants::qs8_gemm_1x64x2_fp32_avx512skx_madd_s8);
+  RegisterBenchmarks(variants::qs8_gemm_1x64x2_rndnu_avx512skx_madd_s8);
+  RegisterBenchmarks(variants::qs8_gemm_1x64x2_tflite_avx512skx_madd_s8);
+  RegisterBenchmarks(variants::qs8_gemm_3x64x2_fp32_avx512skx_madd_s8);
+  RegisterBenchmarks(variants::qs8_gemm_3x64x2_rndnu_avx512skx_madd_s8);
+  RegisterBenchmarks(variants::qs8_gemm_3x64x2_tflite_avx512skx_madd_s8);
 #endif
 #if KERNSMITH_BUILDS_AVX512VNNI
   RegisterBenchmarks(variants::qs8_gemm_8x16x4_fp32_avx512vnni_dot);

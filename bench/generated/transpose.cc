@@ -10,7 +10,9 @@ void RegisterBenchmarks(const TransposeKernel& kernel);
 void RegisterAllBenchmarks() {
 #if KERNSMITH_BUILDS_SCALAR
   RegisterBenchmarks(variants::x8_transpose_1x1_scalar_element);
+  RegisterBenchmarks(variants::x16_transpose_1x1_scalar_element);
   RegisterBenchmarks(variants::x32_transpose_1x1_scalar_element);
+  RegisterBenchmarks(variants::x64_transpose_1x1_scalar_element);
 #endif
 #if KERNSMITH_BUILDS_SSE2
   RegisterBenchmarks(variants::x8_transpose_16x16_sse2_zip);
@@ -22,6 +24,15 @@ void RegisterAllBenchmarks() {
   RegisterBenchmarks(variants::x8_transpose_16x16_wasmsimd_zip);
 #endif
 #if KERNSMITH_BUILDS_SSE2
+  RegisterBenchmarks(variants::x16_transpose_8x8_sse2_zip);
+#endif
+#if KERNSMITH_BUILDS_NEON
+  RegisterBenchmarks(variants::x16_transpose_8x8_neon_zip);
+#endif
+#if KERNSMITH_BUILDS_WASMSIMD
+  RegisterBenchmarks(variants::x16_transpose_8x8_wasmsimd_zip);
+#endif
+#if KERNSMITH_BUILDS_SSE2
   RegisterBenchmarks(variants::x32_transpose_4x4_sse2_zip);
 #endif
 #if KERNSMITH_BUILDS_NEON
@@ -29,6 +40,9 @@ void RegisterAllBenchmarks() {
 #endif
 #if KERNSMITH_BUILDS_WASMSIMD
   RegisterBenchmarks(variants::x32_transpose_4x4_wasmsimd_zip);
+#endif
+#if KERNSMITH_BUILDS_AVX2
+  RegisterBenchmarks(variants::x32_transpose_8x8_avx2_halves);
 #endif
 #if KERNSMITH_BUILDS_AVX512SKX
   RegisterBenchmarks(variants::x32_transpose_16x16_avx512skx_zip);
@@ -76,6 +90,48 @@ void RegisterAllBenchmarks() {
 #if KERNSMITH_BUILDS_AVX512SKX
   RegisterBenchmarks(variants::x32_transpose_3x16_avx512skx_gather);
   RegisterBenchmarks(variants::x32_transpose_16x3_avx512skx_gather);
+#endif
+#if KERNSMITH_BUILDS_SSE41
+  RegisterBenchmarks(variants::x8_transpose_2x16_sse41_gather);
+  RegisterBenchmarks(variants::x8_transpose_4x16_sse41_gather);
+#endif
+#if KERNSMITH_BUILDS_NEON
+  RegisterBenchmarks(variants::x8_transpose_2x16_neon_gather);
+  RegisterBenchmarks(variants::x8_transpose_4x16_neon_gather);
+#endif
+#if KERNSMITH_BUILDS_WASMSIMD
+  RegisterBenchmarks(variants::x8_transpose_2x16_wasmsimd_gather);
+  RegisterBenchmarks(variants::x8_transpose_4x16_wasmsimd_gather);
+#endif
+#if KERNSMITH_BUILDS_SSE41
+  RegisterBenchmarks(variants::x8_transpose_16x2_sse41_gather);
+  RegisterBenchmarks(variants::x8_transpose_16x4_sse41_gather);
+#endif
+#if KERNSMITH_BUILDS_NEON
+  RegisterBenchmarks(variants::x8_transpose_16x2_neon_gather);
+  RegisterBenchmarks(variants::x8_transpose_16x4_neon_gather);
+#endif
+#if KERNSMITH_BUILDS_WASMSIMD
+  RegisterBenchmarks(variants::x8_transpose_16x2_wasmsimd_gather);
+  RegisterBenchmarks(variants::x8_transpose_16x4_wasmsimd_gather);
+#endif
+#if KERNSMITH_BUILDS_SSE2
+  RegisterBenchmarks(variants::x32_transpose_2x4_sse2_gather);
+#endif
+#if KERNSMITH_BUILDS_NEON
+  RegisterBenchmarks(variants::x32_transpose_2x4_neon_gather);
+#endif
+#if KERNSMITH_BUILDS_WASMSIMD
+  RegisterBenchmarks(variants::x32_transpose_2x4_wasmsimd_gather);
+#endif
+#if KERNSMITH_BUILDS_SSE2
+  RegisterBenchmarks(variants::x32_transpose_4x2_sse2_gather);
+#endif
+#if KERNSMITH_BUILDS_NEON
+  RegisterBenchmarks(variants::x32_transpose_4x2_neon_gather);
+#endif
+#if KERNSMITH_BUILDS_WASMSIMD
+  RegisterBenchmarks(variants::x32_transpose_4x2_wasmsimd_gather);
 #endif
 }
 

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from bench.peers.frame import Report, Settings, Timing
 
-COMPARISONS = ("models", "depthwise", "elementwise", "matmul")
+COMPARISONS = ("models", "depthwise", "elementwise", "matmul", "transformers")
 
 
 def _time(timing: Timing) -> str:
@@ -50,6 +50,10 @@ def main() -> None:
         metavar="DIR",
         help="a folder of .tflite files, or of folders that each hold one",
     )
+    parser.add_argument(
+        "--transformers", type=Path, metavar="DIR", help="a folder of converted transformers"
+    )
+    parser.add_argument("--threads", type=int, default=1, help="for each side, with transformers")
     parser.add_argument("--json", type=Path, metavar="FILE", help="also write the results here")
     parser.add_argument("--chart", type=Path, metavar="FILE", help="draw the models' ratios (.svg)")
     parser.add_argument("--verbose", action="store_true", help="print every shape")
@@ -59,7 +63,13 @@ def main() -> None:
         if name not in COMPARISONS:
             parser.error(f"unknown comparison {name!r}; use {', '.join(COMPARISONS)}")
 
-    settings = Settings(build=not args.no_build, only=args.only, models=args.models)
+    settings = Settings(
+        build=not args.no_build,
+        only=args.only,
+        models=args.models,
+        transformers=args.transformers,
+        threads=args.threads,
+    )
     reports: dict[str, Report] = {}
     for name in args.names or COMPARISONS:
         reports[name] = importlib.import_module(f"bench.peers.{name}").compare(settings)

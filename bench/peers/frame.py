@@ -56,6 +56,8 @@ class Settings:
     build: bool = True
     only: str = ""  # Measure just the work whose name holds this.
     models: Path | None = None
+    transformers: Path | None = None
+    threads: int = 1  # For transformers.
 
     def built(self, label: str, file: str | None = None) -> Path:
         """Builds //package:name, and returns its output."""

@@ -1,5 +1,6 @@
 """MatMul beside oneDNN and OpenBLAS, the instruction peak, and its own other types and layouts."""
 
+import sys
 from collections.abc import Mapping
 from typing import Any
 
@@ -50,8 +51,9 @@ def compare(settings: Settings) -> Report:
         "Shapes are MxNxK. Every side packs in every call, and the peer is the fastest of oneDNN's"
         " matmul primitive, its gemm function and, for f32, OpenBLAS."
     ]
-    if differing := [result["work"] for result in results if not result.get("agree", True)]:
-        notes.append(f"oneDNN's product differs from ours on {len(differing)}: {differing[0]}, ...")
+    if wrong := [result["work"] for result in results if not result.get("right", True)]:
+        sys.exit(f"our product is wrong on {len(wrong)} shapes, such as {wrong[0]}")
+    notes.append("Without VNNI, oneDNN's int8 sums may saturate. Ours are exact.")
     return Report(
         rows=rows,
         summary=_summarize(rows, "f32") | _summarize(rows, "s8s32"),

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from ai_edge_litert.interpreter import Interpreter
+from ai_edge_litert.interpreter import Interpreter, OpResolverType
 
 from bench.peers.frame import Report, Row, Settings, Timing, alternate, geometric_mean
 from tools.tflite_builder import Array, Graph, Operator, Tensor
@@ -20,51 +20,61 @@ from tools.tflite_builder import Array, Graph, Operator, Tensor
 # The network that is also timed with other options.
 _HEADLINE = "mobilenet_v2_1.0_224_int8"
 _ROUNDS = 21
+# A quicker model mostly measures the cost of a call, so it stays out of the means.
+_SMALLEST_SECONDS = 20e-6
 
-# The sides round differently in every layer, which adds up over a deep network.
-_CODE_TOLERANCE = 40
-_FLOAT_TOLERANCE = 0.02
+# Our result may be this much further from that of LiteRT's reference kernels than the peer's is,
+# as a share of how far an output of zeros would be. Each side rounds in its own way in each layer.
+_TOLERANCE = 0.25
 
 
 @dataclass(frozen=True)
 class _Side:
+    """LiteRT is timed without its copies in and out. Our side includes making the outputs."""
+
     run: Callable[[], object]
-    outputs: Callable[[], list[Array]]
-    owner: object = None  # Keeps alive what `run` points to.
+    results: Callable[[], list[Array]]  # Runs too.
 
 
-def _litert(model: bytes, inputs: list[Array], threads: int = 1) -> _Side:
-    interpreter = Interpreter(model_content=model, num_threads=threads)
+def _litert(
+    model: bytes,
+    inputs: list[Array],
+    threads: int = 1,
+    resolver: OpResolverType = OpResolverType.AUTO,
+) -> _Side:
+    interpreter = Interpreter(
+        model_content=model, num_threads=threads, experimental_op_resolver_type=resolver
+    )
     interpreter.allocate_tensors()
     for details, values in zip(interpreter.get_input_details(), inputs, strict=True):
         interpreter.set_tensor(details["index"], values)
-    indices = [details["index"] for details in interpreter.get_output_details()]
-    return _Side(interpreter.invoke, lambda: [interpreter.get_tensor(i) for i in indices])
+    outputs = [details["index"] for details in interpreter.get_output_details()]
+
+    def results() -> list[Array]:
+        interpreter.invoke()
+        return [interpreter.get_tensor(index) for index in outputs]
+
+    return _Side(interpreter.invoke, results)
 
 
 def _kernsmith(package: Any, model: bytes, inputs: list[Array], **options: object) -> _Side:
-    """Runs on buffers that are already set, as LiteRT's invoke does."""
-    loaded = package.Model(model, **options)
-    outputs = loaded.run(*inputs)
-    buffers = package._model.buffers
-    call = partial(
-        package._native.library.kernsmith_model_run,
-        loaded._handle,
-        buffers(inputs),
-        len(inputs),
-        buffers(outputs),
-        len(outputs),
-    )
-    return _Side(call, lambda: outputs, loaded)
+    run = partial(package.Model(model, **options).run, *inputs)
+    return _Side(run, run)
 
 
-def _check_agreement(name: str, ours: _Side, theirs: _Side) -> None:
-    for mine, other in zip(ours.outputs(), theirs.outputs(), strict=True):
-        difference = np.abs(mine.astype(float) - other).max()
-        is_float = mine.dtype.kind == "f"
-        limit = _FLOAT_TOLERANCE * max(1, np.abs(other).max()) if is_float else _CODE_TOLERANCE
-        if not difference <= limit:
-            sys.exit(f"{name}: the outputs differ from LiteRT's by {difference}")
+def _distance(a: Array, b: Array) -> float:
+    return float(np.linalg.norm(a.astype(float).ravel() - b.astype(float).ravel()))
+
+
+def check_agreement(
+    name: str, ours: list[Array], peers: list[Array], reference: list[Array], zero_points: list[int]
+) -> None:
+    """Exits unless each of our outputs is near the reference. One that is all zeros never is."""
+    for mine, other, right, zero in zip(ours, peers, reference, zero_points, strict=True):
+        size = min(_distance(right, np.array(fill)) for fill in (0, zero))
+        allowed = min(_distance(other, right) + _TOLERANCE * size, 0.9 * size)
+        if not (error := _distance(mine, right)) <= allowed:
+            sys.exit(f"{name}: an output is {error:.4g} from the reference, past {allowed:.4g}")
 
 
 def _random_inputs(package: Any, model: bytes) -> list[Array]:
@@ -93,7 +103,7 @@ class _Comparison:
         self.cli = settings.built("//:kernsmith")
         self.peak = settings.built("//bench/peak:peak")
         self.report = Report(versions={"LiteRT": importlib.metadata.version("ai-edge-litert")})
-        self.rows_by_kind: dict[str, list[Row]] = {"integer": [], "float": []}
+        self.rows_by_kind: dict[str, list[Row]] = {"int8": [], "uint8": [], "float": []}
 
         # A call's overhead is the time of a model that has next to nothing to do.
         x = Tensor("float32", (1,))
@@ -116,13 +126,14 @@ class _Comparison:
             pairs[f"{name}, two threads"] = (ours(threads=2), _litert(model, inputs, threads=2))
             pairs[f"{name}, tflite mode"] = (ours(requant="tflite"), peer)
             pairs[f"{name}, only ours capped at AVX2"] = (ours(max_isa="avx2"), peer)
+        self._check(name, model, inputs, pairs)
         # A shared machine changes speed, so the peak is the better of two taken beside the model.
         peaks = [self._measure_peak()]
         rows = self._time(pairs)
         peaks.append(self._measure_peak())
 
-        kind = "float" if inputs[0].dtype.kind == "f" else "integer"
-        self.rows_by_kind[kind].append(rows[0])
+        if rows[0].ours.median >= _SMALLEST_SECONDS:
+            self.rows_by_kind[self._kind(path)].append(rows[0])
         share = self._seconds_at_peak(path, peaks) / rows[0].ours.median
         self.report.rows += [Row(name, "LiteRT", rows[0].ours, rows[0].theirs, share), *rows[1:]]
         if name == _HEADLINE:
@@ -136,6 +147,25 @@ class _Comparison:
             mine, theirs = map(Timing.of, loads)
             self.report.rows.append(Row(f"{name}, loading", "LiteRT", mine, theirs))
 
+    def _check(
+        self, name: str, model: bytes, inputs: list[Array], pairs: dict[str, tuple[_Side, _Side]]
+    ) -> None:
+        """Before any other run, which would change the state of a model that has some."""
+        reference = _litert(model, inputs, resolver=OpResolverType.BUILTIN_REF).results()
+        peers = pairs[name][1].results()
+        zero_points = [output.zero_point for output in self.package.Model(model).outputs]
+        for work, (ours, _) in pairs.items():
+            check_agreement(work, ours.results(), peers, reference, zero_points)
+
+    @staticmethod
+    def _kind(path: Path) -> str:
+        """The type that most of the model's tensors have."""
+        types = [np.dtype(t["dtype"]).name for t in Interpreter(str(path)).get_tensor_details()]
+        return max(
+            ("int8", "uint8", "float"),
+            key=lambda kind: sum(name.startswith(kind) for name in types),
+        )
+
     def _time(self, pairs: dict[str, tuple[_Side, _Side]]) -> list[Row]:
         sides = list(dict.fromkeys(side for pair in pairs.values() for side in pair))
         # Idle threads spin for a while, and would take a core from the next side.
@@ -144,7 +174,6 @@ class _Comparison:
         samples = dict(zip(sides, timed, strict=True))
         rows = []
         for work, pair in pairs.items():
-            _check_agreement(work, *pair)
             ours, theirs = map(Timing.of, (samples[side] for side in pair), self.overheads)
             rows.append(Row(work, "LiteRT", ours, theirs))
         return rows
@@ -171,5 +200,7 @@ def compare(settings: Settings) -> Report:
         comparison.add(name, path)
     for kind, rows in comparison.rows_by_kind.items():
         if rows:
-            comparison.report.summary[f"{kind} models, geometric mean"] = geometric_mean(rows)
+            comparison.report.summary[f"{len(rows)} {kind} models, geometric mean"] = (
+                geometric_mean(rows)
+            )
     return comparison.report

@@ -9,7 +9,7 @@ enum class BinaryOp {
   kSubtract,
   kMultiply,  // Also int32, which wraps.
   kDivide,
-  kMinimum,  // NaN if either operand is, and -0 is below +0. 8-bit formats must all be the same.
+  kMinimum,  // NaN if either operand is, and -0 is below +0.
   kMaximum,
   kSquaredDifference,
   kCopySign,  // The magnitude of a with the sign of b. Only float32.

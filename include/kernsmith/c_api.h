@@ -19,7 +19,8 @@ typedef enum kernsmith_status {
   KERNSMITH_INVALID_ARGUMENT,
   KERNSMITH_UNSUPPORTED,
   KERNSMITH_OUT_OF_MEMORY,
-  KERNSMITH_IO_ERROR
+  KERNSMITH_IO_ERROR,
+  KERNSMITH_INTERRUPTED
 } kernsmith_status;
 
 /* Why this thread's last failed call failed. Valid until its next failure. */
@@ -37,7 +38,13 @@ enum {
   KERNSMITH_UINT8,
   KERNSMITH_INT16,
   KERNSMITH_INT32,
-  KERNSMITH_INT64
+  KERNSMITH_INT64,
+  KERNSMITH_BOOL,
+  KERNSMITH_COMPLEX64,
+  KERNSMITH_UINT32,
+  KERNSMITH_BFLOAT16,
+  KERNSMITH_INT4,
+  KERNSMITH_INT2
 };
 enum { KERNSMITH_REQUANT_FP32, KERNSMITH_REQUANT_RNDNU, KERNSMITH_REQUANT_TFLITE };
 
@@ -60,6 +67,16 @@ typedef struct kernsmith_options {
   size_t threads; /* More than 1 gives the handle a thread pool of its own. */
 } kernsmith_options;
 
+/* ---- executor.h ---- */
+
+/* The caller's threads. `run` calls task(task_context, i) once for each i below `count`, on any
+ * threads and in any order, and returns when all have finished. */
+typedef struct kernsmith_executor {
+  size_t threads;
+  void (*run)(void* context, size_t count, void (*task)(void*, size_t), void* task_context);
+  void* context; /* It must outlive the handle; this struct need not. */
+} kernsmith_executor;
+
 /* ---- model.h ---- */
 
 typedef struct kernsmith_model kernsmith_model;
@@ -70,12 +87,23 @@ typedef struct kernsmith_model_options {
   const char* tuning_file;
 } kernsmith_model_options;
 
-/* Its pointers last as long as the model. */
+/* Later releases add members at the end. Set `size` to sizeof(kernsmith_model_settings): a program
+ * then keeps working with a library of another release, unless it sets what that one lacks. */
+typedef struct kernsmith_model_settings {
+  size_t size;
+  kernsmith_model_options options;
+  const kernsmith_executor* executor; /* In place of a pool of options.common.threads. */
+  size_t weight_limit, run_limit;     /* In bytes, as in ModelLimits. */
+} kernsmith_model_settings;
+
+/* It lasts as long as the model, and follows the model's shapes. */
 typedef struct kernsmith_tensor_info {
   const char* name;
   kernsmith_shape shape;
   kernsmith_format format;
   size_t bytes;
+  uint32_t open_axes;
+  int varies;
 } kernsmith_tensor_info;
 
 typedef struct kernsmith_input {
@@ -96,6 +124,16 @@ KERNSMITH_API kernsmith_status kernsmith_model_from_bytes(const void* data, size
                                                           kernsmith_model** model);
 KERNSMITH_API kernsmith_status kernsmith_model_clone(const kernsmith_model* original,
                                                      size_t threads, kernsmith_model** model);
+/* The same three, with settings. A clone takes only the threads from them. */
+KERNSMITH_API kernsmith_status kernsmith_model_open(const char* path,
+                                                    const kernsmith_model_settings* settings,
+                                                    kernsmith_model** model);
+KERNSMITH_API kernsmith_status kernsmith_model_open_bytes(const void* data, size_t bytes,
+                                                          const kernsmith_model_settings* settings,
+                                                          kernsmith_model** model);
+KERNSMITH_API kernsmith_status kernsmith_model_open_clone(const kernsmith_model* original,
+                                                          const kernsmith_model_settings* settings,
+                                                          kernsmith_model** model);
 KERNSMITH_API void kernsmith_model_destroy(kernsmith_model* model);
 
 /* Each is null for an index past the last. */
@@ -110,6 +148,103 @@ KERNSMITH_API kernsmith_status kernsmith_model_run(kernsmith_model* model,
                                                    size_t input_count,
                                                    const kernsmith_output* outputs,
                                                    size_t output_count);
+
+/* The name of a signature, or null for an index past the last. In the calls below, a null
+ * `signature` stands for the main graph. */
+KERNSMITH_API const char* kernsmith_model_signature(const kernsmith_model* model, size_t index);
+KERNSMITH_API const kernsmith_tensor_info* kernsmith_model_signature_input(
+    const kernsmith_model* model, const char* signature, size_t index);
+KERNSMITH_API const kernsmith_tensor_info* kernsmith_model_signature_output(
+    const kernsmith_model* model, const char* signature, size_t index);
+KERNSMITH_API kernsmith_status kernsmith_model_resize(kernsmith_model* model, const char* signature,
+                                                      const kernsmith_shape* shapes, size_t count);
+KERNSMITH_API kernsmith_status kernsmith_model_call(kernsmith_model* model, const char* signature,
+                                                    const kernsmith_input* inputs,
+                                                    size_t input_count,
+                                                    const kernsmith_output* outputs,
+                                                    size_t output_count);
+/* After a run with no output buffers. */
+KERNSMITH_API kernsmith_input kernsmith_model_result(const kernsmith_model* model, size_t index);
+KERNSMITH_API void kernsmith_model_reset(kernsmith_model* model);
+KERNSMITH_API void kernsmith_model_set_interrupt(kernsmith_model* model,
+                                                 int (*should_stop)(void* context), void* context);
+
+/* ---- graph.h ---- */
+
+typedef struct kernsmith_builder kernsmith_builder;
+typedef struct kernsmith_graph kernsmith_graph;
+
+#define KERNSMITH_NO_TENSOR UINT32_MAX
+
+enum {
+  KERNSMITH_TENSOR_RESULT,
+  KERNSMITH_TENSOR_INPUT,
+  KERNSMITH_TENSOR_CONSTANT,
+  KERNSMITH_TENSOR_VARIABLE
+};
+
+/* Set `size` to sizeof(kernsmith_tensor), as for settings. Everything is copied. */
+typedef struct kernsmith_tensor {
+  size_t size;
+  int kind;
+  kernsmith_format format;
+  kernsmith_shape shape;
+  const char* name;
+  uint32_t open_axes;
+  /* For a constant. */
+  kernsmith_input data;
+  const float* scales;
+  const int32_t* zero_points; /* Null, or one for each scale. */
+  size_t scale_count, channel_axis, block_size;
+} kernsmith_tensor;
+
+enum {
+  KERNSMITH_ATTRIBUTE_INTEGER,
+  KERNSMITH_ATTRIBUTE_BOOL, /* In `integer`, as are the next two. */
+  KERNSMITH_ATTRIBUTE_PADDING,
+  KERNSMITH_ATTRIBUTE_ACTIVATION,
+  KERNSMITH_ATTRIBUTE_REAL,
+  KERNSMITH_ATTRIBUTE_INTEGERS, /* `pointer` has `integer` int64_t. */
+  KERNSMITH_ATTRIBUTE_REALS,    /* `pointer` has `integer` doubles. */
+  KERNSMITH_ATTRIBUTE_GRAPH     /* `pointer` is a kernsmith_graph. */
+};
+
+typedef struct kernsmith_attribute {
+  const char* name;
+  int kind;
+  int64_t integer;
+  double real;
+  const void* pointer;
+} kernsmith_attribute;
+
+/* Its inputs and outputs go by their tensors' names. */
+typedef struct kernsmith_signature {
+  const char* name;
+  const kernsmith_graph* graph;
+} kernsmith_signature;
+
+KERNSMITH_API kernsmith_status kernsmith_builder_create(kernsmith_builder** builder);
+KERNSMITH_API void kernsmith_builder_destroy(kernsmith_builder* builder);
+KERNSMITH_API kernsmith_status kernsmith_builder_add_tensor(kernsmith_builder* builder,
+                                                            const kernsmith_tensor* tensor,
+                                                            uint32_t* id);
+KERNSMITH_API kernsmith_status
+kernsmith_builder_add_node(kernsmith_builder* builder, const char* op, const uint32_t* inputs,
+                           size_t input_count, const uint32_t* outputs, size_t output_count,
+                           const kernsmith_attribute* attributes, size_t attribute_count);
+KERNSMITH_API kernsmith_status kernsmith_builder_finish(kernsmith_builder* builder,
+                                                        const uint32_t* outputs,
+                                                        size_t output_count,
+                                                        kernsmith_graph** graph);
+KERNSMITH_API void kernsmith_graph_destroy(kernsmith_graph* graph);
+
+/* `signatures` and `initializer` may be null. The graphs are not needed afterwards. */
+KERNSMITH_API kernsmith_status kernsmith_model_compile(const kernsmith_graph* main_graph,
+                                                       const kernsmith_signature* signatures,
+                                                       size_t signature_count,
+                                                       const kernsmith_graph* initializer,
+                                                       const kernsmith_model_settings* settings,
+                                                       kernsmith_model** model);
 
 /* ---- matmul.h ---- */
 
@@ -140,10 +275,36 @@ typedef struct kernsmith_matmul_params {
 KERNSMITH_API kernsmith_status kernsmith_matmul_create(const kernsmith_matmul_params* params,
                                                        const kernsmith_options* options,
                                                        kernsmith_matmul** matmul);
+/* Each create_on takes the caller's threads, or with null those of the options. */
+KERNSMITH_API kernsmith_status kernsmith_matmul_create_on(const kernsmith_executor* executor,
+                                                          const kernsmith_matmul_params* params,
+                                                          const kernsmith_options* options,
+                                                          kernsmith_matmul** matmul);
 KERNSMITH_API void kernsmith_matmul_destroy(kernsmith_matmul* matmul);
 KERNSMITH_API const char* kernsmith_matmul_kernel_name(const kernsmith_matmul* matmul);
 KERNSMITH_API kernsmith_status kernsmith_matmul_run(kernsmith_matmul* matmul, const void* a,
                                                     const void* b, void* c);
+
+/* ---- lowbit.h ---- */
+
+typedef struct kernsmith_lowbit_matmul kernsmith_lowbit_matmul;
+
+typedef struct kernsmith_lowbit_format {
+  int type; /* KERNSMITH_INT8, KERNSMITH_INT4 or KERNSMITH_INT2. */
+  size_t n, k, block;
+} kernsmith_lowbit_format;
+
+KERNSMITH_API kernsmith_status kernsmith_quantize_weights(const kernsmith_lowbit_format* format,
+                                                          const float* weights, void* codes,
+                                                          float* scales);
+KERNSMITH_API kernsmith_status kernsmith_lowbit_matmul_create(
+    const kernsmith_lowbit_format* format, const void* codes, const float* scales,
+    const float* bias, const kernsmith_options* options, kernsmith_lowbit_matmul** matmul);
+KERNSMITH_API void kernsmith_lowbit_matmul_destroy(kernsmith_lowbit_matmul* matmul);
+KERNSMITH_API const char* kernsmith_lowbit_matmul_kernel_name(const kernsmith_lowbit_matmul* matmul,
+                                                              size_t m);
+KERNSMITH_API kernsmith_status kernsmith_lowbit_matmul_run(kernsmith_lowbit_matmul* matmul,
+                                                           size_t m, const float* a, float* c);
 
 /* ---- convolution.h ---- */
 
@@ -191,6 +352,10 @@ typedef struct kernsmith_image_size {
 KERNSMITH_API kernsmith_status
 kernsmith_convolution_create(const kernsmith_convolution_params* params, kernsmith_image_size input,
                              const kernsmith_options* options, kernsmith_convolution** convolution);
+KERNSMITH_API kernsmith_status kernsmith_convolution_create_on(
+    const kernsmith_executor* executor, const kernsmith_convolution_params* params,
+    kernsmith_image_size input, const kernsmith_options* options,
+    kernsmith_convolution** convolution);
 KERNSMITH_API void kernsmith_convolution_destroy(kernsmith_convolution* convolution);
 KERNSMITH_API kernsmith_status kernsmith_convolution_resize(kernsmith_convolution* convolution,
                                                             kernsmith_image_size input);
@@ -226,6 +391,10 @@ typedef struct kernsmith_binary_params {
 KERNSMITH_API kernsmith_status kernsmith_binary_create(const kernsmith_binary_params* params,
                                                        const kernsmith_options* options,
                                                        kernsmith_binary** binary);
+KERNSMITH_API kernsmith_status kernsmith_binary_create_on(const kernsmith_executor* executor,
+                                                          const kernsmith_binary_params* params,
+                                                          const kernsmith_options* options,
+                                                          kernsmith_binary** binary);
 KERNSMITH_API void kernsmith_binary_destroy(kernsmith_binary* binary);
 /* Its sizes last as long as the handle. */
 KERNSMITH_API kernsmith_shape kernsmith_binary_output_shape(const kernsmith_binary* binary);

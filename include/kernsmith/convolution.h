@@ -32,7 +32,8 @@ struct WindowAxis {
 };
 
 // Input and output are both float32, or each int8 or uint8. Weights are float32 for float32
-// input, or 8-bit for either; 8-bit weights on float32 input make a hybrid layer.
+// input, or 8-bit for either; 8-bit weights on float32 input make a hybrid layer. Input and output
+// may also both be int16, with int8 weights and every zero point 0.
 struct ConvolutionParams {
   ConvolutionKind kind = ConvolutionKind::kDense;
   size_t input_channels = 0;
@@ -51,8 +52,9 @@ struct ConvolutionParams {
   std::span<const float> weight_scales;  // For 8-bit weights: one, or one an output channel.
   int32_t weight_zero_point = 0;
 
-  // Optional, one an output channel: int32 for 8-bit input, otherwise float32.
+  // Optional, one an output channel: int32 for 8-bit input, int64 for int16, otherwise float32.
   const void* bias = nullptr;
+  bool int32_bias = false;  // For int16 input: in place of int64.
 };
 
 struct ImageSize {
@@ -80,7 +82,7 @@ class KERNSMITH_API Convolution {
   Status Resize(ImageSize input);
 
   ImageSize output_size() const;
-  const char* kernel_name() const;
+  const char* kernel_name() const;  // "none" for the rare layer that plain loops compute.
 
   // Both are dense NHWC and must not overlap. Allocates nothing.
   void Run(const void* input, void* output);

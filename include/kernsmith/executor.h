@@ -16,7 +16,7 @@ class KERNSMITH_API Executor {
 
   virtual ~Executor() = default;
 
-  // How many tasks are worth running at once. At least 1, and constant.
+  // How many tasks are worth running at once. It is asked when an operator or a model is made.
   virtual size_t concurrency() const = 0;
 
   // Calls task(context, i) once for each i below count, on any threads and in any order, and
@@ -25,8 +25,9 @@ class KERNSMITH_API Executor {
 };
 
 // A pool in which the calling thread is one of `threads` (1 to 256). It starts no more threads
-// than the process has cores, and they sleep after a millisecond without work. Several threads
-// may share it: while it serves one, the others run their tasks themselves. So does a forked child.
+// than the process has cores or CPU quota, and they sleep after a millisecond without work. Several
+// threads may share it: while it serves one, the others run their tasks themselves. So does a
+// forked child.
 KERNSMITH_API Result<std::unique_ptr<Executor>> CreateThreadPool(size_t threads);
 
 }  // namespace kernsmith

@@ -21,8 +21,6 @@ struct PoolParams {
   Activation activation = Activation::kNone;
 };
 
-class PlannedLayer;
-
 // One operation, planned for one input shape. Formats are float32, int8 or uint8. 8-bit results
 // are the same in every requantization mode. Any number of threads may share an instance.
 class KERNSMITH_API Layer {
@@ -57,12 +55,9 @@ class KERNSMITH_API Layer {
   void Run(const void* input, void* output) const;
 
  private:
-  explicit Layer(std::unique_ptr<const PlannedLayer> planned);
-
-  template <class Plan>
-  static Result<Layer> Create(const Shape& shape, const KernelOptions& options, Plan plan);
-
-  std::unique_ptr<const PlannedLayer> planned_;
+  struct State;
+  explicit Layer(std::unique_ptr<const State> state);
+  std::unique_ptr<const State> state_;
 };
 
 }  // namespace kernsmith

@@ -13,6 +13,7 @@ enum class StatusCode {
   kUnsupported = 2,      // It is valid, but this build or this CPU cannot do it.
   kOutOfMemory = 3,
   kIoError = 4,
+  kInterrupted = 5,  // The caller stopped a run.
 };
 
 // Success, or a failure with a one-line message that names the cause.

@@ -9,10 +9,28 @@
 
 namespace kernsmith {
 
-// A kFloat16 element is an IEEE half, held in a uint16_t.
-enum class DataType { kFloat32, kFloat16, kInt8, kUint8, kInt16, kInt32, kInt64 };
+enum class DataType {
+  kFloat32,
+  kFloat16,  // An IEEE half, held in a uint16_t.
+  kInt8,
+  kUint8,
+  kInt16,
+  kInt32,
+  kInt64,
+  kBool,       // A byte that is 0 or 1.
+  kComplex64,  // Two float32: the real part, then the imaginary.
+  kUint32,
+  kBfloat16,  // The upper half of a float32.
+  // For constants only. Two's complement, packed with the first element in a byte's lowest bits.
+  kInt4,
+  kInt2,
+};
 
+// In bytes; 1 for the types that are smaller.
 KERNSMITH_API size_t ElementSize(DataType type);
+
+// The bytes that this many packed elements take, or SIZE_MAX if that overflows.
+KERNSMITH_API size_t ByteSize(DataType type, size_t elements);
 
 // NumPy's name for the type, such as "uint8".
 KERNSMITH_API const char* TypeName(DataType type);
@@ -20,7 +38,8 @@ KERNSMITH_API const char* TypeName(DataType type);
 // Sizes, outermost first. Tensors are dense and row-major; images are NHWC.
 using Shape = std::vector<size_t>;
 
-// How elements stand for numbers: an 8-bit code q means scale * (q - zero_point).
+// How elements stand for numbers: a code q means scale * (q - zero_point). Codes are 8-bit or
+// int16, and in weights also int4 or int2.
 struct TensorFormat {
   DataType type = DataType::kFloat32;
   float scale = 0;
@@ -44,9 +63,11 @@ enum class Padding {
 
 // How an int32 accumulator becomes an 8-bit code. Each mode gives the same bytes on every CPU.
 enum class Requantization {
-  kFp32,    // Multiply in f32 and round to nearest-even. The fastest on x86.
-  kRndnu,   // The exact product, rounded once with ties up.
-  kTflite,  // TensorFlow Lite's reference arithmetic, bit for bit.
+  kFp32,   // Multiply in f32 and round to nearest-even. The fastest on x86.
+  kRndnu,  // The exact product, rounded once with ties up.
+  // The formulas of TensorFlow Lite 2.19's reference kernels, overflows and all. LiteRT's default,
+  // XNNPACK, rounds otherwise. docs/operators.md says which operators give exactly their bytes.
+  kTflite,
 };
 
 }  // namespace kernsmith

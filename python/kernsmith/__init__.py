@@ -16,7 +16,9 @@ from kernsmith._arrays import (
     subtract,
     trunc,
 )
-from kernsmith._model import Model, TensorInfo
+from kernsmith._interpreter import Interpreter, litert_delegate
+from kernsmith._lowbit import LowbitMatMul
+from kernsmith._model import Model, Signature, TensorInfo
 from kernsmith._native import Error
 from kernsmith._native import library as _library
 
@@ -24,7 +26,10 @@ __version__: str = _library.kernsmith_version().decode()
 
 __all__ = [
     "Error",
+    "Interpreter",
+    "LowbitMatMul",
     "Model",
+    "Signature",
     "TensorInfo",
     "add",
     "ceil",
@@ -32,6 +37,7 @@ __all__ = [
     "divide",
     "fixed_point_log",
     "floor",
+    "litert_delegate",
     "matmul",
     "maximum",
     "minimum",

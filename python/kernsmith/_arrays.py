@@ -136,7 +136,7 @@ class BinaryFunction:
         max_isa: str | None = None,
     ) -> Array:
         a, b = _operand(a, b), _operand(b, a)
-        if a.dtype != b.dtype or a.dtype not in _native.DTYPES:
+        if a.dtype != b.dtype or a.dtype not in _native.DTYPES[:7]:
             raise ArgumentError(
                 f"cannot combine {a.dtype} and {b.dtype}; both must be float32, float16, int32,"
                 " int8 or uint8"
@@ -150,10 +150,12 @@ class BinaryFunction:
             (_native.DTYPES.index(a.dtype), scale, in_range("a zero point", zero, -128, 255))
             for scale, zero in quantization or [(0.0, 0)] * 3
         )
+        if clamp is not None and np.shape(clamp) != (2,):
+            raise ArgumentError("clamp must be a pair: the least and the greatest result")
         params = _native.BinaryParams(
             self._op, a_format, b_format, output_format, _shape(a), _shape(b), clamp is not None
         )
-        params.min, params.max = clamp or (0, 0)
+        params.min, params.max = (0, 0) if clamp is None else clamp
         options = _native.make_options(requant, threads, max_isa, None)
         with _operator("binary", params, options) as handle:
             result = np.empty(library.kernsmith_binary_output_shape(handle).to_tuple(), a.dtype)

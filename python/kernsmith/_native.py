@@ -1,11 +1,12 @@
 """The C API of kernsmith/c_api.h, through ctypes, which releases the GIL during each call."""
 
 import ctypes
+import errno
 import operator
 import os
 from ctypes import POINTER, c_char_p, c_float, c_int, c_int32, c_size_t, c_uint8, c_uint32, c_void_p
 from pathlib import Path
-from typing import Any, Literal, get_args
+from typing import Any, Literal, NoReturn, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -14,7 +15,7 @@ Array = NDArray[Any]
 Requant = Literal["fp32", "rndnu", "tflite"]
 
 # In the order of the C constants.
-DTYPES = [np.dtype(code) for code in ("f4", "f2", "i1", "u1", "i2", "i4", "i8")]
+DTYPES = [np.dtype(code) for code in ("f4", "f2", "i1", "u1", "i2", "i4", "i8", "?", "c8", "u4")]
 
 
 class Error(Exception):
@@ -31,6 +32,31 @@ class OutOfMemoryError(Error, MemoryError):
 
 class FileError(Error, OSError):
     pass
+
+
+class MissingFileError(FileError, FileNotFoundError):
+    pass
+
+
+class ForbiddenFileError(FileError, PermissionError):
+    pass
+
+
+class FolderError(FileError, IsADirectoryError):
+    pass
+
+
+def check_readable(path: str | os.PathLike[str]) -> None:
+    """Raises what `open` would, as an Error too. It never waits for a pipe."""
+    errors = {errno.ENOENT: MissingFileError, errno.EACCES: ForbiddenFileError}
+    try:
+        os.close(os.open(path, os.O_RDONLY | os.O_NONBLOCK))
+    except OSError as cause:
+        raise errors.get(cause.errno or 0, FileError)(
+            cause.errno, cause.strerror, os.fspath(path)
+        ) from None
+    if os.path.isdir(path):
+        raise FolderError(errno.EISDIR, os.strerror(errno.EISDIR), os.fspath(path))
 
 
 def _fields(**types: Any) -> list[tuple[str, Any]]:
@@ -50,18 +76,6 @@ class Shape(ctypes.Structure):
 
 class Options(ctypes.Structure):
     _fields_ = _fields(requantization=c_int, max_isa=c_char_p, kernel=c_char_p, threads=c_size_t)
-
-
-class ModelOptions(ctypes.Structure):
-    _fields_ = _fields(common=Options, batch=c_size_t, tuning_file=c_char_p)
-
-
-class TensorInfo(ctypes.Structure):
-    _fields_ = _fields(name=c_char_p, shape=Shape, format=Format, bytes=c_size_t)
-
-
-class Buffer(ctypes.Structure):
-    _fields_ = _fields(data=c_void_p, bytes=c_size_t)
 
 
 class MatMulParams(ctypes.Structure):
@@ -98,13 +112,17 @@ class BinaryParams(ctypes.Structure):
     )
 
 
-library = ctypes.CDLL(str(Path(__file__).with_name("libkernsmith.so")))
+library = ctypes.CDLL(str(Path(__file__).with_name("libkernsmith.so.0")))
+
+
+def fail(status: int, message: bytes) -> NoReturn:
+    error = {3: OutOfMemoryError, 4: FileError}.get(status, ArgumentError)
+    raise error(message.decode(errors="replace"))
 
 
 def _raise_on_failure(status: Any, *_: object) -> Any:
     if status != 0:
-        error = {3: OutOfMemoryError, 4: FileError}.get(status, ArgumentError)
-        raise error(library.kernsmith_last_error().decode(errors="replace"))
+        fail(status, library.kernsmith_last_error())
     return status
 
 
@@ -118,14 +136,6 @@ def _declare(name: str, result: Any, *arguments: Any) -> None:
 _OUT = POINTER(c_void_p)
 _declare("last_error", c_char_p)
 _declare("version", c_char_p)
-_declare("model_load", c_int, c_char_p, POINTER(ModelOptions), _OUT)
-_declare("model_from_bytes", c_int, c_void_p, c_size_t, POINTER(ModelOptions), _OUT)
-_declare("model_clone", c_int, c_void_p, c_size_t, _OUT)
-_declare("model_destroy", None, c_void_p)
-_declare("model_input", POINTER(TensorInfo), c_void_p, c_size_t)
-_declare("model_output", POINTER(TensorInfo), c_void_p, c_size_t)
-_declare("model_warning", c_char_p, c_void_p, c_size_t)
-_declare("model_run", c_int, c_void_p, c_void_p, c_size_t, c_void_p, c_size_t)
 _declare("matmul_create", c_int, POINTER(MatMulParams), POINTER(Options), _OUT)
 _declare("matmul_destroy", None, c_void_p)
 _declare("matmul_run", c_int, c_void_p, c_void_p, c_void_p, c_void_p)

@@ -102,14 +102,14 @@ fetch_benchmark() {
   mv benchmark "$KERNSMITH_CACHE/usr/src/"
 }
 
-fetch_arm_cpuinfo() {
-  "${APT[@]}" download libcpuinfo0:arm64 libcpuinfo0:armhf
+fetch_arm_libraries() {
+  "${APT[@]}" download {libcpuinfo0,libexif-dev,libminizip-dev,zlib1g-dev}:{arm64,armhf}
   for deb in *_arm64.deb *_armhf.deb; do dpkg -x "$deb" "$KERNSMITH_CACHE"; done
 }
 
 need_build_tools() {
   need_debian clang-22 lld-22 llvm-22 libcpuinfo-dev libflatbuffers-dev flatbuffers-compiler \
-    libstb-dev nlohmann-json3-dev
+    libstb-dev nlohmann-json3-dev libexif-dev libminizip-dev zlib1g-dev
   need_bazel
 }
 
@@ -123,9 +123,9 @@ need_test_libraries() {
 
 need_arm_libraries() {
   need_debian qemu-user "libstdc++-12-dev-$1-cross"
-  if [[ ! -e $KERNSMITH_CACHE/usr/lib/arm-linux-gnueabihf/libcpuinfo.so.0 ]]; then
-    say "fetching Debian's cpuinfo for Arm"
-    in_private_apt fetch_arm_cpuinfo
+  if [[ ! -e $KERNSMITH_CACHE/usr/lib/arm-linux-gnueabihf/libminizip.a ]]; then
+    say "fetching Debian's cpuinfo, libexif and minizip for Arm"
+    in_private_apt fetch_arm_libraries
   fi
 }
 
@@ -151,6 +151,14 @@ need_config() {
     asan | tsan | fuzz) need_debian libclang-rt-22-dev ;;
     tidy) need_debian clang-tidy-22 ;;
   esac
+}
+
+# What the Python package's extension is compiled against: this Python, or else the cache's.
+need_binding_headers() {
+  [[ -n ${KERNSMITH_PYTHON:-} ]] || need_python binding
+  local python=${KERNSMITH_PYTHON:-$KERNSMITH_CACHE/venv/bin/python}
+  [[ -f $("$python" -c 'import sysconfig; print(sysconfig.get_path("include"))')/Python.h ]] ||
+    need_debian python3-dev
 }
 
 # Sets BUILDIFIER.

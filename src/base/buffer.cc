@@ -30,9 +30,24 @@ size_t HugePageBytes(size_t) { return 0; }
 void AskForHugePages(void*, size_t) {}
 #endif
 
+thread_local AllocationBudget* current_budget = nullptr;
+
 }  // namespace
 
+AllocationBudget::AllocationBudget(size_t bytes, const char* what)
+    : limit_(bytes), what_(what), outer_(current_budget) {
+  current_budget = this;
+}
+
+AllocationBudget::~AllocationBudget() { current_budget = outer_; }
+
 Result<Buffer> Buffer::Allocate(size_t bytes) {
+  if (AllocationBudget* budget = current_budget) {
+    if (bytes > budget->limit_ - budget->spent_) {
+      return Unsupported(budget->what_, " are past the limit of ", budget->limit_, " bytes");
+    }
+    budget->spent_ += bytes;
+  }
   Buffer buffer;
   if (bytes <= PTRDIFF_MAX - 2 * kHugePageBytes) {
     const size_t huge_bytes = HugePageBytes(bytes);

@@ -37,4 +37,24 @@ class Buffer {
   size_t size_ = 0;
 };
 
+// While it lives, the buffers that this thread allocates may add up to no more than the limit,
+// whether or not they are freed. So a size is refused before it is touched, whoever asks for it.
+class AllocationBudget {
+ public:
+  // `what` names them in the message.
+  AllocationBudget(size_t bytes, const char* what);
+  ~AllocationBudget();
+
+  AllocationBudget(const AllocationBudget&) = delete;
+  AllocationBudget& operator=(const AllocationBudget&) = delete;
+
+ private:
+  friend class Buffer;
+
+  size_t limit_;
+  size_t spent_ = 0;
+  const char* what_;
+  AllocationBudget* outer_;
+};
+
 }  // namespace kernsmith

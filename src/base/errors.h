@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "kernsmith/status.h"
+#include "src/base/float_environment.h"
 #include "src/base/text.h"
 
 namespace kernsmith {
@@ -33,9 +34,11 @@ Status WithContext(const Status& failure, const Pieces&... context) {
   return MakeStatus(failure.code(), {TextPiece(context)..., ": ", failure.message()});
 }
 
-// Wraps the body of a public call, so that a container's failure to grow becomes a status.
+// Wraps the body of a public call: it runs in the default floating-point environment, and a
+// container's failure to grow becomes a status.
 template <class Body>
-auto CatchOutOfMemory(Body body) -> decltype(body()) {
+auto GuardCall(Body body) -> decltype(body()) {
+  const DefaultFloatEnvironment environment;
 #if __cpp_exceptions
   try {
     return body();

@@ -8,7 +8,7 @@
 namespace kernsmith {
 
 Status CheckInputFormat(const TensorFormat& format, const char* what) {
-  if (!IsQuantized(format.type)) return {};
+  if (!IsQuantized(format.type) && !IsInt16Codes(format)) return {};
   if (!std::isfinite(format.scale) || format.scale < 0) {
     return InvalidArgument(what, " scale is ", format.scale,
                            "; it must be finite and not negative");
@@ -23,6 +23,16 @@ Status CheckInputFormat(const TensorFormat& format, const char* what) {
 Status CheckOutputFormat(const TensorFormat& format, const char* what) {
   if (IsQuantized(format.type) && format.scale == 0) return InvalidArgument(what, " scale is 0");
   return CheckInputFormat(format, what);
+}
+
+Status CheckFloatsOrCodes(const TensorFormat& input, const TensorFormat& output) {
+  const bool floats = input.type == DataType::kFloat32 && output.type == DataType::kFloat32;
+  if (!floats && !(IsQuantized(input.type) && IsQuantized(output.type))) {
+    return Unsupported("input is ", input.type, " and output is ", output.type,
+                       "; both must be float32, or both 8-bit");
+  }
+  KERNSMITH_RETURN_IF_ERROR(CheckInputFormat(input));
+  return CheckOutputFormat(output);
 }
 
 // Not std::round: compilers narrow that to roundf, and mingw's takes the float below a half to 1.

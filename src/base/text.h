@@ -44,6 +44,9 @@ std::string Concat(const Pieces&... pieces) {
   return ConcatPieces({TextPiece(pieces)...});
 }
 
+// Spells out whatever could steer a terminal, and bytes that are not UTF-8.
+std::string Escape(std::string_view text);
+
 // Text from a user or a file, fit for a one-line message: quoted, escaped and cut if very long.
 std::string Quote(std::string_view text);
 

@@ -8,6 +8,7 @@
 #include <memory>
 
 #include "kernsmith/executor.h"
+#include "src/base/cpu_quota.h"
 #include "src/base/errors.h"
 
 #ifndef __wasm__
@@ -44,10 +45,13 @@ class InlineExecutor final : public Executor {
 
 constexpr auto kSpinTime = std::chrono::milliseconds(1);
 
+// Workers that spin would use up a quota, and then the caller is throttled with them.
 size_t UsableCores() {
 #ifdef __linux__
   cpu_set_t cores;
-  if (sched_getaffinity(0, sizeof cores, &cores) == 0) return CPU_COUNT(&cores);
+  if (sched_getaffinity(0, sizeof cores, &cores) == 0) {
+    return std::min<size_t>(CPU_COUNT(&cores), CpuQuota());
+  }
 #endif
   return std::max(1u, std::thread::hardware_concurrency());
 }
@@ -211,7 +215,7 @@ Result<std::unique_ptr<Executor>> StartPool(size_t threads) {
 }  // namespace
 
 Result<std::unique_ptr<Executor>> CreateThreadPool(size_t threads) {
-  return CatchOutOfMemory([&]() -> Result<std::unique_ptr<Executor>> {
+  return GuardCall([&]() -> Result<std::unique_ptr<Executor>> {
     if (threads < 1 || threads > kMaxThreads) {
       return InvalidArgument("cannot use ", threads, " threads; the range is 1 to ", kMaxThreads);
     }

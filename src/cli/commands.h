@@ -16,6 +16,7 @@ struct Invocation {
 
 Status InfoCommand(const Invocation& call);
 Status KernelsCommand(const Invocation& call);
+Status InspectCommand(const Invocation& call);
 Status RunCommand(const Invocation& call);
 Status BenchCommand(const Invocation& call);
 Status TuneCommand(const Invocation& call);

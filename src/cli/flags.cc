@@ -15,33 +15,43 @@ namespace kernsmith::cli {
 const char kHelp[] = R"(Runs and times TensorFlow Lite models on kernsmith's CPU kernels.
 
 Usage:
-  kernsmith info                  The CPU, its usable ISAs, and the kernel that each config chose
+  kernsmith info                  The CPU, its usable ISAs, and each family's best kernels
   kernsmith kernels               Every variant in this build, and whether it runs here
-  kernsmith run MODEL INPUT...    Run once, and describe the outputs
+  kernsmith inspect MODEL         What a model holds, and all that keeps it from running
+  kernsmith run MODEL INPUT...    Run a model, and describe the outputs
   kernsmith bench MODEL           Time a model on random input
   kernsmith tune MODEL            Find the fastest kernel for each layer
 
-MODEL is a .tflite file, or mobilenet_v1 or mobilenet_v2 (built in, with random weights).
-INPUT is a .npy file, or a PNG, JPEG or BMP photo, which is resized to the model's input.
+MODEL is a .tflite or .litertlm file, or mobilenet_v1 or mobilenet_v2 (built in, with random
+weights). INPUT is a .npy file, or a PNG, JPEG or BMP photo, which is turned upright and resized to
+the model's input. Give one for each input. A model with one input takes many, or a folder of them.
 
 For every command:
-  --requant MODE          fp32 (default), rndnu, or tflite to match TensorFlow Lite bit for bit
+  --requant MODE          fp32 (default), rndnu, or tflite, which gives 8-bit operators the bytes
+                          of LiteRT's reference kernels (not those of its default delegate)
   --threads N             From 1 (default) to 256
   --max-isa ISA           Use only this ISA and those that it implies (or set KERNSMITH_MAX_ISA)
   --kernel NAME           Use this kernel on every layer that it suits
   --tuning FILE           Use the kernels that `tune` found
-  --batch N               Set the size of the inputs' first axis
+  --batch N               Take N independent items in each run
+  --signature NAME        Use this signature instead of the main graph
+  --shape [INPUT=]SIZES   Resize an input, given by name or number: --shape image=1,240,320,3
   -h, --help; --version
 
 For run:
-  --labels FILE           Name the top five classes from this file, one label a line
-  --output-dir DIR        Write output0.npy, output1.npy, ... there
-  --input-range LOW,HIGH  The numbers for a photo's black and white. Default: -1,1 for a float
-                          input, and the lowest and highest codes for an 8-bit one
+  --labels FILE           The classes' names, one a line. Default: those packed in the model
+  --top N                 How many classes to show (default 5)
+  --output-dir DIR        Write output0.npy, output1.npy, ... there; for many inputs, into a
+                          folder named after each
+  --input-range LOW,HIGH  The numbers for a photo's black and white, such as 0,1 or -1,1 or 0,255.
+                          Default: what the model's metadata says; or else, for an 8-bit input,
+                          its lowest and highest codes
+  --input-mean R,G,B      Then subtract this, and divide by that. Without --input-range, they
+  --input-std R,G,B       apply to pixels of 0 to 255. One number serves every channel
+  --json                  Print JSON; `inspect`, `bench` and `kernels` take this too
 For bench:
   --per-layer             Show each layer's shape, kernel, time and GOPS
   --seconds S             How long to measure (default 1)
-  --json                  Print JSON; `kernels` takes this too
 For tune:
   --output FILE           Where to write the result (required)
   --experimental          Also try kernels that only this program has, not the library
@@ -62,12 +72,13 @@ struct CommandRow {
 constexpr CommandRow kCommands[] = {
     {"info", Command::kInfo, "no operands", 0, 0, ""},
     {"kernels", Command::kKernels, "no operands", 0, 0, "j"},
-    {"run", Command::kRun, "MODEL INPUT...", 2, SIZE_MAX, "ldi"},
+    {"inspect", Command::kInspect, "MODEL", 1, 1, "j"},
+    {"run", Command::kRun, "MODEL INPUT...", 2, SIZE_MAX, "lndiMDj"},
     {"bench", Command::kBench, "MODEL", 1, 1, "psj"},
     {"tune", Command::kTune, "MODEL", 1, 1, "oe"},
 };
 
-constexpr std::string_view kCommonFlags = "rtmkTb";
+constexpr std::string_view kCommonFlags = "rtmkTbSz";
 
 constexpr option kFlags[] = {
     {"requant", required_argument, nullptr, 'r'},
@@ -76,9 +87,14 @@ constexpr option kFlags[] = {
     {"kernel", required_argument, nullptr, 'k'},
     {"tuning", required_argument, nullptr, 'T'},
     {"batch", required_argument, nullptr, 'b'},
+    {"signature", required_argument, nullptr, 'S'},
+    {"shape", required_argument, nullptr, 'z'},
     {"labels", required_argument, nullptr, 'l'},
+    {"top", required_argument, nullptr, 'n'},
     {"output-dir", required_argument, nullptr, 'd'},
     {"input-range", required_argument, nullptr, 'i'},
+    {"input-mean", required_argument, nullptr, 'M'},
+    {"input-std", required_argument, nullptr, 'D'},
     {"per-layer", no_argument, nullptr, 'p'},
     {"seconds", required_argument, nullptr, 's'},
     {"json", no_argument, nullptr, 'j'},
@@ -100,20 +116,46 @@ Result<double> ParseNumber(const std::string& text, double min, double max) {
   return value;
 }
 
-Result<size_t> ParseCount(const std::string& text, size_t max) {
-  const Result<double> value = ParseNumber(text, 1, static_cast<double>(max));
+Result<size_t> ParseCount(const std::string& text, size_t max, size_t min = 1) {
+  const Result<double> value =
+      ParseNumber(text, static_cast<double>(min), static_cast<double>(max));
   if (!value.ok() || *value != std::floor(*value)) {
-    return InvalidArgument(Quote(text), " is not a whole number from 1 to ", max);
+    return InvalidArgument(Quote(text), " is not a whole number from ", min, " to ", max);
   }
   return static_cast<size_t>(*value);
 }
 
+std::vector<std::string> SplitAtCommas(const std::string& text) {
+  std::vector<std::string> parts(1);
+  for (const char c : text) {
+    if (c == ',') parts.emplace_back();
+    if (c != ',') parts.back() += c;
+  }
+  return parts;
+}
+
+Result<std::vector<float>> ParseNumbers(const std::string& text, double min) {
+  std::vector<float> numbers;
+  for (const std::string& part : SplitAtCommas(text)) {
+    KERNSMITH_ASSIGN_OR_RETURN(const double number, ParseNumber(part, min, 1e30));
+    numbers.push_back(static_cast<float>(number));
+  }
+  return numbers;
+}
+
 Result<FloatRange> ParseRange(const std::string& text) {
-  const size_t comma = text.find(',');
-  if (comma == std::string::npos) return InvalidArgument(Quote(text), " is not LOW,HIGH");
-  KERNSMITH_ASSIGN_OR_RETURN(const double low, ParseNumber(text.substr(0, comma), -1e30, 1e30));
-  KERNSMITH_ASSIGN_OR_RETURN(const double high, ParseNumber(text.substr(comma + 1), -1e30, 1e30));
-  return FloatRange{static_cast<float>(low), static_cast<float>(high)};
+  KERNSMITH_ASSIGN_OR_RETURN(const std::vector<float> ends, ParseNumbers(text, -1e30));
+  if (ends.size() != 2) return InvalidArgument(Quote(text), " is not LOW,HIGH");
+  return FloatRange{ends[0], ends[1]};
+}
+
+Result<InputShape> ParseInputShape(const std::string& text) {
+  const size_t equals = text.rfind('=');
+  InputShape result = {equals == std::string::npos ? "" : text.substr(0, equals)};
+  for (const std::string& part : SplitAtCommas(text.substr(equals + 1))) {
+    KERNSMITH_ASSIGN_OR_RETURN(result.shape.emplace_back(), ParseCount(part, INT32_MAX, 0));
+  }
+  return result;
 }
 
 template <class Target, class Value>
@@ -137,8 +179,18 @@ Status SetFlag(int code, const std::string& value, Flags& flags) {
       return Set(flags.options.tuning_file, text);
     case 'b':
       return Set(flags.options.batch, ParseCount(value, INT32_MAX));
+    case 'S':
+      return Set(flags.signature, text);
     case 'l':
       return Set(flags.labels, text);
+    case 'z':
+      return Set(flags.shapes.emplace_back(), ParseInputShape(value));
+    case 'n':
+      return Set(flags.top, ParseCount(value, INT32_MAX));
+    case 'M':
+      return Set(flags.input_mean, ParseNumbers(value, -1e30));
+    case 'D':
+      return Set(flags.input_deviation, ParseNumbers(value, 1e-30));
     case 'd':
       return Set(flags.output_dir, text);
     case 'i':

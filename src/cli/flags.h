@@ -10,7 +10,13 @@
 
 namespace kernsmith::cli {
 
-enum class Command { kHelp, kVersion, kInfo, kKernels, kRun, kBench, kTune };
+enum class Command { kHelp, kVersion, kInfo, kKernels, kInspect, kRun, kBench, kTune };
+
+// What one --shape says.
+struct InputShape {
+  std::string input;  // Its name or number. Empty if it is the only one.
+  Shape shape;
+};
 
 struct Flags {
   Command command = Command::kHelp;
@@ -19,9 +25,13 @@ struct Flags {
   ModelOptions options;  // Without an executor.
   size_t threads = 1;
 
+  std::string signature;
+  std::vector<InputShape> shapes;
   std::string labels;
+  size_t top = 5;
   std::string output_dir;
   std::optional<FloatRange> input_range;
+  std::vector<float> input_mean, input_deviation;
   bool json = false;
   bool per_layer = false;
   double seconds = 1;

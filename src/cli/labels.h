@@ -8,11 +8,14 @@
 
 namespace kernsmith::cli {
 
-// One label a line, in UTF-8, fit to print.
-Result<std::vector<std::string>> ReadLabels(const std::string& path);
+using Labels = std::vector<std::string>;
 
-// Adds or drops a first label for the background class, if that makes `classes` of them. Returns
-// whether there are now that many.
-bool FitLabels(std::vector<std::string>& labels, size_t classes);
+// One label a line, in UTF-8.
+Result<Labels> ReadLabels(const std::string& path);
+Result<Labels> ReadPackedLabels(const std::string& model_path, const std::string& name);
+
+// Adds or drops a first label, if it is known to be the background and that makes `classes` of
+// them. `packed` are the model's own, or none. Returns whether there are now that many.
+bool FitLabels(Labels& labels, size_t classes, const Labels& packed);
 
 }  // namespace kernsmith::cli

@@ -9,6 +9,7 @@
 #include "src/api/load.h"
 #include "src/base/errors.h"
 #include "src/cli/commands.h"
+#include "src/cli/print.h"
 
 namespace kernsmith::cli {
 namespace {
@@ -30,9 +31,7 @@ Status Execute(const Flags& flags) {
   std::vector<std::string> warnings;
   KERNSMITH_ASSIGN_OR_RETURN(const CompileOptions resolved,
                              ResolveOptions(options, AllKernels(), warnings));
-  for (const std::string& warning : warnings) {
-    std::fprintf(stderr, "kernsmith: warning: %s\n", warning.c_str());
-  }
+  Warn(warnings);
 
   const Invocation call = {flags, resolved, options.executor};
   switch (flags.command) {
@@ -40,6 +39,8 @@ Status Execute(const Flags& flags) {
       return InfoCommand(call);
     case Command::kKernels:
       return KernelsCommand(call);
+    case Command::kInspect:
+      return InspectCommand(call);
     case Command::kRun:
       return RunCommand(call);
     case Command::kBench:
@@ -55,11 +56,11 @@ int Main(int argc, char** argv) {
     std::fprintf(stderr, "kernsmith: %s; see kernsmith --help\n", flags.status().message().c_str());
     return 2;
   }
-  Status status = CatchOutOfMemory([&] { return Execute(*flags); });
+  Status status = GuardCall([&] { return Execute(*flags); });
   if (status.ok() && (std::fflush(stdout) != 0 || std::ferror(stdout) != 0))
     status = IoError("cannot write to stdout");
   if (status.ok()) return 0;
-  std::fprintf(stderr, "kernsmith: %s\n", status.message().c_str());
+  PrintFailure(status);
   return 1;
 }
 

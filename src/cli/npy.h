@@ -1,6 +1,7 @@
 // NumPy's .npy files.
 #pragma once
 
+#include <cstddef>
 #include <string>
 #include <string_view>
 
@@ -10,15 +11,19 @@
 namespace kernsmith::cli {
 
 struct NpyArray {
-  DataType type = {};
+  DataType type = {};  // float32 stands for float64 too.
   Shape shape;
-  std::string_view data;  // Part of the file, with exactly the shape's bytes.
+  std::string_view data;  // Part of the file, with exactly the shape's elements.
+  bool is_float64 = false, is_big_endian = false, is_fortran_order = false;
 };
 
 bool IsNpy(std::string_view file);
 
-// Takes every header version. Fortran order and big-endian data are refused by name.
+// Takes every header version.
 Result<NpyArray> ParseNpy(std::string_view file);
+
+// Writes the elements as a tensor of the array's type and shape holds them.
+void CopyElements(const NpyArray& array, std::byte* tensor);
 
 // What goes before the data.
 std::string NpyHeader(DataType type, const Shape& shape);

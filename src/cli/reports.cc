@@ -2,37 +2,30 @@
 
 #include <algorithm>
 #include <cstdio>
-#include <nlohmann/json.hpp>
 
 #include "src/api/load.h"
 #include "src/base/errors.h"
 #include "src/base/stopwatch.h"
 #include "src/cli/commands.h"
-#include "src/cli/runner.h"
+#include "src/cli/open.h"
+#include "src/cli/print.h"
 
 namespace kernsmith::cli {
 namespace {
 
-using Json = nlohmann::json;
-
-void PrintJson(const Json& json) {
-  std::puts(json.dump(1, ' ', false, Json::error_handler_t::replace).c_str());
-}
-
 struct BenchResult {
-  const Runner& runner;
+  size_t arena_bytes;
   double load_seconds;
-  std::vector<double> run_seconds;    // Sorted.
-  std::vector<double> layer_seconds;  // Medians, if asked for.
+  std::vector<double> run_seconds;  // Sorted.
+  std::vector<NodeProfile> nodes;
 
   double Quantile(size_t quarters) const {
     return run_seconds[(run_seconds.size() - 1) * quarters / 4];
   }
   double Spread() const { return (Quantile(3) - Quantile(1)) / Quantile(2); }
-  const std::vector<LayerInfo>& layers() const { return runner.program().schedule.layers; }
   double Operations() const {
     double total = 0;
-    for (const LayerInfo& layer : layers()) total += layer.operations;
+    for (const NodeProfile& node : nodes) total += node.operations;
     return total;
   }
 };
@@ -53,17 +46,17 @@ void PrintBenchJson(const Invocation& call, const BenchResult& result) {
       {"spread", result.Spread()},
       {"gops", Gops(result.Operations(), result.Quantile(2))},
       {"load_ms", result.load_seconds * 1e3},
-      {"arena_bytes", result.runner.arena_bytes()},
+      {"arena_bytes", result.arena_bytes},
   };
-  for (size_t i = 0; i < result.layer_seconds.size(); ++i) {
-    const LayerInfo& layer = result.layers()[i];
+  for (const NodeProfile& row :
+       std::span(result.nodes).first(call.flags.per_layer ? result.nodes.size() : 0)) {
     json["layers"].push_back({
-        {"index", layer.index},
-        {"op", OpName(layer.op)},
-        {"shape", layer.shape},
-        {"kernel", layer.kernel == nullptr ? Json() : Json(layer.kernel->name)},
-        {"median_ms", result.layer_seconds[i] * 1e3},
-        {"gops", Gops(layer.operations, result.layer_seconds[i])},
+        {"index", row.node->index},
+        {"op", row.node->op->name},
+        {"shape", row.shape},
+        {"kernel", row.kernel == nullptr ? Json() : Json(row.kernel->name)},
+        {"median_ms", row.seconds * 1e3},
+        {"gops", Gops(row.operations, row.seconds)},
     });
   }
   PrintJson(json);
@@ -72,14 +65,11 @@ void PrintBenchJson(const Invocation& call, const BenchResult& result) {
 void PrintLayerTable(const BenchResult& result) {
   std::printf("%5s  %-18s %-20s %-48s %9s %7s\n", "index", "operator", "output", "kernel", "us",
               "GOPS");
-  for (const ScheduledStep& step : result.runner.program().schedule.steps) {
-    for (size_t i = step.first_layer; i < step.first_layer + step.layer_count; ++i) {
-      const LayerInfo& layer = result.layers()[i];
-      std::printf("%5zu %c%-18s %-20s %-48s %9.2f %7.1f\n", layer.index,
-                  i > step.first_layer ? '+' : ' ', OpName(layer.op), Concat(layer.shape).c_str(),
-                  layer.kernel == nullptr ? "-" : layer.kernel->name, result.layer_seconds[i] * 1e6,
-                  Gops(layer.operations, result.layer_seconds[i]));
-    }
+  for (const NodeProfile& row : result.nodes) {
+    std::printf("%5zu %c%-18s %-20s %-48s %9.2f %7.1f\n", row.node->index,
+                row.joins_previous ? '+' : ' ', row.node->op->name, Concat(row.shape).c_str(),
+                row.kernel == nullptr ? "-" : row.kernel->name, row.seconds * 1e6,
+                Gops(row.operations, row.seconds));
   }
   std::printf("A layer marked + runs together with the one above, a band of rows at a time.\n\n");
 }
@@ -111,13 +101,14 @@ Status KernelsCommand(const Invocation& call) {
 
 Status BenchCommand(const Invocation& call) {
   const Stopwatch loading;
-  KERNSMITH_ASSIGN_OR_RETURN(Graph graph, LoadGraph(call.flags.model));
-  KERNSMITH_ASSIGN_OR_RETURN(Runner runner,
-                             Runner::Create(std::move(graph), call.options, call.executor));
-  BenchResult result = {runner, loading.Seconds()};
-  runner.RandomizeInputs();
-  result.run_seconds = runner.TimeRuns(call.flags.seconds);
-  if (call.flags.per_layer) result.layer_seconds = runner.TimeLayers(call.flags.seconds / 2);
+  KERNSMITH_ASSIGN_OR_RETURN(const LoadedNetwork loaded, LoadNetwork(call.flags.model));
+  KERNSMITH_ASSIGN_OR_RETURN(Runner runner, OpenRunner(call, loaded));
+  BenchResult result = {.load_seconds = loading.Seconds()};
+  KERNSMITH_RETURN_IF_ERROR(PrepareForTiming(call.flags, runner));
+  KERNSMITH_ASSIGN_OR_RETURN(result.run_seconds, runner.TimeRuns(call.flags.seconds));
+  KERNSMITH_ASSIGN_OR_RETURN(result.nodes,
+                             runner.TimeNodes(call.flags.per_layer ? call.flags.seconds / 2 : 0));
+  result.arena_bytes = runner.instance().machine().arena_bytes();
 
   if (call.flags.json) {
     PrintBenchJson(call, result);
@@ -129,7 +120,7 @@ Status BenchCommand(const Invocation& call) {
               result.run_seconds.size(), Gops(result.Operations(), result.Quantile(2)),
               call.options.workers, call.options.workers == 1 ? "" : "s");
   std::printf("loaded in %.3g ms; arena %zu KiB\n", result.load_seconds * 1e3,
-              runner.arena_bytes() >> 10);
+              result.arena_bytes >> 10);
   return {};
 }
 

@@ -1,92 +1,170 @@
 // kernsmith run
 
 #include <algorithm>
-#include <cmath>
 #include <cstdio>
-#include <cstring>
-#include <numeric>
+#include <set>
 #include <utility>
 
 #include "src/api/load.h"
 #include "src/base/errors.h"
-#include "src/base/file.h"
+#include "src/cli/classes.h"
 #include "src/cli/commands.h"
+#include "src/cli/inputs.h"
 #include "src/cli/labels.h"
 #include "src/cli/npy.h"
+#include "src/cli/open.h"
 #include "src/cli/output_files.h"
-#include "src/cli/photo.h"
-#include "src/cli/runner.h"
-#include "src/runtime/limits.h"
+#include "src/cli/print.h"
 
 namespace kernsmith::cli {
 namespace {
 
-constexpr size_t kTopCount = 5;
+// What the model's metadata says of the inputs and the outputs that are run, by their positions.
+struct Annotations {
+  std::vector<Normalization> normalizations;
+  std::vector<Labels> labels;
+};
 
-Status NpyToTensor(std::string_view file, const TensorInfo& input, OutputBuffer tensor) {
-  KERNSMITH_ASSIGN_OR_RETURN(const NpyArray array, ParseNpy(file));
-  Shape batched = array.shape;
-  batched.insert(batched.begin(), 1);
-  if (array.type != input.format.type || (array.shape != input.shape && batched != input.shape)) {
-    const bool other_batch =
-        array.type == input.format.type && !input.shape.empty() &&
-        std::ranges::equal(std::span(batched).subspan(std::min<size_t>(2, batched.size())),
-                           std::span(input.shape).subspan(1));
-    return InvalidArgument("it holds ", array.type, " ", array.shape,
-                           other_batch ? "; --batch sets the first axis" : "");
+Result<Annotations> ReadAnnotations(const Flags& flags, const LoadedNetwork& loaded,
+                                    const SignatureInfo& info) {
+  Annotations result = {std::vector<Normalization>(info.inputs.size()),
+                        std::vector<Labels>(info.outputs.size())};
+  const auto& signatures = loaded.network.signatures;
+  const auto signature = std::ranges::find(signatures, flags.signature, &Signature::name);
+  // Metadata is about the main graph alone.
+  if (loaded.file == nullptr ||
+      (!flags.signature.empty() && signature->graph != loaded.network.main)) {
+    return result;
   }
-  std::memcpy(tensor.data(), array.data.data(), tensor.size());
+  KERNSMITH_ASSIGN_OR_RETURN(FileDescription file, DescribeTflite(loaded.file->bytes()));
+  const DescribedGraph& graph =
+      *std::ranges::find(file.graphs, flags.signature, &DescribedGraph::signature);
+  for (size_t i = 0; i < std::min(graph.inputs.size(), info.inputs.size()); ++i) {
+    result.normalizations[i] = file.metadata.normalizations[graph.inputs[i].id];
+  }
+  // Each file can unpack to many megabytes.
+  constexpr size_t kMaxLabelFiles = 4;
+  size_t label_files = 0;
+  for (size_t i = 0; i < std::min(graph.outputs.size(), info.outputs.size()); ++i) {
+    const std::string& name = file.metadata.label_files[graph.outputs[i].id];
+    if (name.empty() || ++label_files > kMaxLabelFiles) continue;
+    Result<Labels> labels = ReadPackedLabels(flags.model, name);
+    if (labels.ok()) {
+      result.labels[i] = *std::move(labels);
+    } else {
+      Warn({{Concat("the model's labels are left out: ", labels.status().message())}});
+    }
+  }
+  return result;
+}
+
+std::string FileName(const std::string& path) { return path.substr(path.rfind('/') + 1); }
+
+Status CheckDistinctNames(const InputFiles& files) {
+  std::set<std::string> names;
+  for (const std::vector<std::string>& paths : files.runs) {
+    if (names.insert(FileName(paths[0])).second) continue;
+    return InvalidArgument("two inputs are named ", Quote(FileName(paths[0])),
+                           ", so their outputs would share a folder");
+  }
   return {};
 }
 
-Status ReadInputs(const Flags& flags, Runner& runner) {
-  const std::vector<TensorInfo>& inputs = runner.program().inputs;
-  if (flags.inputs.size() != inputs.size()) {
-    return InvalidArgument("the model has ", inputs.size(), " inputs, but got ",
-                           flags.inputs.size());
+// Runs the model on one set of files at a time, and reports.
+class Job {
+ public:
+  Job(const Flags& flags, Runner& runner, const InputReader& reader, std::vector<Labels> packed,
+      Labels given)
+      : flags_(flags),
+        runner_(runner),
+        reader_(reader),
+        packed_(std::move(packed)),
+        given_(std::move(given)) {}
+
+  // The result is what --json prints.
+  Result<Json> Run(const std::vector<std::string>& paths, const std::string& output_dir) {
+    KERNSMITH_RETURN_IF_ERROR(reader_.Read(paths, runner_));
+    runner_.instance().Reset();
+    KERNSMITH_RETURN_IF_ERROR(runner_.Run());
+    KERNSMITH_ASSIGN_OR_RETURN(const std::vector<Labels> labels, LabelOutputs());
+    if (!flags_.output_dir.empty()) KERNSMITH_RETURN_IF_ERROR(WriteOutputs(output_dir));
+    Json outputs = Json::array();
+    for (size_t i = 0; i < labels.size(); ++i) outputs.push_back(Describe(i, labels[i]));
+    return Json{{"inputs", paths}, {"outputs", std::move(outputs)}};
   }
-  for (size_t i = 0; i < inputs.size(); ++i) {
-    KERNSMITH_ASSIGN_OR_RETURN(const Buffer buffer, ReadFile(flags.inputs[i], kMaxFileBytes));
-    const std::string_view file(buffer.data<char>(), buffer.size());
-    const Status status = IsNpy(file)
-                              ? NpyToTensor(file, inputs[i], runner.input(i))
-                              : PhotoToTensor(file, inputs[i], flags.input_range, runner.input(i));
-    if (status.ok()) continue;
-    return WithContext(status, "input ", i, " must be ", inputs[i].format.type, " ",
-                       inputs[i].shape, ", but got ", Quote(flags.inputs[i]));
+
+ private:
+  // Those of --labels go to the first output that they fit.
+  Result<std::vector<Labels>> LabelOutputs() const {
+    const std::vector<TensorInfo>& outputs = runner_.info().outputs;
+    std::vector<Labels> labels(outputs.size());
+    std::string counts;
+    for (size_t i = 0; i < outputs.size(); ++i) {
+      const size_t classes = ClassCount(outputs[i]);
+      if (classes == 0) continue;
+      counts += Concat(counts.empty() ? "" : ", and ", "output ", i, " has ", classes, " classes");
+      labels[i] = flags_.labels.empty() ? packed_[i] : given_;
+      if (!FitLabels(labels[i], classes, packed_[i])) labels[i].clear();
+      if (!labels[i].empty() && !flags_.labels.empty()) return labels;
+    }
+    if (flags_.labels.empty()) return labels;
+    return InvalidArgument(Quote(flags_.labels), " has ", given_.size(), " labels, but ",
+                           counts.empty() ? "no output is a row of scores" : counts);
   }
-  return {};
-}
 
-// The number of classes, if the output is one row of scores for each item of a batch; otherwise 0.
-size_t ClassCount(const TensorInfo& output) {
-  const DataType type = output.format.type;
-  if (output.shape.empty() || !(IsQuantized(type) || type == DataType::kFloat32)) return 0;
-  const size_t elements = output.bytes / ElementSize(type);
-  const size_t row = output.shape.size() == 1 ? elements : elements / output.shape[0];
-  return row > 1 && std::ranges::count(output.shape, row) > 0 ? row : 0;
-}
+  Status WriteOutputs(const std::string& folder) const {
+    std::vector<OutputFile> files;
+    for (const TensorInfo& output : runner_.info().outputs) {
+      const InputBuffer data = runner_.output(files.size());
+      files.push_back({Concat(folder, "/output", files.size(), ".npy"),
+                       NpyHeader(output.format.type, output.shape),
+                       {reinterpret_cast<const char*>(data.data()), data.size()}});
+    }
+    return WriteFiles(files);
+  }
 
-float NumberAt(const TensorFormat& format, InputBuffer data, size_t i) {
-  if (format.type == DataType::kFloat32) return reinterpret_cast<const float*>(data.data())[i];
-  const int32_t code = format.type == DataType::kInt8 ? std::to_integer<int8_t>(data[i])
-                                                      : std::to_integer<uint8_t>(data[i]);
-  return static_cast<float>(code - format.zero_point) * (format.scale > 0 ? format.scale : 1);
-}
+  Json Describe(size_t i, const Labels& labels) const {
+    const TensorInfo& output = runner_.info().outputs[i];
+    Json json = {{"name", output.name},
+                 {"type", TypeName(output.format.type)},
+                 {"shape", output.shape},
+                 {"has_labels", !labels.empty()},
+                 {"top", Json::array()}};
+    // Whoever saves the outputs does not want every row of them printed.
+    if (labels.empty() && !flags_.output_dir.empty()) return json;
+    for (const auto& item : TopClasses(output, runner_.output(i), flags_.top)) {
+      Json& row = json["top"].emplace_back();
+      for (const auto& [index, score] : item) {
+        row.push_back({{"index", index}, {"score", score}});
+        if (!labels.empty()) row.back()["label"] = labels[index];
+      }
+    }
+    return json;
+  }
 
-void PrintTopClasses(const TensorInfo& output, InputBuffer data,
-                     const std::vector<std::string>& labels) {
-  const size_t classes = labels.size(), elements = output.bytes / ElementSize(output.format.type);
-  for (size_t first = 0; first < elements; first += classes) {
-    const auto score = [&](size_t i) { return NumberAt(output.format, data, first + i); };
-    std::vector<size_t> order(classes);
-    std::iota(order.begin(), order.end(), 0);
-    std::ranges::sort(order, {}, [&](size_t i) {  // Best first, ties by index, NaN last.
-      return std::pair(std::isnan(score(i)) ? INFINITY : -score(i), i);
-    });
-    if (first > 0) std::printf("\n");
-    for (const size_t i : std::span(order).first(std::min(classes, kTopCount))) {
-      std::printf("%8.4f  %5zu  %s\n", score(i), i, labels[i].c_str());
+  const Flags& flags_;
+  Runner& runner_;
+  const InputReader& reader_;
+  std::vector<Labels> packed_;
+  Labels given_;
+};
+
+void PrintOutputs(const Flags& flags, const Json& outputs) {
+  for (size_t i = 0; i < outputs.size(); ++i) {
+    const Json& output = outputs[i];
+    // A classifier's answer stands alone.
+    const bool is_answer = output["has_labels"] && (outputs.size() == 1 || !flags.labels.empty());
+    if (!is_answer && !flags.labels.empty()) continue;
+    if (!is_answer) {
+      PrintLine("output ", i, " ", Quote(output["name"].get<std::string>()), ": ",
+                output["type"].get<std::string>(), " ", output["shape"].get<Shape>());
+    }
+    for (const Json& row : output["top"]) {
+      if (&row != &output["top"].front()) PrintLine("");
+      for (const Json& entry : row) {
+        std::printf("%8.4f  %5zu  %s\n", entry["score"].get<double>(), entry["index"].get<size_t>(),
+                    Escape(entry.value("label", "")).c_str());
+      }
     }
   }
 }
@@ -95,50 +173,43 @@ void PrintTopClasses(const TensorInfo& output, InputBuffer data,
 
 Status RunCommand(const Invocation& call) {
   const Flags& flags = call.flags;
-  KERNSMITH_ASSIGN_OR_RETURN(Graph graph, LoadGraph(flags.model));
-  KERNSMITH_ASSIGN_OR_RETURN(Runner runner,
-                             Runner::Create(std::move(graph), call.options, call.executor));
-  KERNSMITH_RETURN_IF_ERROR(ReadInputs(flags, runner));
+  KERNSMITH_ASSIGN_OR_RETURN(const LoadedNetwork loaded, LoadNetwork(flags.model));
+  KERNSMITH_ASSIGN_OR_RETURN(Runner runner, OpenRunner(call, loaded));
+  KERNSMITH_ASSIGN_OR_RETURN(const InputFiles files,
+                             ListInputFiles(flags.inputs, runner.info().inputs.size()));
+  if (!flags.output_dir.empty()) KERNSMITH_RETURN_IF_ERROR(CheckDistinctNames(files));
+  KERNSMITH_ASSIGN_OR_RETURN(Annotations packed, ReadAnnotations(flags, loaded, runner.info()));
+  KERNSMITH_ASSIGN_OR_RETURN(const InputReader reader,
+                             InputReader::Create(flags, runner.info(), packed.normalizations));
+  KERNSMITH_ASSIGN_OR_RETURN(Labels given,
+                             flags.labels.empty() ? Result(Labels()) : ReadLabels(flags.labels));
+  const bool is_random = IsBuiltInNetwork(flags.model);
+  Job job(flags, runner, reader, std::move(packed.labels), std::move(given));
 
-  const std::vector<TensorInfo>& outputs = runner.program().outputs;
-  std::vector<std::string> labels;
-  size_t labelled = 0;
-  if (!flags.labels.empty()) {
-    KERNSMITH_ASSIGN_OR_RETURN(labels, ReadLabels(flags.labels));
-    while (labelled < outputs.size() && (labels.empty() || ClassCount(outputs[labelled]) == 0 ||
-                                         !FitLabels(labels, ClassCount(outputs[labelled])))) {
-      ++labelled;
-    }
-    if (labelled == outputs.size()) {
-      return InvalidArgument(Quote(flags.labels), " has ", labels.size(),
-                             " labels, but output 0 has shape ", outputs[0].shape);
-    }
-  }
-
-  runner.Run();
-
-  std::vector<OutputFile> files;
-  for (size_t i = 0; i < outputs.size() && !flags.output_dir.empty(); ++i) {
-    files.push_back({Concat(flags.output_dir, "/output", i, ".npy"),
-                     NpyHeader(outputs[i].format.type, outputs[i].shape),
-                     {reinterpret_cast<const char*>(runner.output(i).data()), outputs[i].bytes}});
-  }
-  KERNSMITH_RETURN_IF_ERROR(WriteFiles(files));
-
-  if (!labels.empty()) {
-    PrintTopClasses(outputs[labelled], runner.output(labelled), labels);
-    return {};
-  }
-  for (size_t i = 0; i < outputs.size(); ++i) {
-    const TensorInfo& output = outputs[i];
-    std::puts(
-        Concat("output ", i, " ", Quote(output.name), ": ", output.format.type, " ", output.shape)
-            .c_str());
-    if (const size_t classes = ClassCount(output); classes > 0 && files.empty()) {
-      PrintTopClasses(output, runner.output(i), std::vector<std::string>(classes));
+  // One bad file among many does not cost the results of the others.
+  Json results = Json::array();
+  size_t failures = 0;
+  for (const std::vector<std::string>& paths : files.runs) {
+    Result<Json> result =
+        job.Run(paths, flags.output_dir + (files.is_list ? "/" + FileName(paths[0]) : ""));
+    if (!result.ok() && !files.is_list) return result.status();
+    if (!result.ok()) {
+      ++failures;
+      PrintFailure(result.status());
+      results.push_back({{"inputs", paths}, {"error", result.status().message()}});
+    } else if (flags.json) {
+      results.push_back(*std::move(result));
+    } else {
+      if (files.is_list) PrintLine(Escape(paths[0]), ":");
+      PrintOutputs(flags, (*result)["outputs"]);
     }
   }
-  return {};
+  if (is_random) Warn({{Concat(flags.model, " has random weights, so its scores mean nothing")}});
+  if (flags.json) {
+    PrintJson({{"model", flags.model}, {"random_weights", is_random}, {"results", results}});
+  }
+  return failures == 0 ? Status()
+                       : InvalidArgument(failures, " of ", files.runs.size(), " inputs failed");
 }
 
 }  // namespace kernsmith::cli

@@ -14,8 +14,8 @@
 #include "src/base/errors.h"
 #include "src/base/file.h"
 #include "src/cli/commands.h"
+#include "src/cli/open.h"
 #include "src/cli/output_files.h"
-#include "src/cli/runner.h"
 #include "src/runtime/tuning.h"
 
 namespace kernsmith::cli {
@@ -26,15 +26,15 @@ constexpr double kLayerGain = 1.03, kNetworkGain = 1.005;
 constexpr double kTurnSeconds = 0.01;
 constexpr size_t kLayerTurns = 3, kNetworkTurns = 21;
 
-// The seconds of all the layers of each signature that ran on `kernel`, or on any if it is null.
+// The seconds of all the layers of each kind that ran on `kernel`, or on any if it is null.
 using LayerTimes = std::map<std::string, double>;
 
-LayerTimes TimeSignatures(Runner& runner, const KernelInfo* kernel) {
-  const std::vector<LayerInfo>& layers = runner.program().schedule.layers;
-  const std::vector<double> seconds = runner.TimeLayers(kTurnSeconds);
+LayerTimes TimeKinds(Runner& runner, const KernelInfo* kernel) {
+  const Result<std::vector<NodeProfile>> nodes = runner.TimeNodes(kTurnSeconds);
   LayerTimes times;
-  for (size_t i = 0; i < layers.size(); ++i) {
-    if (kernel == nullptr || layers[i].kernel == kernel) times[layers[i].signature] += seconds[i];
+  if (!nodes.ok()) return times;  // The defaults have run, so only a forced kernel can be at fault.
+  for (const NodeProfile& row : *nodes) {
+    if (kernel == nullptr || row.kernel == kernel) times[row.node->tuning_key] += row.seconds;
   }
   return times;
 }
@@ -52,10 +52,11 @@ void ShowProgress(size_t done, size_t total) {
 
 class Tuner {
  public:
-  Tuner(const Invocation& call, const Graph& graph, Runner& defaults)
-      : call_(call), graph_(graph), defaults_(defaults) {}
+  Tuner(const Invocation& call, const LoadedNetwork& loaded, Runner& defaults,
+        std::vector<NodeProfile> nodes)
+      : call_(call), loaded_(loaded), defaults_(defaults), nodes_(std::move(nodes)) {}
 
-  LayerKernels FindLayerKernels() {
+  TunedKernels FindKernels() {
     std::vector<const KernelInfo*> candidates;
     for (const KernelList family : AllKernels()) {
       std::ranges::copy_if(family, std::back_inserter(candidates),
@@ -73,7 +74,7 @@ class Tuner {
   bool IsCandidate(const KernelInfo& kernel) const {
     const auto stem = [](std::string_view family) { return family.substr(0, family.find('_')); };
     return call_.options.choice.Allows(kernel) && (kernel.shipped || call_.flags.experimental) &&
-           std::ranges::any_of(defaults_.program().schedule.layers, [&](const LayerInfo& layer) {
+           std::ranges::any_of(nodes_, [&](const NodeProfile& layer) {
              return layer.kernel != nullptr && stem(layer.kernel->family) == stem(kernel.family);
            });
   }
@@ -81,48 +82,51 @@ class Tuner {
   void Try(const KernelInfo& kernel) {
     CompileOptions options = call_.options;
     options.choice.forced = &kernel;
-    Result<Runner> runner = Runner::Create(graph_, options, call_.executor);
-    if (!runner.ok()) return;  // It suits no layer, or not their weights.
-    runner->RandomizeInputs();
+    Result<Runner> runner = Runner::Create(loaded_, options, call_.executor, call_.flags.signature);
+    // It may suit no layer, or not their weights.
+    if (!runner.ok() || !PrepareForTiming(call_.flags, *runner).ok()) return;
 
     // A layer's gain is the smallest of several turns. Most candidates have none after the first.
     std::map<std::string, double> gains;
     for (size_t turn = 0; turn < kLayerTurns; ++turn) {
-      const LayerTimes ours = TimeSignatures(*runner, &kernel);
-      LayerTimes theirs = TimeSignatures(defaults_, nullptr);
+      const LayerTimes ours = TimeKinds(*runner, &kernel);
+      LayerTimes theirs = TimeKinds(defaults_, nullptr);
       bool promising = false;
-      for (const auto& [signature, seconds] : ours) {
-        const double gain = theirs[signature] / seconds;
-        double& least = gains.try_emplace(signature, gain).first->second;
+      for (const auto& [key, seconds] : ours) {
+        const double gain = theirs[key] / seconds;
+        double& least = gains.try_emplace(key, gain).first->second;
         least = std::min(least, gain);
-        promising = promising || least > BestGain(signature);
+        promising = promising || least > BestGain(key);
       }
       if (!promising) return;
     }
-    for (const auto& [signature, gain] : gains) {
-      if (gain <= BestGain(signature)) continue;
-      best_[signature] = &kernel;
-      best_gains_[signature] = gain;
+    for (const auto& [key, gain] : gains) {
+      if (gain <= BestGain(key)) continue;
+      best_[key] = &kernel;
+      best_gains_[key] = gain;
     }
   }
 
-  double BestGain(const std::string& signature) {
-    return best_gains_.try_emplace(signature, kLayerGain).first->second;
+  double BestGain(const std::string& key) {
+    return best_gains_.try_emplace(key, kLayerGain).first->second;
   }
 
   const Invocation& call_;
-  const Graph& graph_;
+  const LoadedNetwork& loaded_;
   Runner& defaults_;
-  LayerKernels best_;
+  std::vector<NodeProfile> nodes_;
+  TunedKernels best_;
   std::map<std::string, double> best_gains_;
 };
 
 // The median over turns in which the two alternate.
-double NetworkGain(Runner& before, Runner& after) {
+Result<double> NetworkGain(Runner& before, Runner& after) {
   const auto median = [](const std::vector<double>& sorted) { return sorted[sorted.size() / 2]; };
   std::vector<double> gains(kNetworkTurns);
   for (double& gain : gains) {
-    gain = median(before.TimeRuns(kTurnSeconds)) / median(after.TimeRuns(kTurnSeconds));
+    KERNSMITH_ASSIGN_OR_RETURN(const auto old_times, before.TimeRuns(kTurnSeconds));
+    KERNSMITH_ASSIGN_OR_RETURN(const auto new_times, after.TimeRuns(kTurnSeconds));
+    gain = median(old_times) / median(new_times);
   }
   std::ranges::sort(gains);
   return median(gains);
@@ -144,18 +148,20 @@ Status TuneCommand(const Invocation& call) {
   if (call.options.choice.forced != nullptr) {
     return InvalidArgument("--kernel leaves tune nothing to choose");
   }
-  KERNSMITH_ASSIGN_OR_RETURN(const Graph graph, LoadGraph(call.flags.model));
+  KERNSMITH_ASSIGN_OR_RETURN(const LoadedNetwork loaded, LoadNetwork(call.flags.model));
   KERNSMITH_RETURN_IF_ERROR(CheckOutput(call.flags.output));
-  KERNSMITH_ASSIGN_OR_RETURN(Runner defaults, Runner::Create(graph, call.options, call.executor));
-  defaults.RandomizeInputs();
+  KERNSMITH_ASSIGN_OR_RETURN(Runner defaults, OpenRunner(call, loaded));
+  KERNSMITH_RETURN_IF_ERROR(PrepareForTiming(call.flags, defaults));
+  KERNSMITH_ASSIGN_OR_RETURN(auto nodes, defaults.TimeNodes(0));
 
   // What --tuning gave is the starting point.
   CompileOptions options = call.options;
-  const LayerKernels found = Tuner(call, graph, defaults).FindLayerKernels();
-  for (const auto& [signature, kernel] : found) options.tuned[signature] = kernel;
-  KERNSMITH_ASSIGN_OR_RETURN(Runner tuned, Runner::Create(graph, options, call.executor));
-  tuned.RandomizeInputs();
-  const double gain = NetworkGain(defaults, tuned);
+  const TunedKernels found = Tuner(call, loaded, defaults, std::move(nodes)).FindKernels();
+  for (const auto& [key, kernel] : found) options.tuned[key] = kernel;
+  KERNSMITH_ASSIGN_OR_RETURN(Runner tuned,
+                             Runner::Create(loaded, options, call.executor, call.flags.signature));
+  KERNSMITH_RETURN_IF_ERROR(PrepareForTiming(call.flags, tuned));
+  KERNSMITH_ASSIGN_OR_RETURN(const double gain, NetworkGain(defaults, tuned));
   const bool confirmed = !found.empty() && gain >= kNetworkGain;
 
   const OutputFile file = {call.flags.output,

@@ -27,9 +27,8 @@ struct Key {
 
 // Requests that differ only in a mode which changes nothing share a config.
 constexpr Key Canonical(Key key) {
-  const bool sums = key.op == BinaryOp::kAdd || key.op == BinaryOp::kSubtract;
-  const bool mode_matters =
-      key.op == BinaryOp::kMultiply || (sums && key.mode == Requantization::kTflite);
+  const bool mode_matters = key.op == BinaryOp::kMultiply ||
+                            (key.op != BinaryOp::kDivide && key.mode == Requantization::kTflite);
   return IsQuantized(key.type) && mode_matters ? key : Key{key.op, key.type};
 }
 
@@ -43,7 +42,8 @@ constexpr void ForEachKey(Visit visit) {
     for (const DataType type : {kFloat32, kFloat16, kInt8, kUint8}) visit(Key{op, type});
   }
   for (const DataType type : {kInt8, kUint8}) {
-    for (const BinaryOp op : {kAdd, kSubtract, kMultiply}) {
+    for (const BinaryOp op :
+         {kAdd, kSubtract, kMultiply, kMinimum, kMaximum, kSquaredDifference, kPrelu}) {
       visit(Key{op, type, Requantization::kTflite});
     }
     visit(Key{kMultiply, type, Requantization::kRndnu});
@@ -73,10 +73,11 @@ Status NoSuchOperation(BinaryOp op, DataType type) {
   return Unsupported("there is no ", BinaryOpName(op), " for ", type);
 }
 
-// A kernel takes its form as flags, so each public function is a jump to it.
+// A kernel takes its form as flags, so each public function only calls it.
 template <size_t kIndex, unsigned kFlags>
 void Enter(size_t count, const void* a, const void* b, void* output,
            const BinaryConstants& constants) {
+  const DefaultFloatEnvironment environment;
   host_kernels[kIndex](count, a, b, output,
                        *std::launder(reinterpret_cast<const BinaryKernelParams*>(constants.opaque)),
                        kFlags);
@@ -88,6 +89,7 @@ constexpr BinaryFunctions kFunctions = {Enter<kIndex, kFlags>, Enter<kIndex, kFl
 
 [[gnu::noinline]] Result<BinaryConstants> MakeConstants(const Key& key,
                                                         const BinaryParams& params) {
+  const DefaultFloatEnvironment environment;
   if (params.output.type != key.type) {
     return InvalidArgument("the config is for ", key.type, ", not ", params.output.type);
   }
@@ -131,10 +133,9 @@ constexpr auto Getters(std::index_sequence<kIndices...>) {
 Result<const BinaryKernel*> SelectBinaryKernel(BinaryOp op, DataType type,
                                                const KernelChoice& choice) {
   const bool exact = choice.requantization == Requantization::kTflite;
-  const auto* kernel =
-      SelectKernel<BinaryKernel>(ShippedBinaryKernels(), choice, [&](const BinaryKernel& k) {
-        return k.type == type && k.op == KernelOp(op, type) && !(exact && k.is_linear_sum);
-      });
+  const auto* kernel = SelectKernel<BinaryKernel>(choice, [&](const BinaryKernel& k) {
+    return k.type == type && k.op == KernelOp(op, type) && !(exact && k.is_linear_sum);
+  });
   if (kernel == nullptr) return NoSuchOperation(op, type);
   return kernel;
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "kernsmith/binary.h"
-#include "src/configs/kernel_choice.h"
+#include "src/configs/select.h"
 #include "src/kernels/elementwise/binary.h"
 
 namespace kernsmith {

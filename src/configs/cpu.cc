@@ -21,15 +21,30 @@ struct Detection {
   if (detected > 0) size = static_cast<size_t>(detected);
 }
 
-// cpuinfo adds what the feature words cannot tell: cache sizes on Arm, and the features that old
-// kernels do not report. Where it fails, as it does without /sys, the words alone serve.
-uint64_t AskCpuinfo([[maybe_unused]] Detection& detection) {
-  uint64_t isas = 0;
+struct CpuinfoVerdict {
+  uint64_t shown = 0;
+  uint64_t vetoed = 0;
+};
+
 #if KERNSMITH_USE_CPUINFO
-  if (!cpuinfo_initialize()) return 0;
+// On Arm it learns features from the core's name in /proc/cpuinfo. If it does not know the core, as
+// under an emulator or on a newer processor, its silence about a feature is no veto.
+bool CpuinfoKnowsTheCore() { return cpuinfo_get_core(0)->uarch != cpuinfo_uarch_unknown; }
+#endif
+
+// cpuinfo adds what the feature words cannot tell: cache sizes on Arm, and the features that old
+// kernels do not report. It also vetoes features that a kernel reports but only some of the cores
+// have. Where it fails, as it does without /sys, the words alone serve.
+CpuinfoVerdict AskCpuinfo([[maybe_unused]] Detection& detection) {
+  CpuinfoVerdict isas;
+#if KERNSMITH_USE_CPUINFO
+  if (!cpuinfo_initialize()) return isas;
   for (const IsaInfo& info : kIsas) {
-    if (CpuinfoShows(info.isa)) isas |= IsaBit(info.isa);
+    if (const std::optional<bool> shows = CpuinfoShows(info.isa)) {
+      (*shows ? isas.shown : isas.vetoed) |= IsaBit(info.isa);
+    }
   }
+  if (!CpuinfoKnowsTheCore()) isas.vetoed = 0;
   const auto size = [](const cpuinfo_cache* cache) { return cache == nullptr ? 0 : cache->size; };
   SetIfKnown(detection.cpu.l1_bytes, size(cpuinfo_get_l1d_cache(0)));
   SetIfKnown(detection.cpu.l2_bytes, size(cpuinfo_get_l2_cache(0)));
@@ -46,8 +61,9 @@ Detection Detect() {
   SetIfKnown(detection.cpu.l2_bytes, sysconf(_SC_LEVEL2_CACHE_SIZE));
   SetIfKnown(detection.cpu.l3_bytes, sysconf(_SC_LEVEL3_CACHE_SIZE));
 #endif
-  detection.cpu.isas = IsasFrom(ReadFeatureWords(), AskCpuinfo(detection)) & kBuiltIsas;
-  detection.cpu.is_intel = IsIntel();
+  const CpuinfoVerdict verdict = AskCpuinfo(detection);
+  detection.cpu.isas = IsasFrom(ReadFeatureWords(), verdict.shown, verdict.vetoed) & kBuiltIsas;
+  if (IsIntel()) detection.cpu.microarchitecture = Microarchitecture::kIceLake;
   if (detection.name.empty()) detection.name = "unknown";
   return detection;
 }

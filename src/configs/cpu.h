@@ -11,14 +11,16 @@
 
 namespace kernsmith {
 
+// Names a table in costs.cc. A CPU that has none of its own takes the nearest.
+enum class Microarchitecture : uint8_t { kZen, kIceLake };
+
 struct Cpu {
   uint64_t isas = IsaBit(Isa::kScalar);
   // Data cache sizes, or typical ones where they cannot be detected.
   size_t l1_bytes = size_t{32} << 10;
   size_t l2_bytes = size_t{512} << 10;
   size_t l3_bytes = size_t{4} << 20;
-  // For cost estimates only: the costs of vector loads differ between makers.
-  bool is_intel = false;
+  Microarchitecture microarchitecture = Microarchitecture::kZen;
 
   constexpr bool Has(Isa isa) const { return (isas & IsaBit(isa)) != 0; }
 

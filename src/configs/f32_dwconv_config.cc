@@ -12,13 +12,7 @@ const F32DwconvKernel& SelectF32DwconvKernel(const KernelChoice& choice, size_t 
   if (forced != nullptr && forced->tile().Holds(taps)) return *forced;
   // Never null: there is a scalar kernel for any number of taps.
   return *SelectKernel<F32DwconvKernel>(
-      ShippedF32DwconvKernels(), choice,
-      [&](const F32DwconvKernel& kernel) { return kernel.tile().Suits(taps, channels); });
-}
-
-const F32DwconvKernel& F32DwconvConfig() {
-  static const F32DwconvKernel& kernel = SelectF32DwconvKernel({.cpu = HostCpu()}, 9, SIZE_MAX);
-  return kernel;
+      choice, [&](const F32DwconvKernel& kernel) { return kernel.tile().Suits(taps, channels); });
 }
 
 }  // namespace kernsmith

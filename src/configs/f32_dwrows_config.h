@@ -2,7 +2,7 @@
 
 #include <cstddef>
 
-#include "src/configs/kernel_choice.h"
+#include "src/configs/select.h"
 #include "src/kernels/dwrows/f32_dwrows.h"
 
 namespace kernsmith {
@@ -10,8 +10,5 @@ namespace kernsmith {
 // The best kernel whose tile has `channels`, or any number if that is 0. Null if there is none.
 const F32DwrowsKernel* SelectF32DwrowsKernel(const KernelChoice& choice, size_t window,
                                              size_t stride, size_t channels = 0);
-
-// The selection for 3x3 and stride 1 on HostCpu(), made on first use.
-const F32DwrowsKernel& F32DwrowsConfig();
 
 }  // namespace kernsmith

@@ -80,11 +80,12 @@ bool IsIntel() { return false; }
 
 #endif
 
-uint64_t IsasFrom(const FeatureWords& words, uint64_t also) {
+uint64_t IsasFrom(const FeatureWords& words, uint64_t also, uint64_t vetoed) {
   uint64_t shown = also;
   for (const IsaInfo& info : kIsas) {
     if (WordsShow(words, info.isa)) shown |= IsaBit(info.isa);
   }
+  shown &= ~vetoed;
   uint64_t usable = 0;
   for (const IsaInfo& info : kIsas) {
     if ((shown & info.closure) == info.closure) usable |= IsaBit(info.isa);

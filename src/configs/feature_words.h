@@ -15,7 +15,8 @@ std::string ReadBrandName();
 
 bool IsIntel();
 
-// The ISAs that the words show, or `also` holds, and whose implied ISAs are all there too.
-uint64_t IsasFrom(const FeatureWords& words, uint64_t also = 0);
+// The ISAs that the words show, or `also` holds, that are not `vetoed`, and whose implied ISAs are
+// all there too.
+uint64_t IsasFrom(const FeatureWords& words, uint64_t also = 0, uint64_t vetoed = 0);
 
 }  // namespace kernsmith

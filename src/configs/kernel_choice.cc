@@ -8,6 +8,28 @@ namespace {
 // In the order of Requantization.
 constexpr const char* kModeNames[] = {"fp32", "rndnu", "tflite"};
 
+// Tuning files may name the kernels that lowbit_gemm replaced: hybrid_gemm_TILE_ISA_METHOD. Each
+// stands for the int8 kernel of its ISA that is nearest in height.
+constexpr std::string_view kRetiredPrefix = "hybrid_gemm_";
+
+const KernelInfo* FindSuccessor(std::string_view name, std::span<const KernelList> families) {
+  const KernelInfo* successor = nullptr;
+  for (const KernelList family : families) {
+    for (const KernelInfo* kernel : family) {
+      const std::string_view own = kernel->name;
+      if (!own.starts_with("lowbit_gemm_s8_") ||
+          name.find(Concat("_", Describe(kernel->isa).name, "_")) == std::string_view::npos) {
+        continue;
+      }
+      const auto has_one_row = [](std::string_view text) {
+        return text.find("_1x") != std::string_view::npos;
+      };
+      if (successor == nullptr || has_one_row(own) == has_one_row(name)) successor = kernel;
+    }
+  }
+  return successor;
+}
+
 }  // namespace
 
 const char* RequantizationName(Requantization mode) {
@@ -22,6 +44,7 @@ Result<Requantization> ParseRequantization(std::string_view name) {
 }
 
 const KernelInfo* FindKernel(std::string_view name, std::span<const KernelList> families) {
+  if (name.starts_with(kRetiredPrefix)) return FindSuccessor(name, families);
   for (const KernelList family : families) {
     for (const KernelInfo* kernel : family) {
       if (name == kernel->name) return kernel;

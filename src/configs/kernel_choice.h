@@ -1,4 +1,4 @@
-// The inputs of kernel selection, and the steps that every family's config shares.
+// The inputs of kernel selection.
 #pragma once
 
 #include <cstring>
@@ -43,19 +43,6 @@ template <class Kernel>
 const Kernel* KernelCast(const KernelInfo* info) {
   if (info == nullptr || std::strcmp(info->family, Kernel::kFamily) != 0) return nullptr;
   return reinterpret_cast<const Kernel*>(info);  // `info` is the first member.
-}
-
-// The forced kernel if `fits` accepts it, otherwise the best of `family` that the choice allows
-// and `fits` accepts, otherwise null.
-template <class Kernel, class Fits>
-const Kernel* SelectKernel(KernelList family, const KernelChoice& choice, Fits fits) {
-  const auto* forced = KernelCast<Kernel>(choice.forced);
-  if (forced != nullptr && fits(*forced)) return forced;
-  for (const KernelInfo* info : family) {
-    const auto* kernel = reinterpret_cast<const Kernel*>(info);
-    if (choice.Allows(*info) && fits(*kernel)) return kernel;
-  }
-  return nullptr;
 }
 
 }  // namespace kernsmith

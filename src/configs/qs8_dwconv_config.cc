@@ -21,16 +21,9 @@ Result<const Qs8DwconvKernel*> SelectQs8DwconvKernel(const KernelChoice& choice,
                            weights.min < forced->min_weight ? weights.min : weights.max);
   }
   // Never null: the scalar kernel for any number of taps has no precondition.
-  return SelectKernel<Qs8DwconvKernel>(
-      ShippedQs8DwconvKernels(), choice, [&](const Qs8DwconvKernel& kernel) {
-        return kernel.tile().Suits(taps, channels) && takes_weights(kernel);
-      });
-}
-
-const Qs8DwconvKernel& Qs8DwconvConfig() {
-  static const Qs8DwconvKernel& kernel =
-      **SelectQs8DwconvKernel({.cpu = HostCpu()}, 9, SIZE_MAX, {-127, 127});
-  return kernel;
+  return SelectKernel<Qs8DwconvKernel>(choice, [&](const Qs8DwconvKernel& kernel) {
+    return kernel.tile().Suits(taps, channels) && takes_weights(kernel);
+  });
 }
 
 }  // namespace kernsmith

@@ -7,7 +7,7 @@ namespace kernsmith {
 const Qs8DwrowsKernel* SelectQs8DwrowsKernel(const KernelChoice& choice, size_t window,
                                              size_t stride, size_t channels) {
   const auto select = [&](size_t least_channels) {
-    return SelectKernel<Qs8DwrowsKernel>(ShippedQs8DwrowsKernels(), choice, [&](const auto& tile) {
+    return SelectKernel<Qs8DwrowsKernel>(choice, [&](const auto& tile) {
       return HasTile(tile, window, stride, channels) && tile.channels >= least_channels;
     });
   };
@@ -18,11 +18,6 @@ const Qs8DwrowsKernel* SelectQs8DwrowsKernel(const KernelChoice& choice, size_t 
     best = wider;
   }
   return best;
-}
-
-const Qs8DwrowsKernel& Qs8DwrowsConfig() {
-  static const Qs8DwrowsKernel& kernel = *SelectQs8DwrowsKernel({.cpu = HostCpu()}, 3, 1);
-  return kernel;
 }
 
 }  // namespace kernsmith

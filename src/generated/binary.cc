@@ -6,7 +6,8 @@
 
 namespace kernsmith {
 
-KernelList ShippedBinaryKernels() {
+template <>
+KernelList Shipped<BinaryKernel>() {
   static constexpr const KernelInfo* kKernels[] = {
 #if KERNSMITH_BUILDS_AVX512VNNI
       &variants::qs8_vadd_u128_avx512vnni_linear.info,

@@ -6,6 +6,7 @@
 
 namespace kernsmith {
 
-KernelList ShippedBinaryKernels();
+template <>
+KernelList Shipped<BinaryKernel>();
 
 }  // namespace kernsmith

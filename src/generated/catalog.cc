@@ -2,20 +2,37 @@
 
 #include "src/generated/binary_variants.h"
 #include "src/generated/copy_variants.h"
+#include "src/generated/dwplane_variants.h"
+#include "src/generated/f32_attention_variants.h"
 #include "src/generated/f32_dwconv_variants.h"
 #include "src/generated/f32_dwrows_variants.h"
 #include "src/generated/f32_gemm_variants.h"
+#include "src/generated/f32_norm_variants.h"
+#include "src/generated/f32_rotary_variants.h"
 #include "src/generated/f32_round_variants.h"
-#include "src/generated/hybrid_gemm_variants.h"
-#include "src/generated/hybrid_quantize_variants.h"
+#include "src/generated/fft_variants.h"
+#include "src/generated/gather_variants.h"
+#include "src/generated/gemm_pack_variants.h"
+#include "src/generated/lowbit_gemm_variants.h"
+#include "src/generated/lowbit_quantize_variants.h"
 #include "src/generated/matmul_variants.h"
+#include "src/generated/nary_variants.h"
 #include "src/generated/pool_variants.h"
+#include "src/generated/qs16_gemm_variants.h"
 #include "src/generated/qs8_dwconv_variants.h"
 #include "src/generated/qs8_dwrows_variants.h"
 #include "src/generated/qs8_gemm_variants.h"
+#include "src/generated/recurrent_cell_variants.h"
+#include "src/generated/reduce_variants.h"
+#include "src/generated/requantize_sums_variants.h"
+#include "src/generated/resize_variants.h"
+#include "src/generated/scale_sums_variants.h"
+#include "src/generated/softmax_variants.h"
 #include "src/generated/transpose_variants.h"
 #include "src/generated/u32_vlog_variants.h"
 #include "src/generated/unary_variants.h"
+#include "src/generated/winograd_input_variants.h"
+#include "src/generated/winograd_output_variants.h"
 #include "src/generated/x8_flip_variants.h"
 #include "src/kernels/kernel_list.h"
 
@@ -1138,6 +1155,107 @@ constexpr const KernelInfo* kCopy[] = {
     nullptr,
 };
 
+constexpr const KernelInfo* kDwplane[] = {
+#if KERNSMITH_BUILDS_SCALAR
+    &variants::dwplane_4p1c_scalar_float32.info,
+    &variants::dwplane_4p1c_scalar_int16.info,
+#endif
+#if KERNSMITH_BUILDS_SSE41
+    &variants::dwplane_8p4c_sse41_float32.info,
+    &variants::dwplane_8p4c_sse41_int16.info,
+#endif
+#if KERNSMITH_BUILDS_AVX2
+    &variants::dwplane_8p8c_avx2_float32.info,
+    &variants::dwplane_8p8c_avx2_int16.info,
+#endif
+#if KERNSMITH_BUILDS_AVX512SKX
+    &variants::dwplane_8p16c_avx512skx_float32.info,
+    &variants::dwplane_8p16c_avx512skx_int16.info,
+#endif
+#if KERNSMITH_BUILDS_NEON
+    &variants::dwplane_8p4c_neon_float32.info,
+    &variants::dwplane_8p4c_neon_int16.info,
+#endif
+#if KERNSMITH_BUILDS_WASMSIMD
+    &variants::dwplane_8p4c_wasmsimd_float32.info,
+    &variants::dwplane_8p4c_wasmsimd_int16.info,
+#endif
+#if KERNSMITH_BUILDS_NEONFMA
+    &variants::dwplane_8p4c_neonfma_float32.info,
+#endif
+    nullptr,
+};
+
+constexpr const KernelInfo* kF32Attention[] = {
+#if KERNSMITH_BUILDS_SCALAR
+    &variants::f32_attention_1q_scalar_summarize_mask.info,
+#endif
+#if KERNSMITH_BUILDS_SSE2
+    &variants::f32_attention_1q_sse2_summarize_mask.info,
+#endif
+#if KERNSMITH_BUILDS_AVX2
+    &variants::f32_attention_1q_avx2_summarize_mask.info,
+#endif
+#if KERNSMITH_BUILDS_AVX512SKX
+    &variants::f32_attention_1q_avx512skx_summarize_mask.info,
+#endif
+#if KERNSMITH_BUILDS_NEON
+    &variants::f32_attention_1q_neon_summarize_mask.info,
+#endif
+#if KERNSMITH_BUILDS_WASMSIMD
+    &variants::f32_attention_1q_wasmsimd_summarize_mask.info,
+#endif
+#if KERNSMITH_BUILDS_SCALAR
+    &variants::f32_attention_1q_scalar_few_queries.info,
+#endif
+#if KERNSMITH_BUILDS_SSE2
+    &variants::f32_attention_1q_sse2_few_queries.info,
+#endif
+#if KERNSMITH_BUILDS_NEON
+    &variants::f32_attention_1q_neon_few_queries.info,
+#endif
+#if KERNSMITH_BUILDS_WASMSIMD
+    &variants::f32_attention_1q_wasmsimd_few_queries.info,
+#endif
+#if KERNSMITH_BUILDS_FMA3
+    &variants::f32_attention_3q_fma3_few_queries.info,
+#endif
+#if KERNSMITH_BUILDS_AVX2
+    &variants::f32_attention_3q_avx2_few_queries.info,
+#endif
+#if KERNSMITH_BUILDS_NEONFMA
+    &variants::f32_attention_3q_neonfma_few_queries.info,
+#endif
+#if KERNSMITH_BUILDS_AVX512SKX
+    &variants::f32_attention_4q_avx512skx_few_queries.info,
+#endif
+#if KERNSMITH_BUILDS_SCALAR
+    &variants::f32_attention_2q_scalar_many_queries.info,
+#endif
+#if KERNSMITH_BUILDS_SSE2
+    &variants::f32_attention_8q_sse2_many_queries.info,
+#endif
+#if KERNSMITH_BUILDS_NEON
+    &variants::f32_attention_8q_neon_many_queries.info,
+#endif
+#if KERNSMITH_BUILDS_WASMSIMD
+    &variants::f32_attention_8q_wasmsimd_many_queries.info,
+#endif
+#if KERNSMITH_BUILDS_FMA3
+    &variants::f32_attention_12q_fma3_many_queries.info,
+#endif
+#if KERNSMITH_BUILDS_NEONFMA
+    &variants::f32_attention_16q_neonfma_many_queries.info,
+#endif
+#if KERNSMITH_BUILDS_AVX2
+    &variants::f32_attention_24q_avx2_many_queries.info,
+#endif
+#if KERNSMITH_BUILDS_AVX512SKX
+    &variants::f32_attention_64q_avx512skx_many_queries.info,
+#endif
+    nullptr,
+};
+
 constexpr const KernelInfo* kF32Dwconv[] = {
 #if KERNSMITH_BUILDS_SCALAR
     &variants::f32_dwconv_9p2c_scalar_muladd.info,
@@ -1342,8 +1460,19 @@ constexpr const KernelInfo* kF32Gemm[] = {
     &variants::f32_gemm_6x16x1_fma3_fma.info,
     &variants::f32_gemm_3x24x1_fma3_fma.info,
     &variants::f32_gemm_1x32x1_fma3_fma.info,
+    &variants::f32_gemm_3x32x1_fma3_fma_wide.info,
+#endif
+#if KERNSMITH_BUILDS_AVX2
+    &variants::f32_gemm_1x32x1_avx2_fma_f16.info,
+    &variants::f32_gemm_3x32x1_avx2_fma_f16.info,
+    &variants::f32_gemm_1x32x1_avx2_fma_bf16.info,
+    &variants::f32_gemm_3x32x1_avx2_fma_bf16.info,
 #endif
 #if KERNSMITH_BUILDS_AVX512SKX
+    &variants::f32_gemm_1x64x1_avx512skx_fma_f16.info,
+    &variants::f32_gemm_4x64x1_avx512skx_fma_f16.info,
+    &variants::f32_gemm_1x64x1_avx512skx_fma_bf16.info,
+    &variants::f32_gemm_4x64x1_avx512skx_fma_bf16.info,
     &variants::f32_gemm_8x16x1_avx512skx_fma.info,
     &variants::f32_gemm_7x32x1_avx512skx_fma.info,
     &variants::f32_gemm_8x32x1_avx512skx_fma.info,
@@ -1380,11 +1509,70 @@ constexpr const KernelInfo* kF32Gemm[] = {
 #if defined(__aarch64__)
     &variants::f32_gemm_6x16x1_neonfma_fma.info,
 #endif
+#if defined(__aarch64__)
+    &variants::f32_gemm_1x16x1_neonfma_fma_f16.info,
+#endif
+#if defined(__aarch64__)
+    &variants::f32_gemm_4x16x1_neonfma_fma_f16.info,
+#endif
+#if defined(__aarch64__)
+    &variants::f32_gemm_1x16x1_neonfma_fma_bf16.info,
+#endif
+#if defined(__aarch64__)
+    &variants::f32_gemm_4x16x1_neonfma_fma_bf16.info,
+#endif
 #endif
 #if KERNSMITH_BUILDS_NEON
 #if defined(__aarch64__)
     &variants::f32_gemm_4x16x1_neon_mul.info,
 #endif
+#endif
+    nullptr,
+};
+
+constexpr const KernelInfo* kF32Norm[] = {
+#if KERNSMITH_BUILDS_SCALAR
+    &variants::f32_norm_row4_scalar_threepass.info,
+    &variants::f32_norm_column4_scalar_threepass.info,
+#endif
+#if KERNSMITH_BUILDS_SSE2
+    &variants::f32_norm_row4_sse2_threepass.info,
+    &variants::f32_norm_column4_sse2_threepass.info,
+#endif
+#if KERNSMITH_BUILDS_AVX2
+    &variants::f32_norm_row4_avx2_threepass.info,
+    &variants::f32_norm_column4_avx2_threepass.info,
+#endif
+#if KERNSMITH_BUILDS_AVX512SKX
+    &variants::f32_norm_row4_avx512skx_threepass.info,
+    &variants::f32_norm_column4_avx512skx_threepass.info,
+#endif
+#if KERNSMITH_BUILDS_NEON
+    &variants::f32_norm_row4_neon_threepass.info,
+    &variants::f32_norm_column4_neon_threepass.info,
+#endif
+#if KERNSMITH_BUILDS_WASMSIMD
+    &variants::f32_norm_row4_wasmsimd_threepass.info,
+    &variants::f32_norm_column4_wasmsimd_threepass.info,
+#endif
+    nullptr,
+};
+
+constexpr const KernelInfo* kF32Rotary[] = {
+#if KERNSMITH_BUILDS_SCALAR
+    &variants::f32_rotary_u1_scalar_halves.info,
+#endif
+#if KERNSMITH_BUILDS_SSE2
+    &variants::f32_rotary_u4_sse2_halves.info,
+#endif
+#if KERNSMITH_BUILDS_AVX2
+    &variants::f32_rotary_u8_avx2_halves.info,
+#endif
+#if KERNSMITH_BUILDS_NEON
+    &variants::f32_rotary_u4_neon_halves.info,
+#endif
+#if KERNSMITH_BUILDS_WASMSIMD
+    &variants::f32_rotary_u4_wasmsimd_halves.info,
 #endif
     nullptr,
 };
@@ -1509,56 +1697,402 @@ constexpr const KernelInfo* kF32Round[] = {
     nullptr,
 };
 
-constexpr const KernelInfo* kHybridGemm[] = {
+constexpr const KernelInfo* kFft[] = {
 #if KERNSMITH_BUILDS_SCALAR
-    &variants::hybrid_gemm_2x4x1_scalar_mul.info,
+    &variants::f32_fft_u1_scalar_radix4.info,
 #endif
-#if KERNSMITH_BUILDS_SSE2
-    &variants::hybrid_gemm_3x8x8_sse2_madd_lane.info,
+#if KERNSMITH_BUILDS_SSE
+    &variants::f32_fft_u4_sse_radix4.info,
 #endif
-#if KERNSMITH_BUILDS_WASMSIMD
-    &variants::hybrid_gemm_3x8x8_wasmsimd_madd_lane.info,
+#if KERNSMITH_BUILDS_AVX
+    &variants::f32_fft_u8_avx_radix4.info,
 #endif
-#if KERNSMITH_BUILDS_AVX2
-    &variants::hybrid_gemm_1x16x2_avx2_madd.info,
-    &variants::hybrid_gemm_5x16x2_avx2_madd.info,
-#endif
-#if KERNSMITH_BUILDS_AVXVNNI
-    &variants::hybrid_gemm_1x16x4_avxvnni_dot.info,
-    &variants::hybrid_gemm_6x16x4_avxvnni_dot.info,
-#endif
-#if KERNSMITH_BUILDS_AVX512VNNI
-    &variants::hybrid_gemm_8x16x4_avx512vnni_dot.info,
-    &variants::hybrid_gemm_1x64x4_avx512vnni_dot.info,
-    &variants::hybrid_gemm_5x64x4_avx512vnni_dot.info,
+#if KERNSMITH_BUILDS_AVX512SKX
+    &variants::f32_fft_u16_avx512skx_radix4.info,
 #endif
 #if KERNSMITH_BUILDS_NEON
-    &variants::hybrid_gemm_4x8x8_neon_mlal.info,
+    &variants::f32_fft_u4_neon_radix4.info,
 #endif
-#if KERNSMITH_BUILDS_NEONDOT
-    &variants::hybrid_gemm_4x8x8_neondot_sdot_lane.info,
+#if KERNSMITH_BUILDS_WASMSIMD
+    &variants::f32_fft_u4_wasmsimd_radix4.info,
 #endif
     nullptr,
 };
 
-constexpr const KernelInfo* kHybridQuantize[] = {
+constexpr const KernelInfo* kGather[] = {
 #if KERNSMITH_BUILDS_SCALAR
-    &variants::hybrid_quantize_u4_scalar_twopass.info,
+    &variants::x8_gather_u4_scalar_runs.info,
 #endif
 #if KERNSMITH_BUILDS_SSE2
-    &variants::hybrid_quantize_u16_sse2_twopass.info,
+    &variants::x8_gather_u16_sse2_runs.info,
 #endif
 #if KERNSMITH_BUILDS_AVX2
-    &variants::hybrid_quantize_u32_avx2_twopass.info,
+    &variants::x8_gather_u32_avx2_runs.info,
 #endif
 #if KERNSMITH_BUILDS_AVX512SKX
-    &variants::hybrid_quantize_u64_avx512skx_twopass.info,
+    &variants::x8_gather_u64_avx512skx_runs.info,
 #endif
 #if KERNSMITH_BUILDS_NEON
-    &variants::hybrid_quantize_u16_neon_twopass.info,
+    &variants::x8_gather_u16_neon_runs.info,
 #endif
 #if KERNSMITH_BUILDS_WASMSIMD
-    &variants::hybrid_quantize_u16_wasmsimd_twopass.info,
+    &variants::x8_gather_u16_wasmsimd_runs.info,
+#endif
+    nullptr,
+};
+
+constexpr const KernelInfo* kGemmPack[] = {
+#if KERNSMITH_BUILDS_SCALAR
+    &variants::copy32_gemm_pack_1g1_scalar_elements.info,
+    &variants::copy16_gemm_pack_1g1_scalar_elements.info,
+    &variants::flip8_gemm_pack_1g1_scalar_elements.info,
+    &variants::widen8_gemm_pack_1g1_scalar_elements.info,
+    &variants::widen16_gemm_pack_1g1_scalar_elements.info,
+    &variants::flip8_gemm_pack_4g1_scalar_row_sums.info,
+#endif
+#if KERNSMITH_BUILDS_AVX2
+    &variants::flip8_gemm_pack_32g1_avx2_row_sums.info,
+#endif
+#if KERNSMITH_BUILDS_AVX512SKX
+    &variants::flip8_gemm_pack_64g1_avx512skx_row_sums.info,
+#endif
+#if KERNSMITH_BUILDS_NEON
+    &variants::flip8_gemm_pack_16g1_neon_row_sums.info,
+#endif
+#if KERNSMITH_BUILDS_SSE2
+    &variants::copy32_gemm_pack_4g1_sse2_runs.info,
+    &variants::copy16_gemm_pack_8g1_sse2_runs.info,
+    &variants::flip8_gemm_pack_16g1_sse2_runs.info,
+    &variants::widen8_gemm_pack_8g1_sse2_runs.info,
+#endif
+#if KERNSMITH_BUILDS_AVX2
+    &variants::copy32_gemm_pack_8g1_avx2_runs.info,
+    &variants::copy16_gemm_pack_16g1_avx2_runs.info,
+    &variants::flip8_gemm_pack_32g1_avx2_runs.info,
+    &variants::widen8_gemm_pack_16g1_avx2_runs.info,
+#endif
+#if KERNSMITH_BUILDS_AVX512SKX
+    &variants::copy32_gemm_pack_16g1_avx512skx_runs.info,
+    &variants::copy16_gemm_pack_32g1_avx512skx_runs.info,
+    &variants::flip8_gemm_pack_64g1_avx512skx_runs.info,
+    &variants::widen8_gemm_pack_32g1_avx512skx_runs.info,
+#endif
+#if KERNSMITH_BUILDS_NEON
+    &variants::copy32_gemm_pack_4g1_neon_runs.info,
+    &variants::copy16_gemm_pack_8g1_neon_runs.info,
+    &variants::flip8_gemm_pack_16g1_neon_runs.info,
+    &variants::widen8_gemm_pack_8g1_neon_runs.info,
+#endif
+#if KERNSMITH_BUILDS_WASMSIMD
+    &variants::copy32_gemm_pack_4g1_wasmsimd_runs.info,
+    &variants::copy16_gemm_pack_8g1_wasmsimd_runs.info,
+    &variants::flip8_gemm_pack_16g1_wasmsimd_runs.info,
+    &variants::widen8_gemm_pack_8g1_wasmsimd_runs.info,
+#endif
+#if KERNSMITH_BUILDS_AVX2
+    &variants::widen16_gemm_pack_8g1_avx2_runs.info,
+#endif
+#if KERNSMITH_BUILDS_AVX512SKX
+    &variants::widen16_gemm_pack_16g1_avx512skx_runs.info,
+#endif
+#if KERNSMITH_BUILDS_AVX2
+    &variants::widen8_gemm_pack_mk4_16g2_avx2_runs.info,
+#endif
+#if KERNSMITH_BUILDS_AVX512SKX
+    &variants::widen8_gemm_pack_mk4_32g2_avx512skx_runs.info,
+#endif
+#if KERNSMITH_BUILDS_AVX2
+    &variants::copy16_gemm_pack_mk8_16g2_avx2_runs.info,
+#endif
+#if KERNSMITH_BUILDS_AVX512SKX
+    &variants::copy16_gemm_pack_mk8_32g2_avx512skx_runs.info,
+#endif
+#if KERNSMITH_BUILDS_NEON
+    &variants::flip8_gemm_pack_mk4_16g4_neon_runs.info,
+#endif
+#if KERNSMITH_BUILDS_SSE2
+    &variants::copy32_gemm_pack_4g1_sse2_zip.info,
+#endif
+#if KERNSMITH_BUILDS_NEON
+    &variants::copy32_gemm_pack_4g1_neon_zip.info,
+#endif
+#if KERNSMITH_BUILDS_WASMSIMD
+    &variants::copy32_gemm_pack_4g1_wasmsimd_zip.info,
+#endif
+#if KERNSMITH_BUILDS_SSE2
+    &variants::copy16_gemm_pack_8g2_sse2_zip.info,
+    &variants::widen8_gemm_pack_8g2_sse2_zip.info,
+#endif
+#if KERNSMITH_BUILDS_WASMSIMD
+    &variants::copy16_gemm_pack_8g2_wasmsimd_zip.info,
+    &variants::widen8_gemm_pack_8g2_wasmsimd_zip.info,
+#endif
+#if KERNSMITH_BUILDS_NEON
+    &variants::copy16_gemm_pack_8g1_neon_zip.info,
+    &variants::widen8_gemm_pack_8g1_neon_zip.info,
+    &variants::copy16_gemm_pack_4g1_neon_zip.info,
+    &variants::flip8_gemm_pack_8g1_neon_zip.info,
+    &variants::flip8_gemm_pack_16g4_neon_zip.info,
+    &variants::flip8_gemm_pack_16g8_neon_zip.info,
+#endif
+#if KERNSMITH_BUILDS_AVX2
+    &variants::copy32_gemm_pack_8g1_avx2_interleave.info,
+    &variants::widen16_gemm_pack_8g1_avx2_interleave.info,
+#endif
+#if KERNSMITH_BUILDS_AVX512SKX
+    &variants::copy32_gemm_pack_16g1_avx512skx_interleave.info,
+    &variants::widen16_gemm_pack_16g1_avx512skx_interleave.info,
+#endif
+#if KERNSMITH_BUILDS_AVX2
+    &variants::copy16_gemm_pack_16g2_avx2_interleave.info,
+    &variants::widen8_gemm_pack_16g2_avx2_interleave.info,
+#endif
+#if KERNSMITH_BUILDS_AVX512SKX
+    &variants::copy16_gemm_pack_32g2_avx512skx_interleave.info,
+    &variants::widen8_gemm_pack_32g2_avx512skx_interleave.info,
+#endif
+#if KERNSMITH_BUILDS_AVXVNNI
+    &variants::flip8_gemm_pack_32g4_avxvnni_interleave_sums.info,
+#endif
+#if KERNSMITH_BUILDS_AVX512VNNI
+    &variants::flip8_gemm_pack_64g4_avx512vnni_interleave_sums.info,
+#endif
+#if KERNSMITH_BUILDS_SSE2
+    &variants::copy32_gemm_pack_4g1_sse2_panels.info,
+#endif
+#if KERNSMITH_BUILDS_NEON
+    &variants::copy32_gemm_pack_4g1_neon_panels.info,
+#endif
+#if KERNSMITH_BUILDS_WASMSIMD
+    &variants::copy32_gemm_pack_4g1_wasmsimd_panels.info,
+#endif
+#if KERNSMITH_BUILDS_SSE2
+    &variants::copy16_gemm_pack_8g2_sse2_panels.info,
+    &variants::widen8_gemm_pack_8g2_sse2_panels.info,
+#endif
+#if KERNSMITH_BUILDS_WASMSIMD
+    &variants::copy16_gemm_pack_8g2_wasmsimd_panels.info,
+    &variants::widen8_gemm_pack_8g2_wasmsimd_panels.info,
+#endif
+#if KERNSMITH_BUILDS_SSE2
+    &variants::copy16_gemm_pack_8g1_sse2_panels.info,
+#endif
+#if KERNSMITH_BUILDS_NEON
+    &variants::copy16_gemm_pack_8g1_neon_panels.info,
+#endif
+#if KERNSMITH_BUILDS_SSE2
+    &variants::flip8_gemm_pack_16g4_sse2_panels.info,
+    &variants::flip8_gemm_pack_16g8_sse2_panels.info,
+#endif
+#if KERNSMITH_BUILDS_NEON
+    &variants::flip8_gemm_pack_16g4_neon_panels.info,
+    &variants::flip8_gemm_pack_16g8_neon_panels.info,
+#endif
+#if KERNSMITH_BUILDS_SSE2
+    &variants::copy32_gemm_pack_4g2_sse2_panels.info,
+    &variants::flip8_gemm_pack_16g2_sse2_panels.info,
+#endif
+#if KERNSMITH_BUILDS_NEON
+    &variants::widen8_gemm_pack_8g1_neon_panels.info,
+#endif
+#if KERNSMITH_BUILDS_SSE2
+    &variants::copy32_gemm_pack_4g1_sse2_rows.info,
+    &variants::copy16_gemm_pack_8g1_sse2_rows.info,
+    &variants::flip8_gemm_pack_16g1_sse2_rows.info,
+    &variants::widen8_gemm_pack_8g1_sse2_rows.info,
+#endif
+#if KERNSMITH_BUILDS_NEON
+    &variants::copy32_gemm_pack_4g1_neon_rows.info,
+    &variants::copy16_gemm_pack_8g1_neon_rows.info,
+    &variants::flip8_gemm_pack_16g1_neon_rows.info,
+    &variants::widen8_gemm_pack_8g1_neon_rows.info,
+#endif
+#if KERNSMITH_BUILDS_WASMSIMD
+    &variants::copy32_gemm_pack_4g1_wasmsimd_rows.info,
+    &variants::copy16_gemm_pack_8g1_wasmsimd_rows.info,
+    &variants::flip8_gemm_pack_16g1_wasmsimd_rows.info,
+    &variants::widen8_gemm_pack_8g1_wasmsimd_rows.info,
+#endif
+#if KERNSMITH_BUILDS_AVX2
+    &variants::widen16_gemm_pack_4g1_avx2_panels.info,
+    &variants::widen16_gemm_pack_4g1_avx2_rows.info,
+#endif
+#if KERNSMITH_BUILDS_AVX512SKX
+    &variants::widen16_gemm_pack_mk8_16g1_avx512skx_tall.info,
+    &variants::copy16_gemm_pack_mk8_32g2_avx512skx_tall.info,
+    &variants::flip8_gemm_pack_mk4_64g4_avx512skx_tall.info,
+#endif
+#if KERNSMITH_BUILDS_AVX512VNNI
+    &variants::flip8_gemm_pack_mk4_64g1_avx512vnni_block_sums.info,
+#endif
+    nullptr,
+};
+
+constexpr const KernelInfo* kLowbitGemm[] = {
+#if KERNSMITH_BUILDS_SCALAR
+    &variants::lowbit_gemm_s8_2x4_scalar_mul.info,
+    &variants::lowbit_gemm_s4_2x4_scalar_mul.info,
+    &variants::lowbit_gemm_s2_2x4_scalar_mul.info,
+    &variants::lowbit_gemm_s4b_2x4_scalar_mul.info,
+#endif
+#if KERNSMITH_BUILDS_SSE2
+    &variants::lowbit_gemm_s8_1x12_sse2_madd.info,
+    &variants::lowbit_gemm_s8_3x12_sse2_madd.info,
+#endif
+#if KERNSMITH_BUILDS_SSE41
+    &variants::lowbit_gemm_s8_1x12_sse41_madd.info,
+    &variants::lowbit_gemm_s8_3x12_sse41_madd.info,
+    &variants::lowbit_gemm_s4_1x8_sse41_maddubs.info,
+    &variants::lowbit_gemm_s4_4x8_sse41_maddubs.info,
+    &variants::lowbit_gemm_s2_1x8_sse41_maddubs.info,
+    &variants::lowbit_gemm_s2_4x8_sse41_maddubs.info,
+    &variants::lowbit_gemm_s4b_1x8_sse41_maddubs.info,
+    &variants::lowbit_gemm_s4b_4x8_sse41_maddubs.info,
+#endif
+#if KERNSMITH_BUILDS_AVX2
+    &variants::lowbit_gemm_s8_1x16_avx2_madd.info,
+    &variants::lowbit_gemm_s8_6x16_avx2_madd.info,
+    &variants::lowbit_gemm_s4_1x16_avx2_maddubs.info,
+    &variants::lowbit_gemm_s4_5x16_avx2_maddubs.info,
+    &variants::lowbit_gemm_s2_1x16_avx2_maddubs.info,
+    &variants::lowbit_gemm_s2_5x16_avx2_maddubs.info,
+    &variants::lowbit_gemm_s4b_1x16_avx2_maddubs.info,
+    &variants::lowbit_gemm_s4b_5x16_avx2_maddubs.info,
+#endif
+#if KERNSMITH_BUILDS_AVXVNNI
+    &variants::lowbit_gemm_s8_1x16_avxvnni_dot.info,
+    &variants::lowbit_gemm_s8_6x16_avxvnni_dot.info,
+    &variants::lowbit_gemm_s4_1x16_avxvnni_dot_small.info,
+    &variants::lowbit_gemm_s4_5x16_avxvnni_dot_small.info,
+    &variants::lowbit_gemm_s2_1x16_avxvnni_dot_small.info,
+    &variants::lowbit_gemm_s2_5x16_avxvnni_dot_small.info,
+    &variants::lowbit_gemm_s4b_1x16_avxvnni_dot_small.info,
+    &variants::lowbit_gemm_s4b_5x16_avxvnni_dot_small.info,
+#endif
+#if KERNSMITH_BUILDS_AVX512SKX
+    &variants::lowbit_gemm_s8_1x32_avx512skx_madd.info,
+    &variants::lowbit_gemm_s8_8x32_avx512skx_madd.info,
+    &variants::lowbit_gemm_s4_1x32_avx512skx_maddubs.info,
+    &variants::lowbit_gemm_s4_6x32_avx512skx_maddubs.info,
+    &variants::lowbit_gemm_s2_1x32_avx512skx_maddubs.info,
+    &variants::lowbit_gemm_s2_6x32_avx512skx_maddubs.info,
+    &variants::lowbit_gemm_s4b_1x32_avx512skx_maddubs.info,
+    &variants::lowbit_gemm_s4b_6x32_avx512skx_maddubs.info,
+#endif
+#if KERNSMITH_BUILDS_AVX512VNNI
+    &variants::lowbit_gemm_s8_1x32_avx512vnni_dot.info,
+    &variants::lowbit_gemm_s8_8x32_avx512vnni_dot.info,
+    &variants::lowbit_gemm_s4_1x32_avx512vnni_dot_small.info,
+    &variants::lowbit_gemm_s4_6x32_avx512vnni_dot_small.info,
+    &variants::lowbit_gemm_s2_1x32_avx512vnni_dot_small.info,
+    &variants::lowbit_gemm_s2_6x32_avx512vnni_dot_small.info,
+    &variants::lowbit_gemm_s4b_1x32_avx512vnni_dot_small.info,
+    &variants::lowbit_gemm_s4b_6x32_avx512vnni_dot_small.info,
+#endif
+#if KERNSMITH_BUILDS_NEON
+    &variants::lowbit_gemm_s8_1x8_neon_mull.info,
+    &variants::lowbit_gemm_s8_3x8_neon_mull.info,
+    &variants::lowbit_gemm_s4_1x8_neon_mlal.info,
+    &variants::lowbit_gemm_s4_3x8_neon_mlal.info,
+    &variants::lowbit_gemm_s2_1x8_neon_mlal.info,
+    &variants::lowbit_gemm_s2_3x8_neon_mlal.info,
+    &variants::lowbit_gemm_s4b_1x8_neon_mlal.info,
+    &variants::lowbit_gemm_s4b_3x8_neon_mlal.info,
+#endif
+#if KERNSMITH_BUILDS_NEONDOT
+#if defined(__aarch64__)
+    &variants::lowbit_gemm_s8_1x16_neondot_sdot.info,
+#endif
+#if defined(__aarch64__)
+    &variants::lowbit_gemm_s8_4x16_neondot_sdot.info,
+#endif
+#if defined(__aarch64__)
+    &variants::lowbit_gemm_s4_1x16_neondot_sdot.info,
+#endif
+#if defined(__aarch64__)
+    &variants::lowbit_gemm_s4_4x16_neondot_sdot.info,
+#endif
+#if defined(__aarch64__)
+    &variants::lowbit_gemm_s2_1x16_neondot_sdot.info,
+#endif
+#if defined(__aarch64__)
+    &variants::lowbit_gemm_s2_4x16_neondot_sdot.info,
+#endif
+#if defined(__aarch64__)
+    &variants::lowbit_gemm_s4b_1x16_neondot_sdot.info,
+#endif
+#if defined(__aarch64__)
+    &variants::lowbit_gemm_s4b_4x16_neondot_sdot.info,
+#endif
+#if defined(__arm__)
+    &variants::lowbit_gemm_s8_1x8_neondot_sdot.info,
+#endif
+#if defined(__arm__)
+    &variants::lowbit_gemm_s8_3x8_neondot_sdot.info,
+#endif
+#if defined(__arm__)
+    &variants::lowbit_gemm_s4_1x8_neondot_sdot.info,
+#endif
+#if defined(__arm__)
+    &variants::lowbit_gemm_s4_3x8_neondot_sdot.info,
+#endif
+#if defined(__arm__)
+    &variants::lowbit_gemm_s2_1x8_neondot_sdot.info,
+#endif
+#if defined(__arm__)
+    &variants::lowbit_gemm_s2_3x8_neondot_sdot.info,
+#endif
+#if defined(__arm__)
+    &variants::lowbit_gemm_s4b_1x8_neondot_sdot.info,
+#endif
+#if defined(__arm__)
+    &variants::lowbit_gemm_s4b_3x8_neondot_sdot.info,
+#endif
+#endif
+#if KERNSMITH_BUILDS_NEONI8MM
+    &variants::lowbit_gemm_s8_2x8_neoni8mm_mmla.info,
+    &variants::lowbit_gemm_s8_8x8_neoni8mm_mmla.info,
+    &variants::lowbit_gemm_s4_2x8_neoni8mm_mmla.info,
+    &variants::lowbit_gemm_s4_8x8_neoni8mm_mmla.info,
+    &variants::lowbit_gemm_s2_2x8_neoni8mm_mmla.info,
+    &variants::lowbit_gemm_s2_8x8_neoni8mm_mmla.info,
+    &variants::lowbit_gemm_s4b_2x8_neoni8mm_mmla.info,
+    &variants::lowbit_gemm_s4b_8x8_neoni8mm_mmla.info,
+#endif
+#if KERNSMITH_BUILDS_WASMSIMD
+    &variants::lowbit_gemm_s8_1x8_wasmsimd_madd.info,
+    &variants::lowbit_gemm_s8_4x8_wasmsimd_madd.info,
+    &variants::lowbit_gemm_s4_1x8_wasmsimd_madd.info,
+    &variants::lowbit_gemm_s4_4x8_wasmsimd_madd.info,
+    &variants::lowbit_gemm_s2_1x8_wasmsimd_madd.info,
+    &variants::lowbit_gemm_s2_4x8_wasmsimd_madd.info,
+    &variants::lowbit_gemm_s4b_1x8_wasmsimd_madd.info,
+    &variants::lowbit_gemm_s4b_4x8_wasmsimd_madd.info,
+#endif
+    nullptr,
+};
+
+constexpr const KernelInfo* kLowbitQuantize[] = {
+#if KERNSMITH_BUILDS_SCALAR
+    &variants::lowbit_quantize_u32_scalar_twopass.info,
+#endif
+#if KERNSMITH_BUILDS_SSE2
+    &variants::lowbit_quantize_u32_sse2_twopass.info,
+#endif
+#if KERNSMITH_BUILDS_SSE41
+    &variants::lowbit_quantize_u32_sse41_twopass.info,
+#endif
+#if KERNSMITH_BUILDS_AVX2
+    &variants::lowbit_quantize_u32_avx2_twopass.info,
+#endif
+#if KERNSMITH_BUILDS_AVX512SKX
+    &variants::lowbit_quantize_u32_avx512skx_twopass.info,
+#endif
+#if KERNSMITH_BUILDS_NEON
+    &variants::lowbit_quantize_u32_neon_twopass.info,
+#endif
+#if KERNSMITH_BUILDS_WASMSIMD
+    &variants::lowbit_quantize_u32_wasmsimd_twopass.info,
 #endif
     nullptr,
 };
@@ -1613,6 +2147,9 @@ constexpr const KernelInfo* kMatmul[] = {
 #endif
 #if KERNSMITH_BUILDS_WASMSIMD
     &variants::s8s32_matmul_4x1x8_wasmsimd_inner_madd.info,
+#endif
+#if KERNSMITH_BUILDS_FMA3
+    &variants::f32_matmul_4x8x1_fma3_broadcast.info,
 #endif
 #if KERNSMITH_BUILDS_AVX2
     &variants::f32_matmul_6x16x1_avx2_broadcast.info,
@@ -1694,6 +2231,9 @@ constexpr const KernelInfo* kMatmul[] = {
     &variants::s8s16_matmul_4x2x16_neon_inner_mlal8.info,
 #endif
 #if KERNSMITH_BUILDS_NEONFMA
+#if defined(__arm__)
+    &variants::f32_matmul_4x12x1_neonfma_broadcast.info,
+#endif
     &variants::f16_matmul_3x8x8_neonfma_lane.info,
     &variants::f16_matmul_mk8_8x3x8_neonfma_lane.info,
     &variants::f16_matmul_2x16x1_neonfma_unpacked.info,
@@ -1755,12 +2295,92 @@ constexpr const KernelInfo* kMatmul[] = {
     nullptr,
 };
 
+constexpr const KernelInfo* kNary[] = {
+#if KERNSMITH_BUILDS_SCALAR
+    &variants::f32_equal_u4_scalar_lanes.info,
+    &variants::f32_notequal_u4_scalar_lanes.info,
+    &variants::f32_less_u4_scalar_lanes.info,
+    &variants::f32_lessequal_u4_scalar_lanes.info,
+    &variants::x32_select_u1_scalar_lanes.info,
+    &variants::f32_pow_u1_scalar_lanes.info,
+#endif
+#if KERNSMITH_BUILDS_SSE2
+    &variants::f32_equal_u16_sse2_lanes.info,
+    &variants::f32_notequal_u16_sse2_lanes.info,
+    &variants::f32_less_u16_sse2_lanes.info,
+    &variants::f32_lessequal_u16_sse2_lanes.info,
+    &variants::x32_select_u4_sse2_lanes.info,
+    &variants::f32_pow_u4_sse2_lanes.info,
+#endif
+#if KERNSMITH_BUILDS_AVX2
+    &variants::f32_equal_u32_avx2_lanes.info,
+    &variants::f32_notequal_u32_avx2_lanes.info,
+    &variants::f32_less_u32_avx2_lanes.info,
+    &variants::f32_lessequal_u32_avx2_lanes.info,
+    &variants::x32_select_u8_avx2_lanes.info,
+    &variants::f32_pow_u8_avx2_lanes.info,
+#endif
+#if KERNSMITH_BUILDS_AVX512SKX
+    &variants::f32_equal_u64_avx512skx_lanes.info,
+    &variants::f32_notequal_u64_avx512skx_lanes.info,
+    &variants::f32_less_u64_avx512skx_lanes.info,
+    &variants::f32_lessequal_u64_avx512skx_lanes.info,
+    &variants::x32_select_u16_avx512skx_lanes.info,
+    &variants::f32_pow_u16_avx512skx_lanes.info,
+#endif
+#if KERNSMITH_BUILDS_NEON
+    &variants::f32_equal_u16_neon_lanes.info,
+    &variants::f32_notequal_u16_neon_lanes.info,
+    &variants::f32_less_u16_neon_lanes.info,
+    &variants::f32_lessequal_u16_neon_lanes.info,
+    &variants::x32_select_u4_neon_lanes.info,
+    &variants::f32_pow_u4_neon_lanes.info,
+#endif
+#if KERNSMITH_BUILDS_WASMSIMD
+    &variants::f32_equal_u16_wasmsimd_lanes.info,
+    &variants::f32_notequal_u16_wasmsimd_lanes.info,
+    &variants::f32_less_u16_wasmsimd_lanes.info,
+    &variants::f32_lessequal_u16_wasmsimd_lanes.info,
+    &variants::x32_select_u4_wasmsimd_lanes.info,
+    &variants::f32_pow_u4_wasmsimd_lanes.info,
+#endif
+#if KERNSMITH_BUILDS_SCALAR
+    &variants::f32_atan2_u1_scalar_lanes.info,
+#endif
+#if KERNSMITH_BUILDS_SSE2
+    &variants::f32_atan2_u4_sse2_lanes.info,
+#endif
+#if KERNSMITH_BUILDS_FMA3
+    &variants::f32_atan2_u4_fma3_lanes.info,
+#endif
+#if KERNSMITH_BUILDS_AVX2
+    &variants::f32_atan2_u8_avx2_lanes.info,
+#endif
+#if KERNSMITH_BUILDS_AVX512SKX
+    &variants::f32_atan2_u16_avx512skx_lanes.info,
+#endif
+#if KERNSMITH_BUILDS_NEON
+    &variants::f32_atan2_u4_neon_lanes.info,
+#endif
+#if KERNSMITH_BUILDS_NEONFMA
+    &variants::f32_atan2_u4_neonfma_lanes.info,
+#endif
+#if KERNSMITH_BUILDS_WASMSIMD
+    &variants::f32_atan2_u4_wasmsimd_lanes.info,
+#endif
+    nullptr,
+};
+
 constexpr const KernelInfo* kPool[] = {
 #if KERNSMITH_BUILDS_SCALAR
     &variants::x8_avgpool_4c_scalar_direct.info,
     &variants::x8_maxpool_4c_scalar_direct.info,
     &variants::f32_avgpool_4c_scalar_direct.info,
     &variants::f32_maxpool_4c_scalar_direct.info,
+    &variants::s16_avgpool_1c_scalar_direct.info,
+    &variants::s16_maxpool_1c_scalar_direct.info,
+    &variants::f32_longavgpool_1c_scalar_direct.info,
+    &variants::f32_argmaxpool_1c_scalar_direct.info,
 #endif
 #if KERNSMITH_BUILDS_SSE2
     &variants::x8_avgpool_32c_sse2_direct.info,
@@ -1814,6 +2434,83 @@ constexpr const KernelInfo* kPool[] = {
 #if KERNSMITH_BUILDS_WASMSIMD
     &variants::f32_avgpool_16c_wasmsimd_direct.info,
     &variants::f32_maxpool_16c_wasmsimd_direct.info,
+#endif
+#if KERNSMITH_BUILDS_SSE
+    &variants::f32_longavgpool_16c_sse_direct.info,
+#endif
+#if KERNSMITH_BUILDS_AVX
+    &variants::f32_longavgpool_32c_avx_direct.info,
+#endif
+#if KERNSMITH_BUILDS_AVX512SKX
+    &variants::f32_longavgpool_64c_avx512skx_direct.info,
+#endif
+#if KERNSMITH_BUILDS_NEON
+    &variants::f32_longavgpool_16c_neon_direct.info,
+#endif
+#if KERNSMITH_BUILDS_WASMSIMD
+    &variants::f32_longavgpool_16c_wasmsimd_direct.info,
+#endif
+#if KERNSMITH_BUILDS_SSE
+    &variants::f32_argmaxpool_8c_sse_direct.info,
+#endif
+#if KERNSMITH_BUILDS_AVX
+    &variants::f32_argmaxpool_16c_avx_direct.info,
+#endif
+#if KERNSMITH_BUILDS_AVX512SKX
+    &variants::f32_argmaxpool_32c_avx512skx_direct.info,
+#endif
+#if KERNSMITH_BUILDS_NEON
+    &variants::f32_argmaxpool_8c_neon_direct.info,
+#endif
+#if KERNSMITH_BUILDS_WASMSIMD
+    &variants::f32_argmaxpool_8c_wasmsimd_direct.info,
+#endif
+#if KERNSMITH_BUILDS_SSE41
+    &variants::s16_avgpool_8c_sse41_direct.info,
+    &variants::s16_maxpool_8c_sse41_direct.info,
+#endif
+#if KERNSMITH_BUILDS_AVX2
+    &variants::s16_avgpool_16c_avx2_direct.info,
+    &variants::s16_maxpool_16c_avx2_direct.info,
+#endif
+#if KERNSMITH_BUILDS_AVX512SKX
+    &variants::s16_avgpool_32c_avx512skx_direct.info,
+    &variants::s16_maxpool_32c_avx512skx_direct.info,
+#endif
+#if KERNSMITH_BUILDS_NEON
+    &variants::s16_avgpool_8c_neon_direct.info,
+    &variants::s16_maxpool_8c_neon_direct.info,
+#endif
+#if KERNSMITH_BUILDS_WASMSIMD
+    &variants::s16_avgpool_8c_wasmsimd_direct.info,
+    &variants::s16_maxpool_8c_wasmsimd_direct.info,
+#endif
+    nullptr,
+};
+
+constexpr const KernelInfo* kQs16Gemm[] = {
+#if KERNSMITH_BUILDS_SCALAR
+    &variants::qs16_gemm_2x4x1_scalar_mul.info,
+#endif
+#if KERNSMITH_BUILDS_SSE2
+    &variants::qs16_gemm_1x8x2_sse2_madd.info,
+    &variants::qs16_gemm_4x8x2_sse2_madd.info,
+#endif
+#if KERNSMITH_BUILDS_WASMSIMD
+    &variants::qs16_gemm_1x8x2_wasmsimd_madd.info,
+    &variants::qs16_gemm_4x8x2_wasmsimd_madd.info,
+#endif
+#if KERNSMITH_BUILDS_AVX2
+    &variants::qs16_gemm_1x16x2_avx2_madd.info,
+    &variants::qs16_gemm_5x16x2_avx2_madd.info,
+#endif
+#if KERNSMITH_BUILDS_AVX512SKX
+    &variants::qs16_gemm_1x32x2_avx512skx_madd.info,
+    &variants::qs16_gemm_6x32x2_avx512skx_madd.info,
+#endif
+#if KERNSMITH_BUILDS_NEON
+    &variants::qs16_gemm_1x8x1_neon_mul.info,
+    &variants::qs16_gemm_4x8x1_neon_mul.info,
 #endif
     nullptr,
 };
@@ -2255,8 +2952,20 @@ constexpr const KernelInfo* kQs8Gemm[] = {
     &variants::qs8_gemm_1x16x2_fp32_avx2_madd.info,
     &variants::qs8_gemm_1x16x2_rndnu_avx2_madd.info,
     &variants::qs8_gemm_1x16x2_tflite_avx2_madd.info,
+    &variants::qs8_gemm_1x32x2_fp32_avx2_madd_s8.info,
+    &variants::qs8_gemm_1x32x2_rndnu_avx2_madd_s8.info,
+    &variants::qs8_gemm_1x32x2_tflite_avx2_madd_s8.info,
+    &variants::qs8_gemm_2x32x2_fp32_avx2_madd_s8.info,
+    &variants::qs8_gemm_2x32x2_rndnu_avx2_madd_s8.info,
+    &variants::qs8_gemm_2x32x2_tflite_avx2_madd_s8.info,
 #endif
 #if KERNSMITH_BUILDS_AVXVNNI
+    &variants::qs8_gemm_1x32x4_fp32_avxvnni_dot.info,
+    &variants::qs8_gemm_1x32x4_rndnu_avxvnni_dot.info,
+    &variants::qs8_gemm_1x32x4_tflite_avxvnni_dot.info,
+    &variants::qs8_gemm_2x32x4_fp32_avxvnni_dot.info,
+    &variants::qs8_gemm_2x32x4_rndnu_avxvnni_dot.info,
+    &variants::qs8_gemm_2x32x4_tflite_avxvnni_dot.info,
     &variants::qs8_gemm_8x8x4_fp32_avxvnni_dot.info,
     &variants::qs8_gemm_8x8x4_rndnu_avxvnni_dot.info,
     &variants::qs8_gemm_8x8x4_tflite_avxvnni_dot.info,
@@ -2286,6 +2995,12 @@ constexpr const KernelInfo* kQs8Gemm[] = {
     &variants::qs8_gemm_4x48x2_fp32_avx512skx_madd.info,
     &variants::qs8_gemm_4x48x2_rndnu_avx512skx_madd.info,
     &variants::qs8_gemm_4x48x2_tflite_avx512skx_madd.info,
+    &variants::qs8_gemm_1x64x2_fp32_avx512skx_madd_s8.info,
+    &variants::qs8_gemm_1x64x2_rndnu_avx512skx_madd_s8.info,
+    &variants::qs8_gemm_1x64x2_tflite_avx512skx_madd_s8.info,
+    &variants::qs8_gemm_3x64x2_fp32_avx512skx_madd_s8.info,
+    &variants::qs8_gemm_3x64x2_rndnu_avx512skx_madd_s8.info,
+    &variants::qs8_gemm_3x64x2_tflite_avx512skx_madd_s8.info,
 #endif
 #if KERNSMITH_BUILDS_AVX512VNNI
     &variants::qs8_gemm_8x16x4_fp32_avx512vnni_dot.info,
@@ -2403,10 +3118,248 @@ constexpr const KernelInfo* kQs8Gemm[] = {
     nullptr,
 };
 
+constexpr const KernelInfo* kRecurrentCell[] = {
+#if KERNSMITH_BUILDS_SCALAR
+    &variants::f32_rnn_cell_u1_scalar_lanes.info,
+    &variants::f32_lstm_cell_u1_scalar_lanes.info,
+    &variants::quantized_lstm_cell_u1_scalar_lanes.info,
+#endif
+#if KERNSMITH_BUILDS_SSE2
+    &variants::f32_rnn_cell_u4_sse2_lanes.info,
+    &variants::f32_lstm_cell_u4_sse2_lanes.info,
+    &variants::quantized_lstm_cell_u4_sse2_lanes.info,
+#endif
+#if KERNSMITH_BUILDS_AVX2
+    &variants::f32_rnn_cell_u8_avx2_lanes.info,
+    &variants::f32_lstm_cell_u8_avx2_lanes.info,
+    &variants::quantized_lstm_cell_u8_avx2_lanes.info,
+#endif
+#if KERNSMITH_BUILDS_AVX512SKX
+    &variants::f32_rnn_cell_u16_avx512skx_lanes.info,
+    &variants::f32_lstm_cell_u16_avx512skx_lanes.info,
+    &variants::quantized_lstm_cell_u16_avx512skx_lanes.info,
+#endif
+#if KERNSMITH_BUILDS_NEON
+    &variants::f32_rnn_cell_u4_neon_lanes.info,
+    &variants::f32_lstm_cell_u4_neon_lanes.info,
+    &variants::quantized_lstm_cell_u4_neon_lanes.info,
+#endif
+#if KERNSMITH_BUILDS_WASMSIMD
+    &variants::f32_rnn_cell_u4_wasmsimd_lanes.info,
+    &variants::f32_lstm_cell_u4_wasmsimd_lanes.info,
+    &variants::quantized_lstm_cell_u4_wasmsimd_lanes.info,
+#endif
+    nullptr,
+};
+
+constexpr const KernelInfo* kReduce[] = {
+#if KERNSMITH_BUILDS_SCALAR
+    &variants::reduce_f32_sum_4v_scalar_lanes.info,
+    &variants::reduce_f32_product_4v_scalar_lanes.info,
+    &variants::reduce_f32_max_4v_scalar_lanes.info,
+    &variants::reduce_f32_argmax_4v_scalar_lanes.info,
+    &variants::reduce_x8_sum_4v_scalar_lanes.info,
+    &variants::reduce_x8_max_4v_scalar_lanes.info,
+    &variants::reduce_x8_argmax_4v_scalar_lanes.info,
+#endif
+#if KERNSMITH_BUILDS_SSE2
+    &variants::reduce_f32_sum_4v_sse2_lanes.info,
+    &variants::reduce_f32_product_4v_sse2_lanes.info,
+    &variants::reduce_f32_max_4v_sse2_lanes.info,
+    &variants::reduce_f32_argmax_4v_sse2_lanes.info,
+    &variants::reduce_x8_sum_4v_sse2_lanes.info,
+    &variants::reduce_x8_max_4v_sse2_lanes.info,
+    &variants::reduce_x8_argmax_4v_sse2_lanes.info,
+#endif
+#if KERNSMITH_BUILDS_AVX2
+    &variants::reduce_f32_sum_4v_avx2_lanes.info,
+    &variants::reduce_f32_product_4v_avx2_lanes.info,
+    &variants::reduce_f32_max_4v_avx2_lanes.info,
+    &variants::reduce_f32_argmax_4v_avx2_lanes.info,
+    &variants::reduce_x8_sum_4v_avx2_lanes.info,
+    &variants::reduce_x8_max_4v_avx2_lanes.info,
+    &variants::reduce_x8_argmax_4v_avx2_lanes.info,
+#endif
+#if KERNSMITH_BUILDS_AVX512SKX
+    &variants::reduce_f32_sum_4v_avx512skx_lanes.info,
+    &variants::reduce_f32_product_4v_avx512skx_lanes.info,
+    &variants::reduce_f32_max_4v_avx512skx_lanes.info,
+    &variants::reduce_f32_argmax_4v_avx512skx_lanes.info,
+    &variants::reduce_x8_sum_4v_avx512skx_lanes.info,
+    &variants::reduce_x8_max_4v_avx512skx_lanes.info,
+    &variants::reduce_x8_argmax_4v_avx512skx_lanes.info,
+#endif
+#if KERNSMITH_BUILDS_NEON
+    &variants::reduce_f32_sum_4v_neon_lanes.info,
+    &variants::reduce_f32_product_4v_neon_lanes.info,
+    &variants::reduce_f32_max_4v_neon_lanes.info,
+    &variants::reduce_f32_argmax_4v_neon_lanes.info,
+    &variants::reduce_x8_sum_4v_neon_lanes.info,
+    &variants::reduce_x8_max_4v_neon_lanes.info,
+    &variants::reduce_x8_argmax_4v_neon_lanes.info,
+#endif
+#if KERNSMITH_BUILDS_WASMSIMD
+    &variants::reduce_f32_sum_4v_wasmsimd_lanes.info,
+    &variants::reduce_f32_product_4v_wasmsimd_lanes.info,
+    &variants::reduce_f32_max_4v_wasmsimd_lanes.info,
+    &variants::reduce_f32_argmax_4v_wasmsimd_lanes.info,
+    &variants::reduce_x8_sum_4v_wasmsimd_lanes.info,
+    &variants::reduce_x8_max_4v_wasmsimd_lanes.info,
+    &variants::reduce_x8_argmax_4v_wasmsimd_lanes.info,
+#endif
+    nullptr,
+};
+
+constexpr const KernelInfo* kRequantizeSums[] = {
+#if KERNSMITH_BUILDS_SCALAR
+    &variants::requantize_sums_u4_fp32_scalar_lanes.info,
+    &variants::requantize_sums_u4_rndnu_scalar_lanes.info,
+    &variants::requantize_sums_u4_tflite_scalar_lanes.info,
+#endif
+#if KERNSMITH_BUILDS_SSE2
+    &variants::requantize_sums_u16_fp32_sse2_lanes.info,
+    &variants::requantize_sums_u16_rndnu_sse2_lanes.info,
+    &variants::requantize_sums_u16_tflite_sse2_lanes.info,
+#endif
+#if KERNSMITH_BUILDS_AVX2
+    &variants::requantize_sums_u32_fp32_avx2_lanes.info,
+    &variants::requantize_sums_u32_rndnu_avx2_lanes.info,
+    &variants::requantize_sums_u32_tflite_avx2_lanes.info,
+#endif
+#if KERNSMITH_BUILDS_AVX512SKX
+    &variants::requantize_sums_u64_fp32_avx512skx_lanes.info,
+    &variants::requantize_sums_u64_rndnu_avx512skx_lanes.info,
+    &variants::requantize_sums_u64_tflite_avx512skx_lanes.info,
+#endif
+#if KERNSMITH_BUILDS_NEON
+    &variants::requantize_sums_u16_fp32_neon_lanes.info,
+    &variants::requantize_sums_u16_rndnu_neon_lanes.info,
+    &variants::requantize_sums_u16_tflite_neon_lanes.info,
+#endif
+#if KERNSMITH_BUILDS_WASMSIMD
+    &variants::requantize_sums_u16_fp32_wasmsimd_lanes.info,
+    &variants::requantize_sums_u16_rndnu_wasmsimd_lanes.info,
+    &variants::requantize_sums_u16_tflite_wasmsimd_lanes.info,
+#endif
+    nullptr,
+};
+
+constexpr const KernelInfo* kResize[] = {
+#if KERNSMITH_BUILDS_SCALAR
+    &variants::f32_resize_1c_scalar_separable.info,
+    &variants::x8_resize_1c_scalar_separable.info,
+    &variants::s16_resize_1c_scalar_separable.info,
+#endif
+#if KERNSMITH_BUILDS_SSE2
+    &variants::f32_resize_4c_sse2_separable.info,
+    &variants::x8_resize_4c_sse2_separable.info,
+    &variants::s16_resize_4c_sse2_separable.info,
+#endif
+#if KERNSMITH_BUILDS_AVX2
+    &variants::f32_resize_8c_avx2_separable.info,
+    &variants::x8_resize_8c_avx2_separable.info,
+    &variants::s16_resize_8c_avx2_separable.info,
+#endif
+#if KERNSMITH_BUILDS_AVX512SKX
+    &variants::f32_resize_16c_avx512skx_separable.info,
+    &variants::x8_resize_16c_avx512skx_separable.info,
+    &variants::s16_resize_16c_avx512skx_separable.info,
+#endif
+#if KERNSMITH_BUILDS_NEON
+    &variants::f32_resize_4c_neon_separable.info,
+    &variants::x8_resize_4c_neon_separable.info,
+    &variants::s16_resize_4c_neon_separable.info,
+#endif
+#if KERNSMITH_BUILDS_WASMSIMD
+    &variants::f32_resize_4c_wasmsimd_separable.info,
+    &variants::x8_resize_4c_wasmsimd_separable.info,
+    &variants::s16_resize_4c_wasmsimd_separable.info,
+#endif
+    nullptr,
+};
+
+constexpr const KernelInfo* kScaleSums[] = {
+#if KERNSMITH_BUILDS_SCALAR
+    &variants::scale_sums_u1_scalar_lanes.info,
+#endif
+#if KERNSMITH_BUILDS_SSE2
+    &variants::scale_sums_u4_sse2_lanes.info,
+#endif
+#if KERNSMITH_BUILDS_AVX2
+    &variants::scale_sums_u8_avx2_lanes.info,
+#endif
+#if KERNSMITH_BUILDS_AVX512SKX
+    &variants::scale_sums_u16_avx512skx_lanes.info,
+#endif
+#if KERNSMITH_BUILDS_NEON
+    &variants::scale_sums_u4_neon_lanes.info,
+#endif
+#if KERNSMITH_BUILDS_WASMSIMD
+    &variants::scale_sums_u4_wasmsimd_lanes.info,
+#endif
+    nullptr,
+};
+
+constexpr const KernelInfo* kSoftmax[] = {
+#if KERNSMITH_BUILDS_SCALAR
+    &variants::f32_softmax_u1_scalar_threepass.info,
+    &variants::f32_logsoftmax_u1_scalar_threepass.info,
+#endif
+#if KERNSMITH_BUILDS_SSE2
+    &variants::f32_softmax_u4_sse2_threepass.info,
+    &variants::f32_logsoftmax_u4_sse2_threepass.info,
+#endif
+#if KERNSMITH_BUILDS_FMA3
+    &variants::f32_softmax_u4_fma3_threepass.info,
+    &variants::f32_logsoftmax_u4_fma3_threepass.info,
+#endif
+#if KERNSMITH_BUILDS_AVX2
+    &variants::f32_softmax_u8_avx2_threepass.info,
+    &variants::f32_logsoftmax_u8_avx2_threepass.info,
+#endif
+#if KERNSMITH_BUILDS_AVX512SKX
+    &variants::f32_softmax_u16_avx512skx_threepass.info,
+    &variants::f32_logsoftmax_u16_avx512skx_threepass.info,
+#endif
+#if KERNSMITH_BUILDS_NEON
+    &variants::f32_softmax_u4_neon_threepass.info,
+    &variants::f32_logsoftmax_u4_neon_threepass.info,
+#endif
+#if KERNSMITH_BUILDS_NEONFMA
+    &variants::f32_softmax_u4_neonfma_threepass.info,
+    &variants::f32_logsoftmax_u4_neonfma_threepass.info,
+#endif
+#if KERNSMITH_BUILDS_WASMSIMD
+    &variants::f32_softmax_u4_wasmsimd_threepass.info,
+    &variants::f32_logsoftmax_u4_wasmsimd_threepass.info,
+#endif
+#if KERNSMITH_BUILDS_SCALAR
+    &variants::x8_softmax_u1_scalar_threepass.info,
+#endif
+#if KERNSMITH_BUILDS_SSE2
+    &variants::x8_softmax_u4_sse2_threepass.info,
+#endif
+#if KERNSMITH_BUILDS_AVX2
+    &variants::x8_softmax_u8_avx2_threepass.info,
+#endif
+#if KERNSMITH_BUILDS_AVX512SKX
+    &variants::x8_softmax_u16_avx512skx_threepass.info,
+#endif
+#if KERNSMITH_BUILDS_NEON
+    &variants::x8_softmax_u4_neon_threepass.info,
+#endif
+#if KERNSMITH_BUILDS_WASMSIMD
+    &variants::x8_softmax_u4_wasmsimd_threepass.info,
+#endif
+    nullptr,
+};
+
 constexpr const KernelInfo* kTranspose[] = {
 #if KERNSMITH_BUILDS_SCALAR
     &variants::x8_transpose_1x1_scalar_element.info,
+    &variants::x16_transpose_1x1_scalar_element.info,
     &variants::x32_transpose_1x1_scalar_element.info,
+    &variants::x64_transpose_1x1_scalar_element.info,
 #endif
 #if KERNSMITH_BUILDS_SSE2
     &variants::x8_transpose_16x16_sse2_zip.info,
@@ -2418,6 +3371,15 @@ constexpr const KernelInfo* kTranspose[] = {
     &variants::x8_transpose_16x16_wasmsimd_zip.info,
 #endif
 #if KERNSMITH_BUILDS_SSE2
+    &variants::x16_transpose_8x8_sse2_zip.info,
+#endif
+#if KERNSMITH_BUILDS_NEON
+    &variants::x16_transpose_8x8_neon_zip.info,
+#endif
+#if KERNSMITH_BUILDS_WASMSIMD
+    &variants::x16_transpose_8x8_wasmsimd_zip.info,
+#endif
+#if KERNSMITH_BUILDS_SSE2
     &variants::x32_transpose_4x4_sse2_zip.info,
 #endif
 #if KERNSMITH_BUILDS_NEON
@@ -2425,6 +3387,9 @@ constexpr const KernelInfo* kTranspose[] = {
 #endif
 #if KERNSMITH_BUILDS_WASMSIMD
     &variants::x32_transpose_4x4_wasmsimd_zip.info,
+#endif
+#if KERNSMITH_BUILDS_AVX2
+    &variants::x32_transpose_8x8_avx2_halves.info,
 #endif
 #if KERNSMITH_BUILDS_AVX512SKX
     &variants::x32_transpose_16x16_avx512skx_zip.info,
@@ -2472,6 +3437,48 @@ constexpr const KernelInfo* kTranspose[] = {
 #if KERNSMITH_BUILDS_AVX512SKX
     &variants::x32_transpose_3x16_avx512skx_gather.info,
     &variants::x32_transpose_16x3_avx512skx_gather.info,
+#endif
+#if KERNSMITH_BUILDS_SSE41
+    &variants::x8_transpose_2x16_sse41_gather.info,
+    &variants::x8_transpose_4x16_sse41_gather.info,
+#endif
+#if KERNSMITH_BUILDS_NEON
+    &variants::x8_transpose_2x16_neon_gather.info,
+    &variants::x8_transpose_4x16_neon_gather.info,
+#endif
+#if KERNSMITH_BUILDS_WASMSIMD
+    &variants::x8_transpose_2x16_wasmsimd_gather.info,
+    &variants::x8_transpose_4x16_wasmsimd_gather.info,
+#endif
+#if KERNSMITH_BUILDS_SSE41
+    &variants::x8_transpose_16x2_sse41_gather.info,
+    &variants::x8_transpose_16x4_sse41_gather.info,
+#endif
+#if KERNSMITH_BUILDS_NEON
+    &variants::x8_transpose_16x2_neon_gather.info,
+    &variants::x8_transpose_16x4_neon_gather.info,
+#endif
+#if KERNSMITH_BUILDS_WASMSIMD
+    &variants::x8_transpose_16x2_wasmsimd_gather.info,
+    &variants::x8_transpose_16x4_wasmsimd_gather.info,
+#endif
+#if KERNSMITH_BUILDS_SSE2
+    &variants::x32_transpose_2x4_sse2_gather.info,
+#endif
+#if KERNSMITH_BUILDS_NEON
+    &variants::x32_transpose_2x4_neon_gather.info,
+#endif
+#if KERNSMITH_BUILDS_WASMSIMD
+    &variants::x32_transpose_2x4_wasmsimd_gather.info,
+#endif
+#if KERNSMITH_BUILDS_SSE2
+    &variants::x32_transpose_4x2_sse2_gather.info,
+#endif
+#if KERNSMITH_BUILDS_NEON
+    &variants::x32_transpose_4x2_neon_gather.info,
+#endif
+#if KERNSMITH_BUILDS_WASMSIMD
+    &variants::x32_transpose_4x2_wasmsimd_gather.info,
 #endif
     nullptr,
 };
@@ -2544,71 +3551,236 @@ constexpr const KernelInfo* kUnary[] = {
     &variants::x8_dequantize_u16_wasmsimd_lanes.info,
 #endif
 #if KERNSMITH_BUILDS_SCALAR
+    &variants::f32_abs_u2_scalar_lanes.info,
+    &variants::f32_neg_u2_scalar_lanes.info,
+    &variants::f32_square_u2_scalar_lanes.info,
+    &variants::f32_leakyrelu_u2_scalar_lanes.info,
     &variants::f32_quantize_u2_scalar_lanes.info,
+    &variants::f32_quantize16_u2_scalar_lanes.info,
+    &variants::s16_dequantize_u2_scalar_lanes.info,
+    &variants::f16_to_f32_u2_scalar_lanes.info,
+    &variants::bf16_to_f32_u2_scalar_lanes.info,
+    &variants::s32_to_f32_u2_scalar_lanes.info,
 #endif
 #if KERNSMITH_BUILDS_SSE2
+    &variants::f32_abs_u8_sse2_lanes.info,
+    &variants::f32_neg_u8_sse2_lanes.info,
+    &variants::f32_square_u8_sse2_lanes.info,
+    &variants::f32_leakyrelu_u8_sse2_lanes.info,
     &variants::f32_quantize_u8_sse2_lanes.info,
+    &variants::f32_quantize16_u8_sse2_lanes.info,
+    &variants::s16_dequantize_u8_sse2_lanes.info,
+    &variants::f16_to_f32_u8_sse2_lanes.info,
+    &variants::bf16_to_f32_u8_sse2_lanes.info,
+    &variants::s32_to_f32_u8_sse2_lanes.info,
 #endif
 #if KERNSMITH_BUILDS_AVX2
+    &variants::f32_abs_u16_avx2_lanes.info,
+    &variants::f32_neg_u16_avx2_lanes.info,
+    &variants::f32_square_u16_avx2_lanes.info,
+    &variants::f32_leakyrelu_u16_avx2_lanes.info,
     &variants::f32_quantize_u16_avx2_lanes.info,
+    &variants::f32_quantize16_u16_avx2_lanes.info,
+    &variants::s16_dequantize_u16_avx2_lanes.info,
+    &variants::f16_to_f32_u16_avx2_lanes.info,
+    &variants::bf16_to_f32_u16_avx2_lanes.info,
+    &variants::s32_to_f32_u16_avx2_lanes.info,
 #endif
 #if KERNSMITH_BUILDS_AVX512SKX
+    &variants::f32_abs_u32_avx512skx_lanes.info,
+    &variants::f32_neg_u32_avx512skx_lanes.info,
+    &variants::f32_square_u32_avx512skx_lanes.info,
+    &variants::f32_leakyrelu_u32_avx512skx_lanes.info,
     &variants::f32_quantize_u32_avx512skx_lanes.info,
+    &variants::f32_quantize16_u32_avx512skx_lanes.info,
+    &variants::s16_dequantize_u32_avx512skx_lanes.info,
+    &variants::f16_to_f32_u32_avx512skx_lanes.info,
+    &variants::bf16_to_f32_u32_avx512skx_lanes.info,
+    &variants::s32_to_f32_u32_avx512skx_lanes.info,
 #endif
 #if KERNSMITH_BUILDS_NEON
+    &variants::f32_abs_u8_neon_lanes.info,
+    &variants::f32_neg_u8_neon_lanes.info,
+    &variants::f32_square_u8_neon_lanes.info,
+    &variants::f32_leakyrelu_u8_neon_lanes.info,
     &variants::f32_quantize_u8_neon_lanes.info,
+    &variants::f32_quantize16_u8_neon_lanes.info,
+    &variants::s16_dequantize_u8_neon_lanes.info,
+    &variants::f16_to_f32_u8_neon_lanes.info,
+    &variants::bf16_to_f32_u8_neon_lanes.info,
+    &variants::s32_to_f32_u8_neon_lanes.info,
 #endif
 #if KERNSMITH_BUILDS_WASMSIMD
+    &variants::f32_abs_u8_wasmsimd_lanes.info,
+    &variants::f32_neg_u8_wasmsimd_lanes.info,
+    &variants::f32_square_u8_wasmsimd_lanes.info,
+    &variants::f32_leakyrelu_u8_wasmsimd_lanes.info,
     &variants::f32_quantize_u8_wasmsimd_lanes.info,
+    &variants::f32_quantize16_u8_wasmsimd_lanes.info,
+    &variants::s16_dequantize_u8_wasmsimd_lanes.info,
+    &variants::f16_to_f32_u8_wasmsimd_lanes.info,
+    &variants::bf16_to_f32_u8_wasmsimd_lanes.info,
+    &variants::s32_to_f32_u8_wasmsimd_lanes.info,
+#endif
+#if KERNSMITH_BUILDS_SCALAR
+    &variants::f32_sign_u1_scalar_lanes.info,
+    &variants::f32_sqrt_u1_scalar_lanes.info,
+    &variants::f32_rsqrt_u1_scalar_lanes.info,
+    &variants::f32_to_f16_u1_scalar_lanes.info,
+    &variants::f32_to_bf16_u1_scalar_lanes.info,
+    &variants::f32_to_s32_u1_scalar_lanes.info,
+#endif
+#if KERNSMITH_BUILDS_SSE2
+    &variants::f32_sign_u4_sse2_lanes.info,
+    &variants::f32_sqrt_u4_sse2_lanes.info,
+    &variants::f32_rsqrt_u4_sse2_lanes.info,
+    &variants::f32_to_f16_u4_sse2_lanes.info,
+    &variants::f32_to_bf16_u4_sse2_lanes.info,
+    &variants::f32_to_s32_u4_sse2_lanes.info,
+#endif
+#if KERNSMITH_BUILDS_AVX2
+    &variants::f32_sign_u8_avx2_lanes.info,
+    &variants::f32_sqrt_u8_avx2_lanes.info,
+    &variants::f32_rsqrt_u8_avx2_lanes.info,
+    &variants::f32_to_f16_u8_avx2_lanes.info,
+    &variants::f32_to_bf16_u8_avx2_lanes.info,
+    &variants::f32_to_s32_u8_avx2_lanes.info,
+#endif
+#if KERNSMITH_BUILDS_AVX512SKX
+    &variants::f32_sign_u16_avx512skx_lanes.info,
+    &variants::f32_sqrt_u16_avx512skx_lanes.info,
+    &variants::f32_rsqrt_u16_avx512skx_lanes.info,
+    &variants::f32_to_f16_u16_avx512skx_lanes.info,
+    &variants::f32_to_bf16_u16_avx512skx_lanes.info,
+    &variants::f32_to_s32_u16_avx512skx_lanes.info,
+#endif
+#if KERNSMITH_BUILDS_NEON
+    &variants::f32_sign_u4_neon_lanes.info,
+    &variants::f32_sqrt_u4_neon_lanes.info,
+    &variants::f32_rsqrt_u4_neon_lanes.info,
+    &variants::f32_to_f16_u4_neon_lanes.info,
+    &variants::f32_to_bf16_u4_neon_lanes.info,
+    &variants::f32_to_s32_u4_neon_lanes.info,
+#endif
+#if KERNSMITH_BUILDS_WASMSIMD
+    &variants::f32_sign_u4_wasmsimd_lanes.info,
+    &variants::f32_sqrt_u4_wasmsimd_lanes.info,
+    &variants::f32_rsqrt_u4_wasmsimd_lanes.info,
+    &variants::f32_to_f16_u4_wasmsimd_lanes.info,
+    &variants::f32_to_bf16_u4_wasmsimd_lanes.info,
+    &variants::f32_to_s32_u4_wasmsimd_lanes.info,
 #endif
 #if KERNSMITH_BUILDS_SCALAR
     &variants::f32_logistic_u2_scalar_lanes.info,
     &variants::f32_tanh_u2_scalar_lanes.info,
+    &variants::f32_silu_u2_scalar_lanes.info,
+    &variants::f32_gelu_u2_scalar_lanes.info,
+    &variants::f32_cubicswish_u2_scalar_lanes.info,
 #endif
 #if KERNSMITH_BUILDS_SSE2
     &variants::f32_logistic_u8_sse2_lanes.info,
     &variants::f32_tanh_u8_sse2_lanes.info,
+    &variants::f32_silu_u8_sse2_lanes.info,
+    &variants::f32_gelu_u8_sse2_lanes.info,
+    &variants::f32_cubicswish_u8_sse2_lanes.info,
+#endif
+#if KERNSMITH_BUILDS_FMA3
+    &variants::f32_logistic_u8_fma3_lanes.info,
+    &variants::f32_tanh_u8_fma3_lanes.info,
+    &variants::f32_silu_u8_fma3_lanes.info,
+    &variants::f32_gelu_u8_fma3_lanes.info,
+    &variants::f32_cubicswish_u8_fma3_lanes.info,
 #endif
 #if KERNSMITH_BUILDS_AVX2
     &variants::f32_logistic_u16_avx2_lanes.info,
     &variants::f32_tanh_u16_avx2_lanes.info,
+    &variants::f32_silu_u16_avx2_lanes.info,
+    &variants::f32_gelu_u16_avx2_lanes.info,
+    &variants::f32_cubicswish_u16_avx2_lanes.info,
 #endif
 #if KERNSMITH_BUILDS_AVX512SKX
     &variants::f32_logistic_u32_avx512skx_lanes.info,
     &variants::f32_tanh_u32_avx512skx_lanes.info,
+    &variants::f32_silu_u32_avx512skx_lanes.info,
+    &variants::f32_gelu_u32_avx512skx_lanes.info,
+    &variants::f32_cubicswish_u32_avx512skx_lanes.info,
 #endif
 #if KERNSMITH_BUILDS_NEON
     &variants::f32_logistic_u8_neon_lanes.info,
     &variants::f32_tanh_u8_neon_lanes.info,
+    &variants::f32_silu_u8_neon_lanes.info,
+    &variants::f32_gelu_u8_neon_lanes.info,
+    &variants::f32_cubicswish_u8_neon_lanes.info,
 #endif
 #if KERNSMITH_BUILDS_NEONFMA
     &variants::f32_logistic_u8_neonfma_lanes.info,
     &variants::f32_tanh_u8_neonfma_lanes.info,
+    &variants::f32_silu_u8_neonfma_lanes.info,
+    &variants::f32_gelu_u8_neonfma_lanes.info,
+    &variants::f32_cubicswish_u8_neonfma_lanes.info,
 #endif
 #if KERNSMITH_BUILDS_WASMSIMD
     &variants::f32_logistic_u8_wasmsimd_lanes.info,
     &variants::f32_tanh_u8_wasmsimd_lanes.info,
+    &variants::f32_silu_u8_wasmsimd_lanes.info,
+    &variants::f32_gelu_u8_wasmsimd_lanes.info,
+    &variants::f32_cubicswish_u8_wasmsimd_lanes.info,
 #endif
 #if KERNSMITH_BUILDS_SCALAR
-    &variants::f32_softmax_u1_scalar_threepass.info,
+    &variants::f32_exp_u1_scalar_lanes.info,
+    &variants::f32_log_u1_scalar_lanes.info,
+    &variants::f32_sin_u1_scalar_lanes.info,
+    &variants::f32_cos_u1_scalar_lanes.info,
+    &variants::f32_elu_u1_scalar_lanes.info,
 #endif
 #if KERNSMITH_BUILDS_SSE2
-    &variants::f32_softmax_u4_sse2_threepass.info,
+    &variants::f32_exp_u4_sse2_lanes.info,
+    &variants::f32_log_u4_sse2_lanes.info,
+    &variants::f32_sin_u4_sse2_lanes.info,
+    &variants::f32_cos_u4_sse2_lanes.info,
+    &variants::f32_elu_u4_sse2_lanes.info,
+#endif
+#if KERNSMITH_BUILDS_FMA3
+    &variants::f32_exp_u4_fma3_lanes.info,
+    &variants::f32_log_u4_fma3_lanes.info,
+    &variants::f32_sin_u4_fma3_lanes.info,
+    &variants::f32_cos_u4_fma3_lanes.info,
+    &variants::f32_elu_u4_fma3_lanes.info,
 #endif
 #if KERNSMITH_BUILDS_AVX2
-    &variants::f32_softmax_u8_avx2_threepass.info,
+    &variants::f32_exp_u8_avx2_lanes.info,
+    &variants::f32_log_u8_avx2_lanes.info,
+    &variants::f32_sin_u8_avx2_lanes.info,
+    &variants::f32_cos_u8_avx2_lanes.info,
+    &variants::f32_elu_u8_avx2_lanes.info,
 #endif
 #if KERNSMITH_BUILDS_AVX512SKX
-    &variants::f32_softmax_u16_avx512skx_threepass.info,
+    &variants::f32_exp_u16_avx512skx_lanes.info,
+    &variants::f32_log_u16_avx512skx_lanes.info,
+    &variants::f32_sin_u16_avx512skx_lanes.info,
+    &variants::f32_cos_u16_avx512skx_lanes.info,
+    &variants::f32_elu_u16_avx512skx_lanes.info,
 #endif
 #if KERNSMITH_BUILDS_NEON
-    &variants::f32_softmax_u4_neon_threepass.info,
+    &variants::f32_exp_u4_neon_lanes.info,
+    &variants::f32_log_u4_neon_lanes.info,
+    &variants::f32_sin_u4_neon_lanes.info,
+    &variants::f32_cos_u4_neon_lanes.info,
+    &variants::f32_elu_u4_neon_lanes.info,
 #endif
 #if KERNSMITH_BUILDS_NEONFMA
-    &variants::f32_softmax_u4_neonfma_threepass.info,
+    &variants::f32_exp_u4_neonfma_lanes.info,
+    &variants::f32_log_u4_neonfma_lanes.info,
+    &variants::f32_sin_u4_neonfma_lanes.info,
+    &variants::f32_cos_u4_neonfma_lanes.info,
+    &variants::f32_elu_u4_neonfma_lanes.info,
 #endif
 #if KERNSMITH_BUILDS_WASMSIMD
-    &variants::f32_softmax_u4_wasmsimd_threepass.info,
+    &variants::f32_exp_u4_wasmsimd_lanes.info,
+    &variants::f32_log_u4_wasmsimd_lanes.info,
+    &variants::f32_sin_u4_wasmsimd_lanes.info,
+    &variants::f32_cos_u4_wasmsimd_lanes.info,
+    &variants::f32_elu_u4_wasmsimd_lanes.info,
 #endif
 #if KERNSMITH_BUILDS_SCALAR
     &variants::x8_lookup_u4_scalar_index.info,
@@ -2623,6 +3795,134 @@ constexpr const KernelInfo* kUnary[] = {
 #if defined(__aarch64__)
     &variants::x8_lookup_u32_neon_tbl.info,
 #endif
+#endif
+    nullptr,
+};
+
+constexpr const KernelInfo* kWinogradInput[] = {
+#if KERNSMITH_BUILDS_SCALAR
+    &variants::winograd_input_2x2_scalar_floats.info,
+    &variants::winograd_input_4x4_scalar_floats.info,
+    &variants::winograd_input_2x2_scalar_codes.info,
+    &variants::winograd_input_4x4_scalar_codes.info,
+#endif
+#if KERNSMITH_BUILDS_SSE2
+    &variants::winograd_input_2x2_sse2_floats.info,
+    &variants::winograd_input_4x4_sse2_floats.info,
+    &variants::winograd_input_2x2_sse2_codes.info,
+    &variants::winograd_input_4x4_sse2_codes.info,
+#endif
+#if KERNSMITH_BUILDS_AVX2
+    &variants::winograd_input_2x2_avx2_floats.info,
+    &variants::winograd_input_4x4_avx2_floats.info,
+    &variants::winograd_input_2x2_avx2_codes.info,
+    &variants::winograd_input_4x4_avx2_codes.info,
+#endif
+#if KERNSMITH_BUILDS_AVX512SKX
+    &variants::winograd_input_2x2_avx512skx_floats.info,
+    &variants::winograd_input_4x4_avx512skx_floats.info,
+    &variants::winograd_input_2x2_avx512skx_codes.info,
+    &variants::winograd_input_4x4_avx512skx_codes.info,
+#endif
+#if KERNSMITH_BUILDS_NEON
+    &variants::winograd_input_2x2_neon_floats.info,
+    &variants::winograd_input_4x4_neon_floats.info,
+    &variants::winograd_input_2x2_neon_codes.info,
+    &variants::winograd_input_4x4_neon_codes.info,
+#endif
+#if KERNSMITH_BUILDS_WASMSIMD
+    &variants::winograd_input_2x2_wasmsimd_floats.info,
+    &variants::winograd_input_4x4_wasmsimd_floats.info,
+    &variants::winograd_input_2x2_wasmsimd_codes.info,
+    &variants::winograd_input_4x4_wasmsimd_codes.info,
+#endif
+    nullptr,
+};
+
+constexpr const KernelInfo* kWinogradOutput[] = {
+#if KERNSMITH_BUILDS_SCALAR
+    &variants::winograd_output_2x2_scalar_clamp.info,
+    &variants::winograd_output_4x4_scalar_clamp.info,
+    &variants::winograd_output_2x2_scalar_dequantize.info,
+    &variants::winograd_output_4x4_scalar_dequantize.info,
+#endif
+#if KERNSMITH_BUILDS_SSE2
+    &variants::winograd_output_2x2_sse2_clamp.info,
+    &variants::winograd_output_4x4_sse2_clamp.info,
+    &variants::winograd_output_2x2_sse2_dequantize.info,
+    &variants::winograd_output_4x4_sse2_dequantize.info,
+#endif
+#if KERNSMITH_BUILDS_AVX2
+    &variants::winograd_output_2x2_avx2_clamp.info,
+    &variants::winograd_output_4x4_avx2_clamp.info,
+    &variants::winograd_output_2x2_avx2_dequantize.info,
+    &variants::winograd_output_4x4_avx2_dequantize.info,
+#endif
+#if KERNSMITH_BUILDS_AVX512SKX
+    &variants::winograd_output_2x2_avx512skx_clamp.info,
+    &variants::winograd_output_4x4_avx512skx_clamp.info,
+    &variants::winograd_output_2x2_avx512skx_dequantize.info,
+    &variants::winograd_output_4x4_avx512skx_dequantize.info,
+#endif
+#if KERNSMITH_BUILDS_NEON
+    &variants::winograd_output_2x2_neon_clamp.info,
+    &variants::winograd_output_4x4_neon_clamp.info,
+    &variants::winograd_output_2x2_neon_dequantize.info,
+    &variants::winograd_output_4x4_neon_dequantize.info,
+#endif
+#if KERNSMITH_BUILDS_WASMSIMD
+    &variants::winograd_output_2x2_wasmsimd_clamp.info,
+    &variants::winograd_output_4x4_wasmsimd_clamp.info,
+    &variants::winograd_output_2x2_wasmsimd_dequantize.info,
+    &variants::winograd_output_4x4_wasmsimd_dequantize.info,
+#endif
+#if KERNSMITH_BUILDS_SCALAR
+    &variants::winograd_output_2x2_fp32_scalar_requantize.info,
+    &variants::winograd_output_2x2_rndnu_scalar_requantize.info,
+    &variants::winograd_output_2x2_tflite_scalar_requantize.info,
+    &variants::winograd_output_4x4_fp32_scalar_requantize.info,
+    &variants::winograd_output_4x4_rndnu_scalar_requantize.info,
+    &variants::winograd_output_4x4_tflite_scalar_requantize.info,
+#endif
+#if KERNSMITH_BUILDS_SSE2
+    &variants::winograd_output_2x2_fp32_sse2_requantize.info,
+    &variants::winograd_output_2x2_rndnu_sse2_requantize.info,
+    &variants::winograd_output_2x2_tflite_sse2_requantize.info,
+    &variants::winograd_output_4x4_fp32_sse2_requantize.info,
+    &variants::winograd_output_4x4_rndnu_sse2_requantize.info,
+    &variants::winograd_output_4x4_tflite_sse2_requantize.info,
+#endif
+#if KERNSMITH_BUILDS_AVX2
+    &variants::winograd_output_2x2_fp32_avx2_requantize.info,
+    &variants::winograd_output_2x2_rndnu_avx2_requantize.info,
+    &variants::winograd_output_2x2_tflite_avx2_requantize.info,
+    &variants::winograd_output_4x4_fp32_avx2_requantize.info,
+    &variants::winograd_output_4x4_rndnu_avx2_requantize.info,
+    &variants::winograd_output_4x4_tflite_avx2_requantize.info,
+#endif
+#if KERNSMITH_BUILDS_AVX512SKX
+    &variants::winograd_output_2x2_fp32_avx512skx_requantize.info,
+    &variants::winograd_output_2x2_rndnu_avx512skx_requantize.info,
+    &variants::winograd_output_2x2_tflite_avx512skx_requantize.info,
+    &variants::winograd_output_4x4_fp32_avx512skx_requantize.info,
+    &variants::winograd_output_4x4_rndnu_avx512skx_requantize.info,
+    &variants::winograd_output_4x4_tflite_avx512skx_requantize.info,
+#endif
+#if KERNSMITH_BUILDS_NEON
+    &variants::winograd_output_2x2_fp32_neon_requantize.info,
+    &variants::winograd_output_2x2_rndnu_neon_requantize.info,
+    &variants::winograd_output_2x2_tflite_neon_requantize.info,
+    &variants::winograd_output_4x4_fp32_neon_requantize.info,
+    &variants::winograd_output_4x4_rndnu_neon_requantize.info,
+    &variants::winograd_output_4x4_tflite_neon_requantize.info,
+#endif
+#if KERNSMITH_BUILDS_WASMSIMD
+    &variants::winograd_output_2x2_fp32_wasmsimd_requantize.info,
+    &variants::winograd_output_2x2_rndnu_wasmsimd_requantize.info,
+    &variants::winograd_output_2x2_tflite_wasmsimd_requantize.info,
+    &variants::winograd_output_4x4_fp32_wasmsimd_requantize.info,
+    &variants::winograd_output_4x4_rndnu_wasmsimd_requantize.info,
+    &variants::winograd_output_4x4_tflite_wasmsimd_requantize.info,
 #endif
     nullptr,
 };
@@ -2656,14 +3956,39 @@ constexpr const KernelInfo* kX8Flip[] = {
 };
 
 constexpr KernelList kFamilies[] = {
-    WithoutTerminator(kBinary),     WithoutTerminator(kCopy),
-    WithoutTerminator(kF32Dwconv),  WithoutTerminator(kF32Dwrows),
-    WithoutTerminator(kF32Gemm),    WithoutTerminator(kF32Round),
-    WithoutTerminator(kHybridGemm), WithoutTerminator(kHybridQuantize),
-    WithoutTerminator(kMatmul),     WithoutTerminator(kPool),
-    WithoutTerminator(kQs8Dwconv),  WithoutTerminator(kQs8Dwrows),
-    WithoutTerminator(kQs8Gemm),    WithoutTerminator(kTranspose),
-    WithoutTerminator(kU32Vlog),    WithoutTerminator(kUnary),
+    WithoutTerminator(kBinary),
+    WithoutTerminator(kCopy),
+    WithoutTerminator(kDwplane),
+    WithoutTerminator(kF32Attention),
+    WithoutTerminator(kF32Dwconv),
+    WithoutTerminator(kF32Dwrows),
+    WithoutTerminator(kF32Gemm),
+    WithoutTerminator(kF32Norm),
+    WithoutTerminator(kF32Rotary),
+    WithoutTerminator(kF32Round),
+    WithoutTerminator(kFft),
+    WithoutTerminator(kGather),
+    WithoutTerminator(kGemmPack),
+    WithoutTerminator(kLowbitGemm),
+    WithoutTerminator(kLowbitQuantize),
+    WithoutTerminator(kMatmul),
+    WithoutTerminator(kNary),
+    WithoutTerminator(kPool),
+    WithoutTerminator(kQs16Gemm),
+    WithoutTerminator(kQs8Dwconv),
+    WithoutTerminator(kQs8Dwrows),
+    WithoutTerminator(kQs8Gemm),
+    WithoutTerminator(kRecurrentCell),
+    WithoutTerminator(kReduce),
+    WithoutTerminator(kRequantizeSums),
+    WithoutTerminator(kResize),
+    WithoutTerminator(kScaleSums),
+    WithoutTerminator(kSoftmax),
+    WithoutTerminator(kTranspose),
+    WithoutTerminator(kU32Vlog),
+    WithoutTerminator(kUnary),
+    WithoutTerminator(kWinogradInput),
+    WithoutTerminator(kWinogradOutput),
     WithoutTerminator(kX8Flip),
 };
 

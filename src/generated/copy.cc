@@ -6,7 +6,8 @@
 
 namespace kernsmith {
 
-KernelList ShippedCopyKernels() {
+template <>
+KernelList Shipped<CopyKernel>() {
   static constexpr const KernelInfo* kKernels[] = {
 #if KERNSMITH_BUILDS_AVX512SKX
       &variants::x8_copy_u64_avx512skx_overlap.info,

@@ -6,6 +6,7 @@
 
 namespace kernsmith {
 
-KernelList ShippedCopyKernels();
+template <>
+KernelList Shipped<CopyKernel>();
 
 }  // namespace kernsmith

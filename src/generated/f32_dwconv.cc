@@ -6,7 +6,8 @@
 
 namespace kernsmith {
 
-KernelList ShippedF32DwconvKernels() {
+template <>
+KernelList Shipped<F32DwconvKernel>() {
   static constexpr const KernelInfo* kKernels[] = {
 #if KERNSMITH_BUILDS_AVX512SKX
       &variants::f32_dwconv_9p32c_avx512skx_muladd.info,

@@ -6,6 +6,7 @@
 
 namespace kernsmith {
 
-KernelList ShippedF32DwconvKernels();
+template <>
+KernelList Shipped<F32DwconvKernel>();
 
 }  // namespace kernsmith

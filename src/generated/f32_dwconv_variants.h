@@ -51,223 +51,223 @@ inline constexpr F32DwconvKernel f32_dwconv_9p2c_scalar_muladd = {
     .info = {"f32_dwconv_9p2c_scalar_muladd", F32DwconvKernel::kFamily, "muladd",
              Isa::kScalar, true, 1, false, Requantization::kFp32},
     .run = kernels::f32_dwconv_9p2c_scalar_muladd,
-    .taps = 9, .channel_tile = 2,
+    .taps = 9, .channel_tile = 2, .lanes = 1,
 };
 inline constexpr F32DwconvKernel f32_dwconv_np4c_scalar_muladd = {
     .info = {"f32_dwconv_np4c_scalar_muladd", F32DwconvKernel::kFamily, "muladd",
              Isa::kScalar, true, 0, false, Requantization::kFp32},
     .run = kernels::f32_dwconv_np4c_scalar_muladd,
-    .taps = 0, .channel_tile = 4,
+    .taps = 0, .channel_tile = 4, .lanes = 1,
 };
 inline constexpr F32DwconvKernel f32_dwconv_9p8c_sse_muladd = {
     .info = {"f32_dwconv_9p8c_sse_muladd", F32DwconvKernel::kFamily, "muladd",
              Isa::kSse, true, 1002, false, Requantization::kFp32},
     .run = kernels::f32_dwconv_9p8c_sse_muladd,
-    .taps = 9, .channel_tile = 8,
+    .taps = 9, .channel_tile = 8, .lanes = 4,
 };
 inline constexpr F32DwconvKernel f32_dwconv_9p16c_sse_muladd = {
     .info = {"f32_dwconv_9p16c_sse_muladd", F32DwconvKernel::kFamily, "muladd",
              Isa::kSse, false, 1002, false, Requantization::kFp32},
     .run = kernels::f32_dwconv_9p16c_sse_muladd,
-    .taps = 9, .channel_tile = 16,
+    .taps = 9, .channel_tile = 16, .lanes = 4,
 };
 inline constexpr F32DwconvKernel f32_dwconv_25p8c_sse_muladd = {
     .info = {"f32_dwconv_25p8c_sse_muladd", F32DwconvKernel::kFamily, "muladd",
              Isa::kSse, false, 1002, false, Requantization::kFp32},
     .run = kernels::f32_dwconv_25p8c_sse_muladd,
-    .taps = 25, .channel_tile = 8,
+    .taps = 25, .channel_tile = 8, .lanes = 4,
 };
 inline constexpr F32DwconvKernel f32_dwconv_25p16c_sse_muladd = {
     .info = {"f32_dwconv_25p16c_sse_muladd", F32DwconvKernel::kFamily, "muladd",
              Isa::kSse, false, 1002, false, Requantization::kFp32},
     .run = kernels::f32_dwconv_25p16c_sse_muladd,
-    .taps = 25, .channel_tile = 16,
+    .taps = 25, .channel_tile = 16, .lanes = 4,
 };
 inline constexpr F32DwconvKernel f32_dwconv_9p8c_neon_muladd = {
     .info = {"f32_dwconv_9p8c_neon_muladd", F32DwconvKernel::kFamily, "muladd",
              Isa::kNeon, true, 1002, false, Requantization::kFp32},
     .run = kernels::f32_dwconv_9p8c_neon_muladd,
-    .taps = 9, .channel_tile = 8,
+    .taps = 9, .channel_tile = 8, .lanes = 4,
 };
 inline constexpr F32DwconvKernel f32_dwconv_9p16c_neon_muladd = {
     .info = {"f32_dwconv_9p16c_neon_muladd", F32DwconvKernel::kFamily, "muladd",
              Isa::kNeon, false, 1002, false, Requantization::kFp32},
     .run = kernels::f32_dwconv_9p16c_neon_muladd,
-    .taps = 9, .channel_tile = 16,
+    .taps = 9, .channel_tile = 16, .lanes = 4,
 };
 inline constexpr F32DwconvKernel f32_dwconv_25p8c_neon_muladd = {
     .info = {"f32_dwconv_25p8c_neon_muladd", F32DwconvKernel::kFamily, "muladd",
              Isa::kNeon, false, 1002, false, Requantization::kFp32},
     .run = kernels::f32_dwconv_25p8c_neon_muladd,
-    .taps = 25, .channel_tile = 8,
+    .taps = 25, .channel_tile = 8, .lanes = 4,
 };
 inline constexpr F32DwconvKernel f32_dwconv_25p16c_neon_muladd = {
     .info = {"f32_dwconv_25p16c_neon_muladd", F32DwconvKernel::kFamily, "muladd",
              Isa::kNeon, false, 1002, false, Requantization::kFp32},
     .run = kernels::f32_dwconv_25p16c_neon_muladd,
-    .taps = 25, .channel_tile = 16,
+    .taps = 25, .channel_tile = 16, .lanes = 4,
 };
 inline constexpr F32DwconvKernel f32_dwconv_9p8c_neonfma_muladd = {
     .info = {"f32_dwconv_9p8c_neonfma_muladd", F32DwconvKernel::kFamily, "muladd",
              Isa::kNeonfma, true, 1102, false, Requantization::kFp32},
     .run = kernels::f32_dwconv_9p8c_neonfma_muladd,
-    .taps = 9, .channel_tile = 8,
+    .taps = 9, .channel_tile = 8, .lanes = 4,
 };
 inline constexpr F32DwconvKernel f32_dwconv_9p16c_neonfma_muladd = {
     .info = {"f32_dwconv_9p16c_neonfma_muladd", F32DwconvKernel::kFamily, "muladd",
              Isa::kNeonfma, false, 1102, false, Requantization::kFp32},
     .run = kernels::f32_dwconv_9p16c_neonfma_muladd,
-    .taps = 9, .channel_tile = 16,
+    .taps = 9, .channel_tile = 16, .lanes = 4,
 };
 inline constexpr F32DwconvKernel f32_dwconv_25p8c_neonfma_muladd = {
     .info = {"f32_dwconv_25p8c_neonfma_muladd", F32DwconvKernel::kFamily, "muladd",
              Isa::kNeonfma, false, 1102, false, Requantization::kFp32},
     .run = kernels::f32_dwconv_25p8c_neonfma_muladd,
-    .taps = 25, .channel_tile = 8,
+    .taps = 25, .channel_tile = 8, .lanes = 4,
 };
 inline constexpr F32DwconvKernel f32_dwconv_25p16c_neonfma_muladd = {
     .info = {"f32_dwconv_25p16c_neonfma_muladd", F32DwconvKernel::kFamily, "muladd",
              Isa::kNeonfma, false, 1102, false, Requantization::kFp32},
     .run = kernels::f32_dwconv_25p16c_neonfma_muladd,
-    .taps = 25, .channel_tile = 16,
+    .taps = 25, .channel_tile = 16, .lanes = 4,
 };
 inline constexpr F32DwconvKernel f32_dwconv_9p8c_wasmsimd_muladd = {
     .info = {"f32_dwconv_9p8c_wasmsimd_muladd", F32DwconvKernel::kFamily, "muladd",
              Isa::kWasmsimd, true, 1002, false, Requantization::kFp32},
     .run = kernels::f32_dwconv_9p8c_wasmsimd_muladd,
-    .taps = 9, .channel_tile = 8,
+    .taps = 9, .channel_tile = 8, .lanes = 4,
 };
 inline constexpr F32DwconvKernel f32_dwconv_9p16c_wasmsimd_muladd = {
     .info = {"f32_dwconv_9p16c_wasmsimd_muladd", F32DwconvKernel::kFamily, "muladd",
              Isa::kWasmsimd, false, 1002, false, Requantization::kFp32},
     .run = kernels::f32_dwconv_9p16c_wasmsimd_muladd,
-    .taps = 9, .channel_tile = 16,
+    .taps = 9, .channel_tile = 16, .lanes = 4,
 };
 inline constexpr F32DwconvKernel f32_dwconv_25p8c_wasmsimd_muladd = {
     .info = {"f32_dwconv_25p8c_wasmsimd_muladd", F32DwconvKernel::kFamily, "muladd",
              Isa::kWasmsimd, false, 1002, false, Requantization::kFp32},
     .run = kernels::f32_dwconv_25p8c_wasmsimd_muladd,
-    .taps = 25, .channel_tile = 8,
+    .taps = 25, .channel_tile = 8, .lanes = 4,
 };
 inline constexpr F32DwconvKernel f32_dwconv_25p16c_wasmsimd_muladd = {
     .info = {"f32_dwconv_25p16c_wasmsimd_muladd", F32DwconvKernel::kFamily, "muladd",
              Isa::kWasmsimd, false, 1002, false, Requantization::kFp32},
     .run = kernels::f32_dwconv_25p16c_wasmsimd_muladd,
-    .taps = 25, .channel_tile = 16,
+    .taps = 25, .channel_tile = 16, .lanes = 4,
 };
 inline constexpr F32DwconvKernel f32_dwconv_np16c_sse_muladd = {
     .info = {"f32_dwconv_np16c_sse_muladd", F32DwconvKernel::kFamily, "muladd",
              Isa::kSse, true, 1001, false, Requantization::kFp32},
     .run = kernels::f32_dwconv_np16c_sse_muladd,
-    .taps = 0, .channel_tile = 16,
+    .taps = 0, .channel_tile = 16, .lanes = 4,
 };
 inline constexpr F32DwconvKernel f32_dwconv_np16c_neon_muladd = {
     .info = {"f32_dwconv_np16c_neon_muladd", F32DwconvKernel::kFamily, "muladd",
              Isa::kNeon, true, 1001, false, Requantization::kFp32},
     .run = kernels::f32_dwconv_np16c_neon_muladd,
-    .taps = 0, .channel_tile = 16,
+    .taps = 0, .channel_tile = 16, .lanes = 4,
 };
 inline constexpr F32DwconvKernel f32_dwconv_np16c_neonfma_muladd = {
     .info = {"f32_dwconv_np16c_neonfma_muladd", F32DwconvKernel::kFamily, "muladd",
              Isa::kNeonfma, true, 1101, false, Requantization::kFp32},
     .run = kernels::f32_dwconv_np16c_neonfma_muladd,
-    .taps = 0, .channel_tile = 16,
+    .taps = 0, .channel_tile = 16, .lanes = 4,
 };
 inline constexpr F32DwconvKernel f32_dwconv_np16c_wasmsimd_muladd = {
     .info = {"f32_dwconv_np16c_wasmsimd_muladd", F32DwconvKernel::kFamily, "muladd",
              Isa::kWasmsimd, true, 1001, false, Requantization::kFp32},
     .run = kernels::f32_dwconv_np16c_wasmsimd_muladd,
-    .taps = 0, .channel_tile = 16,
+    .taps = 0, .channel_tile = 16, .lanes = 4,
 };
 inline constexpr F32DwconvKernel f32_dwconv_np8c_sse_muladd = {
     .info = {"f32_dwconv_np8c_sse_muladd", F32DwconvKernel::kFamily, "muladd",
              Isa::kSse, true, 1000, false, Requantization::kFp32},
     .run = kernels::f32_dwconv_np8c_sse_muladd,
-    .taps = 0, .channel_tile = 8,
+    .taps = 0, .channel_tile = 8, .lanes = 4,
 };
 inline constexpr F32DwconvKernel f32_dwconv_np8c_neon_muladd = {
     .info = {"f32_dwconv_np8c_neon_muladd", F32DwconvKernel::kFamily, "muladd",
              Isa::kNeon, true, 1000, false, Requantization::kFp32},
     .run = kernels::f32_dwconv_np8c_neon_muladd,
-    .taps = 0, .channel_tile = 8,
+    .taps = 0, .channel_tile = 8, .lanes = 4,
 };
 inline constexpr F32DwconvKernel f32_dwconv_np8c_neonfma_muladd = {
     .info = {"f32_dwconv_np8c_neonfma_muladd", F32DwconvKernel::kFamily, "muladd",
              Isa::kNeonfma, true, 1100, false, Requantization::kFp32},
     .run = kernels::f32_dwconv_np8c_neonfma_muladd,
-    .taps = 0, .channel_tile = 8,
+    .taps = 0, .channel_tile = 8, .lanes = 4,
 };
 inline constexpr F32DwconvKernel f32_dwconv_np8c_wasmsimd_muladd = {
     .info = {"f32_dwconv_np8c_wasmsimd_muladd", F32DwconvKernel::kFamily, "muladd",
              Isa::kWasmsimd, true, 1000, false, Requantization::kFp32},
     .run = kernels::f32_dwconv_np8c_wasmsimd_muladd,
-    .taps = 0, .channel_tile = 8,
+    .taps = 0, .channel_tile = 8, .lanes = 4,
 };
 inline constexpr F32DwconvKernel f32_dwconv_9p16c_avx_muladd = {
     .info = {"f32_dwconv_9p16c_avx_muladd", F32DwconvKernel::kFamily, "muladd",
              Isa::kAvx, true, 1302, false, Requantization::kFp32},
     .run = kernels::f32_dwconv_9p16c_avx_muladd,
-    .taps = 9, .channel_tile = 16,
+    .taps = 9, .channel_tile = 16, .lanes = 8,
 };
 inline constexpr F32DwconvKernel f32_dwconv_25p16c_avx_muladd = {
     .info = {"f32_dwconv_25p16c_avx_muladd", F32DwconvKernel::kFamily, "muladd",
              Isa::kAvx, false, 1302, false, Requantization::kFp32},
     .run = kernels::f32_dwconv_25p16c_avx_muladd,
-    .taps = 25, .channel_tile = 16,
+    .taps = 25, .channel_tile = 16, .lanes = 8,
 };
 inline constexpr F32DwconvKernel f32_dwconv_9p16c_fma3_muladd = {
     .info = {"f32_dwconv_9p16c_fma3_muladd", F32DwconvKernel::kFamily, "muladd",
              Isa::kFma3, true, 1602, false, Requantization::kFp32},
     .run = kernels::f32_dwconv_9p16c_fma3_muladd,
-    .taps = 9, .channel_tile = 16,
+    .taps = 9, .channel_tile = 16, .lanes = 8,
 };
 inline constexpr F32DwconvKernel f32_dwconv_25p16c_fma3_muladd = {
     .info = {"f32_dwconv_25p16c_fma3_muladd", F32DwconvKernel::kFamily, "muladd",
              Isa::kFma3, false, 1602, false, Requantization::kFp32},
     .run = kernels::f32_dwconv_25p16c_fma3_muladd,
-    .taps = 25, .channel_tile = 16,
+    .taps = 25, .channel_tile = 16, .lanes = 8,
 };
 inline constexpr F32DwconvKernel f32_dwconv_np32c_avx_muladd = {
     .info = {"f32_dwconv_np32c_avx_muladd", F32DwconvKernel::kFamily, "muladd",
              Isa::kAvx, true, 1301, false, Requantization::kFp32},
     .run = kernels::f32_dwconv_np32c_avx_muladd,
-    .taps = 0, .channel_tile = 32,
+    .taps = 0, .channel_tile = 32, .lanes = 8,
 };
 inline constexpr F32DwconvKernel f32_dwconv_np32c_fma3_muladd = {
     .info = {"f32_dwconv_np32c_fma3_muladd", F32DwconvKernel::kFamily, "muladd",
              Isa::kFma3, true, 1601, false, Requantization::kFp32},
     .run = kernels::f32_dwconv_np32c_fma3_muladd,
-    .taps = 0, .channel_tile = 32,
+    .taps = 0, .channel_tile = 32, .lanes = 8,
 };
 inline constexpr F32DwconvKernel f32_dwconv_np8c_avx_muladd = {
     .info = {"f32_dwconv_np8c_avx_muladd", F32DwconvKernel::kFamily, "muladd",
              Isa::kAvx, true, 1300, false, Requantization::kFp32},
     .run = kernels::f32_dwconv_np8c_avx_muladd,
-    .taps = 0, .channel_tile = 8,
+    .taps = 0, .channel_tile = 8, .lanes = 8,
 };
 inline constexpr F32DwconvKernel f32_dwconv_np8c_fma3_muladd = {
     .info = {"f32_dwconv_np8c_fma3_muladd", F32DwconvKernel::kFamily, "muladd",
              Isa::kFma3, true, 1600, false, Requantization::kFp32},
     .run = kernels::f32_dwconv_np8c_fma3_muladd,
-    .taps = 0, .channel_tile = 8,
+    .taps = 0, .channel_tile = 8, .lanes = 8,
 };
 inline constexpr F32DwconvKernel f32_dwconv_9p32c_avx512skx_muladd = {
     .info = {"f32_dwconv_9p32c_avx512skx_muladd", F32DwconvKernel::kFamily, "muladd",
              Isa::kAvx512skx, true, 1901, false, Requantization::kFp32},
     .run = kernels::f32_dwconv_9p32c_avx512skx_muladd,
-    .taps = 9, .channel_tile = 32,
+    .taps = 9, .channel_tile = 32, .lanes = 16,
 };
 inline constexpr F32DwconvKernel f32_dwconv_25p32c_avx512skx_muladd = {
     .info = {"f32_dwconv_25p32c_avx512skx_muladd", F32DwconvKernel::kFamily, "muladd",
              Isa::kAvx512skx, false, 1901, false, Requantization::kFp32},
     .run = kernels::f32_dwconv_25p32c_avx512skx_muladd,
-    .taps = 25, .channel_tile = 32,
+    .taps = 25, .channel_tile = 32, .lanes = 16,
 };
 inline constexpr F32DwconvKernel f32_dwconv_np32c_avx512skx_muladd = {
     .info = {"f32_dwconv_np32c_avx512skx_muladd", F32DwconvKernel::kFamily, "muladd",
              Isa::kAvx512skx, true, 1900, false, Requantization::kFp32},
     .run = kernels::f32_dwconv_np32c_avx512skx_muladd,
-    .taps = 0, .channel_tile = 32,
+    .taps = 0, .channel_tile = 32, .lanes = 16,
 };
 }  // namespace kernsmith::variants
 // clang-format on

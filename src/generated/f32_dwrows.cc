@@ -6,7 +6,8 @@
 
 namespace kernsmith {
 
-KernelList ShippedF32DwrowsKernels() {
+template <>
+KernelList Shipped<F32DwrowsKernel>() {
   static constexpr const KernelInfo* kKernels[] = {
 #if KERNSMITH_BUILDS_AVX512SKX
       &variants::f32_dwrows_3x3s1_2r16c_avx512skx_muladd.info,

@@ -6,6 +6,7 @@
 
 namespace kernsmith {
 
-KernelList ShippedF32DwrowsKernels();
+template <>
+KernelList Shipped<F32DwrowsKernel>();
 
 }  // namespace kernsmith

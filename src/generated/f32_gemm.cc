@@ -6,9 +6,14 @@
 
 namespace kernsmith {
 
-KernelList ShippedF32GemmKernels() {
+template <>
+KernelList Shipped<F32GemmKernel>() {
   static constexpr const KernelInfo* kKernels[] = {
 #if KERNSMITH_BUILDS_AVX512SKX
+      &variants::f32_gemm_1x64x1_avx512skx_fma_f16.info,
+      &variants::f32_gemm_4x64x1_avx512skx_fma_f16.info,
+      &variants::f32_gemm_1x64x1_avx512skx_fma_bf16.info,
+      &variants::f32_gemm_4x64x1_avx512skx_fma_bf16.info,
       &variants::f32_gemm_8x16x1_avx512skx_fma.info,
       &variants::f32_gemm_7x32x1_avx512skx_fma.info,
       &variants::f32_gemm_8x32x1_avx512skx_fma.info,
@@ -24,11 +29,18 @@ KernelList ShippedF32GemmKernels() {
       &variants::f32_gemm_8x16x2_avx512skx_fma_split.info,
       &variants::f32_gemm_8x24x2_avx512skx_fma_split.info,
 #endif
+#if KERNSMITH_BUILDS_AVX2
+      &variants::f32_gemm_1x32x1_avx2_fma_f16.info,
+      &variants::f32_gemm_3x32x1_avx2_fma_f16.info,
+      &variants::f32_gemm_1x32x1_avx2_fma_bf16.info,
+      &variants::f32_gemm_3x32x1_avx2_fma_bf16.info,
+#endif
 #if KERNSMITH_BUILDS_FMA3
       &variants::f32_gemm_8x8x1_fma3_fma.info,
       &variants::f32_gemm_6x16x1_fma3_fma.info,
       &variants::f32_gemm_3x24x1_fma3_fma.info,
       &variants::f32_gemm_1x32x1_fma3_fma.info,
+      &variants::f32_gemm_3x32x1_fma3_fma_wide.info,
 #endif
 #if KERNSMITH_BUILDS_AVX
       &variants::f32_gemm_5x16x1_avx_mul.info,
@@ -48,6 +60,18 @@ KernelList ShippedF32GemmKernels() {
 #endif
 #if defined(__aarch64__)
       &variants::f32_gemm_6x16x1_neonfma_fma.info,
+#endif
+#if defined(__aarch64__)
+      &variants::f32_gemm_1x16x1_neonfma_fma_f16.info,
+#endif
+#if defined(__aarch64__)
+      &variants::f32_gemm_4x16x1_neonfma_fma_f16.info,
+#endif
+#if defined(__aarch64__)
+      &variants::f32_gemm_1x16x1_neonfma_fma_bf16.info,
+#endif
+#if defined(__aarch64__)
+      &variants::f32_gemm_4x16x1_neonfma_fma_bf16.info,
 #endif
 #endif
 #if KERNSMITH_BUILDS_SSE

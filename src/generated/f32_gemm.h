@@ -6,6 +6,7 @@
 
 namespace kernsmith {
 
-KernelList ShippedF32GemmKernels();
+template <>
+KernelList Shipped<F32GemmKernel>();
 
 }  // namespace kernsmith

@@ -20,6 +20,15 @@ F32GemmKernel::Function f32_gemm_8x8x1_fma3_fma;
 F32GemmKernel::Function f32_gemm_6x16x1_fma3_fma;
 F32GemmKernel::Function f32_gemm_3x24x1_fma3_fma;
 F32GemmKernel::Function f32_gemm_1x32x1_fma3_fma;
+F32GemmKernel::Function f32_gemm_3x32x1_fma3_fma_wide;
+F32GemmKernel::Function f32_gemm_1x32x1_avx2_fma_f16;
+F32GemmKernel::Function f32_gemm_3x32x1_avx2_fma_f16;
+F32GemmKernel::Function f32_gemm_1x32x1_avx2_fma_bf16;
+F32GemmKernel::Function f32_gemm_3x32x1_avx2_fma_bf16;
+F32GemmKernel::Function f32_gemm_1x64x1_avx512skx_fma_f16;
+F32GemmKernel::Function f32_gemm_4x64x1_avx512skx_fma_f16;
+F32GemmKernel::Function f32_gemm_1x64x1_avx512skx_fma_bf16;
+F32GemmKernel::Function f32_gemm_4x64x1_avx512skx_fma_bf16;
 F32GemmKernel::Function f32_gemm_8x16x1_avx512skx_fma;
 F32GemmKernel::Function f32_gemm_7x32x1_avx512skx_fma;
 F32GemmKernel::Function f32_gemm_8x32x1_avx512skx_fma;
@@ -40,6 +49,10 @@ F32GemmKernel::Function f32_gemm_4x8x1_neonfma_fma;
 F32GemmKernel::Function f32_gemm_8x8x1_neonfma_fma;
 F32GemmKernel::Function f32_gemm_1x16x1_neonfma_fma;
 F32GemmKernel::Function f32_gemm_6x16x1_neonfma_fma;
+F32GemmKernel::Function f32_gemm_1x16x1_neonfma_fma_f16;
+F32GemmKernel::Function f32_gemm_4x16x1_neonfma_fma_f16;
+F32GemmKernel::Function f32_gemm_1x16x1_neonfma_fma_bf16;
+F32GemmKernel::Function f32_gemm_4x16x1_neonfma_fma_bf16;
 F32GemmKernel::Function f32_gemm_4x16x1_neon_mul;
 }  // namespace kernsmith::kernels
 
@@ -48,205 +61,283 @@ inline constexpr F32GemmKernel f32_gemm_1x4x1_scalar_mul = {
     .info = {"f32_gemm_1x4x1_scalar_mul", F32GemmKernel::kFamily, "mul",
              Isa::kScalar, true, 0, false, Requantization::kFp32},
     .run = kernels::f32_gemm_1x4x1_scalar_mul,
-    .tile = {.rows = 1, .columns = 4, .depth = 1, .group = 1, .lanes = 1, .input = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .step_cost = 46, .tile_cost = 62},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kClamp, .input = DataType::kFloat32, .output = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .sum = DataType::kFloat32, .rows = 1, .columns = 4, .depth = 1, .lanes = 1, .group = 1, .splits = false, .widens_right = false, .product_cost = 80, .latency = 400},
 };
 inline constexpr F32GemmKernel f32_gemm_2x4x1_scalar_mul = {
     .info = {"f32_gemm_2x4x1_scalar_mul", F32GemmKernel::kFamily, "mul",
              Isa::kScalar, true, 0, false, Requantization::kFp32},
     .run = kernels::f32_gemm_2x4x1_scalar_mul,
-    .tile = {.rows = 2, .columns = 4, .depth = 1, .group = 1, .lanes = 1, .input = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .step_cost = 70, .tile_cost = 94},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kClamp, .input = DataType::kFloat32, .output = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .sum = DataType::kFloat32, .rows = 2, .columns = 4, .depth = 1, .lanes = 1, .group = 1, .splits = false, .widens_right = false, .product_cost = 80, .latency = 400},
 };
 inline constexpr F32GemmKernel f32_gemm_4x8x1_sse_mul = {
     .info = {"f32_gemm_4x8x1_sse_mul", F32GemmKernel::kFamily, "mul",
              Isa::kSse, true, 1000, false, Requantization::kFp32},
     .run = kernels::f32_gemm_4x8x1_sse_mul,
-    .tile = {.rows = 4, .columns = 8, .depth = 1, .group = 1, .lanes = 4, .input = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .step_cost = 70, .tile_cost = 94},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kClamp, .input = DataType::kFloat32, .output = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .sum = DataType::kFloat32, .rows = 4, .columns = 8, .depth = 1, .lanes = 4, .group = 1, .splits = false, .widens_right = false, .product_cost = 80, .latency = 400},
 };
 inline constexpr F32GemmKernel f32_gemm_4x8x1_wasmsimd_mul = {
     .info = {"f32_gemm_4x8x1_wasmsimd_mul", F32GemmKernel::kFamily, "mul",
              Isa::kWasmsimd, true, 1000, false, Requantization::kFp32},
     .run = kernels::f32_gemm_4x8x1_wasmsimd_mul,
-    .tile = {.rows = 4, .columns = 8, .depth = 1, .group = 1, .lanes = 4, .input = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .step_cost = 70, .tile_cost = 94},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kClamp, .input = DataType::kFloat32, .output = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .sum = DataType::kFloat32, .rows = 4, .columns = 8, .depth = 1, .lanes = 4, .group = 1, .splits = false, .widens_right = false, .product_cost = 80, .latency = 400},
 };
 inline constexpr F32GemmKernel f32_gemm_1x16x1_sse_mul = {
     .info = {"f32_gemm_1x16x1_sse_mul", F32GemmKernel::kFamily, "mul",
              Isa::kSse, true, 1000, false, Requantization::kFp32},
     .run = kernels::f32_gemm_1x16x1_sse_mul,
-    .tile = {.rows = 1, .columns = 16, .depth = 1, .group = 1, .lanes = 4, .input = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .step_cost = 46, .tile_cost = 62},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kClamp, .input = DataType::kFloat32, .output = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .sum = DataType::kFloat32, .rows = 1, .columns = 16, .depth = 1, .lanes = 4, .group = 1, .splits = false, .widens_right = false, .product_cost = 80, .latency = 400},
 };
 inline constexpr F32GemmKernel f32_gemm_1x16x1_wasmsimd_mul = {
     .info = {"f32_gemm_1x16x1_wasmsimd_mul", F32GemmKernel::kFamily, "mul",
              Isa::kWasmsimd, true, 1000, false, Requantization::kFp32},
     .run = kernels::f32_gemm_1x16x1_wasmsimd_mul,
-    .tile = {.rows = 1, .columns = 16, .depth = 1, .group = 1, .lanes = 4, .input = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .step_cost = 46, .tile_cost = 62},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kClamp, .input = DataType::kFloat32, .output = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .sum = DataType::kFloat32, .rows = 1, .columns = 16, .depth = 1, .lanes = 4, .group = 1, .splits = false, .widens_right = false, .product_cost = 80, .latency = 400},
 };
 inline constexpr F32GemmKernel f32_gemm_2x16x1_sse_mul = {
     .info = {"f32_gemm_2x16x1_sse_mul", F32GemmKernel::kFamily, "mul",
              Isa::kSse, true, 1000, false, Requantization::kFp32},
     .run = kernels::f32_gemm_2x16x1_sse_mul,
-    .tile = {.rows = 2, .columns = 16, .depth = 1, .group = 1, .lanes = 4, .input = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .step_cost = 70, .tile_cost = 94},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kClamp, .input = DataType::kFloat32, .output = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .sum = DataType::kFloat32, .rows = 2, .columns = 16, .depth = 1, .lanes = 4, .group = 1, .splits = false, .widens_right = false, .product_cost = 80, .latency = 400},
 };
 inline constexpr F32GemmKernel f32_gemm_2x16x1_wasmsimd_mul = {
     .info = {"f32_gemm_2x16x1_wasmsimd_mul", F32GemmKernel::kFamily, "mul",
              Isa::kWasmsimd, true, 1000, false, Requantization::kFp32},
     .run = kernels::f32_gemm_2x16x1_wasmsimd_mul,
-    .tile = {.rows = 2, .columns = 16, .depth = 1, .group = 1, .lanes = 4, .input = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .step_cost = 70, .tile_cost = 94},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kClamp, .input = DataType::kFloat32, .output = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .sum = DataType::kFloat32, .rows = 2, .columns = 16, .depth = 1, .lanes = 4, .group = 1, .splits = false, .widens_right = false, .product_cost = 80, .latency = 400},
 };
 inline constexpr F32GemmKernel f32_gemm_5x16x1_avx_mul = {
     .info = {"f32_gemm_5x16x1_avx_mul", F32GemmKernel::kFamily, "mul",
              Isa::kAvx, true, 1300, false, Requantization::kFp32},
     .run = kernels::f32_gemm_5x16x1_avx_mul,
-    .tile = {.rows = 5, .columns = 16, .depth = 1, .group = 1, .lanes = 8, .input = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .step_cost = 86, .tile_cost = 110},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kClamp, .input = DataType::kFloat32, .output = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .sum = DataType::kFloat32, .rows = 5, .columns = 16, .depth = 1, .lanes = 8, .group = 1, .splits = false, .widens_right = false, .product_cost = 80, .latency = 400},
 };
 inline constexpr F32GemmKernel f32_gemm_8x8x1_fma3_fma = {
     .info = {"f32_gemm_8x8x1_fma3_fma", F32GemmKernel::kFamily, "fma",
              Isa::kFma3, true, 1600, false, Requantization::kFp32},
     .run = kernels::f32_gemm_8x8x1_fma3_fma,
-    .tile = {.rows = 8, .columns = 8, .depth = 1, .group = 1, .lanes = 8, .input = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .step_cost = 62, .tile_cost = 94},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kClamp, .input = DataType::kFloat32, .output = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .sum = DataType::kFloat32, .rows = 8, .columns = 8, .depth = 1, .lanes = 8, .group = 1, .splits = false, .widens_right = false, .product_cost = 50, .latency = 400},
 };
 inline constexpr F32GemmKernel f32_gemm_6x16x1_fma3_fma = {
     .info = {"f32_gemm_6x16x1_fma3_fma", F32GemmKernel::kFamily, "fma",
              Isa::kFma3, true, 1600, false, Requantization::kFp32},
     .run = kernels::f32_gemm_6x16x1_fma3_fma,
-    .tile = {.rows = 6, .columns = 16, .depth = 1, .group = 1, .lanes = 8, .input = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .step_cost = 67, .tile_cost = 126},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kClamp, .input = DataType::kFloat32, .output = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .sum = DataType::kFloat32, .rows = 6, .columns = 16, .depth = 1, .lanes = 8, .group = 1, .splits = false, .widens_right = false, .product_cost = 50, .latency = 400},
 };
 inline constexpr F32GemmKernel f32_gemm_3x24x1_fma3_fma = {
     .info = {"f32_gemm_3x24x1_fma3_fma", F32GemmKernel::kFamily, "fma",
              Isa::kFma3, true, 1600, false, Requantization::kFp32},
     .run = kernels::f32_gemm_3x24x1_fma3_fma,
-    .tile = {.rows = 3, .columns = 24, .depth = 1, .group = 1, .lanes = 8, .input = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .step_cost = 51, .tile_cost = 102},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kClamp, .input = DataType::kFloat32, .output = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .sum = DataType::kFloat32, .rows = 3, .columns = 24, .depth = 1, .lanes = 8, .group = 1, .splits = false, .widens_right = false, .product_cost = 50, .latency = 400},
 };
 inline constexpr F32GemmKernel f32_gemm_1x32x1_fma3_fma = {
     .info = {"f32_gemm_1x32x1_fma3_fma", F32GemmKernel::kFamily, "fma",
              Isa::kFma3, true, 1600, false, Requantization::kFp32},
     .run = kernels::f32_gemm_1x32x1_fma3_fma,
-    .tile = {.rows = 1, .columns = 32, .depth = 1, .group = 1, .lanes = 8, .input = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .step_cost = 46, .tile_cost = 62},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kClamp, .input = DataType::kFloat32, .output = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .sum = DataType::kFloat32, .rows = 1, .columns = 32, .depth = 1, .lanes = 8, .group = 1, .splits = false, .widens_right = false, .product_cost = 50, .latency = 400},
+};
+inline constexpr F32GemmKernel f32_gemm_3x32x1_fma3_fma_wide = {
+    .info = {"f32_gemm_3x32x1_fma3_fma_wide", F32GemmKernel::kFamily, "fma_wide",
+             Isa::kFma3, true, 1600, false, Requantization::kFp32},
+    .run = kernels::f32_gemm_3x32x1_fma3_fma_wide,
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kClamp, .input = DataType::kFloat32, .output = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .sum = DataType::kFloat32, .rows = 3, .columns = 32, .depth = 1, .lanes = 8, .group = 1, .splits = false, .widens_right = false, .product_cost = 60, .latency = 400},
+};
+inline constexpr F32GemmKernel f32_gemm_1x32x1_avx2_fma_f16 = {
+    .info = {"f32_gemm_1x32x1_avx2_fma_f16", F32GemmKernel::kFamily, "fma_f16",
+             Isa::kAvx2, true, 1700, false, Requantization::kFp32},
+    .run = kernels::f32_gemm_1x32x1_avx2_fma_f16,
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kClamp, .input = DataType::kFloat32, .output = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat16, .sum = DataType::kFloat32, .rows = 1, .columns = 32, .depth = 1, .lanes = 8, .group = 1, .splits = false, .widens_right = true, .product_cost = 70, .latency = 400},
+};
+inline constexpr F32GemmKernel f32_gemm_3x32x1_avx2_fma_f16 = {
+    .info = {"f32_gemm_3x32x1_avx2_fma_f16", F32GemmKernel::kFamily, "fma_f16",
+             Isa::kAvx2, true, 1700, false, Requantization::kFp32},
+    .run = kernels::f32_gemm_3x32x1_avx2_fma_f16,
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kClamp, .input = DataType::kFloat32, .output = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat16, .sum = DataType::kFloat32, .rows = 3, .columns = 32, .depth = 1, .lanes = 8, .group = 1, .splits = false, .widens_right = true, .product_cost = 70, .latency = 400},
+};
+inline constexpr F32GemmKernel f32_gemm_1x32x1_avx2_fma_bf16 = {
+    .info = {"f32_gemm_1x32x1_avx2_fma_bf16", F32GemmKernel::kFamily, "fma_bf16",
+             Isa::kAvx2, true, 1700, false, Requantization::kFp32},
+    .run = kernels::f32_gemm_1x32x1_avx2_fma_bf16,
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kClamp, .input = DataType::kFloat32, .output = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kBfloat16, .sum = DataType::kFloat32, .rows = 1, .columns = 32, .depth = 1, .lanes = 8, .group = 1, .splits = false, .widens_right = true, .product_cost = 70, .latency = 400},
+};
+inline constexpr F32GemmKernel f32_gemm_3x32x1_avx2_fma_bf16 = {
+    .info = {"f32_gemm_3x32x1_avx2_fma_bf16", F32GemmKernel::kFamily, "fma_bf16",
+             Isa::kAvx2, true, 1700, false, Requantization::kFp32},
+    .run = kernels::f32_gemm_3x32x1_avx2_fma_bf16,
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kClamp, .input = DataType::kFloat32, .output = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kBfloat16, .sum = DataType::kFloat32, .rows = 3, .columns = 32, .depth = 1, .lanes = 8, .group = 1, .splits = false, .widens_right = true, .product_cost = 70, .latency = 400},
+};
+inline constexpr F32GemmKernel f32_gemm_1x64x1_avx512skx_fma_f16 = {
+    .info = {"f32_gemm_1x64x1_avx512skx_fma_f16", F32GemmKernel::kFamily, "fma_f16",
+             Isa::kAvx512skx, true, 1900, false, Requantization::kFp32},
+    .run = kernels::f32_gemm_1x64x1_avx512skx_fma_f16,
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kClamp, .input = DataType::kFloat32, .output = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat16, .sum = DataType::kFloat32, .rows = 1, .columns = 64, .depth = 1, .lanes = 16, .group = 1, .splits = false, .widens_right = true, .product_cost = 70, .latency = 400},
+};
+inline constexpr F32GemmKernel f32_gemm_4x64x1_avx512skx_fma_f16 = {
+    .info = {"f32_gemm_4x64x1_avx512skx_fma_f16", F32GemmKernel::kFamily, "fma_f16",
+             Isa::kAvx512skx, true, 1900, false, Requantization::kFp32},
+    .run = kernels::f32_gemm_4x64x1_avx512skx_fma_f16,
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kClamp, .input = DataType::kFloat32, .output = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat16, .sum = DataType::kFloat32, .rows = 4, .columns = 64, .depth = 1, .lanes = 16, .group = 1, .splits = false, .widens_right = true, .product_cost = 70, .latency = 400},
+};
+inline constexpr F32GemmKernel f32_gemm_1x64x1_avx512skx_fma_bf16 = {
+    .info = {"f32_gemm_1x64x1_avx512skx_fma_bf16", F32GemmKernel::kFamily, "fma_bf16",
+             Isa::kAvx512skx, true, 1900, false, Requantization::kFp32},
+    .run = kernels::f32_gemm_1x64x1_avx512skx_fma_bf16,
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kClamp, .input = DataType::kFloat32, .output = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kBfloat16, .sum = DataType::kFloat32, .rows = 1, .columns = 64, .depth = 1, .lanes = 16, .group = 1, .splits = false, .widens_right = true, .product_cost = 70, .latency = 400},
+};
+inline constexpr F32GemmKernel f32_gemm_4x64x1_avx512skx_fma_bf16 = {
+    .info = {"f32_gemm_4x64x1_avx512skx_fma_bf16", F32GemmKernel::kFamily, "fma_bf16",
+             Isa::kAvx512skx, true, 1900, false, Requantization::kFp32},
+    .run = kernels::f32_gemm_4x64x1_avx512skx_fma_bf16,
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kClamp, .input = DataType::kFloat32, .output = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kBfloat16, .sum = DataType::kFloat32, .rows = 4, .columns = 64, .depth = 1, .lanes = 16, .group = 1, .splits = false, .widens_right = true, .product_cost = 70, .latency = 400},
 };
 inline constexpr F32GemmKernel f32_gemm_8x16x1_avx512skx_fma = {
     .info = {"f32_gemm_8x16x1_avx512skx_fma", F32GemmKernel::kFamily, "fma",
              Isa::kAvx512skx, true, 1900, false, Requantization::kFp32},
     .run = kernels::f32_gemm_8x16x1_avx512skx_fma,
-    .tile = {.rows = 8, .columns = 16, .depth = 1, .group = 1, .lanes = 16, .input = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .step_cost = 62, .tile_cost = 94},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kClamp, .input = DataType::kFloat32, .output = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .sum = DataType::kFloat32, .rows = 8, .columns = 16, .depth = 1, .lanes = 16, .group = 1, .splits = false, .widens_right = false, .product_cost = 50, .latency = 400},
 };
 inline constexpr F32GemmKernel f32_gemm_7x32x1_avx512skx_fma = {
     .info = {"f32_gemm_7x32x1_avx512skx_fma", F32GemmKernel::kFamily, "fma",
              Isa::kAvx512skx, true, 1900, false, Requantization::kFp32},
     .run = kernels::f32_gemm_7x32x1_avx512skx_fma,
-    .tile = {.rows = 7, .columns = 32, .depth = 1, .group = 1, .lanes = 16, .input = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .step_cost = 78, .tile_cost = 142},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kClamp, .input = DataType::kFloat32, .output = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .sum = DataType::kFloat32, .rows = 7, .columns = 32, .depth = 1, .lanes = 16, .group = 1, .splits = false, .widens_right = false, .product_cost = 50, .latency = 400},
 };
 inline constexpr F32GemmKernel f32_gemm_8x32x1_avx512skx_fma = {
     .info = {"f32_gemm_8x32x1_avx512skx_fma", F32GemmKernel::kFamily, "fma",
              Isa::kAvx512skx, true, 1900, false, Requantization::kFp32},
     .run = kernels::f32_gemm_8x32x1_avx512skx_fma,
-    .tile = {.rows = 8, .columns = 32, .depth = 1, .group = 1, .lanes = 16, .input = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .step_cost = 88, .tile_cost = 158},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kClamp, .input = DataType::kFloat32, .output = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .sum = DataType::kFloat32, .rows = 8, .columns = 32, .depth = 1, .lanes = 16, .group = 1, .splits = false, .widens_right = false, .product_cost = 50, .latency = 400},
 };
 inline constexpr F32GemmKernel f32_gemm_4x48x1_avx512skx_fma = {
     .info = {"f32_gemm_4x48x1_avx512skx_fma", F32GemmKernel::kFamily, "fma",
              Isa::kAvx512skx, true, 1900, false, Requantization::kFp32},
     .run = kernels::f32_gemm_4x48x1_avx512skx_fma,
-    .tile = {.rows = 4, .columns = 48, .depth = 1, .group = 1, .lanes = 16, .input = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .step_cost = 66, .tile_cost = 126},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kClamp, .input = DataType::kFloat32, .output = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .sum = DataType::kFloat32, .rows = 4, .columns = 48, .depth = 1, .lanes = 16, .group = 1, .splits = false, .widens_right = false, .product_cost = 50, .latency = 400},
 };
 inline constexpr F32GemmKernel f32_gemm_7x48x1_avx512skx_fma = {
     .info = {"f32_gemm_7x48x1_avx512skx_fma", F32GemmKernel::kFamily, "fma",
              Isa::kAvx512skx, true, 1900, false, Requantization::kFp32},
     .run = kernels::f32_gemm_7x48x1_avx512skx_fma,
-    .tile = {.rows = 7, .columns = 48, .depth = 1, .group = 1, .lanes = 16, .input = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .step_cost = 113, .tile_cost = 198},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kClamp, .input = DataType::kFloat32, .output = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .sum = DataType::kFloat32, .rows = 7, .columns = 48, .depth = 1, .lanes = 16, .group = 1, .splits = false, .widens_right = false, .product_cost = 50, .latency = 400},
 };
 inline constexpr F32GemmKernel f32_gemm_1x64x1_avx512skx_fma = {
     .info = {"f32_gemm_1x64x1_avx512skx_fma", F32GemmKernel::kFamily, "fma",
              Isa::kAvx512skx, true, 1900, false, Requantization::kFp32},
     .run = kernels::f32_gemm_1x64x1_avx512skx_fma,
-    .tile = {.rows = 1, .columns = 64, .depth = 1, .group = 1, .lanes = 16, .input = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .step_cost = 86, .tile_cost = 62},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kClamp, .input = DataType::kFloat32, .output = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .sum = DataType::kFloat32, .rows = 1, .columns = 64, .depth = 1, .lanes = 16, .group = 1, .splits = false, .widens_right = false, .product_cost = 50, .latency = 400},
 };
 inline constexpr F32GemmKernel f32_gemm_4x64x1_avx512skx_fma = {
     .info = {"f32_gemm_4x64x1_avx512skx_fma", F32GemmKernel::kFamily, "fma",
              Isa::kAvx512skx, true, 1900, false, Requantization::kFp32},
     .run = kernels::f32_gemm_4x64x1_avx512skx_fma,
-    .tile = {.rows = 4, .columns = 64, .depth = 1, .group = 1, .lanes = 16, .input = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .step_cost = 87, .tile_cost = 158},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kClamp, .input = DataType::kFloat32, .output = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .sum = DataType::kFloat32, .rows = 4, .columns = 64, .depth = 1, .lanes = 16, .group = 1, .splits = false, .widens_right = false, .product_cost = 50, .latency = 400},
 };
 inline constexpr F32GemmKernel f32_gemm_5x64x1_avx512skx_fma = {
     .info = {"f32_gemm_5x64x1_avx512skx_fma", F32GemmKernel::kFamily, "fma",
              Isa::kAvx512skx, true, 1900, false, Requantization::kFp32},
     .run = kernels::f32_gemm_5x64x1_avx512skx_fma,
-    .tile = {.rows = 5, .columns = 64, .depth = 1, .group = 1, .lanes = 16, .input = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .step_cost = 108, .tile_cost = 190},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kClamp, .input = DataType::kFloat32, .output = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .sum = DataType::kFloat32, .rows = 5, .columns = 64, .depth = 1, .lanes = 16, .group = 1, .splits = false, .widens_right = false, .product_cost = 50, .latency = 400},
 };
 inline constexpr F32GemmKernel f32_gemm_4x80x1_avx512skx_fma = {
     .info = {"f32_gemm_4x80x1_avx512skx_fma", F32GemmKernel::kFamily, "fma",
              Isa::kAvx512skx, true, 1900, false, Requantization::kFp32},
     .run = kernels::f32_gemm_4x80x1_avx512skx_fma,
-    .tile = {.rows = 4, .columns = 80, .depth = 1, .group = 1, .lanes = 16, .input = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .step_cost = 108, .tile_cost = 190},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kClamp, .input = DataType::kFloat32, .output = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .sum = DataType::kFloat32, .rows = 4, .columns = 80, .depth = 1, .lanes = 16, .group = 1, .splits = false, .widens_right = false, .product_cost = 50, .latency = 400},
 };
 inline constexpr F32GemmKernel f32_gemm_8x8x2_avx512skx_fma_split = {
     .info = {"f32_gemm_8x8x2_avx512skx_fma_split", F32GemmKernel::kFamily, "fma_split",
              Isa::kAvx512skx, true, 1900, false, Requantization::kFp32},
     .run = kernels::f32_gemm_8x8x2_avx512skx_fma_split,
-    .tile = {.rows = 8, .columns = 8, .depth = 2, .group = 2, .lanes = 16, .input = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .step_cost = 62, .tile_cost = 114},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kClamp, .input = DataType::kFloat32, .output = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .sum = DataType::kFloat32, .rows = 8, .columns = 8, .depth = 2, .lanes = 16, .group = 2, .splits = true, .widens_right = false, .product_cost = 50, .latency = 400},
 };
 inline constexpr F32GemmKernel f32_gemm_1x16x2_avx512skx_fma_split = {
     .info = {"f32_gemm_1x16x2_avx512skx_fma_split", F32GemmKernel::kFamily, "fma_split",
              Isa::kAvx512skx, true, 1900, false, Requantization::kFp32},
     .run = kernels::f32_gemm_1x16x2_avx512skx_fma_split,
-    .tile = {.rows = 1, .columns = 16, .depth = 2, .group = 2, .lanes = 16, .input = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .step_cost = 44, .tile_cost = 48},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kClamp, .input = DataType::kFloat32, .output = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .sum = DataType::kFloat32, .rows = 1, .columns = 16, .depth = 2, .lanes = 16, .group = 2, .splits = true, .widens_right = false, .product_cost = 50, .latency = 400},
 };
 inline constexpr F32GemmKernel f32_gemm_7x16x2_avx512skx_fma_split = {
     .info = {"f32_gemm_7x16x2_avx512skx_fma_split", F32GemmKernel::kFamily, "fma_split",
              Isa::kAvx512skx, true, 1900, false, Requantization::kFp32},
     .run = kernels::f32_gemm_7x16x2_avx512skx_fma_split,
-    .tile = {.rows = 7, .columns = 16, .depth = 2, .group = 2, .lanes = 16, .input = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .step_cost = 78, .tile_cost = 156},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kClamp, .input = DataType::kFloat32, .output = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .sum = DataType::kFloat32, .rows = 7, .columns = 16, .depth = 2, .lanes = 16, .group = 2, .splits = true, .widens_right = false, .product_cost = 50, .latency = 400},
 };
 inline constexpr F32GemmKernel f32_gemm_8x16x2_avx512skx_fma_split = {
     .info = {"f32_gemm_8x16x2_avx512skx_fma_split", F32GemmKernel::kFamily, "fma_split",
              Isa::kAvx512skx, true, 1900, false, Requantization::kFp32},
     .run = kernels::f32_gemm_8x16x2_avx512skx_fma_split,
-    .tile = {.rows = 8, .columns = 16, .depth = 2, .group = 2, .lanes = 16, .input = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .step_cost = 88, .tile_cost = 174},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kClamp, .input = DataType::kFloat32, .output = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .sum = DataType::kFloat32, .rows = 8, .columns = 16, .depth = 2, .lanes = 16, .group = 2, .splits = true, .widens_right = false, .product_cost = 50, .latency = 400},
 };
 inline constexpr F32GemmKernel f32_gemm_8x24x2_avx512skx_fma_split = {
     .info = {"f32_gemm_8x24x2_avx512skx_fma_split", F32GemmKernel::kFamily, "fma_split",
              Isa::kAvx512skx, true, 1900, false, Requantization::kFp32},
     .run = kernels::f32_gemm_8x24x2_avx512skx_fma_split,
-    .tile = {.rows = 8, .columns = 24, .depth = 2, .group = 2, .lanes = 16, .input = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .step_cost = 128, .tile_cost = 282},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kClamp, .input = DataType::kFloat32, .output = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .sum = DataType::kFloat32, .rows = 8, .columns = 24, .depth = 2, .lanes = 16, .group = 2, .splits = true, .widens_right = false, .product_cost = 50, .latency = 400},
 };
 inline constexpr F32GemmKernel f32_gemm_4x8x1_neon_mul = {
     .info = {"f32_gemm_4x8x1_neon_mul", F32GemmKernel::kFamily, "mul",
              Isa::kNeon, true, 1000, false, Requantization::kFp32},
     .run = kernels::f32_gemm_4x8x1_neon_mul,
-    .tile = {.rows = 4, .columns = 8, .depth = 1, .group = 1, .lanes = 4, .input = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .step_cost = 70, .tile_cost = 94},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kClamp, .input = DataType::kFloat32, .output = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .sum = DataType::kFloat32, .rows = 4, .columns = 8, .depth = 1, .lanes = 4, .group = 1, .splits = false, .widens_right = false, .product_cost = 80, .latency = 400},
 };
 inline constexpr F32GemmKernel f32_gemm_1x8x1_neonfma_fma = {
     .info = {"f32_gemm_1x8x1_neonfma_fma", F32GemmKernel::kFamily, "fma",
              Isa::kNeonfma, true, 1100, false, Requantization::kFp32},
     .run = kernels::f32_gemm_1x8x1_neonfma_fma,
-    .tile = {.rows = 1, .columns = 8, .depth = 1, .group = 1, .lanes = 4, .input = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .step_cost = 44, .tile_cost = 46},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kClamp, .input = DataType::kFloat32, .output = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .sum = DataType::kFloat32, .rows = 1, .columns = 8, .depth = 1, .lanes = 4, .group = 1, .splits = false, .widens_right = false, .product_cost = 50, .latency = 400},
 };
 inline constexpr F32GemmKernel f32_gemm_4x8x1_neonfma_fma = {
     .info = {"f32_gemm_4x8x1_neonfma_fma", F32GemmKernel::kFamily, "fma",
              Isa::kNeonfma, true, 1100, false, Requantization::kFp32},
     .run = kernels::f32_gemm_4x8x1_neonfma_fma,
-    .tile = {.rows = 4, .columns = 8, .depth = 1, .group = 1, .lanes = 4, .input = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .step_cost = 46, .tile_cost = 94},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kClamp, .input = DataType::kFloat32, .output = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .sum = DataType::kFloat32, .rows = 4, .columns = 8, .depth = 1, .lanes = 4, .group = 1, .splits = false, .widens_right = false, .product_cost = 50, .latency = 400},
 };
 inline constexpr F32GemmKernel f32_gemm_8x8x1_neonfma_fma = {
     .info = {"f32_gemm_8x8x1_neonfma_fma", F32GemmKernel::kFamily, "fma",
              Isa::kNeonfma, true, 1100, false, Requantization::kFp32},
     .run = kernels::f32_gemm_8x8x1_neonfma_fma,
-    .tile = {.rows = 8, .columns = 8, .depth = 1, .group = 1, .lanes = 4, .input = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .step_cost = 88, .tile_cost = 158},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kClamp, .input = DataType::kFloat32, .output = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .sum = DataType::kFloat32, .rows = 8, .columns = 8, .depth = 1, .lanes = 4, .group = 1, .splits = false, .widens_right = false, .product_cost = 50, .latency = 400},
 };
 inline constexpr F32GemmKernel f32_gemm_1x16x1_neonfma_fma = {
     .info = {"f32_gemm_1x16x1_neonfma_fma", F32GemmKernel::kFamily, "fma",
              Isa::kNeonfma, true, 1100, false, Requantization::kFp32},
     .run = kernels::f32_gemm_1x16x1_neonfma_fma,
-    .tile = {.rows = 1, .columns = 16, .depth = 1, .group = 1, .lanes = 4, .input = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .step_cost = 46, .tile_cost = 62},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kClamp, .input = DataType::kFloat32, .output = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .sum = DataType::kFloat32, .rows = 1, .columns = 16, .depth = 1, .lanes = 4, .group = 1, .splits = false, .widens_right = false, .product_cost = 50, .latency = 400},
 };
 inline constexpr F32GemmKernel f32_gemm_6x16x1_neonfma_fma = {
     .info = {"f32_gemm_6x16x1_neonfma_fma", F32GemmKernel::kFamily, "fma",
              Isa::kNeonfma, true, 1100, false, Requantization::kFp32},
     .run = kernels::f32_gemm_6x16x1_neonfma_fma,
-    .tile = {.rows = 6, .columns = 16, .depth = 1, .group = 1, .lanes = 4, .input = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .step_cost = 128, .tile_cost = 222},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kClamp, .input = DataType::kFloat32, .output = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .sum = DataType::kFloat32, .rows = 6, .columns = 16, .depth = 1, .lanes = 4, .group = 1, .splits = false, .widens_right = false, .product_cost = 50, .latency = 400},
+};
+inline constexpr F32GemmKernel f32_gemm_1x16x1_neonfma_fma_f16 = {
+    .info = {"f32_gemm_1x16x1_neonfma_fma_f16", F32GemmKernel::kFamily, "fma_f16",
+             Isa::kNeonfma, true, 1100, false, Requantization::kFp32},
+    .run = kernels::f32_gemm_1x16x1_neonfma_fma_f16,
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kClamp, .input = DataType::kFloat32, .output = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat16, .sum = DataType::kFloat32, .rows = 1, .columns = 16, .depth = 1, .lanes = 4, .group = 1, .splits = false, .widens_right = true, .product_cost = 70, .latency = 400},
+};
+inline constexpr F32GemmKernel f32_gemm_4x16x1_neonfma_fma_f16 = {
+    .info = {"f32_gemm_4x16x1_neonfma_fma_f16", F32GemmKernel::kFamily, "fma_f16",
+             Isa::kNeonfma, true, 1100, false, Requantization::kFp32},
+    .run = kernels::f32_gemm_4x16x1_neonfma_fma_f16,
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kClamp, .input = DataType::kFloat32, .output = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat16, .sum = DataType::kFloat32, .rows = 4, .columns = 16, .depth = 1, .lanes = 4, .group = 1, .splits = false, .widens_right = true, .product_cost = 70, .latency = 400},
+};
+inline constexpr F32GemmKernel f32_gemm_1x16x1_neonfma_fma_bf16 = {
+    .info = {"f32_gemm_1x16x1_neonfma_fma_bf16", F32GemmKernel::kFamily, "fma_bf16",
+             Isa::kNeonfma, true, 1100, false, Requantization::kFp32},
+    .run = kernels::f32_gemm_1x16x1_neonfma_fma_bf16,
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kClamp, .input = DataType::kFloat32, .output = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kBfloat16, .sum = DataType::kFloat32, .rows = 1, .columns = 16, .depth = 1, .lanes = 4, .group = 1, .splits = false, .widens_right = true, .product_cost = 70, .latency = 400},
+};
+inline constexpr F32GemmKernel f32_gemm_4x16x1_neonfma_fma_bf16 = {
+    .info = {"f32_gemm_4x16x1_neonfma_fma_bf16", F32GemmKernel::kFamily, "fma_bf16",
+             Isa::kNeonfma, true, 1100, false, Requantization::kFp32},
+    .run = kernels::f32_gemm_4x16x1_neonfma_fma_bf16,
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kClamp, .input = DataType::kFloat32, .output = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kBfloat16, .sum = DataType::kFloat32, .rows = 4, .columns = 16, .depth = 1, .lanes = 4, .group = 1, .splits = false, .widens_right = true, .product_cost = 70, .latency = 400},
 };
 inline constexpr F32GemmKernel f32_gemm_4x16x1_neon_mul = {
     .info = {"f32_gemm_4x16x1_neon_mul", F32GemmKernel::kFamily, "mul",
              Isa::kNeon, true, 1000, false, Requantization::kFp32},
     .run = kernels::f32_gemm_4x16x1_neon_mul,
-    .tile = {.rows = 4, .columns = 16, .depth = 1, .group = 1, .lanes = 4, .input = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .step_cost = 135, .tile_cost = 158},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kClamp, .input = DataType::kFloat32, .output = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .sum = DataType::kFloat32, .rows = 4, .columns = 16, .depth = 1, .lanes = 4, .group = 1, .splits = false, .widens_right = false, .product_cost = 80, .latency = 400},
 };
 }  // namespace kernsmith::variants
 // clang-format on

@@ -6,7 +6,8 @@
 
 namespace kernsmith {
 
-KernelList ShippedF32RoundKernels() {
+template <>
+KernelList Shipped<F32RoundKernel>() {
   static constexpr const KernelInfo* kKernels[] = {
 #if KERNSMITH_BUILDS_AVX512SKX
       &variants::f32_roundne_u32_avx512skx_native.info,

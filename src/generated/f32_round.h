@@ -6,6 +6,7 @@
 
 namespace kernsmith {
 
-KernelList ShippedF32RoundKernels();
+template <>
+KernelList Shipped<F32RoundKernel>();
 
 }  // namespace kernsmith

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 
 #include "src/generated/isas.h"
 
@@ -68,7 +69,8 @@ constexpr bool WordsShow(const FeatureWords& words, Isa isa) {
 }
 
 #if KERNSMITH_USE_CPUINFO
-inline bool CpuinfoShows(Isa isa) {
+// Nothing for an ISA that cpuinfo does not know.
+inline std::optional<bool> CpuinfoShows(Isa isa) {
   switch (isa) {
     case Isa::kSse41:
       return cpuinfo_has_x86_sse4_1();
@@ -98,7 +100,7 @@ inline bool CpuinfoShows(Isa isa) {
     case Isa::kNeondot:
       return cpuinfo_has_arm_neon_dot();
     default:
-      return false;
+      return std::nullopt;
   }
 }
 #endif

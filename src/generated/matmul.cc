@@ -6,7 +6,8 @@
 
 namespace kernsmith {
 
-KernelList ShippedMatmulKernels() {
+template <>
+KernelList Shipped<MatmulKernel>() {
   static constexpr const KernelInfo* kKernels[] = {
 #if KERNSMITH_BUILDS_AVX512VNNI
       &variants::s8s32_matmul_6x64x4_avx512vnni_dpbusd.info,
@@ -68,6 +69,9 @@ KernelList ShippedMatmulKernels() {
       &variants::s8s32_matmul_mk4_16x4x4_avx2_madd.info,
       &variants::s16s32_matmul_mk8_16x5x8_avx2_madd.info,
 #endif
+#if KERNSMITH_BUILDS_FMA3
+      &variants::f32_matmul_4x8x1_fma3_broadcast.info,
+#endif
 #if KERNSMITH_BUILDS_NEONI8MM
       &variants::s8s32_matmul_8x12x8_neoni8mm_mmla.info,
       &variants::s8s16_matmul_8x12x8_neoni8mm_mmla.info,
@@ -106,6 +110,9 @@ KernelList ShippedMatmulKernels() {
       &variants::s8s32_matmul_4x1x8_sse2_inner_madd.info,
 #endif
 #if KERNSMITH_BUILDS_NEONFMA
+#if defined(__arm__)
+      &variants::f32_matmul_4x12x1_neonfma_broadcast.info,
+#endif
       &variants::f16_matmul_3x8x8_neonfma_lane.info,
       &variants::f16_matmul_mk8_8x3x8_neonfma_lane.info,
       &variants::f16_matmul_2x16x1_neonfma_unpacked.info,

@@ -6,6 +6,7 @@
 
 namespace kernsmith {
 
-KernelList ShippedMatmulKernels();
+template <>
+KernelList Shipped<MatmulKernel>();
 
 }  // namespace kernsmith

@@ -6,24 +6,35 @@
 
 namespace kernsmith {
 
-KernelList ShippedPoolKernels() {
+template <>
+KernelList Shipped<PoolKernel>() {
   static constexpr const KernelInfo* kKernels[] = {
 #if KERNSMITH_BUILDS_AVX512SKX
       &variants::x8_avgpool_128c_avx512skx_direct.info,
       &variants::x8_maxpool_128c_avx512skx_direct.info,
       &variants::f32_avgpool_64c_avx512skx_direct.info,
       &variants::f32_maxpool_64c_avx512skx_direct.info,
+      &variants::f32_longavgpool_64c_avx512skx_direct.info,
+      &variants::f32_argmaxpool_32c_avx512skx_direct.info,
+      &variants::s16_avgpool_32c_avx512skx_direct.info,
+      &variants::s16_maxpool_32c_avx512skx_direct.info,
 #endif
 #if KERNSMITH_BUILDS_AVX2
       &variants::x8_avgpool_64c_avx2_direct.info,
       &variants::x8_maxpool_64c_avx2_direct.info,
+      &variants::s16_avgpool_16c_avx2_direct.info,
+      &variants::s16_maxpool_16c_avx2_direct.info,
 #endif
 #if KERNSMITH_BUILDS_AVX
       &variants::f32_avgpool_32c_avx_direct.info,
       &variants::f32_maxpool_32c_avx_direct.info,
+      &variants::f32_longavgpool_32c_avx_direct.info,
+      &variants::f32_argmaxpool_16c_avx_direct.info,
 #endif
 #if KERNSMITH_BUILDS_SSE41
       &variants::x8_avgpool_32c_sse41_direct.info,
+      &variants::s16_avgpool_8c_sse41_direct.info,
+      &variants::s16_maxpool_8c_sse41_direct.info,
 #endif
 #if KERNSMITH_BUILDS_SSE2
       &variants::x8_avgpool_32c_sse2_direct.info,
@@ -53,11 +64,41 @@ KernelList ShippedPoolKernels() {
       &variants::f32_avgpool_16c_wasmsimd_direct.info,
       &variants::f32_maxpool_16c_wasmsimd_direct.info,
 #endif
+#if KERNSMITH_BUILDS_SSE
+      &variants::f32_longavgpool_16c_sse_direct.info,
+#endif
+#if KERNSMITH_BUILDS_NEON
+      &variants::f32_longavgpool_16c_neon_direct.info,
+#endif
+#if KERNSMITH_BUILDS_WASMSIMD
+      &variants::f32_longavgpool_16c_wasmsimd_direct.info,
+#endif
+#if KERNSMITH_BUILDS_SSE
+      &variants::f32_argmaxpool_8c_sse_direct.info,
+#endif
+#if KERNSMITH_BUILDS_NEON
+      &variants::f32_argmaxpool_8c_neon_direct.info,
+#endif
+#if KERNSMITH_BUILDS_WASMSIMD
+      &variants::f32_argmaxpool_8c_wasmsimd_direct.info,
+#endif
+#if KERNSMITH_BUILDS_NEON
+      &variants::s16_avgpool_8c_neon_direct.info,
+      &variants::s16_maxpool_8c_neon_direct.info,
+#endif
+#if KERNSMITH_BUILDS_WASMSIMD
+      &variants::s16_avgpool_8c_wasmsimd_direct.info,
+      &variants::s16_maxpool_8c_wasmsimd_direct.info,
+#endif
 #if KERNSMITH_BUILDS_SCALAR
       &variants::x8_avgpool_4c_scalar_direct.info,
       &variants::x8_maxpool_4c_scalar_direct.info,
       &variants::f32_avgpool_4c_scalar_direct.info,
       &variants::f32_maxpool_4c_scalar_direct.info,
+      &variants::s16_avgpool_1c_scalar_direct.info,
+      &variants::s16_maxpool_1c_scalar_direct.info,
+      &variants::f32_longavgpool_1c_scalar_direct.info,
+      &variants::f32_argmaxpool_1c_scalar_direct.info,
 #endif
       nullptr,
   };

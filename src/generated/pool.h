@@ -6,6 +6,7 @@
 
 namespace kernsmith {
 
-KernelList ShippedPoolKernels();
+template <>
+KernelList Shipped<PoolKernel>();
 
 }  // namespace kernsmith

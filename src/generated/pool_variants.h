@@ -11,6 +11,10 @@ PoolKernel::Function x8_avgpool_4c_scalar_direct;
 PoolKernel::Function x8_maxpool_4c_scalar_direct;
 PoolKernel::Function f32_avgpool_4c_scalar_direct;
 PoolKernel::Function f32_maxpool_4c_scalar_direct;
+PoolKernel::Function s16_avgpool_1c_scalar_direct;
+PoolKernel::Function s16_maxpool_1c_scalar_direct;
+PoolKernel::Function f32_longavgpool_1c_scalar_direct;
+PoolKernel::Function f32_argmaxpool_1c_scalar_direct;
 PoolKernel::Function x8_avgpool_32c_sse2_direct;
 PoolKernel::Function x8_avgpool_32c_sse41_direct;
 PoolKernel::Function x8_avgpool_64c_avx2_direct;
@@ -32,6 +36,26 @@ PoolKernel::Function f32_avgpool_16c_neon_direct;
 PoolKernel::Function f32_maxpool_16c_neon_direct;
 PoolKernel::Function f32_avgpool_16c_wasmsimd_direct;
 PoolKernel::Function f32_maxpool_16c_wasmsimd_direct;
+PoolKernel::Function f32_longavgpool_16c_sse_direct;
+PoolKernel::Function f32_longavgpool_32c_avx_direct;
+PoolKernel::Function f32_longavgpool_64c_avx512skx_direct;
+PoolKernel::Function f32_longavgpool_16c_neon_direct;
+PoolKernel::Function f32_longavgpool_16c_wasmsimd_direct;
+PoolKernel::Function f32_argmaxpool_8c_sse_direct;
+PoolKernel::Function f32_argmaxpool_16c_avx_direct;
+PoolKernel::Function f32_argmaxpool_32c_avx512skx_direct;
+PoolKernel::Function f32_argmaxpool_8c_neon_direct;
+PoolKernel::Function f32_argmaxpool_8c_wasmsimd_direct;
+PoolKernel::Function s16_avgpool_8c_sse41_direct;
+PoolKernel::Function s16_maxpool_8c_sse41_direct;
+PoolKernel::Function s16_avgpool_16c_avx2_direct;
+PoolKernel::Function s16_maxpool_16c_avx2_direct;
+PoolKernel::Function s16_avgpool_32c_avx512skx_direct;
+PoolKernel::Function s16_maxpool_32c_avx512skx_direct;
+PoolKernel::Function s16_avgpool_8c_neon_direct;
+PoolKernel::Function s16_maxpool_8c_neon_direct;
+PoolKernel::Function s16_avgpool_8c_wasmsimd_direct;
+PoolKernel::Function s16_maxpool_8c_wasmsimd_direct;
 }  // namespace kernsmith::kernels
 
 namespace kernsmith::variants {
@@ -58,6 +82,30 @@ inline constexpr PoolKernel f32_maxpool_4c_scalar_direct = {
              Isa::kScalar, true, 0, false, Requantization::kFp32},
     .run = kernels::f32_maxpool_4c_scalar_direct,
     .operation = PoolOperation::kMaxFloats, .channels = 4,
+};
+inline constexpr PoolKernel s16_avgpool_1c_scalar_direct = {
+    .info = {"s16_avgpool_1c_scalar_direct", PoolKernel::kFamily, "direct",
+             Isa::kScalar, true, 0, false, Requantization::kFp32},
+    .run = kernels::s16_avgpool_1c_scalar_direct,
+    .operation = PoolOperation::kAverageShorts, .channels = 1,
+};
+inline constexpr PoolKernel s16_maxpool_1c_scalar_direct = {
+    .info = {"s16_maxpool_1c_scalar_direct", PoolKernel::kFamily, "direct",
+             Isa::kScalar, true, 0, false, Requantization::kFp32},
+    .run = kernels::s16_maxpool_1c_scalar_direct,
+    .operation = PoolOperation::kMaxShorts, .channels = 1,
+};
+inline constexpr PoolKernel f32_longavgpool_1c_scalar_direct = {
+    .info = {"f32_longavgpool_1c_scalar_direct", PoolKernel::kFamily, "direct",
+             Isa::kScalar, true, 0, false, Requantization::kFp32},
+    .run = kernels::f32_longavgpool_1c_scalar_direct,
+    .operation = PoolOperation::kAverageManyFloats, .channels = 1,
+};
+inline constexpr PoolKernel f32_argmaxpool_1c_scalar_direct = {
+    .info = {"f32_argmaxpool_1c_scalar_direct", PoolKernel::kFamily, "direct",
+             Isa::kScalar, true, 0, false, Requantization::kFp32},
+    .run = kernels::f32_argmaxpool_1c_scalar_direct,
+    .operation = PoolOperation::kArgMaxFloats, .channels = 1,
 };
 inline constexpr PoolKernel x8_avgpool_32c_sse2_direct = {
     .info = {"x8_avgpool_32c_sse2_direct", PoolKernel::kFamily, "direct",
@@ -184,6 +232,126 @@ inline constexpr PoolKernel f32_maxpool_16c_wasmsimd_direct = {
              Isa::kWasmsimd, true, 1000, false, Requantization::kFp32},
     .run = kernels::f32_maxpool_16c_wasmsimd_direct,
     .operation = PoolOperation::kMaxFloats, .channels = 16,
+};
+inline constexpr PoolKernel f32_longavgpool_16c_sse_direct = {
+    .info = {"f32_longavgpool_16c_sse_direct", PoolKernel::kFamily, "direct",
+             Isa::kSse, true, 1000, false, Requantization::kFp32},
+    .run = kernels::f32_longavgpool_16c_sse_direct,
+    .operation = PoolOperation::kAverageManyFloats, .channels = 16,
+};
+inline constexpr PoolKernel f32_longavgpool_32c_avx_direct = {
+    .info = {"f32_longavgpool_32c_avx_direct", PoolKernel::kFamily, "direct",
+             Isa::kAvx, true, 1300, false, Requantization::kFp32},
+    .run = kernels::f32_longavgpool_32c_avx_direct,
+    .operation = PoolOperation::kAverageManyFloats, .channels = 32,
+};
+inline constexpr PoolKernel f32_longavgpool_64c_avx512skx_direct = {
+    .info = {"f32_longavgpool_64c_avx512skx_direct", PoolKernel::kFamily, "direct",
+             Isa::kAvx512skx, true, 1900, false, Requantization::kFp32},
+    .run = kernels::f32_longavgpool_64c_avx512skx_direct,
+    .operation = PoolOperation::kAverageManyFloats, .channels = 64,
+};
+inline constexpr PoolKernel f32_longavgpool_16c_neon_direct = {
+    .info = {"f32_longavgpool_16c_neon_direct", PoolKernel::kFamily, "direct",
+             Isa::kNeon, true, 1000, false, Requantization::kFp32},
+    .run = kernels::f32_longavgpool_16c_neon_direct,
+    .operation = PoolOperation::kAverageManyFloats, .channels = 16,
+};
+inline constexpr PoolKernel f32_longavgpool_16c_wasmsimd_direct = {
+    .info = {"f32_longavgpool_16c_wasmsimd_direct", PoolKernel::kFamily, "direct",
+             Isa::kWasmsimd, true, 1000, false, Requantization::kFp32},
+    .run = kernels::f32_longavgpool_16c_wasmsimd_direct,
+    .operation = PoolOperation::kAverageManyFloats, .channels = 16,
+};
+inline constexpr PoolKernel f32_argmaxpool_8c_sse_direct = {
+    .info = {"f32_argmaxpool_8c_sse_direct", PoolKernel::kFamily, "direct",
+             Isa::kSse, true, 1000, false, Requantization::kFp32},
+    .run = kernels::f32_argmaxpool_8c_sse_direct,
+    .operation = PoolOperation::kArgMaxFloats, .channels = 8,
+};
+inline constexpr PoolKernel f32_argmaxpool_16c_avx_direct = {
+    .info = {"f32_argmaxpool_16c_avx_direct", PoolKernel::kFamily, "direct",
+             Isa::kAvx, true, 1300, false, Requantization::kFp32},
+    .run = kernels::f32_argmaxpool_16c_avx_direct,
+    .operation = PoolOperation::kArgMaxFloats, .channels = 16,
+};
+inline constexpr PoolKernel f32_argmaxpool_32c_avx512skx_direct = {
+    .info = {"f32_argmaxpool_32c_avx512skx_direct", PoolKernel::kFamily, "direct",
+             Isa::kAvx512skx, true, 1900, false, Requantization::kFp32},
+    .run = kernels::f32_argmaxpool_32c_avx512skx_direct,
+    .operation = PoolOperation::kArgMaxFloats, .channels = 32,
+};
+inline constexpr PoolKernel f32_argmaxpool_8c_neon_direct = {
+    .info = {"f32_argmaxpool_8c_neon_direct", PoolKernel::kFamily, "direct",
+             Isa::kNeon, true, 1000, false, Requantization::kFp32},
+    .run = kernels::f32_argmaxpool_8c_neon_direct,
+    .operation = PoolOperation::kArgMaxFloats, .channels = 8,
+};
+inline constexpr PoolKernel f32_argmaxpool_8c_wasmsimd_direct = {
+    .info = {"f32_argmaxpool_8c_wasmsimd_direct", PoolKernel::kFamily, "direct",
+             Isa::kWasmsimd, true, 1000, false, Requantization::kFp32},
+    .run = kernels::f32_argmaxpool_8c_wasmsimd_direct,
+    .operation = PoolOperation::kArgMaxFloats, .channels = 8,
+};
+inline constexpr PoolKernel s16_avgpool_8c_sse41_direct = {
+    .info = {"s16_avgpool_8c_sse41_direct", PoolKernel::kFamily, "direct",
+             Isa::kSse41, true, 1200, false, Requantization::kFp32},
+    .run = kernels::s16_avgpool_8c_sse41_direct,
+    .operation = PoolOperation::kAverageShorts, .channels = 8,
+};
+inline constexpr PoolKernel s16_maxpool_8c_sse41_direct = {
+    .info = {"s16_maxpool_8c_sse41_direct", PoolKernel::kFamily, "direct",
+             Isa::kSse41, true, 1200, false, Requantization::kFp32},
+    .run = kernels::s16_maxpool_8c_sse41_direct,
+    .operation = PoolOperation::kMaxShorts, .channels = 8,
+};
+inline constexpr PoolKernel s16_avgpool_16c_avx2_direct = {
+    .info = {"s16_avgpool_16c_avx2_direct", PoolKernel::kFamily, "direct",
+             Isa::kAvx2, true, 1700, false, Requantization::kFp32},
+    .run = kernels::s16_avgpool_16c_avx2_direct,
+    .operation = PoolOperation::kAverageShorts, .channels = 16,
+};
+inline constexpr PoolKernel s16_maxpool_16c_avx2_direct = {
+    .info = {"s16_maxpool_16c_avx2_direct", PoolKernel::kFamily, "direct",
+             Isa::kAvx2, true, 1700, false, Requantization::kFp32},
+    .run = kernels::s16_maxpool_16c_avx2_direct,
+    .operation = PoolOperation::kMaxShorts, .channels = 16,
+};
+inline constexpr PoolKernel s16_avgpool_32c_avx512skx_direct = {
+    .info = {"s16_avgpool_32c_avx512skx_direct", PoolKernel::kFamily, "direct",
+             Isa::kAvx512skx, true, 1900, false, Requantization::kFp32},
+    .run = kernels::s16_avgpool_32c_avx512skx_direct,
+    .operation = PoolOperation::kAverageShorts, .channels = 32,
+};
+inline constexpr PoolKernel s16_maxpool_32c_avx512skx_direct = {
+    .info = {"s16_maxpool_32c_avx512skx_direct", PoolKernel::kFamily, "direct",
+             Isa::kAvx512skx, true, 1900, false, Requantization::kFp32},
+    .run = kernels::s16_maxpool_32c_avx512skx_direct,
+    .operation = PoolOperation::kMaxShorts, .channels = 32,
+};
+inline constexpr PoolKernel s16_avgpool_8c_neon_direct = {
+    .info = {"s16_avgpool_8c_neon_direct", PoolKernel::kFamily, "direct",
+             Isa::kNeon, true, 1000, false, Requantization::kFp32},
+    .run = kernels::s16_avgpool_8c_neon_direct,
+    .operation = PoolOperation::kAverageShorts, .channels = 8,
+};
+inline constexpr PoolKernel s16_maxpool_8c_neon_direct = {
+    .info = {"s16_maxpool_8c_neon_direct", PoolKernel::kFamily, "direct",
+             Isa::kNeon, true, 1000, false, Requantization::kFp32},
+    .run = kernels::s16_maxpool_8c_neon_direct,
+    .operation = PoolOperation::kMaxShorts, .channels = 8,
+};
+inline constexpr PoolKernel s16_avgpool_8c_wasmsimd_direct = {
+    .info = {"s16_avgpool_8c_wasmsimd_direct", PoolKernel::kFamily, "direct",
+             Isa::kWasmsimd, true, 1000, false, Requantization::kFp32},
+    .run = kernels::s16_avgpool_8c_wasmsimd_direct,
+    .operation = PoolOperation::kAverageShorts, .channels = 8,
+};
+inline constexpr PoolKernel s16_maxpool_8c_wasmsimd_direct = {
+    .info = {"s16_maxpool_8c_wasmsimd_direct", PoolKernel::kFamily, "direct",
+             Isa::kWasmsimd, true, 1000, false, Requantization::kFp32},
+    .run = kernels::s16_maxpool_8c_wasmsimd_direct,
+    .operation = PoolOperation::kMaxShorts, .channels = 8,
 };
 }  // namespace kernsmith::variants
 // clang-format on

@@ -6,7 +6,8 @@
 
 namespace kernsmith {
 
-KernelList ShippedQs8DwconvKernels() {
+template <>
+KernelList Shipped<Qs8DwconvKernel>() {
   static constexpr const KernelInfo* kKernels[] = {
 #if KERNSMITH_BUILDS_AVX512VNNI
       &variants::qs8_dwconv_9p64c_fp32_avx512vnni_udot8.info,

@@ -6,6 +6,7 @@
 
 namespace kernsmith {
 
-KernelList ShippedQs8DwconvKernels();
+template <>
+KernelList Shipped<Qs8DwconvKernel>();
 
 }  // namespace kernsmith

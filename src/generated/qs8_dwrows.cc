@@ -6,7 +6,8 @@
 
 namespace kernsmith {
 
-KernelList ShippedQs8DwrowsKernels() {
+template <>
+KernelList Shipped<Qs8DwrowsKernel>() {
   static constexpr const KernelInfo* kKernels[] = {
 #if KERNSMITH_BUILDS_AVX512VNNI
       &variants::qs8_dwrows_3x3s1_4r16c_fp32_avx512vnni_dot.info,

@@ -6,6 +6,7 @@
 
 namespace kernsmith {
 
-KernelList ShippedQs8DwrowsKernels();
+template <>
+KernelList Shipped<Qs8DwrowsKernel>();
 
 }  // namespace kernsmith

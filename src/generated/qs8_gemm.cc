@@ -6,7 +6,8 @@
 
 namespace kernsmith {
 
-KernelList ShippedQs8GemmKernels() {
+template <>
+KernelList Shipped<Qs8GemmKernel>() {
   static constexpr const KernelInfo* kKernels[] = {
 #if KERNSMITH_BUILDS_AVX512VNNI
       &variants::qs8_gemm_8x16x4_fp32_avx512vnni_dot.info,
@@ -59,8 +60,20 @@ KernelList ShippedQs8GemmKernels() {
       &variants::qs8_gemm_4x48x2_fp32_avx512skx_madd.info,
       &variants::qs8_gemm_4x48x2_rndnu_avx512skx_madd.info,
       &variants::qs8_gemm_4x48x2_tflite_avx512skx_madd.info,
+      &variants::qs8_gemm_1x64x2_fp32_avx512skx_madd_s8.info,
+      &variants::qs8_gemm_1x64x2_rndnu_avx512skx_madd_s8.info,
+      &variants::qs8_gemm_1x64x2_tflite_avx512skx_madd_s8.info,
+      &variants::qs8_gemm_3x64x2_fp32_avx512skx_madd_s8.info,
+      &variants::qs8_gemm_3x64x2_rndnu_avx512skx_madd_s8.info,
+      &variants::qs8_gemm_3x64x2_tflite_avx512skx_madd_s8.info,
 #endif
 #if KERNSMITH_BUILDS_AVXVNNI
+      &variants::qs8_gemm_1x32x4_fp32_avxvnni_dot.info,
+      &variants::qs8_gemm_1x32x4_rndnu_avxvnni_dot.info,
+      &variants::qs8_gemm_1x32x4_tflite_avxvnni_dot.info,
+      &variants::qs8_gemm_2x32x4_fp32_avxvnni_dot.info,
+      &variants::qs8_gemm_2x32x4_rndnu_avxvnni_dot.info,
+      &variants::qs8_gemm_2x32x4_tflite_avxvnni_dot.info,
       &variants::qs8_gemm_8x8x4_fp32_avxvnni_dot.info,
       &variants::qs8_gemm_8x8x4_rndnu_avxvnni_dot.info,
       &variants::qs8_gemm_8x8x4_tflite_avxvnni_dot.info,
@@ -93,6 +106,12 @@ KernelList ShippedQs8GemmKernels() {
       &variants::qs8_gemm_1x16x2_fp32_avx2_madd.info,
       &variants::qs8_gemm_1x16x2_rndnu_avx2_madd.info,
       &variants::qs8_gemm_1x16x2_tflite_avx2_madd.info,
+      &variants::qs8_gemm_1x32x2_fp32_avx2_madd_s8.info,
+      &variants::qs8_gemm_1x32x2_rndnu_avx2_madd_s8.info,
+      &variants::qs8_gemm_1x32x2_tflite_avx2_madd_s8.info,
+      &variants::qs8_gemm_2x32x2_fp32_avx2_madd_s8.info,
+      &variants::qs8_gemm_2x32x2_rndnu_avx2_madd_s8.info,
+      &variants::qs8_gemm_2x32x2_tflite_avx2_madd_s8.info,
 #endif
 #if KERNSMITH_BUILDS_NEONI8MM
       &variants::qs8_gemm_8x8x8_fp32_neoni8mm_mmla.info,

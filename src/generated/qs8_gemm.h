@@ -6,6 +6,7 @@
 
 namespace kernsmith {
 
-KernelList ShippedQs8GemmKernels();
+template <>
+KernelList Shipped<Qs8GemmKernel>();
 
 }  // namespace kernsmith

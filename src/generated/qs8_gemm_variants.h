@@ -43,6 +43,18 @@ Qs8GemmKernel::Function qs8_gemm_3x24x2_tflite_avx2_madd;
 Qs8GemmKernel::Function qs8_gemm_1x16x2_fp32_avx2_madd;
 Qs8GemmKernel::Function qs8_gemm_1x16x2_rndnu_avx2_madd;
 Qs8GemmKernel::Function qs8_gemm_1x16x2_tflite_avx2_madd;
+Qs8GemmKernel::Function qs8_gemm_1x32x2_fp32_avx2_madd_s8;
+Qs8GemmKernel::Function qs8_gemm_1x32x2_rndnu_avx2_madd_s8;
+Qs8GemmKernel::Function qs8_gemm_1x32x2_tflite_avx2_madd_s8;
+Qs8GemmKernel::Function qs8_gemm_2x32x2_fp32_avx2_madd_s8;
+Qs8GemmKernel::Function qs8_gemm_2x32x2_rndnu_avx2_madd_s8;
+Qs8GemmKernel::Function qs8_gemm_2x32x2_tflite_avx2_madd_s8;
+Qs8GemmKernel::Function qs8_gemm_1x32x4_fp32_avxvnni_dot;
+Qs8GemmKernel::Function qs8_gemm_1x32x4_rndnu_avxvnni_dot;
+Qs8GemmKernel::Function qs8_gemm_1x32x4_tflite_avxvnni_dot;
+Qs8GemmKernel::Function qs8_gemm_2x32x4_fp32_avxvnni_dot;
+Qs8GemmKernel::Function qs8_gemm_2x32x4_rndnu_avxvnni_dot;
+Qs8GemmKernel::Function qs8_gemm_2x32x4_tflite_avxvnni_dot;
 Qs8GemmKernel::Function qs8_gemm_8x8x4_fp32_avxvnni_dot;
 Qs8GemmKernel::Function qs8_gemm_8x8x4_rndnu_avxvnni_dot;
 Qs8GemmKernel::Function qs8_gemm_8x8x4_tflite_avxvnni_dot;
@@ -70,6 +82,12 @@ Qs8GemmKernel::Function qs8_gemm_7x32x2_tflite_avx512skx_madd;
 Qs8GemmKernel::Function qs8_gemm_4x48x2_fp32_avx512skx_madd;
 Qs8GemmKernel::Function qs8_gemm_4x48x2_rndnu_avx512skx_madd;
 Qs8GemmKernel::Function qs8_gemm_4x48x2_tflite_avx512skx_madd;
+Qs8GemmKernel::Function qs8_gemm_1x64x2_fp32_avx512skx_madd_s8;
+Qs8GemmKernel::Function qs8_gemm_1x64x2_rndnu_avx512skx_madd_s8;
+Qs8GemmKernel::Function qs8_gemm_1x64x2_tflite_avx512skx_madd_s8;
+Qs8GemmKernel::Function qs8_gemm_3x64x2_fp32_avx512skx_madd_s8;
+Qs8GemmKernel::Function qs8_gemm_3x64x2_rndnu_avx512skx_madd_s8;
+Qs8GemmKernel::Function qs8_gemm_3x64x2_tflite_avx512skx_madd_s8;
 Qs8GemmKernel::Function qs8_gemm_8x16x4_fp32_avx512vnni_dot;
 Qs8GemmKernel::Function qs8_gemm_8x16x4_rndnu_avx512vnni_dot;
 Qs8GemmKernel::Function qs8_gemm_8x16x4_tflite_avx512vnni_dot;
@@ -146,793 +164,901 @@ inline constexpr Qs8GemmKernel qs8_gemm_1x4x1_fp32_scalar_mul = {
     .info = {"qs8_gemm_1x4x1_fp32_scalar_mul", Qs8GemmKernel::kFamily, "mul",
              Isa::kScalar, true, 0, true, Requantization::kFp32},
     .run = kernels::qs8_gemm_1x4x1_fp32_scalar_mul,
-    .tile = {.rows = 1, .columns = 4, .depth = 1, .group = 1, .lanes = 1, .input = DataType::kInt8, .left = DataType::kInt8, .right = DataType::kInt16, .step_cost = 46, .tile_cost = 73},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 1, .columns = 4, .depth = 1, .lanes = 1, .group = 1, .splits = false, .widens_right = false, .product_cost = 100, .latency = 400},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_1x4x1_rndnu_scalar_mul = {
     .info = {"qs8_gemm_1x4x1_rndnu_scalar_mul", Qs8GemmKernel::kFamily, "mul",
              Isa::kScalar, true, 0, true, Requantization::kRndnu},
     .run = kernels::qs8_gemm_1x4x1_rndnu_scalar_mul,
-    .tile = {.rows = 1, .columns = 4, .depth = 1, .group = 1, .lanes = 1, .input = DataType::kInt8, .left = DataType::kInt8, .right = DataType::kInt16, .step_cost = 46, .tile_cost = 73},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 1, .columns = 4, .depth = 1, .lanes = 1, .group = 1, .splits = false, .widens_right = false, .product_cost = 100, .latency = 400},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_1x4x1_tflite_scalar_mul = {
     .info = {"qs8_gemm_1x4x1_tflite_scalar_mul", Qs8GemmKernel::kFamily, "mul",
              Isa::kScalar, true, 0, true, Requantization::kTflite},
     .run = kernels::qs8_gemm_1x4x1_tflite_scalar_mul,
-    .tile = {.rows = 1, .columns = 4, .depth = 1, .group = 1, .lanes = 1, .input = DataType::kInt8, .left = DataType::kInt8, .right = DataType::kInt16, .step_cost = 46, .tile_cost = 73},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 1, .columns = 4, .depth = 1, .lanes = 1, .group = 1, .splits = false, .widens_right = false, .product_cost = 100, .latency = 400},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_2x4x1_fp32_scalar_mul = {
     .info = {"qs8_gemm_2x4x1_fp32_scalar_mul", Qs8GemmKernel::kFamily, "mul",
              Isa::kScalar, true, 0, true, Requantization::kFp32},
     .run = kernels::qs8_gemm_2x4x1_fp32_scalar_mul,
-    .tile = {.rows = 2, .columns = 4, .depth = 1, .group = 1, .lanes = 1, .input = DataType::kInt8, .left = DataType::kInt8, .right = DataType::kInt16, .step_cost = 86, .tile_cost = 116},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 2, .columns = 4, .depth = 1, .lanes = 1, .group = 1, .splits = false, .widens_right = false, .product_cost = 100, .latency = 400},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_2x4x1_rndnu_scalar_mul = {
     .info = {"qs8_gemm_2x4x1_rndnu_scalar_mul", Qs8GemmKernel::kFamily, "mul",
              Isa::kScalar, true, 0, true, Requantization::kRndnu},
     .run = kernels::qs8_gemm_2x4x1_rndnu_scalar_mul,
-    .tile = {.rows = 2, .columns = 4, .depth = 1, .group = 1, .lanes = 1, .input = DataType::kInt8, .left = DataType::kInt8, .right = DataType::kInt16, .step_cost = 86, .tile_cost = 116},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 2, .columns = 4, .depth = 1, .lanes = 1, .group = 1, .splits = false, .widens_right = false, .product_cost = 100, .latency = 400},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_2x4x1_tflite_scalar_mul = {
     .info = {"qs8_gemm_2x4x1_tflite_scalar_mul", Qs8GemmKernel::kFamily, "mul",
              Isa::kScalar, true, 0, true, Requantization::kTflite},
     .run = kernels::qs8_gemm_2x4x1_tflite_scalar_mul,
-    .tile = {.rows = 2, .columns = 4, .depth = 1, .group = 1, .lanes = 1, .input = DataType::kInt8, .left = DataType::kInt8, .right = DataType::kInt16, .step_cost = 86, .tile_cost = 116},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 2, .columns = 4, .depth = 1, .lanes = 1, .group = 1, .splits = false, .widens_right = false, .product_cost = 100, .latency = 400},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_3x8x8_fp32_sse2_madd_lane = {
     .info = {"qs8_gemm_3x8x8_fp32_sse2_madd_lane", Qs8GemmKernel::kFamily, "madd_lane",
              Isa::kSse2, true, 1100, true, Requantization::kFp32},
     .run = kernels::qs8_gemm_3x8x8_fp32_sse2_madd_lane,
-    .tile = {.rows = 3, .columns = 8, .depth = 8, .group = 2, .lanes = 4, .input = DataType::kInt8, .left = DataType::kInt8, .right = DataType::kInt16, .step_cost = 176, .tile_cost = 99},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 3, .columns = 8, .depth = 8, .lanes = 4, .group = 2, .splits = false, .widens_right = false, .product_cost = 70, .latency = 100},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_3x8x8_rndnu_sse2_madd_lane = {
     .info = {"qs8_gemm_3x8x8_rndnu_sse2_madd_lane", Qs8GemmKernel::kFamily, "madd_lane",
              Isa::kSse2, true, 1100, true, Requantization::kRndnu},
     .run = kernels::qs8_gemm_3x8x8_rndnu_sse2_madd_lane,
-    .tile = {.rows = 3, .columns = 8, .depth = 8, .group = 2, .lanes = 4, .input = DataType::kInt8, .left = DataType::kInt8, .right = DataType::kInt16, .step_cost = 176, .tile_cost = 99},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 3, .columns = 8, .depth = 8, .lanes = 4, .group = 2, .splits = false, .widens_right = false, .product_cost = 70, .latency = 100},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_3x8x8_tflite_sse2_madd_lane = {
     .info = {"qs8_gemm_3x8x8_tflite_sse2_madd_lane", Qs8GemmKernel::kFamily, "madd_lane",
              Isa::kSse2, true, 1100, true, Requantization::kTflite},
     .run = kernels::qs8_gemm_3x8x8_tflite_sse2_madd_lane,
-    .tile = {.rows = 3, .columns = 8, .depth = 8, .group = 2, .lanes = 4, .input = DataType::kInt8, .left = DataType::kInt8, .right = DataType::kInt16, .step_cost = 176, .tile_cost = 99},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 3, .columns = 8, .depth = 8, .lanes = 4, .group = 2, .splits = false, .widens_right = false, .product_cost = 70, .latency = 100},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_3x8x8_fp32_sse41_madd_lane = {
     .info = {"qs8_gemm_3x8x8_fp32_sse41_madd_lane", Qs8GemmKernel::kFamily, "madd_lane",
              Isa::kSse41, true, 1200, true, Requantization::kFp32},
     .run = kernels::qs8_gemm_3x8x8_fp32_sse41_madd_lane,
-    .tile = {.rows = 3, .columns = 8, .depth = 8, .group = 2, .lanes = 4, .input = DataType::kInt8, .left = DataType::kInt8, .right = DataType::kInt16, .step_cost = 176, .tile_cost = 99},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 3, .columns = 8, .depth = 8, .lanes = 4, .group = 2, .splits = false, .widens_right = false, .product_cost = 70, .latency = 100},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_3x8x8_rndnu_sse41_madd_lane = {
     .info = {"qs8_gemm_3x8x8_rndnu_sse41_madd_lane", Qs8GemmKernel::kFamily, "madd_lane",
              Isa::kSse41, true, 1200, true, Requantization::kRndnu},
     .run = kernels::qs8_gemm_3x8x8_rndnu_sse41_madd_lane,
-    .tile = {.rows = 3, .columns = 8, .depth = 8, .group = 2, .lanes = 4, .input = DataType::kInt8, .left = DataType::kInt8, .right = DataType::kInt16, .step_cost = 176, .tile_cost = 99},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 3, .columns = 8, .depth = 8, .lanes = 4, .group = 2, .splits = false, .widens_right = false, .product_cost = 70, .latency = 100},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_3x8x8_tflite_sse41_madd_lane = {
     .info = {"qs8_gemm_3x8x8_tflite_sse41_madd_lane", Qs8GemmKernel::kFamily, "madd_lane",
              Isa::kSse41, true, 1200, true, Requantization::kTflite},
     .run = kernels::qs8_gemm_3x8x8_tflite_sse41_madd_lane,
-    .tile = {.rows = 3, .columns = 8, .depth = 8, .group = 2, .lanes = 4, .input = DataType::kInt8, .left = DataType::kInt8, .right = DataType::kInt16, .step_cost = 176, .tile_cost = 99},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 3, .columns = 8, .depth = 8, .lanes = 4, .group = 2, .splits = false, .widens_right = false, .product_cost = 70, .latency = 100},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_3x8x8_fp32_wasmsimd_madd_lane = {
     .info = {"qs8_gemm_3x8x8_fp32_wasmsimd_madd_lane", Qs8GemmKernel::kFamily, "madd_lane",
              Isa::kWasmsimd, true, 1000, true, Requantization::kFp32},
     .run = kernels::qs8_gemm_3x8x8_fp32_wasmsimd_madd_lane,
-    .tile = {.rows = 3, .columns = 8, .depth = 8, .group = 2, .lanes = 4, .input = DataType::kInt8, .left = DataType::kInt8, .right = DataType::kInt16, .step_cost = 176, .tile_cost = 99},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 3, .columns = 8, .depth = 8, .lanes = 4, .group = 2, .splits = false, .widens_right = false, .product_cost = 70, .latency = 100},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_3x8x8_rndnu_wasmsimd_madd_lane = {
     .info = {"qs8_gemm_3x8x8_rndnu_wasmsimd_madd_lane", Qs8GemmKernel::kFamily, "madd_lane",
              Isa::kWasmsimd, true, 1000, true, Requantization::kRndnu},
     .run = kernels::qs8_gemm_3x8x8_rndnu_wasmsimd_madd_lane,
-    .tile = {.rows = 3, .columns = 8, .depth = 8, .group = 2, .lanes = 4, .input = DataType::kInt8, .left = DataType::kInt8, .right = DataType::kInt16, .step_cost = 176, .tile_cost = 99},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 3, .columns = 8, .depth = 8, .lanes = 4, .group = 2, .splits = false, .widens_right = false, .product_cost = 70, .latency = 100},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_3x8x8_tflite_wasmsimd_madd_lane = {
     .info = {"qs8_gemm_3x8x8_tflite_wasmsimd_madd_lane", Qs8GemmKernel::kFamily, "madd_lane",
              Isa::kWasmsimd, true, 1000, true, Requantization::kTflite},
     .run = kernels::qs8_gemm_3x8x8_tflite_wasmsimd_madd_lane,
-    .tile = {.rows = 3, .columns = 8, .depth = 8, .group = 2, .lanes = 4, .input = DataType::kInt8, .left = DataType::kInt8, .right = DataType::kInt16, .step_cost = 176, .tile_cost = 99},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 3, .columns = 8, .depth = 8, .lanes = 4, .group = 2, .splits = false, .widens_right = false, .product_cost = 70, .latency = 100},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_1x8x8_fp32_sse2_madd_lane = {
     .info = {"qs8_gemm_1x8x8_fp32_sse2_madd_lane", Qs8GemmKernel::kFamily, "madd_lane",
              Isa::kSse2, true, 1100, true, Requantization::kFp32},
     .run = kernels::qs8_gemm_1x8x8_fp32_sse2_madd_lane,
-    .tile = {.rows = 1, .columns = 8, .depth = 8, .group = 2, .lanes = 4, .input = DataType::kInt8, .left = DataType::kInt8, .right = DataType::kInt16, .step_cost = 168, .tile_cost = 53},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 1, .columns = 8, .depth = 8, .lanes = 4, .group = 2, .splits = false, .widens_right = false, .product_cost = 70, .latency = 100},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_1x8x8_rndnu_sse2_madd_lane = {
     .info = {"qs8_gemm_1x8x8_rndnu_sse2_madd_lane", Qs8GemmKernel::kFamily, "madd_lane",
              Isa::kSse2, true, 1100, true, Requantization::kRndnu},
     .run = kernels::qs8_gemm_1x8x8_rndnu_sse2_madd_lane,
-    .tile = {.rows = 1, .columns = 8, .depth = 8, .group = 2, .lanes = 4, .input = DataType::kInt8, .left = DataType::kInt8, .right = DataType::kInt16, .step_cost = 168, .tile_cost = 53},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 1, .columns = 8, .depth = 8, .lanes = 4, .group = 2, .splits = false, .widens_right = false, .product_cost = 70, .latency = 100},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_1x8x8_tflite_sse2_madd_lane = {
     .info = {"qs8_gemm_1x8x8_tflite_sse2_madd_lane", Qs8GemmKernel::kFamily, "madd_lane",
              Isa::kSse2, true, 1100, true, Requantization::kTflite},
     .run = kernels::qs8_gemm_1x8x8_tflite_sse2_madd_lane,
-    .tile = {.rows = 1, .columns = 8, .depth = 8, .group = 2, .lanes = 4, .input = DataType::kInt8, .left = DataType::kInt8, .right = DataType::kInt16, .step_cost = 168, .tile_cost = 53},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 1, .columns = 8, .depth = 8, .lanes = 4, .group = 2, .splits = false, .widens_right = false, .product_cost = 70, .latency = 100},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_1x8x8_fp32_wasmsimd_madd_lane = {
     .info = {"qs8_gemm_1x8x8_fp32_wasmsimd_madd_lane", Qs8GemmKernel::kFamily, "madd_lane",
              Isa::kWasmsimd, true, 1000, true, Requantization::kFp32},
     .run = kernels::qs8_gemm_1x8x8_fp32_wasmsimd_madd_lane,
-    .tile = {.rows = 1, .columns = 8, .depth = 8, .group = 2, .lanes = 4, .input = DataType::kInt8, .left = DataType::kInt8, .right = DataType::kInt16, .step_cost = 168, .tile_cost = 53},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 1, .columns = 8, .depth = 8, .lanes = 4, .group = 2, .splits = false, .widens_right = false, .product_cost = 70, .latency = 100},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_1x8x8_rndnu_wasmsimd_madd_lane = {
     .info = {"qs8_gemm_1x8x8_rndnu_wasmsimd_madd_lane", Qs8GemmKernel::kFamily, "madd_lane",
              Isa::kWasmsimd, true, 1000, true, Requantization::kRndnu},
     .run = kernels::qs8_gemm_1x8x8_rndnu_wasmsimd_madd_lane,
-    .tile = {.rows = 1, .columns = 8, .depth = 8, .group = 2, .lanes = 4, .input = DataType::kInt8, .left = DataType::kInt8, .right = DataType::kInt16, .step_cost = 168, .tile_cost = 53},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 1, .columns = 8, .depth = 8, .lanes = 4, .group = 2, .splits = false, .widens_right = false, .product_cost = 70, .latency = 100},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_1x8x8_tflite_wasmsimd_madd_lane = {
     .info = {"qs8_gemm_1x8x8_tflite_wasmsimd_madd_lane", Qs8GemmKernel::kFamily, "madd_lane",
              Isa::kWasmsimd, true, 1000, true, Requantization::kTflite},
     .run = kernels::qs8_gemm_1x8x8_tflite_wasmsimd_madd_lane,
-    .tile = {.rows = 1, .columns = 8, .depth = 8, .group = 2, .lanes = 4, .input = DataType::kInt8, .left = DataType::kInt8, .right = DataType::kInt16, .step_cost = 168, .tile_cost = 53},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 1, .columns = 8, .depth = 8, .lanes = 4, .group = 2, .splits = false, .widens_right = false, .product_cost = 70, .latency = 100},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_8x8x2_fp32_avx2_madd = {
     .info = {"qs8_gemm_8x8x2_fp32_avx2_madd", Qs8GemmKernel::kFamily, "madd",
              Isa::kAvx2, true, 1700, true, Requantization::kFp32},
     .run = kernels::qs8_gemm_8x8x2_fp32_avx2_madd,
-    .tile = {.rows = 8, .columns = 8, .depth = 2, .group = 2, .lanes = 8, .input = DataType::kUint8, .left = DataType::kInt16, .right = DataType::kInt16, .step_cost = 62, .tile_cost = 134},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kInt16, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 8, .columns = 8, .depth = 2, .lanes = 8, .group = 2, .splits = false, .widens_right = false, .product_cost = 60, .latency = 100},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_8x8x2_rndnu_avx2_madd = {
     .info = {"qs8_gemm_8x8x2_rndnu_avx2_madd", Qs8GemmKernel::kFamily, "madd",
              Isa::kAvx2, true, 1700, true, Requantization::kRndnu},
     .run = kernels::qs8_gemm_8x8x2_rndnu_avx2_madd,
-    .tile = {.rows = 8, .columns = 8, .depth = 2, .group = 2, .lanes = 8, .input = DataType::kUint8, .left = DataType::kInt16, .right = DataType::kInt16, .step_cost = 62, .tile_cost = 134},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kInt16, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 8, .columns = 8, .depth = 2, .lanes = 8, .group = 2, .splits = false, .widens_right = false, .product_cost = 60, .latency = 100},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_8x8x2_tflite_avx2_madd = {
     .info = {"qs8_gemm_8x8x2_tflite_avx2_madd", Qs8GemmKernel::kFamily, "madd",
              Isa::kAvx2, true, 1700, true, Requantization::kTflite},
     .run = kernels::qs8_gemm_8x8x2_tflite_avx2_madd,
-    .tile = {.rows = 8, .columns = 8, .depth = 2, .group = 2, .lanes = 8, .input = DataType::kUint8, .left = DataType::kInt16, .right = DataType::kInt16, .step_cost = 62, .tile_cost = 134},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kInt16, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 8, .columns = 8, .depth = 2, .lanes = 8, .group = 2, .splits = false, .widens_right = false, .product_cost = 60, .latency = 100},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_5x16x2_fp32_avx2_madd = {
     .info = {"qs8_gemm_5x16x2_fp32_avx2_madd", Qs8GemmKernel::kFamily, "madd",
              Isa::kAvx2, true, 1700, true, Requantization::kFp32},
     .run = kernels::qs8_gemm_5x16x2_fp32_avx2_madd,
-    .tile = {.rows = 5, .columns = 16, .depth = 2, .group = 2, .lanes = 8, .input = DataType::kUint8, .left = DataType::kInt16, .right = DataType::kInt16, .step_cost = 66, .tile_cost = 145},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kInt16, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 5, .columns = 16, .depth = 2, .lanes = 8, .group = 2, .splits = false, .widens_right = false, .product_cost = 60, .latency = 100},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_5x16x2_rndnu_avx2_madd = {
     .info = {"qs8_gemm_5x16x2_rndnu_avx2_madd", Qs8GemmKernel::kFamily, "madd",
              Isa::kAvx2, true, 1700, true, Requantization::kRndnu},
     .run = kernels::qs8_gemm_5x16x2_rndnu_avx2_madd,
-    .tile = {.rows = 5, .columns = 16, .depth = 2, .group = 2, .lanes = 8, .input = DataType::kUint8, .left = DataType::kInt16, .right = DataType::kInt16, .step_cost = 66, .tile_cost = 145},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kInt16, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 5, .columns = 16, .depth = 2, .lanes = 8, .group = 2, .splits = false, .widens_right = false, .product_cost = 60, .latency = 100},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_5x16x2_tflite_avx2_madd = {
     .info = {"qs8_gemm_5x16x2_tflite_avx2_madd", Qs8GemmKernel::kFamily, "madd",
              Isa::kAvx2, true, 1700, true, Requantization::kTflite},
     .run = kernels::qs8_gemm_5x16x2_tflite_avx2_madd,
-    .tile = {.rows = 5, .columns = 16, .depth = 2, .group = 2, .lanes = 8, .input = DataType::kUint8, .left = DataType::kInt16, .right = DataType::kInt16, .step_cost = 66, .tile_cost = 145},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kInt16, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 5, .columns = 16, .depth = 2, .lanes = 8, .group = 2, .splits = false, .widens_right = false, .product_cost = 60, .latency = 100},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_6x16x2_fp32_avx2_madd = {
     .info = {"qs8_gemm_6x16x2_fp32_avx2_madd", Qs8GemmKernel::kFamily, "madd",
              Isa::kAvx2, true, 1700, true, Requantization::kFp32},
     .run = kernels::qs8_gemm_6x16x2_fp32_avx2_madd,
-    .tile = {.rows = 6, .columns = 16, .depth = 2, .group = 2, .lanes = 8, .input = DataType::kUint8, .left = DataType::kInt16, .right = DataType::kInt16, .step_cost = 79, .tile_cost = 168},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kInt16, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 6, .columns = 16, .depth = 2, .lanes = 8, .group = 2, .splits = false, .widens_right = false, .product_cost = 60, .latency = 100},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_6x16x2_rndnu_avx2_madd = {
     .info = {"qs8_gemm_6x16x2_rndnu_avx2_madd", Qs8GemmKernel::kFamily, "madd",
              Isa::kAvx2, true, 1700, true, Requantization::kRndnu},
     .run = kernels::qs8_gemm_6x16x2_rndnu_avx2_madd,
-    .tile = {.rows = 6, .columns = 16, .depth = 2, .group = 2, .lanes = 8, .input = DataType::kUint8, .left = DataType::kInt16, .right = DataType::kInt16, .step_cost = 79, .tile_cost = 168},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kInt16, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 6, .columns = 16, .depth = 2, .lanes = 8, .group = 2, .splits = false, .widens_right = false, .product_cost = 60, .latency = 100},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_6x16x2_tflite_avx2_madd = {
     .info = {"qs8_gemm_6x16x2_tflite_avx2_madd", Qs8GemmKernel::kFamily, "madd",
              Isa::kAvx2, true, 1700, true, Requantization::kTflite},
     .run = kernels::qs8_gemm_6x16x2_tflite_avx2_madd,
-    .tile = {.rows = 6, .columns = 16, .depth = 2, .group = 2, .lanes = 8, .input = DataType::kUint8, .left = DataType::kInt16, .right = DataType::kInt16, .step_cost = 79, .tile_cost = 168},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kInt16, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 6, .columns = 16, .depth = 2, .lanes = 8, .group = 2, .splits = false, .widens_right = false, .product_cost = 60, .latency = 100},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_3x24x2_fp32_avx2_madd = {
     .info = {"qs8_gemm_3x24x2_fp32_avx2_madd", Qs8GemmKernel::kFamily, "madd",
              Isa::kAvx2, true, 1700, true, Requantization::kFp32},
     .run = kernels::qs8_gemm_3x24x2_fp32_avx2_madd,
-    .tile = {.rows = 3, .columns = 24, .depth = 2, .group = 2, .lanes = 8, .input = DataType::kUint8, .left = DataType::kInt16, .right = DataType::kInt16, .step_cost = 60, .tile_cost = 147},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kInt16, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 3, .columns = 24, .depth = 2, .lanes = 8, .group = 2, .splits = false, .widens_right = false, .product_cost = 60, .latency = 100},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_3x24x2_rndnu_avx2_madd = {
     .info = {"qs8_gemm_3x24x2_rndnu_avx2_madd", Qs8GemmKernel::kFamily, "madd",
              Isa::kAvx2, true, 1700, true, Requantization::kRndnu},
     .run = kernels::qs8_gemm_3x24x2_rndnu_avx2_madd,
-    .tile = {.rows = 3, .columns = 24, .depth = 2, .group = 2, .lanes = 8, .input = DataType::kUint8, .left = DataType::kInt16, .right = DataType::kInt16, .step_cost = 60, .tile_cost = 147},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kInt16, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 3, .columns = 24, .depth = 2, .lanes = 8, .group = 2, .splits = false, .widens_right = false, .product_cost = 60, .latency = 100},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_3x24x2_tflite_avx2_madd = {
     .info = {"qs8_gemm_3x24x2_tflite_avx2_madd", Qs8GemmKernel::kFamily, "madd",
              Isa::kAvx2, true, 1700, true, Requantization::kTflite},
     .run = kernels::qs8_gemm_3x24x2_tflite_avx2_madd,
-    .tile = {.rows = 3, .columns = 24, .depth = 2, .group = 2, .lanes = 8, .input = DataType::kUint8, .left = DataType::kInt16, .right = DataType::kInt16, .step_cost = 60, .tile_cost = 147},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kInt16, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 3, .columns = 24, .depth = 2, .lanes = 8, .group = 2, .splits = false, .widens_right = false, .product_cost = 60, .latency = 100},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_1x16x2_fp32_avx2_madd = {
     .info = {"qs8_gemm_1x16x2_fp32_avx2_madd", Qs8GemmKernel::kFamily, "madd",
              Isa::kAvx2, true, 1700, true, Requantization::kFp32},
     .run = kernels::qs8_gemm_1x16x2_fp32_avx2_madd,
-    .tile = {.rows = 1, .columns = 16, .depth = 2, .group = 2, .lanes = 8, .input = DataType::kUint8, .left = DataType::kInt16, .right = DataType::kInt16, .step_cost = 44, .tile_cost = 53},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kInt16, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 1, .columns = 16, .depth = 2, .lanes = 8, .group = 2, .splits = false, .widens_right = false, .product_cost = 60, .latency = 100},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_1x16x2_rndnu_avx2_madd = {
     .info = {"qs8_gemm_1x16x2_rndnu_avx2_madd", Qs8GemmKernel::kFamily, "madd",
              Isa::kAvx2, true, 1700, true, Requantization::kRndnu},
     .run = kernels::qs8_gemm_1x16x2_rndnu_avx2_madd,
-    .tile = {.rows = 1, .columns = 16, .depth = 2, .group = 2, .lanes = 8, .input = DataType::kUint8, .left = DataType::kInt16, .right = DataType::kInt16, .step_cost = 44, .tile_cost = 53},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kInt16, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 1, .columns = 16, .depth = 2, .lanes = 8, .group = 2, .splits = false, .widens_right = false, .product_cost = 60, .latency = 100},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_1x16x2_tflite_avx2_madd = {
     .info = {"qs8_gemm_1x16x2_tflite_avx2_madd", Qs8GemmKernel::kFamily, "madd",
              Isa::kAvx2, true, 1700, true, Requantization::kTflite},
     .run = kernels::qs8_gemm_1x16x2_tflite_avx2_madd,
-    .tile = {.rows = 1, .columns = 16, .depth = 2, .group = 2, .lanes = 8, .input = DataType::kUint8, .left = DataType::kInt16, .right = DataType::kInt16, .step_cost = 44, .tile_cost = 53},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kInt16, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 1, .columns = 16, .depth = 2, .lanes = 8, .group = 2, .splits = false, .widens_right = false, .product_cost = 60, .latency = 100},
+};
+inline constexpr Qs8GemmKernel qs8_gemm_1x32x2_fp32_avx2_madd_s8 = {
+    .info = {"qs8_gemm_1x32x2_fp32_avx2_madd_s8", Qs8GemmKernel::kFamily, "madd_s8",
+             Isa::kAvx2, true, 1700, true, Requantization::kFp32},
+    .run = kernels::qs8_gemm_1x32x2_fp32_avx2_madd_s8,
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kInt16, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 1, .columns = 32, .depth = 2, .lanes = 8, .group = 2, .splits = false, .widens_right = true, .product_cost = 80, .latency = 100},
+};
+inline constexpr Qs8GemmKernel qs8_gemm_1x32x2_rndnu_avx2_madd_s8 = {
+    .info = {"qs8_gemm_1x32x2_rndnu_avx2_madd_s8", Qs8GemmKernel::kFamily, "madd_s8",
+             Isa::kAvx2, true, 1700, true, Requantization::kRndnu},
+    .run = kernels::qs8_gemm_1x32x2_rndnu_avx2_madd_s8,
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kInt16, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 1, .columns = 32, .depth = 2, .lanes = 8, .group = 2, .splits = false, .widens_right = true, .product_cost = 80, .latency = 100},
+};
+inline constexpr Qs8GemmKernel qs8_gemm_1x32x2_tflite_avx2_madd_s8 = {
+    .info = {"qs8_gemm_1x32x2_tflite_avx2_madd_s8", Qs8GemmKernel::kFamily, "madd_s8",
+             Isa::kAvx2, true, 1700, true, Requantization::kTflite},
+    .run = kernels::qs8_gemm_1x32x2_tflite_avx2_madd_s8,
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kInt16, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 1, .columns = 32, .depth = 2, .lanes = 8, .group = 2, .splits = false, .widens_right = true, .product_cost = 80, .latency = 100},
+};
+inline constexpr Qs8GemmKernel qs8_gemm_2x32x2_fp32_avx2_madd_s8 = {
+    .info = {"qs8_gemm_2x32x2_fp32_avx2_madd_s8", Qs8GemmKernel::kFamily, "madd_s8",
+             Isa::kAvx2, true, 1700, true, Requantization::kFp32},
+    .run = kernels::qs8_gemm_2x32x2_fp32_avx2_madd_s8,
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kInt16, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 2, .columns = 32, .depth = 2, .lanes = 8, .group = 2, .splits = false, .widens_right = true, .product_cost = 80, .latency = 100},
+};
+inline constexpr Qs8GemmKernel qs8_gemm_2x32x2_rndnu_avx2_madd_s8 = {
+    .info = {"qs8_gemm_2x32x2_rndnu_avx2_madd_s8", Qs8GemmKernel::kFamily, "madd_s8",
+             Isa::kAvx2, true, 1700, true, Requantization::kRndnu},
+    .run = kernels::qs8_gemm_2x32x2_rndnu_avx2_madd_s8,
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kInt16, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 2, .columns = 32, .depth = 2, .lanes = 8, .group = 2, .splits = false, .widens_right = true, .product_cost = 80, .latency = 100},
+};
+inline constexpr Qs8GemmKernel qs8_gemm_2x32x2_tflite_avx2_madd_s8 = {
+    .info = {"qs8_gemm_2x32x2_tflite_avx2_madd_s8", Qs8GemmKernel::kFamily, "madd_s8",
+             Isa::kAvx2, true, 1700, true, Requantization::kTflite},
+    .run = kernels::qs8_gemm_2x32x2_tflite_avx2_madd_s8,
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kInt16, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 2, .columns = 32, .depth = 2, .lanes = 8, .group = 2, .splits = false, .widens_right = true, .product_cost = 80, .latency = 100},
+};
+inline constexpr Qs8GemmKernel qs8_gemm_1x32x4_fp32_avxvnni_dot = {
+    .info = {"qs8_gemm_1x32x4_fp32_avxvnni_dot", Qs8GemmKernel::kFamily, "dot",
+             Isa::kAvxvnni, true, 1800, true, Requantization::kFp32},
+    .run = kernels::qs8_gemm_1x32x4_fp32_avxvnni_dot,
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 1, .columns = 32, .depth = 4, .lanes = 8, .group = 4, .splits = false, .widens_right = false, .product_cost = 50, .latency = 400},
+};
+inline constexpr Qs8GemmKernel qs8_gemm_1x32x4_rndnu_avxvnni_dot = {
+    .info = {"qs8_gemm_1x32x4_rndnu_avxvnni_dot", Qs8GemmKernel::kFamily, "dot",
+             Isa::kAvxvnni, true, 1800, true, Requantization::kRndnu},
+    .run = kernels::qs8_gemm_1x32x4_rndnu_avxvnni_dot,
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 1, .columns = 32, .depth = 4, .lanes = 8, .group = 4, .splits = false, .widens_right = false, .product_cost = 50, .latency = 400},
+};
+inline constexpr Qs8GemmKernel qs8_gemm_1x32x4_tflite_avxvnni_dot = {
+    .info = {"qs8_gemm_1x32x4_tflite_avxvnni_dot", Qs8GemmKernel::kFamily, "dot",
+             Isa::kAvxvnni, true, 1800, true, Requantization::kTflite},
+    .run = kernels::qs8_gemm_1x32x4_tflite_avxvnni_dot,
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 1, .columns = 32, .depth = 4, .lanes = 8, .group = 4, .splits = false, .widens_right = false, .product_cost = 50, .latency = 400},
+};
+inline constexpr Qs8GemmKernel qs8_gemm_2x32x4_fp32_avxvnni_dot = {
+    .info = {"qs8_gemm_2x32x4_fp32_avxvnni_dot", Qs8GemmKernel::kFamily, "dot",
+             Isa::kAvxvnni, true, 1800, true, Requantization::kFp32},
+    .run = kernels::qs8_gemm_2x32x4_fp32_avxvnni_dot,
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 2, .columns = 32, .depth = 4, .lanes = 8, .group = 4, .splits = false, .widens_right = false, .product_cost = 50, .latency = 400},
+};
+inline constexpr Qs8GemmKernel qs8_gemm_2x32x4_rndnu_avxvnni_dot = {
+    .info = {"qs8_gemm_2x32x4_rndnu_avxvnni_dot", Qs8GemmKernel::kFamily, "dot",
+             Isa::kAvxvnni, true, 1800, true, Requantization::kRndnu},
+    .run = kernels::qs8_gemm_2x32x4_rndnu_avxvnni_dot,
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 2, .columns = 32, .depth = 4, .lanes = 8, .group = 4, .splits = false, .widens_right = false, .product_cost = 50, .latency = 400},
+};
+inline constexpr Qs8GemmKernel qs8_gemm_2x32x4_tflite_avxvnni_dot = {
+    .info = {"qs8_gemm_2x32x4_tflite_avxvnni_dot", Qs8GemmKernel::kFamily, "dot",
+             Isa::kAvxvnni, true, 1800, true, Requantization::kTflite},
+    .run = kernels::qs8_gemm_2x32x4_tflite_avxvnni_dot,
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 2, .columns = 32, .depth = 4, .lanes = 8, .group = 4, .splits = false, .widens_right = false, .product_cost = 50, .latency = 400},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_8x8x4_fp32_avxvnni_dot = {
     .info = {"qs8_gemm_8x8x4_fp32_avxvnni_dot", Qs8GemmKernel::kFamily, "dot",
              Isa::kAvxvnni, true, 1800, true, Requantization::kFp32},
     .run = kernels::qs8_gemm_8x8x4_fp32_avxvnni_dot,
-    .tile = {.rows = 8, .columns = 8, .depth = 4, .group = 4, .lanes = 8, .input = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .step_cost = 62, .tile_cost = 134},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 8, .columns = 8, .depth = 4, .lanes = 8, .group = 4, .splits = false, .widens_right = false, .product_cost = 50, .latency = 400},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_8x8x4_rndnu_avxvnni_dot = {
     .info = {"qs8_gemm_8x8x4_rndnu_avxvnni_dot", Qs8GemmKernel::kFamily, "dot",
              Isa::kAvxvnni, true, 1800, true, Requantization::kRndnu},
     .run = kernels::qs8_gemm_8x8x4_rndnu_avxvnni_dot,
-    .tile = {.rows = 8, .columns = 8, .depth = 4, .group = 4, .lanes = 8, .input = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .step_cost = 62, .tile_cost = 134},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 8, .columns = 8, .depth = 4, .lanes = 8, .group = 4, .splits = false, .widens_right = false, .product_cost = 50, .latency = 400},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_8x8x4_tflite_avxvnni_dot = {
     .info = {"qs8_gemm_8x8x4_tflite_avxvnni_dot", Qs8GemmKernel::kFamily, "dot",
              Isa::kAvxvnni, true, 1800, true, Requantization::kTflite},
     .run = kernels::qs8_gemm_8x8x4_tflite_avxvnni_dot,
-    .tile = {.rows = 8, .columns = 8, .depth = 4, .group = 4, .lanes = 8, .input = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .step_cost = 62, .tile_cost = 134},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 8, .columns = 8, .depth = 4, .lanes = 8, .group = 4, .splits = false, .widens_right = false, .product_cost = 50, .latency = 400},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_1x16x4_fp32_avxvnni_dot = {
     .info = {"qs8_gemm_1x16x4_fp32_avxvnni_dot", Qs8GemmKernel::kFamily, "dot",
              Isa::kAvxvnni, true, 1800, true, Requantization::kFp32},
     .run = kernels::qs8_gemm_1x16x4_fp32_avxvnni_dot,
-    .tile = {.rows = 1, .columns = 16, .depth = 4, .group = 4, .lanes = 8, .input = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .step_cost = 44, .tile_cost = 53},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 1, .columns = 16, .depth = 4, .lanes = 8, .group = 4, .splits = false, .widens_right = false, .product_cost = 50, .latency = 400},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_1x16x4_rndnu_avxvnni_dot = {
     .info = {"qs8_gemm_1x16x4_rndnu_avxvnni_dot", Qs8GemmKernel::kFamily, "dot",
              Isa::kAvxvnni, true, 1800, true, Requantization::kRndnu},
     .run = kernels::qs8_gemm_1x16x4_rndnu_avxvnni_dot,
-    .tile = {.rows = 1, .columns = 16, .depth = 4, .group = 4, .lanes = 8, .input = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .step_cost = 44, .tile_cost = 53},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 1, .columns = 16, .depth = 4, .lanes = 8, .group = 4, .splits = false, .widens_right = false, .product_cost = 50, .latency = 400},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_1x16x4_tflite_avxvnni_dot = {
     .info = {"qs8_gemm_1x16x4_tflite_avxvnni_dot", Qs8GemmKernel::kFamily, "dot",
              Isa::kAvxvnni, true, 1800, true, Requantization::kTflite},
     .run = kernels::qs8_gemm_1x16x4_tflite_avxvnni_dot,
-    .tile = {.rows = 1, .columns = 16, .depth = 4, .group = 4, .lanes = 8, .input = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .step_cost = 44, .tile_cost = 53},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 1, .columns = 16, .depth = 4, .lanes = 8, .group = 4, .splits = false, .widens_right = false, .product_cost = 50, .latency = 400},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_5x16x4_fp32_avxvnni_dot = {
     .info = {"qs8_gemm_5x16x4_fp32_avxvnni_dot", Qs8GemmKernel::kFamily, "dot",
              Isa::kAvxvnni, true, 1800, true, Requantization::kFp32},
     .run = kernels::qs8_gemm_5x16x4_fp32_avxvnni_dot,
-    .tile = {.rows = 5, .columns = 16, .depth = 4, .group = 4, .lanes = 8, .input = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .step_cost = 56, .tile_cost = 145},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 5, .columns = 16, .depth = 4, .lanes = 8, .group = 4, .splits = false, .widens_right = false, .product_cost = 50, .latency = 400},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_5x16x4_rndnu_avxvnni_dot = {
     .info = {"qs8_gemm_5x16x4_rndnu_avxvnni_dot", Qs8GemmKernel::kFamily, "dot",
              Isa::kAvxvnni, true, 1800, true, Requantization::kRndnu},
     .run = kernels::qs8_gemm_5x16x4_rndnu_avxvnni_dot,
-    .tile = {.rows = 5, .columns = 16, .depth = 4, .group = 4, .lanes = 8, .input = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .step_cost = 56, .tile_cost = 145},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 5, .columns = 16, .depth = 4, .lanes = 8, .group = 4, .splits = false, .widens_right = false, .product_cost = 50, .latency = 400},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_5x16x4_tflite_avxvnni_dot = {
     .info = {"qs8_gemm_5x16x4_tflite_avxvnni_dot", Qs8GemmKernel::kFamily, "dot",
              Isa::kAvxvnni, true, 1800, true, Requantization::kTflite},
     .run = kernels::qs8_gemm_5x16x4_tflite_avxvnni_dot,
-    .tile = {.rows = 5, .columns = 16, .depth = 4, .group = 4, .lanes = 8, .input = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .step_cost = 56, .tile_cost = 145},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 5, .columns = 16, .depth = 4, .lanes = 8, .group = 4, .splits = false, .widens_right = false, .product_cost = 50, .latency = 400},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_6x16x4_fp32_avxvnni_dot = {
     .info = {"qs8_gemm_6x16x4_fp32_avxvnni_dot", Qs8GemmKernel::kFamily, "dot",
              Isa::kAvxvnni, true, 1800, true, Requantization::kFp32},
     .run = kernels::qs8_gemm_6x16x4_fp32_avxvnni_dot,
-    .tile = {.rows = 6, .columns = 16, .depth = 4, .group = 4, .lanes = 8, .input = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .step_cost = 67, .tile_cost = 168},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 6, .columns = 16, .depth = 4, .lanes = 8, .group = 4, .splits = false, .widens_right = false, .product_cost = 50, .latency = 400},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_6x16x4_rndnu_avxvnni_dot = {
     .info = {"qs8_gemm_6x16x4_rndnu_avxvnni_dot", Qs8GemmKernel::kFamily, "dot",
              Isa::kAvxvnni, true, 1800, true, Requantization::kRndnu},
     .run = kernels::qs8_gemm_6x16x4_rndnu_avxvnni_dot,
-    .tile = {.rows = 6, .columns = 16, .depth = 4, .group = 4, .lanes = 8, .input = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .step_cost = 67, .tile_cost = 168},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 6, .columns = 16, .depth = 4, .lanes = 8, .group = 4, .splits = false, .widens_right = false, .product_cost = 50, .latency = 400},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_6x16x4_tflite_avxvnni_dot = {
     .info = {"qs8_gemm_6x16x4_tflite_avxvnni_dot", Qs8GemmKernel::kFamily, "dot",
              Isa::kAvxvnni, true, 1800, true, Requantization::kTflite},
     .run = kernels::qs8_gemm_6x16x4_tflite_avxvnni_dot,
-    .tile = {.rows = 6, .columns = 16, .depth = 4, .group = 4, .lanes = 8, .input = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .step_cost = 67, .tile_cost = 168},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 6, .columns = 16, .depth = 4, .lanes = 8, .group = 4, .splits = false, .widens_right = false, .product_cost = 50, .latency = 400},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_3x24x4_fp32_avxvnni_dot = {
     .info = {"qs8_gemm_3x24x4_fp32_avxvnni_dot", Qs8GemmKernel::kFamily, "dot",
              Isa::kAvxvnni, true, 1800, true, Requantization::kFp32},
     .run = kernels::qs8_gemm_3x24x4_fp32_avxvnni_dot,
-    .tile = {.rows = 3, .columns = 24, .depth = 4, .group = 4, .lanes = 8, .input = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .step_cost = 51, .tile_cost = 147},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 3, .columns = 24, .depth = 4, .lanes = 8, .group = 4, .splits = false, .widens_right = false, .product_cost = 50, .latency = 400},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_3x24x4_rndnu_avxvnni_dot = {
     .info = {"qs8_gemm_3x24x4_rndnu_avxvnni_dot", Qs8GemmKernel::kFamily, "dot",
              Isa::kAvxvnni, true, 1800, true, Requantization::kRndnu},
     .run = kernels::qs8_gemm_3x24x4_rndnu_avxvnni_dot,
-    .tile = {.rows = 3, .columns = 24, .depth = 4, .group = 4, .lanes = 8, .input = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .step_cost = 51, .tile_cost = 147},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 3, .columns = 24, .depth = 4, .lanes = 8, .group = 4, .splits = false, .widens_right = false, .product_cost = 50, .latency = 400},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_3x24x4_tflite_avxvnni_dot = {
     .info = {"qs8_gemm_3x24x4_tflite_avxvnni_dot", Qs8GemmKernel::kFamily, "dot",
              Isa::kAvxvnni, true, 1800, true, Requantization::kTflite},
     .run = kernels::qs8_gemm_3x24x4_tflite_avxvnni_dot,
-    .tile = {.rows = 3, .columns = 24, .depth = 4, .group = 4, .lanes = 8, .input = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .step_cost = 51, .tile_cost = 147},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 3, .columns = 24, .depth = 4, .lanes = 8, .group = 4, .splits = false, .widens_right = false, .product_cost = 50, .latency = 400},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_8x16x2_fp32_avx512skx_madd = {
     .info = {"qs8_gemm_8x16x2_fp32_avx512skx_madd", Qs8GemmKernel::kFamily, "madd",
              Isa::kAvx512skx, true, 1900, true, Requantization::kFp32},
     .run = kernels::qs8_gemm_8x16x2_fp32_avx512skx_madd,
-    .tile = {.rows = 8, .columns = 16, .depth = 2, .group = 2, .lanes = 16, .input = DataType::kUint8, .left = DataType::kInt16, .right = DataType::kInt16, .step_cost = 62, .tile_cost = 134},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kInt16, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 8, .columns = 16, .depth = 2, .lanes = 16, .group = 2, .splits = false, .widens_right = false, .product_cost = 60, .latency = 100},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_8x16x2_rndnu_avx512skx_madd = {
     .info = {"qs8_gemm_8x16x2_rndnu_avx512skx_madd", Qs8GemmKernel::kFamily, "madd",
              Isa::kAvx512skx, true, 1900, true, Requantization::kRndnu},
     .run = kernels::qs8_gemm_8x16x2_rndnu_avx512skx_madd,
-    .tile = {.rows = 8, .columns = 16, .depth = 2, .group = 2, .lanes = 16, .input = DataType::kUint8, .left = DataType::kInt16, .right = DataType::kInt16, .step_cost = 62, .tile_cost = 134},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kInt16, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 8, .columns = 16, .depth = 2, .lanes = 16, .group = 2, .splits = false, .widens_right = false, .product_cost = 60, .latency = 100},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_8x16x2_tflite_avx512skx_madd = {
     .info = {"qs8_gemm_8x16x2_tflite_avx512skx_madd", Qs8GemmKernel::kFamily, "madd",
              Isa::kAvx512skx, true, 1900, true, Requantization::kTflite},
     .run = kernels::qs8_gemm_8x16x2_tflite_avx512skx_madd,
-    .tile = {.rows = 8, .columns = 16, .depth = 2, .group = 2, .lanes = 16, .input = DataType::kUint8, .left = DataType::kInt16, .right = DataType::kInt16, .step_cost = 62, .tile_cost = 134},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kInt16, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 8, .columns = 16, .depth = 2, .lanes = 16, .group = 2, .splits = false, .widens_right = false, .product_cost = 60, .latency = 100},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_1x32x2_fp32_avx512skx_madd = {
     .info = {"qs8_gemm_1x32x2_fp32_avx512skx_madd", Qs8GemmKernel::kFamily, "madd",
              Isa::kAvx512skx, true, 1900, true, Requantization::kFp32},
     .run = kernels::qs8_gemm_1x32x2_fp32_avx512skx_madd,
-    .tile = {.rows = 1, .columns = 32, .depth = 2, .group = 2, .lanes = 16, .input = DataType::kUint8, .left = DataType::kInt16, .right = DataType::kInt16, .step_cost = 44, .tile_cost = 53},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kInt16, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 1, .columns = 32, .depth = 2, .lanes = 16, .group = 2, .splits = false, .widens_right = false, .product_cost = 60, .latency = 100},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_1x32x2_rndnu_avx512skx_madd = {
     .info = {"qs8_gemm_1x32x2_rndnu_avx512skx_madd", Qs8GemmKernel::kFamily, "madd",
              Isa::kAvx512skx, true, 1900, true, Requantization::kRndnu},
     .run = kernels::qs8_gemm_1x32x2_rndnu_avx512skx_madd,
-    .tile = {.rows = 1, .columns = 32, .depth = 2, .group = 2, .lanes = 16, .input = DataType::kUint8, .left = DataType::kInt16, .right = DataType::kInt16, .step_cost = 44, .tile_cost = 53},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kInt16, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 1, .columns = 32, .depth = 2, .lanes = 16, .group = 2, .splits = false, .widens_right = false, .product_cost = 60, .latency = 100},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_1x32x2_tflite_avx512skx_madd = {
     .info = {"qs8_gemm_1x32x2_tflite_avx512skx_madd", Qs8GemmKernel::kFamily, "madd",
              Isa::kAvx512skx, true, 1900, true, Requantization::kTflite},
     .run = kernels::qs8_gemm_1x32x2_tflite_avx512skx_madd,
-    .tile = {.rows = 1, .columns = 32, .depth = 2, .group = 2, .lanes = 16, .input = DataType::kUint8, .left = DataType::kInt16, .right = DataType::kInt16, .step_cost = 44, .tile_cost = 53},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kInt16, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 1, .columns = 32, .depth = 2, .lanes = 16, .group = 2, .splits = false, .widens_right = false, .product_cost = 60, .latency = 100},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_7x32x2_fp32_avx512skx_madd = {
     .info = {"qs8_gemm_7x32x2_fp32_avx512skx_madd", Qs8GemmKernel::kFamily, "madd",
              Isa::kAvx512skx, true, 1900, true, Requantization::kFp32},
     .run = kernels::qs8_gemm_7x32x2_fp32_avx512skx_madd,
-    .tile = {.rows = 7, .columns = 32, .depth = 2, .group = 2, .lanes = 16, .input = DataType::kUint8, .left = DataType::kInt16, .right = DataType::kInt16, .step_cost = 92, .tile_cost = 191},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kInt16, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 7, .columns = 32, .depth = 2, .lanes = 16, .group = 2, .splits = false, .widens_right = false, .product_cost = 60, .latency = 100},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_7x32x2_rndnu_avx512skx_madd = {
     .info = {"qs8_gemm_7x32x2_rndnu_avx512skx_madd", Qs8GemmKernel::kFamily, "madd",
              Isa::kAvx512skx, true, 1900, true, Requantization::kRndnu},
     .run = kernels::qs8_gemm_7x32x2_rndnu_avx512skx_madd,
-    .tile = {.rows = 7, .columns = 32, .depth = 2, .group = 2, .lanes = 16, .input = DataType::kUint8, .left = DataType::kInt16, .right = DataType::kInt16, .step_cost = 92, .tile_cost = 191},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kInt16, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 7, .columns = 32, .depth = 2, .lanes = 16, .group = 2, .splits = false, .widens_right = false, .product_cost = 60, .latency = 100},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_7x32x2_tflite_avx512skx_madd = {
     .info = {"qs8_gemm_7x32x2_tflite_avx512skx_madd", Qs8GemmKernel::kFamily, "madd",
              Isa::kAvx512skx, true, 1900, true, Requantization::kTflite},
     .run = kernels::qs8_gemm_7x32x2_tflite_avx512skx_madd,
-    .tile = {.rows = 7, .columns = 32, .depth = 2, .group = 2, .lanes = 16, .input = DataType::kUint8, .left = DataType::kInt16, .right = DataType::kInt16, .step_cost = 92, .tile_cost = 191},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kInt16, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 7, .columns = 32, .depth = 2, .lanes = 16, .group = 2, .splits = false, .widens_right = false, .product_cost = 60, .latency = 100},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_4x48x2_fp32_avx512skx_madd = {
     .info = {"qs8_gemm_4x48x2_fp32_avx512skx_madd", Qs8GemmKernel::kFamily, "madd",
              Isa::kAvx512skx, true, 1900, true, Requantization::kFp32},
     .run = kernels::qs8_gemm_4x48x2_fp32_avx512skx_madd,
-    .tile = {.rows = 4, .columns = 48, .depth = 2, .group = 2, .lanes = 16, .input = DataType::kUint8, .left = DataType::kInt16, .right = DataType::kInt16, .step_cost = 78, .tile_cost = 186},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kInt16, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 4, .columns = 48, .depth = 2, .lanes = 16, .group = 2, .splits = false, .widens_right = false, .product_cost = 60, .latency = 100},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_4x48x2_rndnu_avx512skx_madd = {
     .info = {"qs8_gemm_4x48x2_rndnu_avx512skx_madd", Qs8GemmKernel::kFamily, "madd",
              Isa::kAvx512skx, true, 1900, true, Requantization::kRndnu},
     .run = kernels::qs8_gemm_4x48x2_rndnu_avx512skx_madd,
-    .tile = {.rows = 4, .columns = 48, .depth = 2, .group = 2, .lanes = 16, .input = DataType::kUint8, .left = DataType::kInt16, .right = DataType::kInt16, .step_cost = 78, .tile_cost = 186},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kInt16, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 4, .columns = 48, .depth = 2, .lanes = 16, .group = 2, .splits = false, .widens_right = false, .product_cost = 60, .latency = 100},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_4x48x2_tflite_avx512skx_madd = {
     .info = {"qs8_gemm_4x48x2_tflite_avx512skx_madd", Qs8GemmKernel::kFamily, "madd",
              Isa::kAvx512skx, true, 1900, true, Requantization::kTflite},
     .run = kernels::qs8_gemm_4x48x2_tflite_avx512skx_madd,
-    .tile = {.rows = 4, .columns = 48, .depth = 2, .group = 2, .lanes = 16, .input = DataType::kUint8, .left = DataType::kInt16, .right = DataType::kInt16, .step_cost = 78, .tile_cost = 186},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kInt16, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 4, .columns = 48, .depth = 2, .lanes = 16, .group = 2, .splits = false, .widens_right = false, .product_cost = 60, .latency = 100},
+};
+inline constexpr Qs8GemmKernel qs8_gemm_1x64x2_fp32_avx512skx_madd_s8 = {
+    .info = {"qs8_gemm_1x64x2_fp32_avx512skx_madd_s8", Qs8GemmKernel::kFamily, "madd_s8",
+             Isa::kAvx512skx, true, 1900, true, Requantization::kFp32},
+    .run = kernels::qs8_gemm_1x64x2_fp32_avx512skx_madd_s8,
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kInt16, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 1, .columns = 64, .depth = 2, .lanes = 16, .group = 2, .splits = false, .widens_right = true, .product_cost = 80, .latency = 100},
+};
+inline constexpr Qs8GemmKernel qs8_gemm_1x64x2_rndnu_avx512skx_madd_s8 = {
+    .info = {"qs8_gemm_1x64x2_rndnu_avx512skx_madd_s8", Qs8GemmKernel::kFamily, "madd_s8",
+             Isa::kAvx512skx, true, 1900, true, Requantization::kRndnu},
+    .run = kernels::qs8_gemm_1x64x2_rndnu_avx512skx_madd_s8,
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kInt16, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 1, .columns = 64, .depth = 2, .lanes = 16, .group = 2, .splits = false, .widens_right = true, .product_cost = 80, .latency = 100},
+};
+inline constexpr Qs8GemmKernel qs8_gemm_1x64x2_tflite_avx512skx_madd_s8 = {
+    .info = {"qs8_gemm_1x64x2_tflite_avx512skx_madd_s8", Qs8GemmKernel::kFamily, "madd_s8",
+             Isa::kAvx512skx, true, 1900, true, Requantization::kTflite},
+    .run = kernels::qs8_gemm_1x64x2_tflite_avx512skx_madd_s8,
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kInt16, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 1, .columns = 64, .depth = 2, .lanes = 16, .group = 2, .splits = false, .widens_right = true, .product_cost = 80, .latency = 100},
+};
+inline constexpr Qs8GemmKernel qs8_gemm_3x64x2_fp32_avx512skx_madd_s8 = {
+    .info = {"qs8_gemm_3x64x2_fp32_avx512skx_madd_s8", Qs8GemmKernel::kFamily, "madd_s8",
+             Isa::kAvx512skx, true, 1900, true, Requantization::kFp32},
+    .run = kernels::qs8_gemm_3x64x2_fp32_avx512skx_madd_s8,
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kInt16, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 3, .columns = 64, .depth = 2, .lanes = 16, .group = 2, .splits = false, .widens_right = true, .product_cost = 80, .latency = 100},
+};
+inline constexpr Qs8GemmKernel qs8_gemm_3x64x2_rndnu_avx512skx_madd_s8 = {
+    .info = {"qs8_gemm_3x64x2_rndnu_avx512skx_madd_s8", Qs8GemmKernel::kFamily, "madd_s8",
+             Isa::kAvx512skx, true, 1900, true, Requantization::kRndnu},
+    .run = kernels::qs8_gemm_3x64x2_rndnu_avx512skx_madd_s8,
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kInt16, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 3, .columns = 64, .depth = 2, .lanes = 16, .group = 2, .splits = false, .widens_right = true, .product_cost = 80, .latency = 100},
+};
+inline constexpr Qs8GemmKernel qs8_gemm_3x64x2_tflite_avx512skx_madd_s8 = {
+    .info = {"qs8_gemm_3x64x2_tflite_avx512skx_madd_s8", Qs8GemmKernel::kFamily, "madd_s8",
+             Isa::kAvx512skx, true, 1900, true, Requantization::kTflite},
+    .run = kernels::qs8_gemm_3x64x2_tflite_avx512skx_madd_s8,
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kInt16, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 3, .columns = 64, .depth = 2, .lanes = 16, .group = 2, .splits = false, .widens_right = true, .product_cost = 80, .latency = 100},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_8x16x4_fp32_avx512vnni_dot = {
     .info = {"qs8_gemm_8x16x4_fp32_avx512vnni_dot", Qs8GemmKernel::kFamily, "dot",
              Isa::kAvx512vnni, true, 2000, true, Requantization::kFp32},
     .run = kernels::qs8_gemm_8x16x4_fp32_avx512vnni_dot,
-    .tile = {.rows = 8, .columns = 16, .depth = 4, .group = 4, .lanes = 16, .input = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .step_cost = 62, .tile_cost = 134},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 8, .columns = 16, .depth = 4, .lanes = 16, .group = 4, .splits = false, .widens_right = false, .product_cost = 50, .latency = 400},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_8x16x4_rndnu_avx512vnni_dot = {
     .info = {"qs8_gemm_8x16x4_rndnu_avx512vnni_dot", Qs8GemmKernel::kFamily, "dot",
              Isa::kAvx512vnni, true, 2000, true, Requantization::kRndnu},
     .run = kernels::qs8_gemm_8x16x4_rndnu_avx512vnni_dot,
-    .tile = {.rows = 8, .columns = 16, .depth = 4, .group = 4, .lanes = 16, .input = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .step_cost = 62, .tile_cost = 134},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 8, .columns = 16, .depth = 4, .lanes = 16, .group = 4, .splits = false, .widens_right = false, .product_cost = 50, .latency = 400},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_8x16x4_tflite_avx512vnni_dot = {
     .info = {"qs8_gemm_8x16x4_tflite_avx512vnni_dot", Qs8GemmKernel::kFamily, "dot",
              Isa::kAvx512vnni, true, 2000, true, Requantization::kTflite},
     .run = kernels::qs8_gemm_8x16x4_tflite_avx512vnni_dot,
-    .tile = {.rows = 8, .columns = 16, .depth = 4, .group = 4, .lanes = 16, .input = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .step_cost = 62, .tile_cost = 134},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 8, .columns = 16, .depth = 4, .lanes = 16, .group = 4, .splits = false, .widens_right = false, .product_cost = 50, .latency = 400},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_6x32x4_fp32_avx512vnni_dot = {
     .info = {"qs8_gemm_6x32x4_fp32_avx512vnni_dot", Qs8GemmKernel::kFamily, "dot",
              Isa::kAvx512vnni, true, 2000, true, Requantization::kFp32},
     .run = kernels::qs8_gemm_6x32x4_fp32_avx512vnni_dot,
-    .tile = {.rows = 6, .columns = 32, .depth = 4, .group = 4, .lanes = 16, .input = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .step_cost = 67, .tile_cost = 168},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 6, .columns = 32, .depth = 4, .lanes = 16, .group = 4, .splits = false, .widens_right = false, .product_cost = 50, .latency = 400},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_6x32x4_rndnu_avx512vnni_dot = {
     .info = {"qs8_gemm_6x32x4_rndnu_avx512vnni_dot", Qs8GemmKernel::kFamily, "dot",
              Isa::kAvx512vnni, true, 2000, true, Requantization::kRndnu},
     .run = kernels::qs8_gemm_6x32x4_rndnu_avx512vnni_dot,
-    .tile = {.rows = 6, .columns = 32, .depth = 4, .group = 4, .lanes = 16, .input = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .step_cost = 67, .tile_cost = 168},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 6, .columns = 32, .depth = 4, .lanes = 16, .group = 4, .splits = false, .widens_right = false, .product_cost = 50, .latency = 400},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_6x32x4_tflite_avx512vnni_dot = {
     .info = {"qs8_gemm_6x32x4_tflite_avx512vnni_dot", Qs8GemmKernel::kFamily, "dot",
              Isa::kAvx512vnni, true, 2000, true, Requantization::kTflite},
     .run = kernels::qs8_gemm_6x32x4_tflite_avx512vnni_dot,
-    .tile = {.rows = 6, .columns = 32, .depth = 4, .group = 4, .lanes = 16, .input = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .step_cost = 67, .tile_cost = 168},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 6, .columns = 32, .depth = 4, .lanes = 16, .group = 4, .splits = false, .widens_right = false, .product_cost = 50, .latency = 400},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_7x32x4_fp32_avx512vnni_dot = {
     .info = {"qs8_gemm_7x32x4_fp32_avx512vnni_dot", Qs8GemmKernel::kFamily, "dot",
              Isa::kAvx512vnni, true, 2000, true, Requantization::kFp32},
     .run = kernels::qs8_gemm_7x32x4_fp32_avx512vnni_dot,
-    .tile = {.rows = 7, .columns = 32, .depth = 4, .group = 4, .lanes = 16, .input = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .step_cost = 78, .tile_cost = 191},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 7, .columns = 32, .depth = 4, .lanes = 16, .group = 4, .splits = false, .widens_right = false, .product_cost = 50, .latency = 400},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_7x32x4_rndnu_avx512vnni_dot = {
     .info = {"qs8_gemm_7x32x4_rndnu_avx512vnni_dot", Qs8GemmKernel::kFamily, "dot",
              Isa::kAvx512vnni, true, 2000, true, Requantization::kRndnu},
     .run = kernels::qs8_gemm_7x32x4_rndnu_avx512vnni_dot,
-    .tile = {.rows = 7, .columns = 32, .depth = 4, .group = 4, .lanes = 16, .input = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .step_cost = 78, .tile_cost = 191},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 7, .columns = 32, .depth = 4, .lanes = 16, .group = 4, .splits = false, .widens_right = false, .product_cost = 50, .latency = 400},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_7x32x4_tflite_avx512vnni_dot = {
     .info = {"qs8_gemm_7x32x4_tflite_avx512vnni_dot", Qs8GemmKernel::kFamily, "dot",
              Isa::kAvx512vnni, true, 2000, true, Requantization::kTflite},
     .run = kernels::qs8_gemm_7x32x4_tflite_avx512vnni_dot,
-    .tile = {.rows = 7, .columns = 32, .depth = 4, .group = 4, .lanes = 16, .input = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .step_cost = 78, .tile_cost = 191},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 7, .columns = 32, .depth = 4, .lanes = 16, .group = 4, .splits = false, .widens_right = false, .product_cost = 50, .latency = 400},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_8x32x4_fp32_avx512vnni_dot = {
     .info = {"qs8_gemm_8x32x4_fp32_avx512vnni_dot", Qs8GemmKernel::kFamily, "dot",
              Isa::kAvx512vnni, true, 2000, true, Requantization::kFp32},
     .run = kernels::qs8_gemm_8x32x4_fp32_avx512vnni_dot,
-    .tile = {.rows = 8, .columns = 32, .depth = 4, .group = 4, .lanes = 16, .input = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .step_cost = 88, .tile_cost = 214},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 8, .columns = 32, .depth = 4, .lanes = 16, .group = 4, .splits = false, .widens_right = false, .product_cost = 50, .latency = 400},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_8x32x4_rndnu_avx512vnni_dot = {
     .info = {"qs8_gemm_8x32x4_rndnu_avx512vnni_dot", Qs8GemmKernel::kFamily, "dot",
              Isa::kAvx512vnni, true, 2000, true, Requantization::kRndnu},
     .run = kernels::qs8_gemm_8x32x4_rndnu_avx512vnni_dot,
-    .tile = {.rows = 8, .columns = 32, .depth = 4, .group = 4, .lanes = 16, .input = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .step_cost = 88, .tile_cost = 214},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 8, .columns = 32, .depth = 4, .lanes = 16, .group = 4, .splits = false, .widens_right = false, .product_cost = 50, .latency = 400},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_8x32x4_tflite_avx512vnni_dot = {
     .info = {"qs8_gemm_8x32x4_tflite_avx512vnni_dot", Qs8GemmKernel::kFamily, "dot",
              Isa::kAvx512vnni, true, 2000, true, Requantization::kTflite},
     .run = kernels::qs8_gemm_8x32x4_tflite_avx512vnni_dot,
-    .tile = {.rows = 8, .columns = 32, .depth = 4, .group = 4, .lanes = 16, .input = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .step_cost = 88, .tile_cost = 214},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 8, .columns = 32, .depth = 4, .lanes = 16, .group = 4, .splits = false, .widens_right = false, .product_cost = 50, .latency = 400},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_4x48x4_fp32_avx512vnni_dot = {
     .info = {"qs8_gemm_4x48x4_fp32_avx512vnni_dot", Qs8GemmKernel::kFamily, "dot",
              Isa::kAvx512vnni, true, 2000, true, Requantization::kFp32},
     .run = kernels::qs8_gemm_4x48x4_fp32_avx512vnni_dot,
-    .tile = {.rows = 4, .columns = 48, .depth = 4, .group = 4, .lanes = 16, .input = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .step_cost = 66, .tile_cost = 186},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 4, .columns = 48, .depth = 4, .lanes = 16, .group = 4, .splits = false, .widens_right = false, .product_cost = 50, .latency = 400},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_4x48x4_rndnu_avx512vnni_dot = {
     .info = {"qs8_gemm_4x48x4_rndnu_avx512vnni_dot", Qs8GemmKernel::kFamily, "dot",
              Isa::kAvx512vnni, true, 2000, true, Requantization::kRndnu},
     .run = kernels::qs8_gemm_4x48x4_rndnu_avx512vnni_dot,
-    .tile = {.rows = 4, .columns = 48, .depth = 4, .group = 4, .lanes = 16, .input = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .step_cost = 66, .tile_cost = 186},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 4, .columns = 48, .depth = 4, .lanes = 16, .group = 4, .splits = false, .widens_right = false, .product_cost = 50, .latency = 400},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_4x48x4_tflite_avx512vnni_dot = {
     .info = {"qs8_gemm_4x48x4_tflite_avx512vnni_dot", Qs8GemmKernel::kFamily, "dot",
              Isa::kAvx512vnni, true, 2000, true, Requantization::kTflite},
     .run = kernels::qs8_gemm_4x48x4_tflite_avx512vnni_dot,
-    .tile = {.rows = 4, .columns = 48, .depth = 4, .group = 4, .lanes = 16, .input = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .step_cost = 66, .tile_cost = 186},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 4, .columns = 48, .depth = 4, .lanes = 16, .group = 4, .splits = false, .widens_right = false, .product_cost = 50, .latency = 400},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_1x64x4_fp32_avx512vnni_dot = {
     .info = {"qs8_gemm_1x64x4_fp32_avx512vnni_dot", Qs8GemmKernel::kFamily, "dot",
              Isa::kAvx512vnni, true, 2000, true, Requantization::kFp32},
     .run = kernels::qs8_gemm_1x64x4_fp32_avx512vnni_dot,
-    .tile = {.rows = 1, .columns = 64, .depth = 4, .group = 4, .lanes = 16, .input = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .step_cost = 86, .tile_cost = 73},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 1, .columns = 64, .depth = 4, .lanes = 16, .group = 4, .splits = false, .widens_right = false, .product_cost = 50, .latency = 400},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_1x64x4_rndnu_avx512vnni_dot = {
     .info = {"qs8_gemm_1x64x4_rndnu_avx512vnni_dot", Qs8GemmKernel::kFamily, "dot",
              Isa::kAvx512vnni, true, 2000, true, Requantization::kRndnu},
     .run = kernels::qs8_gemm_1x64x4_rndnu_avx512vnni_dot,
-    .tile = {.rows = 1, .columns = 64, .depth = 4, .group = 4, .lanes = 16, .input = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .step_cost = 86, .tile_cost = 73},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 1, .columns = 64, .depth = 4, .lanes = 16, .group = 4, .splits = false, .widens_right = false, .product_cost = 50, .latency = 400},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_1x64x4_tflite_avx512vnni_dot = {
     .info = {"qs8_gemm_1x64x4_tflite_avx512vnni_dot", Qs8GemmKernel::kFamily, "dot",
              Isa::kAvx512vnni, true, 2000, true, Requantization::kTflite},
     .run = kernels::qs8_gemm_1x64x4_tflite_avx512vnni_dot,
-    .tile = {.rows = 1, .columns = 64, .depth = 4, .group = 4, .lanes = 16, .input = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .step_cost = 86, .tile_cost = 73},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 1, .columns = 64, .depth = 4, .lanes = 16, .group = 4, .splits = false, .widens_right = false, .product_cost = 50, .latency = 400},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_4x64x4_fp32_avx512vnni_dot = {
     .info = {"qs8_gemm_4x64x4_fp32_avx512vnni_dot", Qs8GemmKernel::kFamily, "dot",
              Isa::kAvx512vnni, true, 2000, true, Requantization::kFp32},
     .run = kernels::qs8_gemm_4x64x4_fp32_avx512vnni_dot,
-    .tile = {.rows = 4, .columns = 64, .depth = 4, .group = 4, .lanes = 16, .input = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .step_cost = 87, .tile_cost = 202},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 4, .columns = 64, .depth = 4, .lanes = 16, .group = 4, .splits = false, .widens_right = false, .product_cost = 50, .latency = 400},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_4x64x4_rndnu_avx512vnni_dot = {
     .info = {"qs8_gemm_4x64x4_rndnu_avx512vnni_dot", Qs8GemmKernel::kFamily, "dot",
              Isa::kAvx512vnni, true, 2000, true, Requantization::kRndnu},
     .run = kernels::qs8_gemm_4x64x4_rndnu_avx512vnni_dot,
-    .tile = {.rows = 4, .columns = 64, .depth = 4, .group = 4, .lanes = 16, .input = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .step_cost = 87, .tile_cost = 202},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 4, .columns = 64, .depth = 4, .lanes = 16, .group = 4, .splits = false, .widens_right = false, .product_cost = 50, .latency = 400},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_4x64x4_tflite_avx512vnni_dot = {
     .info = {"qs8_gemm_4x64x4_tflite_avx512vnni_dot", Qs8GemmKernel::kFamily, "dot",
              Isa::kAvx512vnni, true, 2000, true, Requantization::kTflite},
     .run = kernels::qs8_gemm_4x64x4_tflite_avx512vnni_dot,
-    .tile = {.rows = 4, .columns = 64, .depth = 4, .group = 4, .lanes = 16, .input = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .step_cost = 87, .tile_cost = 202},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 4, .columns = 64, .depth = 4, .lanes = 16, .group = 4, .splits = false, .widens_right = false, .product_cost = 50, .latency = 400},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_5x64x4_fp32_avx512vnni_dot = {
     .info = {"qs8_gemm_5x64x4_fp32_avx512vnni_dot", Qs8GemmKernel::kFamily, "dot",
              Isa::kAvx512vnni, true, 2000, true, Requantization::kFp32},
     .run = kernels::qs8_gemm_5x64x4_fp32_avx512vnni_dot,
-    .tile = {.rows = 5, .columns = 64, .depth = 4, .group = 4, .lanes = 16, .input = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .step_cost = 108, .tile_cost = 245},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 5, .columns = 64, .depth = 4, .lanes = 16, .group = 4, .splits = false, .widens_right = false, .product_cost = 50, .latency = 400},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_5x64x4_rndnu_avx512vnni_dot = {
     .info = {"qs8_gemm_5x64x4_rndnu_avx512vnni_dot", Qs8GemmKernel::kFamily, "dot",
              Isa::kAvx512vnni, true, 2000, true, Requantization::kRndnu},
     .run = kernels::qs8_gemm_5x64x4_rndnu_avx512vnni_dot,
-    .tile = {.rows = 5, .columns = 64, .depth = 4, .group = 4, .lanes = 16, .input = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .step_cost = 108, .tile_cost = 245},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 5, .columns = 64, .depth = 4, .lanes = 16, .group = 4, .splits = false, .widens_right = false, .product_cost = 50, .latency = 400},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_5x64x4_tflite_avx512vnni_dot = {
     .info = {"qs8_gemm_5x64x4_tflite_avx512vnni_dot", Qs8GemmKernel::kFamily, "dot",
              Isa::kAvx512vnni, true, 2000, true, Requantization::kTflite},
     .run = kernels::qs8_gemm_5x64x4_tflite_avx512vnni_dot,
-    .tile = {.rows = 5, .columns = 64, .depth = 4, .group = 4, .lanes = 16, .input = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .step_cost = 108, .tile_cost = 245},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 5, .columns = 64, .depth = 4, .lanes = 16, .group = 4, .splits = false, .widens_right = false, .product_cost = 50, .latency = 400},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_8x8x8_fp32_avx512vnni_dot_split = {
     .info = {"qs8_gemm_8x8x8_fp32_avx512vnni_dot_split", Qs8GemmKernel::kFamily, "dot_split",
              Isa::kAvx512vnni, true, 2000, true, Requantization::kFp32},
     .run = kernels::qs8_gemm_8x8x8_fp32_avx512vnni_dot_split,
-    .tile = {.rows = 8, .columns = 8, .depth = 8, .group = 8, .lanes = 16, .input = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .step_cost = 62, .tile_cost = 134},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 8, .columns = 8, .depth = 8, .lanes = 16, .group = 8, .splits = true, .widens_right = false, .product_cost = 50, .latency = 400},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_8x8x8_rndnu_avx512vnni_dot_split = {
     .info = {"qs8_gemm_8x8x8_rndnu_avx512vnni_dot_split", Qs8GemmKernel::kFamily, "dot_split",
              Isa::kAvx512vnni, true, 2000, true, Requantization::kRndnu},
     .run = kernels::qs8_gemm_8x8x8_rndnu_avx512vnni_dot_split,
-    .tile = {.rows = 8, .columns = 8, .depth = 8, .group = 8, .lanes = 16, .input = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .step_cost = 62, .tile_cost = 134},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 8, .columns = 8, .depth = 8, .lanes = 16, .group = 8, .splits = true, .widens_right = false, .product_cost = 50, .latency = 400},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_8x8x8_tflite_avx512vnni_dot_split = {
     .info = {"qs8_gemm_8x8x8_tflite_avx512vnni_dot_split", Qs8GemmKernel::kFamily, "dot_split",
              Isa::kAvx512vnni, true, 2000, true, Requantization::kTflite},
     .run = kernels::qs8_gemm_8x8x8_tflite_avx512vnni_dot_split,
-    .tile = {.rows = 8, .columns = 8, .depth = 8, .group = 8, .lanes = 16, .input = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .step_cost = 62, .tile_cost = 134},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 8, .columns = 8, .depth = 8, .lanes = 16, .group = 8, .splits = true, .widens_right = false, .product_cost = 50, .latency = 400},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_1x16x8_fp32_avx512vnni_dot_split = {
     .info = {"qs8_gemm_1x16x8_fp32_avx512vnni_dot_split", Qs8GemmKernel::kFamily, "dot_split",
              Isa::kAvx512vnni, true, 2000, true, Requantization::kFp32},
     .run = kernels::qs8_gemm_1x16x8_fp32_avx512vnni_dot_split,
-    .tile = {.rows = 1, .columns = 16, .depth = 8, .group = 8, .lanes = 16, .input = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .step_cost = 44, .tile_cost = 53},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 1, .columns = 16, .depth = 8, .lanes = 16, .group = 8, .splits = true, .widens_right = false, .product_cost = 50, .latency = 400},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_1x16x8_rndnu_avx512vnni_dot_split = {
     .info = {"qs8_gemm_1x16x8_rndnu_avx512vnni_dot_split", Qs8GemmKernel::kFamily, "dot_split",
              Isa::kAvx512vnni, true, 2000, true, Requantization::kRndnu},
     .run = kernels::qs8_gemm_1x16x8_rndnu_avx512vnni_dot_split,
-    .tile = {.rows = 1, .columns = 16, .depth = 8, .group = 8, .lanes = 16, .input = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .step_cost = 44, .tile_cost = 53},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 1, .columns = 16, .depth = 8, .lanes = 16, .group = 8, .splits = true, .widens_right = false, .product_cost = 50, .latency = 400},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_1x16x8_tflite_avx512vnni_dot_split = {
     .info = {"qs8_gemm_1x16x8_tflite_avx512vnni_dot_split", Qs8GemmKernel::kFamily, "dot_split",
              Isa::kAvx512vnni, true, 2000, true, Requantization::kTflite},
     .run = kernels::qs8_gemm_1x16x8_tflite_avx512vnni_dot_split,
-    .tile = {.rows = 1, .columns = 16, .depth = 8, .group = 8, .lanes = 16, .input = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .step_cost = 44, .tile_cost = 53},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 1, .columns = 16, .depth = 8, .lanes = 16, .group = 8, .splits = true, .widens_right = false, .product_cost = 50, .latency = 400},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_8x16x8_fp32_avx512vnni_dot_split = {
     .info = {"qs8_gemm_8x16x8_fp32_avx512vnni_dot_split", Qs8GemmKernel::kFamily, "dot_split",
              Isa::kAvx512vnni, true, 2000, true, Requantization::kFp32},
     .run = kernels::qs8_gemm_8x16x8_fp32_avx512vnni_dot_split,
-    .tile = {.rows = 8, .columns = 16, .depth = 8, .group = 8, .lanes = 16, .input = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .step_cost = 88, .tile_cost = 214},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 8, .columns = 16, .depth = 8, .lanes = 16, .group = 8, .splits = true, .widens_right = false, .product_cost = 50, .latency = 400},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_8x16x8_rndnu_avx512vnni_dot_split = {
     .info = {"qs8_gemm_8x16x8_rndnu_avx512vnni_dot_split", Qs8GemmKernel::kFamily, "dot_split",
              Isa::kAvx512vnni, true, 2000, true, Requantization::kRndnu},
     .run = kernels::qs8_gemm_8x16x8_rndnu_avx512vnni_dot_split,
-    .tile = {.rows = 8, .columns = 16, .depth = 8, .group = 8, .lanes = 16, .input = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .step_cost = 88, .tile_cost = 214},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 8, .columns = 16, .depth = 8, .lanes = 16, .group = 8, .splits = true, .widens_right = false, .product_cost = 50, .latency = 400},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_8x16x8_tflite_avx512vnni_dot_split = {
     .info = {"qs8_gemm_8x16x8_tflite_avx512vnni_dot_split", Qs8GemmKernel::kFamily, "dot_split",
              Isa::kAvx512vnni, true, 2000, true, Requantization::kTflite},
     .run = kernels::qs8_gemm_8x16x8_tflite_avx512vnni_dot_split,
-    .tile = {.rows = 8, .columns = 16, .depth = 8, .group = 8, .lanes = 16, .input = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .step_cost = 88, .tile_cost = 214},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 8, .columns = 16, .depth = 8, .lanes = 16, .group = 8, .splits = true, .widens_right = false, .product_cost = 50, .latency = 400},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_4x24x8_fp32_avx512vnni_dot_split = {
     .info = {"qs8_gemm_4x24x8_fp32_avx512vnni_dot_split", Qs8GemmKernel::kFamily, "dot_split",
              Isa::kAvx512vnni, true, 2000, true, Requantization::kFp32},
     .run = kernels::qs8_gemm_4x24x8_fp32_avx512vnni_dot_split,
-    .tile = {.rows = 4, .columns = 24, .depth = 8, .group = 8, .lanes = 16, .input = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .step_cost = 66, .tile_cost = 186},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 4, .columns = 24, .depth = 8, .lanes = 16, .group = 8, .splits = true, .widens_right = false, .product_cost = 50, .latency = 400},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_4x24x8_rndnu_avx512vnni_dot_split = {
     .info = {"qs8_gemm_4x24x8_rndnu_avx512vnni_dot_split", Qs8GemmKernel::kFamily, "dot_split",
              Isa::kAvx512vnni, true, 2000, true, Requantization::kRndnu},
     .run = kernels::qs8_gemm_4x24x8_rndnu_avx512vnni_dot_split,
-    .tile = {.rows = 4, .columns = 24, .depth = 8, .group = 8, .lanes = 16, .input = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .step_cost = 66, .tile_cost = 186},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 4, .columns = 24, .depth = 8, .lanes = 16, .group = 8, .splits = true, .widens_right = false, .product_cost = 50, .latency = 400},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_4x24x8_tflite_avx512vnni_dot_split = {
     .info = {"qs8_gemm_4x24x8_tflite_avx512vnni_dot_split", Qs8GemmKernel::kFamily, "dot_split",
              Isa::kAvx512vnni, true, 2000, true, Requantization::kTflite},
     .run = kernels::qs8_gemm_4x24x8_tflite_avx512vnni_dot_split,
-    .tile = {.rows = 4, .columns = 24, .depth = 8, .group = 8, .lanes = 16, .input = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .step_cost = 66, .tile_cost = 186},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 4, .columns = 24, .depth = 8, .lanes = 16, .group = 8, .splits = true, .widens_right = false, .product_cost = 50, .latency = 400},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_4x8x8_fp32_neon_mlal = {
     .info = {"qs8_gemm_4x8x8_fp32_neon_mlal", Qs8GemmKernel::kFamily, "mlal",
              Isa::kNeon, true, 1000, true, Requantization::kFp32},
     .run = kernels::qs8_gemm_4x8x8_fp32_neon_mlal,
-    .tile = {.rows = 4, .columns = 8, .depth = 8, .group = 1, .lanes = 4, .input = DataType::kInt8, .left = DataType::kInt8, .right = DataType::kInt16, .step_cost = 653, .tile_cost = 122},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 4, .columns = 8, .depth = 8, .lanes = 4, .group = 1, .splits = false, .widens_right = false, .product_cost = 100, .latency = 400},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_4x8x8_rndnu_neon_mlal = {
     .info = {"qs8_gemm_4x8x8_rndnu_neon_mlal", Qs8GemmKernel::kFamily, "mlal",
              Isa::kNeon, true, 1000, true, Requantization::kRndnu},
     .run = kernels::qs8_gemm_4x8x8_rndnu_neon_mlal,
-    .tile = {.rows = 4, .columns = 8, .depth = 8, .group = 1, .lanes = 4, .input = DataType::kInt8, .left = DataType::kInt8, .right = DataType::kInt16, .step_cost = 653, .tile_cost = 122},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 4, .columns = 8, .depth = 8, .lanes = 4, .group = 1, .splits = false, .widens_right = false, .product_cost = 100, .latency = 400},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_4x8x8_tflite_neon_mlal = {
     .info = {"qs8_gemm_4x8x8_tflite_neon_mlal", Qs8GemmKernel::kFamily, "mlal",
              Isa::kNeon, true, 1000, true, Requantization::kTflite},
     .run = kernels::qs8_gemm_4x8x8_tflite_neon_mlal,
-    .tile = {.rows = 4, .columns = 8, .depth = 8, .group = 1, .lanes = 4, .input = DataType::kInt8, .left = DataType::kInt8, .right = DataType::kInt16, .step_cost = 653, .tile_cost = 122},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 4, .columns = 8, .depth = 8, .lanes = 4, .group = 1, .splits = false, .widens_right = false, .product_cost = 100, .latency = 400},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_1x16x8_fp32_neon_mlal = {
     .info = {"qs8_gemm_1x16x8_fp32_neon_mlal", Qs8GemmKernel::kFamily, "mlal",
              Isa::kNeon, true, 1000, true, Requantization::kFp32},
     .run = kernels::qs8_gemm_1x16x8_fp32_neon_mlal,
-    .tile = {.rows = 1, .columns = 16, .depth = 8, .group = 1, .lanes = 4, .input = DataType::kInt8, .left = DataType::kInt8, .right = DataType::kInt16, .step_cost = 340, .tile_cost = 73},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 1, .columns = 16, .depth = 8, .lanes = 4, .group = 1, .splits = false, .widens_right = false, .product_cost = 100, .latency = 400},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_1x16x8_rndnu_neon_mlal = {
     .info = {"qs8_gemm_1x16x8_rndnu_neon_mlal", Qs8GemmKernel::kFamily, "mlal",
              Isa::kNeon, true, 1000, true, Requantization::kRndnu},
     .run = kernels::qs8_gemm_1x16x8_rndnu_neon_mlal,
-    .tile = {.rows = 1, .columns = 16, .depth = 8, .group = 1, .lanes = 4, .input = DataType::kInt8, .left = DataType::kInt8, .right = DataType::kInt16, .step_cost = 340, .tile_cost = 73},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 1, .columns = 16, .depth = 8, .lanes = 4, .group = 1, .splits = false, .widens_right = false, .product_cost = 100, .latency = 400},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_1x16x8_tflite_neon_mlal = {
     .info = {"qs8_gemm_1x16x8_tflite_neon_mlal", Qs8GemmKernel::kFamily, "mlal",
              Isa::kNeon, true, 1000, true, Requantization::kTflite},
     .run = kernels::qs8_gemm_1x16x8_tflite_neon_mlal,
-    .tile = {.rows = 1, .columns = 16, .depth = 8, .group = 1, .lanes = 4, .input = DataType::kInt8, .left = DataType::kInt8, .right = DataType::kInt16, .step_cost = 340, .tile_cost = 73},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 1, .columns = 16, .depth = 8, .lanes = 4, .group = 1, .splits = false, .widens_right = false, .product_cost = 100, .latency = 400},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_4x16x8_fp32_neon_mlal = {
     .info = {"qs8_gemm_4x16x8_fp32_neon_mlal", Qs8GemmKernel::kFamily, "mlal",
              Isa::kNeon, true, 1000, true, Requantization::kFp32},
     .run = kernels::qs8_gemm_4x16x8_fp32_neon_mlal,
-    .tile = {.rows = 4, .columns = 16, .depth = 8, .group = 1, .lanes = 4, .input = DataType::kInt8, .left = DataType::kInt8, .right = DataType::kInt16, .step_cost = 1301, .tile_cost = 202},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 4, .columns = 16, .depth = 8, .lanes = 4, .group = 1, .splits = false, .widens_right = false, .product_cost = 100, .latency = 400},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_4x16x8_rndnu_neon_mlal = {
     .info = {"qs8_gemm_4x16x8_rndnu_neon_mlal", Qs8GemmKernel::kFamily, "mlal",
              Isa::kNeon, true, 1000, true, Requantization::kRndnu},
     .run = kernels::qs8_gemm_4x16x8_rndnu_neon_mlal,
-    .tile = {.rows = 4, .columns = 16, .depth = 8, .group = 1, .lanes = 4, .input = DataType::kInt8, .left = DataType::kInt8, .right = DataType::kInt16, .step_cost = 1301, .tile_cost = 202},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 4, .columns = 16, .depth = 8, .lanes = 4, .group = 1, .splits = false, .widens_right = false, .product_cost = 100, .latency = 400},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_4x16x8_tflite_neon_mlal = {
     .info = {"qs8_gemm_4x16x8_tflite_neon_mlal", Qs8GemmKernel::kFamily, "mlal",
              Isa::kNeon, true, 1000, true, Requantization::kTflite},
     .run = kernels::qs8_gemm_4x16x8_tflite_neon_mlal,
-    .tile = {.rows = 4, .columns = 16, .depth = 8, .group = 1, .lanes = 4, .input = DataType::kInt8, .left = DataType::kInt8, .right = DataType::kInt16, .step_cost = 1301, .tile_cost = 202},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 4, .columns = 16, .depth = 8, .lanes = 4, .group = 1, .splits = false, .widens_right = false, .product_cost = 100, .latency = 400},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_1x8x8_fp32_neon_mlal = {
     .info = {"qs8_gemm_1x8x8_fp32_neon_mlal", Qs8GemmKernel::kFamily, "mlal",
              Isa::kNeon, true, 1000, true, Requantization::kFp32},
     .run = kernels::qs8_gemm_1x8x8_fp32_neon_mlal,
-    .tile = {.rows = 1, .columns = 8, .depth = 8, .group = 1, .lanes = 4, .input = DataType::kInt8, .left = DataType::kInt8, .right = DataType::kInt16, .step_cost = 332, .tile_cost = 53},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 1, .columns = 8, .depth = 8, .lanes = 4, .group = 1, .splits = false, .widens_right = false, .product_cost = 100, .latency = 400},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_1x8x8_rndnu_neon_mlal = {
     .info = {"qs8_gemm_1x8x8_rndnu_neon_mlal", Qs8GemmKernel::kFamily, "mlal",
              Isa::kNeon, true, 1000, true, Requantization::kRndnu},
     .run = kernels::qs8_gemm_1x8x8_rndnu_neon_mlal,
-    .tile = {.rows = 1, .columns = 8, .depth = 8, .group = 1, .lanes = 4, .input = DataType::kInt8, .left = DataType::kInt8, .right = DataType::kInt16, .step_cost = 332, .tile_cost = 53},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 1, .columns = 8, .depth = 8, .lanes = 4, .group = 1, .splits = false, .widens_right = false, .product_cost = 100, .latency = 400},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_1x8x8_tflite_neon_mlal = {
     .info = {"qs8_gemm_1x8x8_tflite_neon_mlal", Qs8GemmKernel::kFamily, "mlal",
              Isa::kNeon, true, 1000, true, Requantization::kTflite},
     .run = kernels::qs8_gemm_1x8x8_tflite_neon_mlal,
-    .tile = {.rows = 1, .columns = 8, .depth = 8, .group = 1, .lanes = 4, .input = DataType::kInt8, .left = DataType::kInt8, .right = DataType::kInt16, .step_cost = 332, .tile_cost = 53},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 1, .columns = 8, .depth = 8, .lanes = 4, .group = 1, .splits = false, .widens_right = false, .product_cost = 100, .latency = 400},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_4x8x8_fp32_neondot_sdot_lane = {
     .info = {"qs8_gemm_4x8x8_fp32_neondot_sdot_lane", Qs8GemmKernel::kFamily, "sdot_lane",
              Isa::kNeondot, true, 1400, true, Requantization::kFp32},
     .run = kernels::qs8_gemm_4x8x8_fp32_neondot_sdot_lane,
-    .tile = {.rows = 4, .columns = 8, .depth = 8, .group = 4, .lanes = 4, .input = DataType::kInt8, .left = DataType::kInt8, .right = DataType::kInt8, .step_cost = 103, .tile_cost = 122},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 4, .columns = 8, .depth = 8, .lanes = 4, .group = 4, .splits = false, .widens_right = false, .product_cost = 60, .latency = 400},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_4x8x8_rndnu_neondot_sdot_lane = {
     .info = {"qs8_gemm_4x8x8_rndnu_neondot_sdot_lane", Qs8GemmKernel::kFamily, "sdot_lane",
              Isa::kNeondot, true, 1400, true, Requantization::kRndnu},
     .run = kernels::qs8_gemm_4x8x8_rndnu_neondot_sdot_lane,
-    .tile = {.rows = 4, .columns = 8, .depth = 8, .group = 4, .lanes = 4, .input = DataType::kInt8, .left = DataType::kInt8, .right = DataType::kInt8, .step_cost = 103, .tile_cost = 122},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 4, .columns = 8, .depth = 8, .lanes = 4, .group = 4, .splits = false, .widens_right = false, .product_cost = 60, .latency = 400},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_4x8x8_tflite_neondot_sdot_lane = {
     .info = {"qs8_gemm_4x8x8_tflite_neondot_sdot_lane", Qs8GemmKernel::kFamily, "sdot_lane",
              Isa::kNeondot, true, 1400, true, Requantization::kTflite},
     .run = kernels::qs8_gemm_4x8x8_tflite_neondot_sdot_lane,
-    .tile = {.rows = 4, .columns = 8, .depth = 8, .group = 4, .lanes = 4, .input = DataType::kInt8, .left = DataType::kInt8, .right = DataType::kInt8, .step_cost = 103, .tile_cost = 122},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 4, .columns = 8, .depth = 8, .lanes = 4, .group = 4, .splits = false, .widens_right = false, .product_cost = 60, .latency = 400},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_1x16x8_fp32_neondot_sdot_lane = {
     .info = {"qs8_gemm_1x16x8_fp32_neondot_sdot_lane", Qs8GemmKernel::kFamily, "sdot_lane",
              Isa::kNeondot, true, 1400, true, Requantization::kFp32},
     .run = kernels::qs8_gemm_1x16x8_fp32_neondot_sdot_lane,
-    .tile = {.rows = 1, .columns = 16, .depth = 8, .group = 4, .lanes = 4, .input = DataType::kInt8, .left = DataType::kInt8, .right = DataType::kInt8, .step_cost = 88, .tile_cost = 73},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 1, .columns = 16, .depth = 8, .lanes = 4, .group = 4, .splits = false, .widens_right = false, .product_cost = 60, .latency = 400},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_1x16x8_rndnu_neondot_sdot_lane = {
     .info = {"qs8_gemm_1x16x8_rndnu_neondot_sdot_lane", Qs8GemmKernel::kFamily, "sdot_lane",
              Isa::kNeondot, true, 1400, true, Requantization::kRndnu},
     .run = kernels::qs8_gemm_1x16x8_rndnu_neondot_sdot_lane,
-    .tile = {.rows = 1, .columns = 16, .depth = 8, .group = 4, .lanes = 4, .input = DataType::kInt8, .left = DataType::kInt8, .right = DataType::kInt8, .step_cost = 88, .tile_cost = 73},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 1, .columns = 16, .depth = 8, .lanes = 4, .group = 4, .splits = false, .widens_right = false, .product_cost = 60, .latency = 400},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_1x16x8_tflite_neondot_sdot_lane = {
     .info = {"qs8_gemm_1x16x8_tflite_neondot_sdot_lane", Qs8GemmKernel::kFamily, "sdot_lane",
              Isa::kNeondot, true, 1400, true, Requantization::kTflite},
     .run = kernels::qs8_gemm_1x16x8_tflite_neondot_sdot_lane,
-    .tile = {.rows = 1, .columns = 16, .depth = 8, .group = 4, .lanes = 4, .input = DataType::kInt8, .left = DataType::kInt8, .right = DataType::kInt8, .step_cost = 88, .tile_cost = 73},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 1, .columns = 16, .depth = 8, .lanes = 4, .group = 4, .splits = false, .widens_right = false, .product_cost = 60, .latency = 400},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_5x16x8_fp32_neondot_sdot_lane = {
     .info = {"qs8_gemm_5x16x8_fp32_neondot_sdot_lane", Qs8GemmKernel::kFamily, "sdot_lane",
              Isa::kNeondot, true, 1400, true, Requantization::kFp32},
     .run = kernels::qs8_gemm_5x16x8_fp32_neondot_sdot_lane,
-    .tile = {.rows = 5, .columns = 16, .depth = 8, .group = 4, .lanes = 4, .input = DataType::kInt8, .left = DataType::kInt8, .right = DataType::kInt8, .step_cost = 250, .tile_cost = 245},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 5, .columns = 16, .depth = 8, .lanes = 4, .group = 4, .splits = false, .widens_right = false, .product_cost = 60, .latency = 400},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_5x16x8_rndnu_neondot_sdot_lane = {
     .info = {"qs8_gemm_5x16x8_rndnu_neondot_sdot_lane", Qs8GemmKernel::kFamily, "sdot_lane",
              Isa::kNeondot, true, 1400, true, Requantization::kRndnu},
     .run = kernels::qs8_gemm_5x16x8_rndnu_neondot_sdot_lane,
-    .tile = {.rows = 5, .columns = 16, .depth = 8, .group = 4, .lanes = 4, .input = DataType::kInt8, .left = DataType::kInt8, .right = DataType::kInt8, .step_cost = 250, .tile_cost = 245},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 5, .columns = 16, .depth = 8, .lanes = 4, .group = 4, .splits = false, .widens_right = false, .product_cost = 60, .latency = 400},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_5x16x8_tflite_neondot_sdot_lane = {
     .info = {"qs8_gemm_5x16x8_tflite_neondot_sdot_lane", Qs8GemmKernel::kFamily, "sdot_lane",
              Isa::kNeondot, true, 1400, true, Requantization::kTflite},
     .run = kernels::qs8_gemm_5x16x8_tflite_neondot_sdot_lane,
-    .tile = {.rows = 5, .columns = 16, .depth = 8, .group = 4, .lanes = 4, .input = DataType::kInt8, .left = DataType::kInt8, .right = DataType::kInt8, .step_cost = 250, .tile_cost = 245},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 5, .columns = 16, .depth = 8, .lanes = 4, .group = 4, .splits = false, .widens_right = false, .product_cost = 60, .latency = 400},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_8x8x4_fp32_neondot_sdot = {
     .info = {"qs8_gemm_8x8x4_fp32_neondot_sdot", Qs8GemmKernel::kFamily, "sdot",
              Isa::kNeondot, true, 1400, true, Requantization::kFp32},
     .run = kernels::qs8_gemm_8x8x4_fp32_neondot_sdot,
-    .tile = {.rows = 8, .columns = 8, .depth = 4, .group = 4, .lanes = 4, .input = DataType::kInt8, .left = DataType::kInt8, .right = DataType::kInt8, .step_cost = 136, .tile_cost = 214},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 8, .columns = 8, .depth = 4, .lanes = 4, .group = 4, .splits = false, .widens_right = false, .product_cost = 80, .latency = 400},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_8x8x4_rndnu_neondot_sdot = {
     .info = {"qs8_gemm_8x8x4_rndnu_neondot_sdot", Qs8GemmKernel::kFamily, "sdot",
              Isa::kNeondot, true, 1400, true, Requantization::kRndnu},
     .run = kernels::qs8_gemm_8x8x4_rndnu_neondot_sdot,
-    .tile = {.rows = 8, .columns = 8, .depth = 4, .group = 4, .lanes = 4, .input = DataType::kInt8, .left = DataType::kInt8, .right = DataType::kInt8, .step_cost = 136, .tile_cost = 214},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 8, .columns = 8, .depth = 4, .lanes = 4, .group = 4, .splits = false, .widens_right = false, .product_cost = 80, .latency = 400},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_8x8x4_tflite_neondot_sdot = {
     .info = {"qs8_gemm_8x8x4_tflite_neondot_sdot", Qs8GemmKernel::kFamily, "sdot",
              Isa::kNeondot, true, 1400, true, Requantization::kTflite},
     .run = kernels::qs8_gemm_8x8x4_tflite_neondot_sdot,
-    .tile = {.rows = 8, .columns = 8, .depth = 4, .group = 4, .lanes = 4, .input = DataType::kInt8, .left = DataType::kInt8, .right = DataType::kInt8, .step_cost = 136, .tile_cost = 214},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 8, .columns = 8, .depth = 4, .lanes = 4, .group = 4, .splits = false, .widens_right = false, .product_cost = 80, .latency = 400},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_8x8x8_fp32_neoni8mm_mmla = {
     .info = {"qs8_gemm_8x8x8_fp32_neoni8mm_mmla", Qs8GemmKernel::kFamily, "mmla",
              Isa::kNeoni8mm, true, 1500, true, Requantization::kFp32},
     .run = kernels::qs8_gemm_8x8x8_fp32_neoni8mm_mmla,
-    .tile = {.rows = 8, .columns = 8, .depth = 8, .group = 8, .lanes = 4, .input = DataType::kInt8, .left = DataType::kInt8, .right = DataType::kInt8, .step_cost = 120, .tile_cost = 214},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 8, .columns = 8, .depth = 8, .lanes = 4, .group = 8, .splits = false, .widens_right = false, .product_cost = 70, .latency = 400},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_8x8x8_rndnu_neoni8mm_mmla = {
     .info = {"qs8_gemm_8x8x8_rndnu_neoni8mm_mmla", Qs8GemmKernel::kFamily, "mmla",
              Isa::kNeoni8mm, true, 1500, true, Requantization::kRndnu},
     .run = kernels::qs8_gemm_8x8x8_rndnu_neoni8mm_mmla,
-    .tile = {.rows = 8, .columns = 8, .depth = 8, .group = 8, .lanes = 4, .input = DataType::kInt8, .left = DataType::kInt8, .right = DataType::kInt8, .step_cost = 120, .tile_cost = 214},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 8, .columns = 8, .depth = 8, .lanes = 4, .group = 8, .splits = false, .widens_right = false, .product_cost = 70, .latency = 400},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_8x8x8_tflite_neoni8mm_mmla = {
     .info = {"qs8_gemm_8x8x8_tflite_neoni8mm_mmla", Qs8GemmKernel::kFamily, "mmla",
              Isa::kNeoni8mm, true, 1500, true, Requantization::kTflite},
     .run = kernels::qs8_gemm_8x8x8_tflite_neoni8mm_mmla,
-    .tile = {.rows = 8, .columns = 8, .depth = 8, .group = 8, .lanes = 4, .input = DataType::kInt8, .left = DataType::kInt8, .right = DataType::kInt8, .step_cost = 120, .tile_cost = 214},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 8, .columns = 8, .depth = 8, .lanes = 4, .group = 8, .splits = false, .widens_right = false, .product_cost = 70, .latency = 400},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_4x16x8_fp32_neoni8mm_mmla = {
     .info = {"qs8_gemm_4x16x8_fp32_neoni8mm_mmla", Qs8GemmKernel::kFamily, "mmla",
              Isa::kNeoni8mm, true, 1500, true, Requantization::kFp32},
     .run = kernels::qs8_gemm_4x16x8_fp32_neoni8mm_mmla,
-    .tile = {.rows = 4, .columns = 16, .depth = 8, .group = 8, .lanes = 4, .input = DataType::kInt8, .left = DataType::kInt8, .right = DataType::kInt8, .step_cost = 119, .tile_cost = 202},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 4, .columns = 16, .depth = 8, .lanes = 4, .group = 8, .splits = false, .widens_right = false, .product_cost = 70, .latency = 400},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_4x16x8_rndnu_neoni8mm_mmla = {
     .info = {"qs8_gemm_4x16x8_rndnu_neoni8mm_mmla", Qs8GemmKernel::kFamily, "mmla",
              Isa::kNeoni8mm, true, 1500, true, Requantization::kRndnu},
     .run = kernels::qs8_gemm_4x16x8_rndnu_neoni8mm_mmla,
-    .tile = {.rows = 4, .columns = 16, .depth = 8, .group = 8, .lanes = 4, .input = DataType::kInt8, .left = DataType::kInt8, .right = DataType::kInt8, .step_cost = 119, .tile_cost = 202},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 4, .columns = 16, .depth = 8, .lanes = 4, .group = 8, .splits = false, .widens_right = false, .product_cost = 70, .latency = 400},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_4x16x8_tflite_neoni8mm_mmla = {
     .info = {"qs8_gemm_4x16x8_tflite_neoni8mm_mmla", Qs8GemmKernel::kFamily, "mmla",
              Isa::kNeoni8mm, true, 1500, true, Requantization::kTflite},
     .run = kernels::qs8_gemm_4x16x8_tflite_neoni8mm_mmla,
-    .tile = {.rows = 4, .columns = 16, .depth = 8, .group = 8, .lanes = 4, .input = DataType::kInt8, .left = DataType::kInt8, .right = DataType::kInt8, .step_cost = 119, .tile_cost = 202},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 4, .columns = 16, .depth = 8, .lanes = 4, .group = 8, .splits = false, .widens_right = false, .product_cost = 70, .latency = 400},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_6x16x8_fp32_neoni8mm_mmla = {
     .info = {"qs8_gemm_6x16x8_fp32_neoni8mm_mmla", Qs8GemmKernel::kFamily, "mmla",
              Isa::kNeoni8mm, true, 1500, true, Requantization::kFp32},
     .run = kernels::qs8_gemm_6x16x8_fp32_neoni8mm_mmla,
-    .tile = {.rows = 6, .columns = 16, .depth = 8, .group = 8, .lanes = 4, .input = DataType::kInt8, .left = DataType::kInt8, .right = DataType::kInt8, .step_cost = 176, .tile_cost = 288},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 6, .columns = 16, .depth = 8, .lanes = 4, .group = 8, .splits = false, .widens_right = false, .product_cost = 70, .latency = 400},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_6x16x8_rndnu_neoni8mm_mmla = {
     .info = {"qs8_gemm_6x16x8_rndnu_neoni8mm_mmla", Qs8GemmKernel::kFamily, "mmla",
              Isa::kNeoni8mm, true, 1500, true, Requantization::kRndnu},
     .run = kernels::qs8_gemm_6x16x8_rndnu_neoni8mm_mmla,
-    .tile = {.rows = 6, .columns = 16, .depth = 8, .group = 8, .lanes = 4, .input = DataType::kInt8, .left = DataType::kInt8, .right = DataType::kInt8, .step_cost = 176, .tile_cost = 288},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 6, .columns = 16, .depth = 8, .lanes = 4, .group = 8, .splits = false, .widens_right = false, .product_cost = 70, .latency = 400},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_6x16x8_tflite_neoni8mm_mmla = {
     .info = {"qs8_gemm_6x16x8_tflite_neoni8mm_mmla", Qs8GemmKernel::kFamily, "mmla",
              Isa::kNeoni8mm, true, 1500, true, Requantization::kTflite},
     .run = kernels::qs8_gemm_6x16x8_tflite_neoni8mm_mmla,
-    .tile = {.rows = 6, .columns = 16, .depth = 8, .group = 8, .lanes = 4, .input = DataType::kInt8, .left = DataType::kInt8, .right = DataType::kInt8, .step_cost = 176, .tile_cost = 288},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 6, .columns = 16, .depth = 8, .lanes = 4, .group = 8, .splits = false, .widens_right = false, .product_cost = 70, .latency = 400},
 };
 }  // namespace kernsmith::variants
 // clang-format on

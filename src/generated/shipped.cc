@@ -2,20 +2,37 @@
 
 #include "src/generated/binary.h"
 #include "src/generated/copy.h"
+#include "src/generated/dwplane.h"
+#include "src/generated/f32_attention.h"
 #include "src/generated/f32_dwconv.h"
 #include "src/generated/f32_dwrows.h"
 #include "src/generated/f32_gemm.h"
+#include "src/generated/f32_norm.h"
+#include "src/generated/f32_rotary.h"
 #include "src/generated/f32_round.h"
-#include "src/generated/hybrid_gemm.h"
-#include "src/generated/hybrid_quantize.h"
+#include "src/generated/fft.h"
+#include "src/generated/gather.h"
+#include "src/generated/gemm_pack.h"
+#include "src/generated/lowbit_gemm.h"
+#include "src/generated/lowbit_quantize.h"
 #include "src/generated/matmul.h"
+#include "src/generated/nary.h"
 #include "src/generated/pool.h"
+#include "src/generated/qs16_gemm.h"
 #include "src/generated/qs8_dwconv.h"
 #include "src/generated/qs8_dwrows.h"
 #include "src/generated/qs8_gemm.h"
+#include "src/generated/recurrent_cell.h"
+#include "src/generated/reduce.h"
+#include "src/generated/requantize_sums.h"
+#include "src/generated/resize.h"
+#include "src/generated/scale_sums.h"
+#include "src/generated/softmax.h"
 #include "src/generated/transpose.h"
 #include "src/generated/u32_vlog.h"
 #include "src/generated/unary.h"
+#include "src/generated/winograd_input.h"
+#include "src/generated/winograd_output.h"
 #include "src/generated/x8_flip.h"
 #include "src/kernels/kernel_list.h"
 
@@ -23,12 +40,40 @@ namespace kernsmith {
 
 std::span<const KernelList> ShippedKernels() {
   static const KernelList kFamilies[] = {
-      ShippedBinaryKernels(),     ShippedCopyKernels(),           ShippedF32DwconvKernels(),
-      ShippedF32DwrowsKernels(),  ShippedF32GemmKernels(),        ShippedF32RoundKernels(),
-      ShippedHybridGemmKernels(), ShippedHybridQuantizeKernels(), ShippedMatmulKernels(),
-      ShippedPoolKernels(),       ShippedQs8DwconvKernels(),      ShippedQs8DwrowsKernels(),
-      ShippedQs8GemmKernels(),    ShippedTransposeKernels(),      ShippedU32VlogKernels(),
-      ShippedUnaryKernels(),      ShippedX8FlipKernels(),
+      Shipped<BinaryKernel>(),
+      Shipped<CopyKernel>(),
+      Shipped<DwplaneKernel>(),
+      Shipped<F32AttentionKernel>(),
+      Shipped<F32DwconvKernel>(),
+      Shipped<F32DwrowsKernel>(),
+      Shipped<F32GemmKernel>(),
+      Shipped<F32NormKernel>(),
+      Shipped<F32RotaryKernel>(),
+      Shipped<F32RoundKernel>(),
+      Shipped<FftKernel>(),
+      Shipped<GatherKernel>(),
+      Shipped<GemmPackKernel>(),
+      Shipped<LowbitGemmKernel>(),
+      Shipped<LowbitQuantizeKernel>(),
+      Shipped<MatmulKernel>(),
+      Shipped<NaryKernel>(),
+      Shipped<PoolKernel>(),
+      Shipped<Qs16GemmKernel>(),
+      Shipped<Qs8DwconvKernel>(),
+      Shipped<Qs8DwrowsKernel>(),
+      Shipped<Qs8GemmKernel>(),
+      Shipped<RecurrentCellKernel>(),
+      Shipped<ReduceKernel>(),
+      Shipped<RequantizeSumsKernel>(),
+      Shipped<ResizeKernel>(),
+      Shipped<ScaleSumsKernel>(),
+      Shipped<SoftmaxKernel>(),
+      Shipped<TransposeKernel>(),
+      Shipped<U32VlogKernel>(),
+      Shipped<UnaryKernel>(),
+      Shipped<WinogradInputKernel>(),
+      Shipped<WinogradOutputKernel>(),
+      Shipped<X8FlipKernel>(),
   };
   return kFamilies;
 }

@@ -6,7 +6,8 @@
 
 namespace kernsmith {
 
-KernelList ShippedTransposeKernels() {
+template <>
+KernelList Shipped<TransposeKernel>() {
   static constexpr const KernelInfo* kKernels[] = {
 #if KERNSMITH_BUILDS_AVX512VBMI
       &variants::x8_transpose_3x64_avx512vbmi_gather.info,
@@ -17,21 +18,37 @@ KernelList ShippedTransposeKernels() {
       &variants::x32_transpose_3x16_avx512skx_gather.info,
       &variants::x32_transpose_16x3_avx512skx_gather.info,
 #endif
+#if KERNSMITH_BUILDS_AVX2
+      &variants::x32_transpose_8x8_avx2_halves.info,
+#endif
 #if KERNSMITH_BUILDS_SSE41
       &variants::x8_transpose_3x16_sse41_gather.info,
       &variants::x8_transpose_16x3_sse41_gather.info,
+      &variants::x8_transpose_2x16_sse41_gather.info,
+      &variants::x8_transpose_4x16_sse41_gather.info,
+      &variants::x8_transpose_16x2_sse41_gather.info,
+      &variants::x8_transpose_16x4_sse41_gather.info,
 #endif
 #if KERNSMITH_BUILDS_SSE2
       &variants::x8_transpose_16x16_sse2_zip.info,
+      &variants::x16_transpose_8x8_sse2_zip.info,
       &variants::x32_transpose_4x4_sse2_zip.info,
       &variants::x32_transpose_3x4_sse2_gather.info,
       &variants::x32_transpose_4x3_sse2_gather.info,
+      &variants::x32_transpose_2x4_sse2_gather.info,
+      &variants::x32_transpose_4x2_sse2_gather.info,
 #endif
 #if KERNSMITH_BUILDS_NEON
       &variants::x8_transpose_16x16_neon_zip.info,
 #endif
 #if KERNSMITH_BUILDS_WASMSIMD
       &variants::x8_transpose_16x16_wasmsimd_zip.info,
+#endif
+#if KERNSMITH_BUILDS_NEON
+      &variants::x16_transpose_8x8_neon_zip.info,
+#endif
+#if KERNSMITH_BUILDS_WASMSIMD
+      &variants::x16_transpose_8x8_wasmsimd_zip.info,
 #endif
 #if KERNSMITH_BUILDS_NEON
       &variants::x32_transpose_4x4_neon_zip.info,
@@ -63,9 +80,39 @@ KernelList ShippedTransposeKernels() {
 #if KERNSMITH_BUILDS_WASMSIMD
       &variants::x32_transpose_4x3_wasmsimd_gather.info,
 #endif
+#if KERNSMITH_BUILDS_NEON
+      &variants::x8_transpose_2x16_neon_gather.info,
+      &variants::x8_transpose_4x16_neon_gather.info,
+#endif
+#if KERNSMITH_BUILDS_WASMSIMD
+      &variants::x8_transpose_2x16_wasmsimd_gather.info,
+      &variants::x8_transpose_4x16_wasmsimd_gather.info,
+#endif
+#if KERNSMITH_BUILDS_NEON
+      &variants::x8_transpose_16x2_neon_gather.info,
+      &variants::x8_transpose_16x4_neon_gather.info,
+#endif
+#if KERNSMITH_BUILDS_WASMSIMD
+      &variants::x8_transpose_16x2_wasmsimd_gather.info,
+      &variants::x8_transpose_16x4_wasmsimd_gather.info,
+#endif
+#if KERNSMITH_BUILDS_NEON
+      &variants::x32_transpose_2x4_neon_gather.info,
+#endif
+#if KERNSMITH_BUILDS_WASMSIMD
+      &variants::x32_transpose_2x4_wasmsimd_gather.info,
+#endif
+#if KERNSMITH_BUILDS_NEON
+      &variants::x32_transpose_4x2_neon_gather.info,
+#endif
+#if KERNSMITH_BUILDS_WASMSIMD
+      &variants::x32_transpose_4x2_wasmsimd_gather.info,
+#endif
 #if KERNSMITH_BUILDS_SCALAR
       &variants::x8_transpose_1x1_scalar_element.info,
+      &variants::x16_transpose_1x1_scalar_element.info,
       &variants::x32_transpose_1x1_scalar_element.info,
+      &variants::x64_transpose_1x1_scalar_element.info,
 #endif
       nullptr,
   };

@@ -6,6 +6,7 @@
 
 namespace kernsmith {
 
-KernelList ShippedTransposeKernels();
+template <>
+KernelList Shipped<TransposeKernel>();
 
 }  // namespace kernsmith

@@ -8,13 +8,19 @@
 // clang-format off
 namespace kernsmith::kernels {
 TransposeKernel::Function x8_transpose_1x1_scalar_element;
+TransposeKernel::Function x16_transpose_1x1_scalar_element;
 TransposeKernel::Function x32_transpose_1x1_scalar_element;
+TransposeKernel::Function x64_transpose_1x1_scalar_element;
 TransposeKernel::Function x8_transpose_16x16_sse2_zip;
 TransposeKernel::Function x8_transpose_16x16_neon_zip;
 TransposeKernel::Function x8_transpose_16x16_wasmsimd_zip;
+TransposeKernel::Function x16_transpose_8x8_sse2_zip;
+TransposeKernel::Function x16_transpose_8x8_neon_zip;
+TransposeKernel::Function x16_transpose_8x8_wasmsimd_zip;
 TransposeKernel::Function x32_transpose_4x4_sse2_zip;
 TransposeKernel::Function x32_transpose_4x4_neon_zip;
 TransposeKernel::Function x32_transpose_4x4_wasmsimd_zip;
+TransposeKernel::Function x32_transpose_8x8_avx2_halves;
 TransposeKernel::Function x32_transpose_16x16_avx512skx_zip;
 TransposeKernel::Function x8_transpose_3x16_sse41_gather;
 TransposeKernel::Function x8_transpose_3x16_neon_gather;
@@ -32,6 +38,24 @@ TransposeKernel::Function x32_transpose_4x3_neon_gather;
 TransposeKernel::Function x32_transpose_4x3_wasmsimd_gather;
 TransposeKernel::Function x32_transpose_3x16_avx512skx_gather;
 TransposeKernel::Function x32_transpose_16x3_avx512skx_gather;
+TransposeKernel::Function x8_transpose_2x16_sse41_gather;
+TransposeKernel::Function x8_transpose_4x16_sse41_gather;
+TransposeKernel::Function x8_transpose_2x16_neon_gather;
+TransposeKernel::Function x8_transpose_4x16_neon_gather;
+TransposeKernel::Function x8_transpose_2x16_wasmsimd_gather;
+TransposeKernel::Function x8_transpose_4x16_wasmsimd_gather;
+TransposeKernel::Function x8_transpose_16x2_sse41_gather;
+TransposeKernel::Function x8_transpose_16x4_sse41_gather;
+TransposeKernel::Function x8_transpose_16x2_neon_gather;
+TransposeKernel::Function x8_transpose_16x4_neon_gather;
+TransposeKernel::Function x8_transpose_16x2_wasmsimd_gather;
+TransposeKernel::Function x8_transpose_16x4_wasmsimd_gather;
+TransposeKernel::Function x32_transpose_2x4_sse2_gather;
+TransposeKernel::Function x32_transpose_2x4_neon_gather;
+TransposeKernel::Function x32_transpose_2x4_wasmsimd_gather;
+TransposeKernel::Function x32_transpose_4x2_sse2_gather;
+TransposeKernel::Function x32_transpose_4x2_neon_gather;
+TransposeKernel::Function x32_transpose_4x2_wasmsimd_gather;
 }  // namespace kernsmith::kernels
 
 namespace kernsmith::variants {
@@ -42,11 +66,25 @@ inline constexpr TransposeKernel x8_transpose_1x1_scalar_element = {
     .element_bytes = 1, .rows = 1, .columns = 1,
     .dense_input = false, .dense_output = false,
 };
+inline constexpr TransposeKernel x16_transpose_1x1_scalar_element = {
+    .info = {"x16_transpose_1x1_scalar_element", TransposeKernel::kFamily, "element",
+             Isa::kScalar, true, 0, false, Requantization::kFp32},
+    .run = kernels::x16_transpose_1x1_scalar_element,
+    .element_bytes = 2, .rows = 1, .columns = 1,
+    .dense_input = false, .dense_output = false,
+};
 inline constexpr TransposeKernel x32_transpose_1x1_scalar_element = {
     .info = {"x32_transpose_1x1_scalar_element", TransposeKernel::kFamily, "element",
              Isa::kScalar, true, 0, false, Requantization::kFp32},
     .run = kernels::x32_transpose_1x1_scalar_element,
     .element_bytes = 4, .rows = 1, .columns = 1,
+    .dense_input = false, .dense_output = false,
+};
+inline constexpr TransposeKernel x64_transpose_1x1_scalar_element = {
+    .info = {"x64_transpose_1x1_scalar_element", TransposeKernel::kFamily, "element",
+             Isa::kScalar, true, 0, false, Requantization::kFp32},
+    .run = kernels::x64_transpose_1x1_scalar_element,
+    .element_bytes = 8, .rows = 1, .columns = 1,
     .dense_input = false, .dense_output = false,
 };
 inline constexpr TransposeKernel x8_transpose_16x16_sse2_zip = {
@@ -70,6 +108,27 @@ inline constexpr TransposeKernel x8_transpose_16x16_wasmsimd_zip = {
     .element_bytes = 1, .rows = 16, .columns = 16,
     .dense_input = false, .dense_output = false,
 };
+inline constexpr TransposeKernel x16_transpose_8x8_sse2_zip = {
+    .info = {"x16_transpose_8x8_sse2_zip", TransposeKernel::kFamily, "zip",
+             Isa::kSse2, true, 1100, false, Requantization::kFp32},
+    .run = kernels::x16_transpose_8x8_sse2_zip,
+    .element_bytes = 2, .rows = 8, .columns = 8,
+    .dense_input = false, .dense_output = false,
+};
+inline constexpr TransposeKernel x16_transpose_8x8_neon_zip = {
+    .info = {"x16_transpose_8x8_neon_zip", TransposeKernel::kFamily, "zip",
+             Isa::kNeon, true, 1000, false, Requantization::kFp32},
+    .run = kernels::x16_transpose_8x8_neon_zip,
+    .element_bytes = 2, .rows = 8, .columns = 8,
+    .dense_input = false, .dense_output = false,
+};
+inline constexpr TransposeKernel x16_transpose_8x8_wasmsimd_zip = {
+    .info = {"x16_transpose_8x8_wasmsimd_zip", TransposeKernel::kFamily, "zip",
+             Isa::kWasmsimd, true, 1000, false, Requantization::kFp32},
+    .run = kernels::x16_transpose_8x8_wasmsimd_zip,
+    .element_bytes = 2, .rows = 8, .columns = 8,
+    .dense_input = false, .dense_output = false,
+};
 inline constexpr TransposeKernel x32_transpose_4x4_sse2_zip = {
     .info = {"x32_transpose_4x4_sse2_zip", TransposeKernel::kFamily, "zip",
              Isa::kSse2, true, 1100, false, Requantization::kFp32},
@@ -89,6 +148,13 @@ inline constexpr TransposeKernel x32_transpose_4x4_wasmsimd_zip = {
              Isa::kWasmsimd, true, 1000, false, Requantization::kFp32},
     .run = kernels::x32_transpose_4x4_wasmsimd_zip,
     .element_bytes = 4, .rows = 4, .columns = 4,
+    .dense_input = false, .dense_output = false,
+};
+inline constexpr TransposeKernel x32_transpose_8x8_avx2_halves = {
+    .info = {"x32_transpose_8x8_avx2_halves", TransposeKernel::kFamily, "halves",
+             Isa::kAvx2, true, 1700, false, Requantization::kFp32},
+    .run = kernels::x32_transpose_8x8_avx2_halves,
+    .element_bytes = 4, .rows = 8, .columns = 8,
     .dense_input = false, .dense_output = false,
 };
 inline constexpr TransposeKernel x32_transpose_16x16_avx512skx_zip = {
@@ -208,6 +274,132 @@ inline constexpr TransposeKernel x32_transpose_16x3_avx512skx_gather = {
              Isa::kAvx512skx, true, 1900, false, Requantization::kFp32},
     .run = kernels::x32_transpose_16x3_avx512skx_gather,
     .element_bytes = 4, .rows = 16, .columns = 3,
+    .dense_input = true, .dense_output = false,
+};
+inline constexpr TransposeKernel x8_transpose_2x16_sse41_gather = {
+    .info = {"x8_transpose_2x16_sse41_gather", TransposeKernel::kFamily, "gather",
+             Isa::kSse41, true, 1200, false, Requantization::kFp32},
+    .run = kernels::x8_transpose_2x16_sse41_gather,
+    .element_bytes = 1, .rows = 2, .columns = 16,
+    .dense_input = false, .dense_output = true,
+};
+inline constexpr TransposeKernel x8_transpose_4x16_sse41_gather = {
+    .info = {"x8_transpose_4x16_sse41_gather", TransposeKernel::kFamily, "gather",
+             Isa::kSse41, true, 1200, false, Requantization::kFp32},
+    .run = kernels::x8_transpose_4x16_sse41_gather,
+    .element_bytes = 1, .rows = 4, .columns = 16,
+    .dense_input = false, .dense_output = true,
+};
+inline constexpr TransposeKernel x8_transpose_2x16_neon_gather = {
+    .info = {"x8_transpose_2x16_neon_gather", TransposeKernel::kFamily, "gather",
+             Isa::kNeon, true, 1000, false, Requantization::kFp32},
+    .run = kernels::x8_transpose_2x16_neon_gather,
+    .element_bytes = 1, .rows = 2, .columns = 16,
+    .dense_input = false, .dense_output = true,
+};
+inline constexpr TransposeKernel x8_transpose_4x16_neon_gather = {
+    .info = {"x8_transpose_4x16_neon_gather", TransposeKernel::kFamily, "gather",
+             Isa::kNeon, true, 1000, false, Requantization::kFp32},
+    .run = kernels::x8_transpose_4x16_neon_gather,
+    .element_bytes = 1, .rows = 4, .columns = 16,
+    .dense_input = false, .dense_output = true,
+};
+inline constexpr TransposeKernel x8_transpose_2x16_wasmsimd_gather = {
+    .info = {"x8_transpose_2x16_wasmsimd_gather", TransposeKernel::kFamily, "gather",
+             Isa::kWasmsimd, true, 1000, false, Requantization::kFp32},
+    .run = kernels::x8_transpose_2x16_wasmsimd_gather,
+    .element_bytes = 1, .rows = 2, .columns = 16,
+    .dense_input = false, .dense_output = true,
+};
+inline constexpr TransposeKernel x8_transpose_4x16_wasmsimd_gather = {
+    .info = {"x8_transpose_4x16_wasmsimd_gather", TransposeKernel::kFamily, "gather",
+             Isa::kWasmsimd, true, 1000, false, Requantization::kFp32},
+    .run = kernels::x8_transpose_4x16_wasmsimd_gather,
+    .element_bytes = 1, .rows = 4, .columns = 16,
+    .dense_input = false, .dense_output = true,
+};
+inline constexpr TransposeKernel x8_transpose_16x2_sse41_gather = {
+    .info = {"x8_transpose_16x2_sse41_gather", TransposeKernel::kFamily, "gather",
+             Isa::kSse41, true, 1200, false, Requantization::kFp32},
+    .run = kernels::x8_transpose_16x2_sse41_gather,
+    .element_bytes = 1, .rows = 16, .columns = 2,
+    .dense_input = true, .dense_output = false,
+};
+inline constexpr TransposeKernel x8_transpose_16x4_sse41_gather = {
+    .info = {"x8_transpose_16x4_sse41_gather", TransposeKernel::kFamily, "gather",
+             Isa::kSse41, true, 1200, false, Requantization::kFp32},
+    .run = kernels::x8_transpose_16x4_sse41_gather,
+    .element_bytes = 1, .rows = 16, .columns = 4,
+    .dense_input = true, .dense_output = false,
+};
+inline constexpr TransposeKernel x8_transpose_16x2_neon_gather = {
+    .info = {"x8_transpose_16x2_neon_gather", TransposeKernel::kFamily, "gather",
+             Isa::kNeon, true, 1000, false, Requantization::kFp32},
+    .run = kernels::x8_transpose_16x2_neon_gather,
+    .element_bytes = 1, .rows = 16, .columns = 2,
+    .dense_input = true, .dense_output = false,
+};
+inline constexpr TransposeKernel x8_transpose_16x4_neon_gather = {
+    .info = {"x8_transpose_16x4_neon_gather", TransposeKernel::kFamily, "gather",
+             Isa::kNeon, true, 1000, false, Requantization::kFp32},
+    .run = kernels::x8_transpose_16x4_neon_gather,
+    .element_bytes = 1, .rows = 16, .columns = 4,
+    .dense_input = true, .dense_output = false,
+};
+inline constexpr TransposeKernel x8_transpose_16x2_wasmsimd_gather = {
+    .info = {"x8_transpose_16x2_wasmsimd_gather", TransposeKernel::kFamily, "gather",
+             Isa::kWasmsimd, true, 1000, false, Requantization::kFp32},
+    .run = kernels::x8_transpose_16x2_wasmsimd_gather,
+    .element_bytes = 1, .rows = 16, .columns = 2,
+    .dense_input = true, .dense_output = false,
+};
+inline constexpr TransposeKernel x8_transpose_16x4_wasmsimd_gather = {
+    .info = {"x8_transpose_16x4_wasmsimd_gather", TransposeKernel::kFamily, "gather",
+             Isa::kWasmsimd, true, 1000, false, Requantization::kFp32},
+    .run = kernels::x8_transpose_16x4_wasmsimd_gather,
+    .element_bytes = 1, .rows = 16, .columns = 4,
+    .dense_input = true, .dense_output = false,
+};
+inline constexpr TransposeKernel x32_transpose_2x4_sse2_gather = {
+    .info = {"x32_transpose_2x4_sse2_gather", TransposeKernel::kFamily, "gather",
+             Isa::kSse2, true, 1100, false, Requantization::kFp32},
+    .run = kernels::x32_transpose_2x4_sse2_gather,
+    .element_bytes = 4, .rows = 2, .columns = 4,
+    .dense_input = false, .dense_output = true,
+};
+inline constexpr TransposeKernel x32_transpose_2x4_neon_gather = {
+    .info = {"x32_transpose_2x4_neon_gather", TransposeKernel::kFamily, "gather",
+             Isa::kNeon, true, 1000, false, Requantization::kFp32},
+    .run = kernels::x32_transpose_2x4_neon_gather,
+    .element_bytes = 4, .rows = 2, .columns = 4,
+    .dense_input = false, .dense_output = true,
+};
+inline constexpr TransposeKernel x32_transpose_2x4_wasmsimd_gather = {
+    .info = {"x32_transpose_2x4_wasmsimd_gather", TransposeKernel::kFamily, "gather",
+             Isa::kWasmsimd, true, 1000, false, Requantization::kFp32},
+    .run = kernels::x32_transpose_2x4_wasmsimd_gather,
+    .element_bytes = 4, .rows = 2, .columns = 4,
+    .dense_input = false, .dense_output = true,
+};
+inline constexpr TransposeKernel x32_transpose_4x2_sse2_gather = {
+    .info = {"x32_transpose_4x2_sse2_gather", TransposeKernel::kFamily, "gather",
+             Isa::kSse2, true, 1100, false, Requantization::kFp32},
+    .run = kernels::x32_transpose_4x2_sse2_gather,
+    .element_bytes = 4, .rows = 4, .columns = 2,
+    .dense_input = true, .dense_output = false,
+};
+inline constexpr TransposeKernel x32_transpose_4x2_neon_gather = {
+    .info = {"x32_transpose_4x2_neon_gather", TransposeKernel::kFamily, "gather",
+             Isa::kNeon, true, 1000, false, Requantization::kFp32},
+    .run = kernels::x32_transpose_4x2_neon_gather,
+    .element_bytes = 4, .rows = 4, .columns = 2,
+    .dense_input = true, .dense_output = false,
+};
+inline constexpr TransposeKernel x32_transpose_4x2_wasmsimd_gather = {
+    .info = {"x32_transpose_4x2_wasmsimd_gather", TransposeKernel::kFamily, "gather",
+             Isa::kWasmsimd, true, 1000, false, Requantization::kFp32},
+    .run = kernels::x32_transpose_4x2_wasmsimd_gather,
+    .element_bytes = 4, .rows = 4, .columns = 2,
     .dense_input = true, .dense_output = false,
 };
 }  // namespace kernsmith::variants

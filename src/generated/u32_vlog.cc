@@ -6,7 +6,8 @@
 
 namespace kernsmith {
 
-KernelList ShippedU32VlogKernels() {
+template <>
+KernelList Shipped<U32VlogKernel>() {
   static constexpr const KernelInfo* kKernels[] = {
 #if KERNSMITH_BUILDS_AVX512SKX
       &variants::u32_vlog_u64_avx512skx_permute.info,

@@ -6,6 +6,7 @@
 
 namespace kernsmith {
 
-KernelList ShippedU32VlogKernels();
+template <>
+KernelList Shipped<U32VlogKernel>();
 
 }  // namespace kernsmith

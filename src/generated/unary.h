@@ -6,6 +6,7 @@
 
 namespace kernsmith {
 
-KernelList ShippedUnaryKernels();
+template <>
+KernelList Shipped<UnaryKernel>();
 
 }  // namespace kernsmith

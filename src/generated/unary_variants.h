@@ -25,33 +25,182 @@ UnaryKernel::Function x8_dequantize_u16_neon_lanes;
 UnaryKernel::Function f32_clamp_u16_wasmsimd_lanes;
 UnaryKernel::Function f32_hardswish_u16_wasmsimd_lanes;
 UnaryKernel::Function x8_dequantize_u16_wasmsimd_lanes;
+UnaryKernel::Function f32_abs_u2_scalar_lanes;
+UnaryKernel::Function f32_neg_u2_scalar_lanes;
+UnaryKernel::Function f32_square_u2_scalar_lanes;
+UnaryKernel::Function f32_leakyrelu_u2_scalar_lanes;
 UnaryKernel::Function f32_quantize_u2_scalar_lanes;
+UnaryKernel::Function f32_quantize16_u2_scalar_lanes;
+UnaryKernel::Function s16_dequantize_u2_scalar_lanes;
+UnaryKernel::Function f16_to_f32_u2_scalar_lanes;
+UnaryKernel::Function bf16_to_f32_u2_scalar_lanes;
+UnaryKernel::Function s32_to_f32_u2_scalar_lanes;
+UnaryKernel::Function f32_abs_u8_sse2_lanes;
+UnaryKernel::Function f32_neg_u8_sse2_lanes;
+UnaryKernel::Function f32_square_u8_sse2_lanes;
+UnaryKernel::Function f32_leakyrelu_u8_sse2_lanes;
 UnaryKernel::Function f32_quantize_u8_sse2_lanes;
+UnaryKernel::Function f32_quantize16_u8_sse2_lanes;
+UnaryKernel::Function s16_dequantize_u8_sse2_lanes;
+UnaryKernel::Function f16_to_f32_u8_sse2_lanes;
+UnaryKernel::Function bf16_to_f32_u8_sse2_lanes;
+UnaryKernel::Function s32_to_f32_u8_sse2_lanes;
+UnaryKernel::Function f32_abs_u16_avx2_lanes;
+UnaryKernel::Function f32_neg_u16_avx2_lanes;
+UnaryKernel::Function f32_square_u16_avx2_lanes;
+UnaryKernel::Function f32_leakyrelu_u16_avx2_lanes;
 UnaryKernel::Function f32_quantize_u16_avx2_lanes;
+UnaryKernel::Function f32_quantize16_u16_avx2_lanes;
+UnaryKernel::Function s16_dequantize_u16_avx2_lanes;
+UnaryKernel::Function f16_to_f32_u16_avx2_lanes;
+UnaryKernel::Function bf16_to_f32_u16_avx2_lanes;
+UnaryKernel::Function s32_to_f32_u16_avx2_lanes;
+UnaryKernel::Function f32_abs_u32_avx512skx_lanes;
+UnaryKernel::Function f32_neg_u32_avx512skx_lanes;
+UnaryKernel::Function f32_square_u32_avx512skx_lanes;
+UnaryKernel::Function f32_leakyrelu_u32_avx512skx_lanes;
 UnaryKernel::Function f32_quantize_u32_avx512skx_lanes;
+UnaryKernel::Function f32_quantize16_u32_avx512skx_lanes;
+UnaryKernel::Function s16_dequantize_u32_avx512skx_lanes;
+UnaryKernel::Function f16_to_f32_u32_avx512skx_lanes;
+UnaryKernel::Function bf16_to_f32_u32_avx512skx_lanes;
+UnaryKernel::Function s32_to_f32_u32_avx512skx_lanes;
+UnaryKernel::Function f32_abs_u8_neon_lanes;
+UnaryKernel::Function f32_neg_u8_neon_lanes;
+UnaryKernel::Function f32_square_u8_neon_lanes;
+UnaryKernel::Function f32_leakyrelu_u8_neon_lanes;
 UnaryKernel::Function f32_quantize_u8_neon_lanes;
+UnaryKernel::Function f32_quantize16_u8_neon_lanes;
+UnaryKernel::Function s16_dequantize_u8_neon_lanes;
+UnaryKernel::Function f16_to_f32_u8_neon_lanes;
+UnaryKernel::Function bf16_to_f32_u8_neon_lanes;
+UnaryKernel::Function s32_to_f32_u8_neon_lanes;
+UnaryKernel::Function f32_abs_u8_wasmsimd_lanes;
+UnaryKernel::Function f32_neg_u8_wasmsimd_lanes;
+UnaryKernel::Function f32_square_u8_wasmsimd_lanes;
+UnaryKernel::Function f32_leakyrelu_u8_wasmsimd_lanes;
 UnaryKernel::Function f32_quantize_u8_wasmsimd_lanes;
+UnaryKernel::Function f32_quantize16_u8_wasmsimd_lanes;
+UnaryKernel::Function s16_dequantize_u8_wasmsimd_lanes;
+UnaryKernel::Function f16_to_f32_u8_wasmsimd_lanes;
+UnaryKernel::Function bf16_to_f32_u8_wasmsimd_lanes;
+UnaryKernel::Function s32_to_f32_u8_wasmsimd_lanes;
+UnaryKernel::Function f32_sign_u1_scalar_lanes;
+UnaryKernel::Function f32_sqrt_u1_scalar_lanes;
+UnaryKernel::Function f32_rsqrt_u1_scalar_lanes;
+UnaryKernel::Function f32_to_f16_u1_scalar_lanes;
+UnaryKernel::Function f32_to_bf16_u1_scalar_lanes;
+UnaryKernel::Function f32_to_s32_u1_scalar_lanes;
+UnaryKernel::Function f32_sign_u4_sse2_lanes;
+UnaryKernel::Function f32_sqrt_u4_sse2_lanes;
+UnaryKernel::Function f32_rsqrt_u4_sse2_lanes;
+UnaryKernel::Function f32_to_f16_u4_sse2_lanes;
+UnaryKernel::Function f32_to_bf16_u4_sse2_lanes;
+UnaryKernel::Function f32_to_s32_u4_sse2_lanes;
+UnaryKernel::Function f32_sign_u8_avx2_lanes;
+UnaryKernel::Function f32_sqrt_u8_avx2_lanes;
+UnaryKernel::Function f32_rsqrt_u8_avx2_lanes;
+UnaryKernel::Function f32_to_f16_u8_avx2_lanes;
+UnaryKernel::Function f32_to_bf16_u8_avx2_lanes;
+UnaryKernel::Function f32_to_s32_u8_avx2_lanes;
+UnaryKernel::Function f32_sign_u16_avx512skx_lanes;
+UnaryKernel::Function f32_sqrt_u16_avx512skx_lanes;
+UnaryKernel::Function f32_rsqrt_u16_avx512skx_lanes;
+UnaryKernel::Function f32_to_f16_u16_avx512skx_lanes;
+UnaryKernel::Function f32_to_bf16_u16_avx512skx_lanes;
+UnaryKernel::Function f32_to_s32_u16_avx512skx_lanes;
+UnaryKernel::Function f32_sign_u4_neon_lanes;
+UnaryKernel::Function f32_sqrt_u4_neon_lanes;
+UnaryKernel::Function f32_rsqrt_u4_neon_lanes;
+UnaryKernel::Function f32_to_f16_u4_neon_lanes;
+UnaryKernel::Function f32_to_bf16_u4_neon_lanes;
+UnaryKernel::Function f32_to_s32_u4_neon_lanes;
+UnaryKernel::Function f32_sign_u4_wasmsimd_lanes;
+UnaryKernel::Function f32_sqrt_u4_wasmsimd_lanes;
+UnaryKernel::Function f32_rsqrt_u4_wasmsimd_lanes;
+UnaryKernel::Function f32_to_f16_u4_wasmsimd_lanes;
+UnaryKernel::Function f32_to_bf16_u4_wasmsimd_lanes;
+UnaryKernel::Function f32_to_s32_u4_wasmsimd_lanes;
 UnaryKernel::Function f32_logistic_u2_scalar_lanes;
 UnaryKernel::Function f32_tanh_u2_scalar_lanes;
+UnaryKernel::Function f32_silu_u2_scalar_lanes;
+UnaryKernel::Function f32_gelu_u2_scalar_lanes;
+UnaryKernel::Function f32_cubicswish_u2_scalar_lanes;
 UnaryKernel::Function f32_logistic_u8_sse2_lanes;
 UnaryKernel::Function f32_tanh_u8_sse2_lanes;
+UnaryKernel::Function f32_silu_u8_sse2_lanes;
+UnaryKernel::Function f32_gelu_u8_sse2_lanes;
+UnaryKernel::Function f32_cubicswish_u8_sse2_lanes;
+UnaryKernel::Function f32_logistic_u8_fma3_lanes;
+UnaryKernel::Function f32_tanh_u8_fma3_lanes;
+UnaryKernel::Function f32_silu_u8_fma3_lanes;
+UnaryKernel::Function f32_gelu_u8_fma3_lanes;
+UnaryKernel::Function f32_cubicswish_u8_fma3_lanes;
 UnaryKernel::Function f32_logistic_u16_avx2_lanes;
 UnaryKernel::Function f32_tanh_u16_avx2_lanes;
+UnaryKernel::Function f32_silu_u16_avx2_lanes;
+UnaryKernel::Function f32_gelu_u16_avx2_lanes;
+UnaryKernel::Function f32_cubicswish_u16_avx2_lanes;
 UnaryKernel::Function f32_logistic_u32_avx512skx_lanes;
 UnaryKernel::Function f32_tanh_u32_avx512skx_lanes;
+UnaryKernel::Function f32_silu_u32_avx512skx_lanes;
+UnaryKernel::Function f32_gelu_u32_avx512skx_lanes;
+UnaryKernel::Function f32_cubicswish_u32_avx512skx_lanes;
 UnaryKernel::Function f32_logistic_u8_neon_lanes;
 UnaryKernel::Function f32_tanh_u8_neon_lanes;
+UnaryKernel::Function f32_silu_u8_neon_lanes;
+UnaryKernel::Function f32_gelu_u8_neon_lanes;
+UnaryKernel::Function f32_cubicswish_u8_neon_lanes;
 UnaryKernel::Function f32_logistic_u8_neonfma_lanes;
 UnaryKernel::Function f32_tanh_u8_neonfma_lanes;
+UnaryKernel::Function f32_silu_u8_neonfma_lanes;
+UnaryKernel::Function f32_gelu_u8_neonfma_lanes;
+UnaryKernel::Function f32_cubicswish_u8_neonfma_lanes;
 UnaryKernel::Function f32_logistic_u8_wasmsimd_lanes;
 UnaryKernel::Function f32_tanh_u8_wasmsimd_lanes;
-UnaryKernel::Function f32_softmax_u1_scalar_threepass;
-UnaryKernel::Function f32_softmax_u4_sse2_threepass;
-UnaryKernel::Function f32_softmax_u8_avx2_threepass;
-UnaryKernel::Function f32_softmax_u16_avx512skx_threepass;
-UnaryKernel::Function f32_softmax_u4_neon_threepass;
-UnaryKernel::Function f32_softmax_u4_neonfma_threepass;
-UnaryKernel::Function f32_softmax_u4_wasmsimd_threepass;
+UnaryKernel::Function f32_silu_u8_wasmsimd_lanes;
+UnaryKernel::Function f32_gelu_u8_wasmsimd_lanes;
+UnaryKernel::Function f32_cubicswish_u8_wasmsimd_lanes;
+UnaryKernel::Function f32_exp_u1_scalar_lanes;
+UnaryKernel::Function f32_log_u1_scalar_lanes;
+UnaryKernel::Function f32_sin_u1_scalar_lanes;
+UnaryKernel::Function f32_cos_u1_scalar_lanes;
+UnaryKernel::Function f32_elu_u1_scalar_lanes;
+UnaryKernel::Function f32_exp_u4_sse2_lanes;
+UnaryKernel::Function f32_log_u4_sse2_lanes;
+UnaryKernel::Function f32_sin_u4_sse2_lanes;
+UnaryKernel::Function f32_cos_u4_sse2_lanes;
+UnaryKernel::Function f32_elu_u4_sse2_lanes;
+UnaryKernel::Function f32_exp_u4_fma3_lanes;
+UnaryKernel::Function f32_log_u4_fma3_lanes;
+UnaryKernel::Function f32_sin_u4_fma3_lanes;
+UnaryKernel::Function f32_cos_u4_fma3_lanes;
+UnaryKernel::Function f32_elu_u4_fma3_lanes;
+UnaryKernel::Function f32_exp_u8_avx2_lanes;
+UnaryKernel::Function f32_log_u8_avx2_lanes;
+UnaryKernel::Function f32_sin_u8_avx2_lanes;
+UnaryKernel::Function f32_cos_u8_avx2_lanes;
+UnaryKernel::Function f32_elu_u8_avx2_lanes;
+UnaryKernel::Function f32_exp_u16_avx512skx_lanes;
+UnaryKernel::Function f32_log_u16_avx512skx_lanes;
+UnaryKernel::Function f32_sin_u16_avx512skx_lanes;
+UnaryKernel::Function f32_cos_u16_avx512skx_lanes;
+UnaryKernel::Function f32_elu_u16_avx512skx_lanes;
+UnaryKernel::Function f32_exp_u4_neon_lanes;
+UnaryKernel::Function f32_log_u4_neon_lanes;
+UnaryKernel::Function f32_sin_u4_neon_lanes;
+UnaryKernel::Function f32_cos_u4_neon_lanes;
+UnaryKernel::Function f32_elu_u4_neon_lanes;
+UnaryKernel::Function f32_exp_u4_neonfma_lanes;
+UnaryKernel::Function f32_log_u4_neonfma_lanes;
+UnaryKernel::Function f32_sin_u4_neonfma_lanes;
+UnaryKernel::Function f32_cos_u4_neonfma_lanes;
+UnaryKernel::Function f32_elu_u4_neonfma_lanes;
+UnaryKernel::Function f32_exp_u4_wasmsimd_lanes;
+UnaryKernel::Function f32_log_u4_wasmsimd_lanes;
+UnaryKernel::Function f32_sin_u4_wasmsimd_lanes;
+UnaryKernel::Function f32_cos_u4_wasmsimd_lanes;
+UnaryKernel::Function f32_elu_u4_wasmsimd_lanes;
 UnaryKernel::Function x8_lookup_u4_scalar_index;
 UnaryKernel::Function x8_lookup_u32_avx2_pshufb;
 UnaryKernel::Function x8_lookup_u128_avx512vbmi_vpermb;
@@ -167,11 +316,89 @@ inline constexpr UnaryKernel x8_dequantize_u16_wasmsimd_lanes = {
     .run = kernels::x8_dequantize_u16_wasmsimd_lanes,
     .operation = UnaryOperation::kDequantize, .tile = 16,
 };
+inline constexpr UnaryKernel f32_abs_u2_scalar_lanes = {
+    .info = {"f32_abs_u2_scalar_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kScalar, true, 0, false, Requantization::kFp32},
+    .run = kernels::f32_abs_u2_scalar_lanes,
+    .operation = UnaryOperation::kAbs, .tile = 2,
+};
+inline constexpr UnaryKernel f32_neg_u2_scalar_lanes = {
+    .info = {"f32_neg_u2_scalar_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kScalar, true, 0, false, Requantization::kFp32},
+    .run = kernels::f32_neg_u2_scalar_lanes,
+    .operation = UnaryOperation::kNegate, .tile = 2,
+};
+inline constexpr UnaryKernel f32_square_u2_scalar_lanes = {
+    .info = {"f32_square_u2_scalar_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kScalar, true, 0, false, Requantization::kFp32},
+    .run = kernels::f32_square_u2_scalar_lanes,
+    .operation = UnaryOperation::kSquare, .tile = 2,
+};
+inline constexpr UnaryKernel f32_leakyrelu_u2_scalar_lanes = {
+    .info = {"f32_leakyrelu_u2_scalar_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kScalar, true, 0, false, Requantization::kFp32},
+    .run = kernels::f32_leakyrelu_u2_scalar_lanes,
+    .operation = UnaryOperation::kLeakyRelu, .tile = 2,
+};
 inline constexpr UnaryKernel f32_quantize_u2_scalar_lanes = {
     .info = {"f32_quantize_u2_scalar_lanes", UnaryKernel::kFamily, "lanes",
              Isa::kScalar, true, 0, false, Requantization::kFp32},
     .run = kernels::f32_quantize_u2_scalar_lanes,
     .operation = UnaryOperation::kQuantize, .tile = 2,
+};
+inline constexpr UnaryKernel f32_quantize16_u2_scalar_lanes = {
+    .info = {"f32_quantize16_u2_scalar_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kScalar, true, 0, false, Requantization::kFp32},
+    .run = kernels::f32_quantize16_u2_scalar_lanes,
+    .operation = UnaryOperation::kQuantize16, .tile = 2,
+};
+inline constexpr UnaryKernel s16_dequantize_u2_scalar_lanes = {
+    .info = {"s16_dequantize_u2_scalar_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kScalar, true, 0, false, Requantization::kFp32},
+    .run = kernels::s16_dequantize_u2_scalar_lanes,
+    .operation = UnaryOperation::kDequantize16, .tile = 2,
+};
+inline constexpr UnaryKernel f16_to_f32_u2_scalar_lanes = {
+    .info = {"f16_to_f32_u2_scalar_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kScalar, true, 0, false, Requantization::kFp32},
+    .run = kernels::f16_to_f32_u2_scalar_lanes,
+    .operation = UnaryOperation::kFromFloat16, .tile = 2,
+};
+inline constexpr UnaryKernel bf16_to_f32_u2_scalar_lanes = {
+    .info = {"bf16_to_f32_u2_scalar_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kScalar, true, 0, false, Requantization::kFp32},
+    .run = kernels::bf16_to_f32_u2_scalar_lanes,
+    .operation = UnaryOperation::kFromBfloat16, .tile = 2,
+};
+inline constexpr UnaryKernel s32_to_f32_u2_scalar_lanes = {
+    .info = {"s32_to_f32_u2_scalar_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kScalar, true, 0, false, Requantization::kFp32},
+    .run = kernels::s32_to_f32_u2_scalar_lanes,
+    .operation = UnaryOperation::kFromInt32, .tile = 2,
+};
+inline constexpr UnaryKernel f32_abs_u8_sse2_lanes = {
+    .info = {"f32_abs_u8_sse2_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kSse2, true, 1100, false, Requantization::kFp32},
+    .run = kernels::f32_abs_u8_sse2_lanes,
+    .operation = UnaryOperation::kAbs, .tile = 8,
+};
+inline constexpr UnaryKernel f32_neg_u8_sse2_lanes = {
+    .info = {"f32_neg_u8_sse2_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kSse2, true, 1100, false, Requantization::kFp32},
+    .run = kernels::f32_neg_u8_sse2_lanes,
+    .operation = UnaryOperation::kNegate, .tile = 8,
+};
+inline constexpr UnaryKernel f32_square_u8_sse2_lanes = {
+    .info = {"f32_square_u8_sse2_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kSse2, true, 1100, false, Requantization::kFp32},
+    .run = kernels::f32_square_u8_sse2_lanes,
+    .operation = UnaryOperation::kSquare, .tile = 8,
+};
+inline constexpr UnaryKernel f32_leakyrelu_u8_sse2_lanes = {
+    .info = {"f32_leakyrelu_u8_sse2_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kSse2, true, 1100, false, Requantization::kFp32},
+    .run = kernels::f32_leakyrelu_u8_sse2_lanes,
+    .operation = UnaryOperation::kLeakyRelu, .tile = 8,
 };
 inline constexpr UnaryKernel f32_quantize_u8_sse2_lanes = {
     .info = {"f32_quantize_u8_sse2_lanes", UnaryKernel::kFamily, "lanes",
@@ -179,11 +406,119 @@ inline constexpr UnaryKernel f32_quantize_u8_sse2_lanes = {
     .run = kernels::f32_quantize_u8_sse2_lanes,
     .operation = UnaryOperation::kQuantize, .tile = 8,
 };
+inline constexpr UnaryKernel f32_quantize16_u8_sse2_lanes = {
+    .info = {"f32_quantize16_u8_sse2_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kSse2, true, 1100, false, Requantization::kFp32},
+    .run = kernels::f32_quantize16_u8_sse2_lanes,
+    .operation = UnaryOperation::kQuantize16, .tile = 8,
+};
+inline constexpr UnaryKernel s16_dequantize_u8_sse2_lanes = {
+    .info = {"s16_dequantize_u8_sse2_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kSse2, true, 1100, false, Requantization::kFp32},
+    .run = kernels::s16_dequantize_u8_sse2_lanes,
+    .operation = UnaryOperation::kDequantize16, .tile = 8,
+};
+inline constexpr UnaryKernel f16_to_f32_u8_sse2_lanes = {
+    .info = {"f16_to_f32_u8_sse2_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kSse2, true, 1100, false, Requantization::kFp32},
+    .run = kernels::f16_to_f32_u8_sse2_lanes,
+    .operation = UnaryOperation::kFromFloat16, .tile = 8,
+};
+inline constexpr UnaryKernel bf16_to_f32_u8_sse2_lanes = {
+    .info = {"bf16_to_f32_u8_sse2_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kSse2, true, 1100, false, Requantization::kFp32},
+    .run = kernels::bf16_to_f32_u8_sse2_lanes,
+    .operation = UnaryOperation::kFromBfloat16, .tile = 8,
+};
+inline constexpr UnaryKernel s32_to_f32_u8_sse2_lanes = {
+    .info = {"s32_to_f32_u8_sse2_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kSse2, true, 1100, false, Requantization::kFp32},
+    .run = kernels::s32_to_f32_u8_sse2_lanes,
+    .operation = UnaryOperation::kFromInt32, .tile = 8,
+};
+inline constexpr UnaryKernel f32_abs_u16_avx2_lanes = {
+    .info = {"f32_abs_u16_avx2_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kAvx2, true, 1700, false, Requantization::kFp32},
+    .run = kernels::f32_abs_u16_avx2_lanes,
+    .operation = UnaryOperation::kAbs, .tile = 16,
+};
+inline constexpr UnaryKernel f32_neg_u16_avx2_lanes = {
+    .info = {"f32_neg_u16_avx2_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kAvx2, true, 1700, false, Requantization::kFp32},
+    .run = kernels::f32_neg_u16_avx2_lanes,
+    .operation = UnaryOperation::kNegate, .tile = 16,
+};
+inline constexpr UnaryKernel f32_square_u16_avx2_lanes = {
+    .info = {"f32_square_u16_avx2_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kAvx2, true, 1700, false, Requantization::kFp32},
+    .run = kernels::f32_square_u16_avx2_lanes,
+    .operation = UnaryOperation::kSquare, .tile = 16,
+};
+inline constexpr UnaryKernel f32_leakyrelu_u16_avx2_lanes = {
+    .info = {"f32_leakyrelu_u16_avx2_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kAvx2, true, 1700, false, Requantization::kFp32},
+    .run = kernels::f32_leakyrelu_u16_avx2_lanes,
+    .operation = UnaryOperation::kLeakyRelu, .tile = 16,
+};
 inline constexpr UnaryKernel f32_quantize_u16_avx2_lanes = {
     .info = {"f32_quantize_u16_avx2_lanes", UnaryKernel::kFamily, "lanes",
              Isa::kAvx2, true, 1700, false, Requantization::kFp32},
     .run = kernels::f32_quantize_u16_avx2_lanes,
     .operation = UnaryOperation::kQuantize, .tile = 16,
+};
+inline constexpr UnaryKernel f32_quantize16_u16_avx2_lanes = {
+    .info = {"f32_quantize16_u16_avx2_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kAvx2, true, 1700, false, Requantization::kFp32},
+    .run = kernels::f32_quantize16_u16_avx2_lanes,
+    .operation = UnaryOperation::kQuantize16, .tile = 16,
+};
+inline constexpr UnaryKernel s16_dequantize_u16_avx2_lanes = {
+    .info = {"s16_dequantize_u16_avx2_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kAvx2, true, 1700, false, Requantization::kFp32},
+    .run = kernels::s16_dequantize_u16_avx2_lanes,
+    .operation = UnaryOperation::kDequantize16, .tile = 16,
+};
+inline constexpr UnaryKernel f16_to_f32_u16_avx2_lanes = {
+    .info = {"f16_to_f32_u16_avx2_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kAvx2, true, 1700, false, Requantization::kFp32},
+    .run = kernels::f16_to_f32_u16_avx2_lanes,
+    .operation = UnaryOperation::kFromFloat16, .tile = 16,
+};
+inline constexpr UnaryKernel bf16_to_f32_u16_avx2_lanes = {
+    .info = {"bf16_to_f32_u16_avx2_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kAvx2, true, 1700, false, Requantization::kFp32},
+    .run = kernels::bf16_to_f32_u16_avx2_lanes,
+    .operation = UnaryOperation::kFromBfloat16, .tile = 16,
+};
+inline constexpr UnaryKernel s32_to_f32_u16_avx2_lanes = {
+    .info = {"s32_to_f32_u16_avx2_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kAvx2, true, 1700, false, Requantization::kFp32},
+    .run = kernels::s32_to_f32_u16_avx2_lanes,
+    .operation = UnaryOperation::kFromInt32, .tile = 16,
+};
+inline constexpr UnaryKernel f32_abs_u32_avx512skx_lanes = {
+    .info = {"f32_abs_u32_avx512skx_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kAvx512skx, true, 1900, false, Requantization::kFp32},
+    .run = kernels::f32_abs_u32_avx512skx_lanes,
+    .operation = UnaryOperation::kAbs, .tile = 32,
+};
+inline constexpr UnaryKernel f32_neg_u32_avx512skx_lanes = {
+    .info = {"f32_neg_u32_avx512skx_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kAvx512skx, true, 1900, false, Requantization::kFp32},
+    .run = kernels::f32_neg_u32_avx512skx_lanes,
+    .operation = UnaryOperation::kNegate, .tile = 32,
+};
+inline constexpr UnaryKernel f32_square_u32_avx512skx_lanes = {
+    .info = {"f32_square_u32_avx512skx_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kAvx512skx, true, 1900, false, Requantization::kFp32},
+    .run = kernels::f32_square_u32_avx512skx_lanes,
+    .operation = UnaryOperation::kSquare, .tile = 32,
+};
+inline constexpr UnaryKernel f32_leakyrelu_u32_avx512skx_lanes = {
+    .info = {"f32_leakyrelu_u32_avx512skx_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kAvx512skx, true, 1900, false, Requantization::kFp32},
+    .run = kernels::f32_leakyrelu_u32_avx512skx_lanes,
+    .operation = UnaryOperation::kLeakyRelu, .tile = 32,
 };
 inline constexpr UnaryKernel f32_quantize_u32_avx512skx_lanes = {
     .info = {"f32_quantize_u32_avx512skx_lanes", UnaryKernel::kFamily, "lanes",
@@ -191,17 +526,371 @@ inline constexpr UnaryKernel f32_quantize_u32_avx512skx_lanes = {
     .run = kernels::f32_quantize_u32_avx512skx_lanes,
     .operation = UnaryOperation::kQuantize, .tile = 32,
 };
+inline constexpr UnaryKernel f32_quantize16_u32_avx512skx_lanes = {
+    .info = {"f32_quantize16_u32_avx512skx_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kAvx512skx, true, 1900, false, Requantization::kFp32},
+    .run = kernels::f32_quantize16_u32_avx512skx_lanes,
+    .operation = UnaryOperation::kQuantize16, .tile = 32,
+};
+inline constexpr UnaryKernel s16_dequantize_u32_avx512skx_lanes = {
+    .info = {"s16_dequantize_u32_avx512skx_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kAvx512skx, true, 1900, false, Requantization::kFp32},
+    .run = kernels::s16_dequantize_u32_avx512skx_lanes,
+    .operation = UnaryOperation::kDequantize16, .tile = 32,
+};
+inline constexpr UnaryKernel f16_to_f32_u32_avx512skx_lanes = {
+    .info = {"f16_to_f32_u32_avx512skx_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kAvx512skx, true, 1900, false, Requantization::kFp32},
+    .run = kernels::f16_to_f32_u32_avx512skx_lanes,
+    .operation = UnaryOperation::kFromFloat16, .tile = 32,
+};
+inline constexpr UnaryKernel bf16_to_f32_u32_avx512skx_lanes = {
+    .info = {"bf16_to_f32_u32_avx512skx_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kAvx512skx, true, 1900, false, Requantization::kFp32},
+    .run = kernels::bf16_to_f32_u32_avx512skx_lanes,
+    .operation = UnaryOperation::kFromBfloat16, .tile = 32,
+};
+inline constexpr UnaryKernel s32_to_f32_u32_avx512skx_lanes = {
+    .info = {"s32_to_f32_u32_avx512skx_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kAvx512skx, true, 1900, false, Requantization::kFp32},
+    .run = kernels::s32_to_f32_u32_avx512skx_lanes,
+    .operation = UnaryOperation::kFromInt32, .tile = 32,
+};
+inline constexpr UnaryKernel f32_abs_u8_neon_lanes = {
+    .info = {"f32_abs_u8_neon_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kNeon, true, 1000, false, Requantization::kFp32},
+    .run = kernels::f32_abs_u8_neon_lanes,
+    .operation = UnaryOperation::kAbs, .tile = 8,
+};
+inline constexpr UnaryKernel f32_neg_u8_neon_lanes = {
+    .info = {"f32_neg_u8_neon_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kNeon, true, 1000, false, Requantization::kFp32},
+    .run = kernels::f32_neg_u8_neon_lanes,
+    .operation = UnaryOperation::kNegate, .tile = 8,
+};
+inline constexpr UnaryKernel f32_square_u8_neon_lanes = {
+    .info = {"f32_square_u8_neon_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kNeon, true, 1000, false, Requantization::kFp32},
+    .run = kernels::f32_square_u8_neon_lanes,
+    .operation = UnaryOperation::kSquare, .tile = 8,
+};
+inline constexpr UnaryKernel f32_leakyrelu_u8_neon_lanes = {
+    .info = {"f32_leakyrelu_u8_neon_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kNeon, true, 1000, false, Requantization::kFp32},
+    .run = kernels::f32_leakyrelu_u8_neon_lanes,
+    .operation = UnaryOperation::kLeakyRelu, .tile = 8,
+};
 inline constexpr UnaryKernel f32_quantize_u8_neon_lanes = {
     .info = {"f32_quantize_u8_neon_lanes", UnaryKernel::kFamily, "lanes",
              Isa::kNeon, true, 1000, false, Requantization::kFp32},
     .run = kernels::f32_quantize_u8_neon_lanes,
     .operation = UnaryOperation::kQuantize, .tile = 8,
 };
+inline constexpr UnaryKernel f32_quantize16_u8_neon_lanes = {
+    .info = {"f32_quantize16_u8_neon_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kNeon, true, 1000, false, Requantization::kFp32},
+    .run = kernels::f32_quantize16_u8_neon_lanes,
+    .operation = UnaryOperation::kQuantize16, .tile = 8,
+};
+inline constexpr UnaryKernel s16_dequantize_u8_neon_lanes = {
+    .info = {"s16_dequantize_u8_neon_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kNeon, true, 1000, false, Requantization::kFp32},
+    .run = kernels::s16_dequantize_u8_neon_lanes,
+    .operation = UnaryOperation::kDequantize16, .tile = 8,
+};
+inline constexpr UnaryKernel f16_to_f32_u8_neon_lanes = {
+    .info = {"f16_to_f32_u8_neon_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kNeon, true, 1000, false, Requantization::kFp32},
+    .run = kernels::f16_to_f32_u8_neon_lanes,
+    .operation = UnaryOperation::kFromFloat16, .tile = 8,
+};
+inline constexpr UnaryKernel bf16_to_f32_u8_neon_lanes = {
+    .info = {"bf16_to_f32_u8_neon_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kNeon, true, 1000, false, Requantization::kFp32},
+    .run = kernels::bf16_to_f32_u8_neon_lanes,
+    .operation = UnaryOperation::kFromBfloat16, .tile = 8,
+};
+inline constexpr UnaryKernel s32_to_f32_u8_neon_lanes = {
+    .info = {"s32_to_f32_u8_neon_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kNeon, true, 1000, false, Requantization::kFp32},
+    .run = kernels::s32_to_f32_u8_neon_lanes,
+    .operation = UnaryOperation::kFromInt32, .tile = 8,
+};
+inline constexpr UnaryKernel f32_abs_u8_wasmsimd_lanes = {
+    .info = {"f32_abs_u8_wasmsimd_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kWasmsimd, true, 1000, false, Requantization::kFp32},
+    .run = kernels::f32_abs_u8_wasmsimd_lanes,
+    .operation = UnaryOperation::kAbs, .tile = 8,
+};
+inline constexpr UnaryKernel f32_neg_u8_wasmsimd_lanes = {
+    .info = {"f32_neg_u8_wasmsimd_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kWasmsimd, true, 1000, false, Requantization::kFp32},
+    .run = kernels::f32_neg_u8_wasmsimd_lanes,
+    .operation = UnaryOperation::kNegate, .tile = 8,
+};
+inline constexpr UnaryKernel f32_square_u8_wasmsimd_lanes = {
+    .info = {"f32_square_u8_wasmsimd_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kWasmsimd, true, 1000, false, Requantization::kFp32},
+    .run = kernels::f32_square_u8_wasmsimd_lanes,
+    .operation = UnaryOperation::kSquare, .tile = 8,
+};
+inline constexpr UnaryKernel f32_leakyrelu_u8_wasmsimd_lanes = {
+    .info = {"f32_leakyrelu_u8_wasmsimd_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kWasmsimd, true, 1000, false, Requantization::kFp32},
+    .run = kernels::f32_leakyrelu_u8_wasmsimd_lanes,
+    .operation = UnaryOperation::kLeakyRelu, .tile = 8,
+};
 inline constexpr UnaryKernel f32_quantize_u8_wasmsimd_lanes = {
     .info = {"f32_quantize_u8_wasmsimd_lanes", UnaryKernel::kFamily, "lanes",
              Isa::kWasmsimd, true, 1000, false, Requantization::kFp32},
     .run = kernels::f32_quantize_u8_wasmsimd_lanes,
     .operation = UnaryOperation::kQuantize, .tile = 8,
+};
+inline constexpr UnaryKernel f32_quantize16_u8_wasmsimd_lanes = {
+    .info = {"f32_quantize16_u8_wasmsimd_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kWasmsimd, true, 1000, false, Requantization::kFp32},
+    .run = kernels::f32_quantize16_u8_wasmsimd_lanes,
+    .operation = UnaryOperation::kQuantize16, .tile = 8,
+};
+inline constexpr UnaryKernel s16_dequantize_u8_wasmsimd_lanes = {
+    .info = {"s16_dequantize_u8_wasmsimd_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kWasmsimd, true, 1000, false, Requantization::kFp32},
+    .run = kernels::s16_dequantize_u8_wasmsimd_lanes,
+    .operation = UnaryOperation::kDequantize16, .tile = 8,
+};
+inline constexpr UnaryKernel f16_to_f32_u8_wasmsimd_lanes = {
+    .info = {"f16_to_f32_u8_wasmsimd_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kWasmsimd, true, 1000, false, Requantization::kFp32},
+    .run = kernels::f16_to_f32_u8_wasmsimd_lanes,
+    .operation = UnaryOperation::kFromFloat16, .tile = 8,
+};
+inline constexpr UnaryKernel bf16_to_f32_u8_wasmsimd_lanes = {
+    .info = {"bf16_to_f32_u8_wasmsimd_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kWasmsimd, true, 1000, false, Requantization::kFp32},
+    .run = kernels::bf16_to_f32_u8_wasmsimd_lanes,
+    .operation = UnaryOperation::kFromBfloat16, .tile = 8,
+};
+inline constexpr UnaryKernel s32_to_f32_u8_wasmsimd_lanes = {
+    .info = {"s32_to_f32_u8_wasmsimd_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kWasmsimd, true, 1000, false, Requantization::kFp32},
+    .run = kernels::s32_to_f32_u8_wasmsimd_lanes,
+    .operation = UnaryOperation::kFromInt32, .tile = 8,
+};
+inline constexpr UnaryKernel f32_sign_u1_scalar_lanes = {
+    .info = {"f32_sign_u1_scalar_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kScalar, true, 0, false, Requantization::kFp32},
+    .run = kernels::f32_sign_u1_scalar_lanes,
+    .operation = UnaryOperation::kSign, .tile = 1,
+};
+inline constexpr UnaryKernel f32_sqrt_u1_scalar_lanes = {
+    .info = {"f32_sqrt_u1_scalar_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kScalar, true, 0, false, Requantization::kFp32},
+    .run = kernels::f32_sqrt_u1_scalar_lanes,
+    .operation = UnaryOperation::kSqrt, .tile = 1,
+};
+inline constexpr UnaryKernel f32_rsqrt_u1_scalar_lanes = {
+    .info = {"f32_rsqrt_u1_scalar_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kScalar, true, 0, false, Requantization::kFp32},
+    .run = kernels::f32_rsqrt_u1_scalar_lanes,
+    .operation = UnaryOperation::kRsqrt, .tile = 1,
+};
+inline constexpr UnaryKernel f32_to_f16_u1_scalar_lanes = {
+    .info = {"f32_to_f16_u1_scalar_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kScalar, true, 0, false, Requantization::kFp32},
+    .run = kernels::f32_to_f16_u1_scalar_lanes,
+    .operation = UnaryOperation::kToFloat16, .tile = 1,
+};
+inline constexpr UnaryKernel f32_to_bf16_u1_scalar_lanes = {
+    .info = {"f32_to_bf16_u1_scalar_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kScalar, true, 0, false, Requantization::kFp32},
+    .run = kernels::f32_to_bf16_u1_scalar_lanes,
+    .operation = UnaryOperation::kToBfloat16, .tile = 1,
+};
+inline constexpr UnaryKernel f32_to_s32_u1_scalar_lanes = {
+    .info = {"f32_to_s32_u1_scalar_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kScalar, true, 0, false, Requantization::kFp32},
+    .run = kernels::f32_to_s32_u1_scalar_lanes,
+    .operation = UnaryOperation::kToInt32, .tile = 1,
+};
+inline constexpr UnaryKernel f32_sign_u4_sse2_lanes = {
+    .info = {"f32_sign_u4_sse2_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kSse2, true, 1100, false, Requantization::kFp32},
+    .run = kernels::f32_sign_u4_sse2_lanes,
+    .operation = UnaryOperation::kSign, .tile = 4,
+};
+inline constexpr UnaryKernel f32_sqrt_u4_sse2_lanes = {
+    .info = {"f32_sqrt_u4_sse2_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kSse2, true, 1100, false, Requantization::kFp32},
+    .run = kernels::f32_sqrt_u4_sse2_lanes,
+    .operation = UnaryOperation::kSqrt, .tile = 4,
+};
+inline constexpr UnaryKernel f32_rsqrt_u4_sse2_lanes = {
+    .info = {"f32_rsqrt_u4_sse2_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kSse2, true, 1100, false, Requantization::kFp32},
+    .run = kernels::f32_rsqrt_u4_sse2_lanes,
+    .operation = UnaryOperation::kRsqrt, .tile = 4,
+};
+inline constexpr UnaryKernel f32_to_f16_u4_sse2_lanes = {
+    .info = {"f32_to_f16_u4_sse2_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kSse2, true, 1100, false, Requantization::kFp32},
+    .run = kernels::f32_to_f16_u4_sse2_lanes,
+    .operation = UnaryOperation::kToFloat16, .tile = 4,
+};
+inline constexpr UnaryKernel f32_to_bf16_u4_sse2_lanes = {
+    .info = {"f32_to_bf16_u4_sse2_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kSse2, true, 1100, false, Requantization::kFp32},
+    .run = kernels::f32_to_bf16_u4_sse2_lanes,
+    .operation = UnaryOperation::kToBfloat16, .tile = 4,
+};
+inline constexpr UnaryKernel f32_to_s32_u4_sse2_lanes = {
+    .info = {"f32_to_s32_u4_sse2_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kSse2, true, 1100, false, Requantization::kFp32},
+    .run = kernels::f32_to_s32_u4_sse2_lanes,
+    .operation = UnaryOperation::kToInt32, .tile = 4,
+};
+inline constexpr UnaryKernel f32_sign_u8_avx2_lanes = {
+    .info = {"f32_sign_u8_avx2_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kAvx2, true, 1700, false, Requantization::kFp32},
+    .run = kernels::f32_sign_u8_avx2_lanes,
+    .operation = UnaryOperation::kSign, .tile = 8,
+};
+inline constexpr UnaryKernel f32_sqrt_u8_avx2_lanes = {
+    .info = {"f32_sqrt_u8_avx2_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kAvx2, true, 1700, false, Requantization::kFp32},
+    .run = kernels::f32_sqrt_u8_avx2_lanes,
+    .operation = UnaryOperation::kSqrt, .tile = 8,
+};
+inline constexpr UnaryKernel f32_rsqrt_u8_avx2_lanes = {
+    .info = {"f32_rsqrt_u8_avx2_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kAvx2, true, 1700, false, Requantization::kFp32},
+    .run = kernels::f32_rsqrt_u8_avx2_lanes,
+    .operation = UnaryOperation::kRsqrt, .tile = 8,
+};
+inline constexpr UnaryKernel f32_to_f16_u8_avx2_lanes = {
+    .info = {"f32_to_f16_u8_avx2_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kAvx2, true, 1700, false, Requantization::kFp32},
+    .run = kernels::f32_to_f16_u8_avx2_lanes,
+    .operation = UnaryOperation::kToFloat16, .tile = 8,
+};
+inline constexpr UnaryKernel f32_to_bf16_u8_avx2_lanes = {
+    .info = {"f32_to_bf16_u8_avx2_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kAvx2, true, 1700, false, Requantization::kFp32},
+    .run = kernels::f32_to_bf16_u8_avx2_lanes,
+    .operation = UnaryOperation::kToBfloat16, .tile = 8,
+};
+inline constexpr UnaryKernel f32_to_s32_u8_avx2_lanes = {
+    .info = {"f32_to_s32_u8_avx2_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kAvx2, true, 1700, false, Requantization::kFp32},
+    .run = kernels::f32_to_s32_u8_avx2_lanes,
+    .operation = UnaryOperation::kToInt32, .tile = 8,
+};
+inline constexpr UnaryKernel f32_sign_u16_avx512skx_lanes = {
+    .info = {"f32_sign_u16_avx512skx_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kAvx512skx, true, 1900, false, Requantization::kFp32},
+    .run = kernels::f32_sign_u16_avx512skx_lanes,
+    .operation = UnaryOperation::kSign, .tile = 16,
+};
+inline constexpr UnaryKernel f32_sqrt_u16_avx512skx_lanes = {
+    .info = {"f32_sqrt_u16_avx512skx_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kAvx512skx, true, 1900, false, Requantization::kFp32},
+    .run = kernels::f32_sqrt_u16_avx512skx_lanes,
+    .operation = UnaryOperation::kSqrt, .tile = 16,
+};
+inline constexpr UnaryKernel f32_rsqrt_u16_avx512skx_lanes = {
+    .info = {"f32_rsqrt_u16_avx512skx_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kAvx512skx, true, 1900, false, Requantization::kFp32},
+    .run = kernels::f32_rsqrt_u16_avx512skx_lanes,
+    .operation = UnaryOperation::kRsqrt, .tile = 16,
+};
+inline constexpr UnaryKernel f32_to_f16_u16_avx512skx_lanes = {
+    .info = {"f32_to_f16_u16_avx512skx_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kAvx512skx, true, 1900, false, Requantization::kFp32},
+    .run = kernels::f32_to_f16_u16_avx512skx_lanes,
+    .operation = UnaryOperation::kToFloat16, .tile = 16,
+};
+inline constexpr UnaryKernel f32_to_bf16_u16_avx512skx_lanes = {
+    .info = {"f32_to_bf16_u16_avx512skx_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kAvx512skx, true, 1900, false, Requantization::kFp32},
+    .run = kernels::f32_to_bf16_u16_avx512skx_lanes,
+    .operation = UnaryOperation::kToBfloat16, .tile = 16,
+};
+inline constexpr UnaryKernel f32_to_s32_u16_avx512skx_lanes = {
+    .info = {"f32_to_s32_u16_avx512skx_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kAvx512skx, true, 1900, false, Requantization::kFp32},
+    .run = kernels::f32_to_s32_u16_avx512skx_lanes,
+    .operation = UnaryOperation::kToInt32, .tile = 16,
+};
+inline constexpr UnaryKernel f32_sign_u4_neon_lanes = {
+    .info = {"f32_sign_u4_neon_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kNeon, true, 1000, false, Requantization::kFp32},
+    .run = kernels::f32_sign_u4_neon_lanes,
+    .operation = UnaryOperation::kSign, .tile = 4,
+};
+inline constexpr UnaryKernel f32_sqrt_u4_neon_lanes = {
+    .info = {"f32_sqrt_u4_neon_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kNeon, true, 1000, false, Requantization::kFp32},
+    .run = kernels::f32_sqrt_u4_neon_lanes,
+    .operation = UnaryOperation::kSqrt, .tile = 4,
+};
+inline constexpr UnaryKernel f32_rsqrt_u4_neon_lanes = {
+    .info = {"f32_rsqrt_u4_neon_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kNeon, true, 1000, false, Requantization::kFp32},
+    .run = kernels::f32_rsqrt_u4_neon_lanes,
+    .operation = UnaryOperation::kRsqrt, .tile = 4,
+};
+inline constexpr UnaryKernel f32_to_f16_u4_neon_lanes = {
+    .info = {"f32_to_f16_u4_neon_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kNeon, true, 1000, false, Requantization::kFp32},
+    .run = kernels::f32_to_f16_u4_neon_lanes,
+    .operation = UnaryOperation::kToFloat16, .tile = 4,
+};
+inline constexpr UnaryKernel f32_to_bf16_u4_neon_lanes = {
+    .info = {"f32_to_bf16_u4_neon_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kNeon, true, 1000, false, Requantization::kFp32},
+    .run = kernels::f32_to_bf16_u4_neon_lanes,
+    .operation = UnaryOperation::kToBfloat16, .tile = 4,
+};
+inline constexpr UnaryKernel f32_to_s32_u4_neon_lanes = {
+    .info = {"f32_to_s32_u4_neon_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kNeon, true, 1000, false, Requantization::kFp32},
+    .run = kernels::f32_to_s32_u4_neon_lanes,
+    .operation = UnaryOperation::kToInt32, .tile = 4,
+};
+inline constexpr UnaryKernel f32_sign_u4_wasmsimd_lanes = {
+    .info = {"f32_sign_u4_wasmsimd_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kWasmsimd, true, 1000, false, Requantization::kFp32},
+    .run = kernels::f32_sign_u4_wasmsimd_lanes,
+    .operation = UnaryOperation::kSign, .tile = 4,
+};
+inline constexpr UnaryKernel f32_sqrt_u4_wasmsimd_lanes = {
+    .info = {"f32_sqrt_u4_wasmsimd_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kWasmsimd, true, 1000, false, Requantization::kFp32},
+    .run = kernels::f32_sqrt_u4_wasmsimd_lanes,
+    .operation = UnaryOperation::kSqrt, .tile = 4,
+};
+inline constexpr UnaryKernel f32_rsqrt_u4_wasmsimd_lanes = {
+    .info = {"f32_rsqrt_u4_wasmsimd_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kWasmsimd, true, 1000, false, Requantization::kFp32},
+    .run = kernels::f32_rsqrt_u4_wasmsimd_lanes,
+    .operation = UnaryOperation::kRsqrt, .tile = 4,
+};
+inline constexpr UnaryKernel f32_to_f16_u4_wasmsimd_lanes = {
+    .info = {"f32_to_f16_u4_wasmsimd_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kWasmsimd, true, 1000, false, Requantization::kFp32},
+    .run = kernels::f32_to_f16_u4_wasmsimd_lanes,
+    .operation = UnaryOperation::kToFloat16, .tile = 4,
+};
+inline constexpr UnaryKernel f32_to_bf16_u4_wasmsimd_lanes = {
+    .info = {"f32_to_bf16_u4_wasmsimd_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kWasmsimd, true, 1000, false, Requantization::kFp32},
+    .run = kernels::f32_to_bf16_u4_wasmsimd_lanes,
+    .operation = UnaryOperation::kToBfloat16, .tile = 4,
+};
+inline constexpr UnaryKernel f32_to_s32_u4_wasmsimd_lanes = {
+    .info = {"f32_to_s32_u4_wasmsimd_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kWasmsimd, true, 1000, false, Requantization::kFp32},
+    .run = kernels::f32_to_s32_u4_wasmsimd_lanes,
+    .operation = UnaryOperation::kToInt32, .tile = 4,
 };
 inline constexpr UnaryKernel f32_logistic_u2_scalar_lanes = {
     .info = {"f32_logistic_u2_scalar_lanes", UnaryKernel::kFamily, "lanes",
@@ -215,6 +904,24 @@ inline constexpr UnaryKernel f32_tanh_u2_scalar_lanes = {
     .run = kernels::f32_tanh_u2_scalar_lanes,
     .operation = UnaryOperation::kTanh, .tile = 2,
 };
+inline constexpr UnaryKernel f32_silu_u2_scalar_lanes = {
+    .info = {"f32_silu_u2_scalar_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kScalar, true, 0, false, Requantization::kFp32},
+    .run = kernels::f32_silu_u2_scalar_lanes,
+    .operation = UnaryOperation::kSilu, .tile = 2,
+};
+inline constexpr UnaryKernel f32_gelu_u2_scalar_lanes = {
+    .info = {"f32_gelu_u2_scalar_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kScalar, true, 0, false, Requantization::kFp32},
+    .run = kernels::f32_gelu_u2_scalar_lanes,
+    .operation = UnaryOperation::kGelu, .tile = 2,
+};
+inline constexpr UnaryKernel f32_cubicswish_u2_scalar_lanes = {
+    .info = {"f32_cubicswish_u2_scalar_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kScalar, true, 0, false, Requantization::kFp32},
+    .run = kernels::f32_cubicswish_u2_scalar_lanes,
+    .operation = UnaryOperation::kCubicSwish, .tile = 2,
+};
 inline constexpr UnaryKernel f32_logistic_u8_sse2_lanes = {
     .info = {"f32_logistic_u8_sse2_lanes", UnaryKernel::kFamily, "lanes",
              Isa::kSse2, true, 1100, false, Requantization::kFp32},
@@ -226,6 +933,54 @@ inline constexpr UnaryKernel f32_tanh_u8_sse2_lanes = {
              Isa::kSse2, true, 1100, false, Requantization::kFp32},
     .run = kernels::f32_tanh_u8_sse2_lanes,
     .operation = UnaryOperation::kTanh, .tile = 8,
+};
+inline constexpr UnaryKernel f32_silu_u8_sse2_lanes = {
+    .info = {"f32_silu_u8_sse2_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kSse2, true, 1100, false, Requantization::kFp32},
+    .run = kernels::f32_silu_u8_sse2_lanes,
+    .operation = UnaryOperation::kSilu, .tile = 8,
+};
+inline constexpr UnaryKernel f32_gelu_u8_sse2_lanes = {
+    .info = {"f32_gelu_u8_sse2_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kSse2, true, 1100, false, Requantization::kFp32},
+    .run = kernels::f32_gelu_u8_sse2_lanes,
+    .operation = UnaryOperation::kGelu, .tile = 8,
+};
+inline constexpr UnaryKernel f32_cubicswish_u8_sse2_lanes = {
+    .info = {"f32_cubicswish_u8_sse2_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kSse2, true, 1100, false, Requantization::kFp32},
+    .run = kernels::f32_cubicswish_u8_sse2_lanes,
+    .operation = UnaryOperation::kCubicSwish, .tile = 8,
+};
+inline constexpr UnaryKernel f32_logistic_u8_fma3_lanes = {
+    .info = {"f32_logistic_u8_fma3_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kFma3, true, 1600, false, Requantization::kFp32},
+    .run = kernels::f32_logistic_u8_fma3_lanes,
+    .operation = UnaryOperation::kLogistic, .tile = 8,
+};
+inline constexpr UnaryKernel f32_tanh_u8_fma3_lanes = {
+    .info = {"f32_tanh_u8_fma3_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kFma3, true, 1600, false, Requantization::kFp32},
+    .run = kernels::f32_tanh_u8_fma3_lanes,
+    .operation = UnaryOperation::kTanh, .tile = 8,
+};
+inline constexpr UnaryKernel f32_silu_u8_fma3_lanes = {
+    .info = {"f32_silu_u8_fma3_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kFma3, true, 1600, false, Requantization::kFp32},
+    .run = kernels::f32_silu_u8_fma3_lanes,
+    .operation = UnaryOperation::kSilu, .tile = 8,
+};
+inline constexpr UnaryKernel f32_gelu_u8_fma3_lanes = {
+    .info = {"f32_gelu_u8_fma3_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kFma3, true, 1600, false, Requantization::kFp32},
+    .run = kernels::f32_gelu_u8_fma3_lanes,
+    .operation = UnaryOperation::kGelu, .tile = 8,
+};
+inline constexpr UnaryKernel f32_cubicswish_u8_fma3_lanes = {
+    .info = {"f32_cubicswish_u8_fma3_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kFma3, true, 1600, false, Requantization::kFp32},
+    .run = kernels::f32_cubicswish_u8_fma3_lanes,
+    .operation = UnaryOperation::kCubicSwish, .tile = 8,
 };
 inline constexpr UnaryKernel f32_logistic_u16_avx2_lanes = {
     .info = {"f32_logistic_u16_avx2_lanes", UnaryKernel::kFamily, "lanes",
@@ -239,6 +994,24 @@ inline constexpr UnaryKernel f32_tanh_u16_avx2_lanes = {
     .run = kernels::f32_tanh_u16_avx2_lanes,
     .operation = UnaryOperation::kTanh, .tile = 16,
 };
+inline constexpr UnaryKernel f32_silu_u16_avx2_lanes = {
+    .info = {"f32_silu_u16_avx2_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kAvx2, true, 1700, false, Requantization::kFp32},
+    .run = kernels::f32_silu_u16_avx2_lanes,
+    .operation = UnaryOperation::kSilu, .tile = 16,
+};
+inline constexpr UnaryKernel f32_gelu_u16_avx2_lanes = {
+    .info = {"f32_gelu_u16_avx2_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kAvx2, true, 1700, false, Requantization::kFp32},
+    .run = kernels::f32_gelu_u16_avx2_lanes,
+    .operation = UnaryOperation::kGelu, .tile = 16,
+};
+inline constexpr UnaryKernel f32_cubicswish_u16_avx2_lanes = {
+    .info = {"f32_cubicswish_u16_avx2_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kAvx2, true, 1700, false, Requantization::kFp32},
+    .run = kernels::f32_cubicswish_u16_avx2_lanes,
+    .operation = UnaryOperation::kCubicSwish, .tile = 16,
+};
 inline constexpr UnaryKernel f32_logistic_u32_avx512skx_lanes = {
     .info = {"f32_logistic_u32_avx512skx_lanes", UnaryKernel::kFamily, "lanes",
              Isa::kAvx512skx, true, 1900, false, Requantization::kFp32},
@@ -250,6 +1023,24 @@ inline constexpr UnaryKernel f32_tanh_u32_avx512skx_lanes = {
              Isa::kAvx512skx, true, 1900, false, Requantization::kFp32},
     .run = kernels::f32_tanh_u32_avx512skx_lanes,
     .operation = UnaryOperation::kTanh, .tile = 32,
+};
+inline constexpr UnaryKernel f32_silu_u32_avx512skx_lanes = {
+    .info = {"f32_silu_u32_avx512skx_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kAvx512skx, true, 1900, false, Requantization::kFp32},
+    .run = kernels::f32_silu_u32_avx512skx_lanes,
+    .operation = UnaryOperation::kSilu, .tile = 32,
+};
+inline constexpr UnaryKernel f32_gelu_u32_avx512skx_lanes = {
+    .info = {"f32_gelu_u32_avx512skx_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kAvx512skx, true, 1900, false, Requantization::kFp32},
+    .run = kernels::f32_gelu_u32_avx512skx_lanes,
+    .operation = UnaryOperation::kGelu, .tile = 32,
+};
+inline constexpr UnaryKernel f32_cubicswish_u32_avx512skx_lanes = {
+    .info = {"f32_cubicswish_u32_avx512skx_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kAvx512skx, true, 1900, false, Requantization::kFp32},
+    .run = kernels::f32_cubicswish_u32_avx512skx_lanes,
+    .operation = UnaryOperation::kCubicSwish, .tile = 32,
 };
 inline constexpr UnaryKernel f32_logistic_u8_neon_lanes = {
     .info = {"f32_logistic_u8_neon_lanes", UnaryKernel::kFamily, "lanes",
@@ -263,6 +1054,24 @@ inline constexpr UnaryKernel f32_tanh_u8_neon_lanes = {
     .run = kernels::f32_tanh_u8_neon_lanes,
     .operation = UnaryOperation::kTanh, .tile = 8,
 };
+inline constexpr UnaryKernel f32_silu_u8_neon_lanes = {
+    .info = {"f32_silu_u8_neon_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kNeon, true, 1000, false, Requantization::kFp32},
+    .run = kernels::f32_silu_u8_neon_lanes,
+    .operation = UnaryOperation::kSilu, .tile = 8,
+};
+inline constexpr UnaryKernel f32_gelu_u8_neon_lanes = {
+    .info = {"f32_gelu_u8_neon_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kNeon, true, 1000, false, Requantization::kFp32},
+    .run = kernels::f32_gelu_u8_neon_lanes,
+    .operation = UnaryOperation::kGelu, .tile = 8,
+};
+inline constexpr UnaryKernel f32_cubicswish_u8_neon_lanes = {
+    .info = {"f32_cubicswish_u8_neon_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kNeon, true, 1000, false, Requantization::kFp32},
+    .run = kernels::f32_cubicswish_u8_neon_lanes,
+    .operation = UnaryOperation::kCubicSwish, .tile = 8,
+};
 inline constexpr UnaryKernel f32_logistic_u8_neonfma_lanes = {
     .info = {"f32_logistic_u8_neonfma_lanes", UnaryKernel::kFamily, "lanes",
              Isa::kNeonfma, true, 1100, false, Requantization::kFp32},
@@ -274,6 +1083,24 @@ inline constexpr UnaryKernel f32_tanh_u8_neonfma_lanes = {
              Isa::kNeonfma, true, 1100, false, Requantization::kFp32},
     .run = kernels::f32_tanh_u8_neonfma_lanes,
     .operation = UnaryOperation::kTanh, .tile = 8,
+};
+inline constexpr UnaryKernel f32_silu_u8_neonfma_lanes = {
+    .info = {"f32_silu_u8_neonfma_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kNeonfma, true, 1100, false, Requantization::kFp32},
+    .run = kernels::f32_silu_u8_neonfma_lanes,
+    .operation = UnaryOperation::kSilu, .tile = 8,
+};
+inline constexpr UnaryKernel f32_gelu_u8_neonfma_lanes = {
+    .info = {"f32_gelu_u8_neonfma_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kNeonfma, true, 1100, false, Requantization::kFp32},
+    .run = kernels::f32_gelu_u8_neonfma_lanes,
+    .operation = UnaryOperation::kGelu, .tile = 8,
+};
+inline constexpr UnaryKernel f32_cubicswish_u8_neonfma_lanes = {
+    .info = {"f32_cubicswish_u8_neonfma_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kNeonfma, true, 1100, false, Requantization::kFp32},
+    .run = kernels::f32_cubicswish_u8_neonfma_lanes,
+    .operation = UnaryOperation::kCubicSwish, .tile = 8,
 };
 inline constexpr UnaryKernel f32_logistic_u8_wasmsimd_lanes = {
     .info = {"f32_logistic_u8_wasmsimd_lanes", UnaryKernel::kFamily, "lanes",
@@ -287,47 +1114,263 @@ inline constexpr UnaryKernel f32_tanh_u8_wasmsimd_lanes = {
     .run = kernels::f32_tanh_u8_wasmsimd_lanes,
     .operation = UnaryOperation::kTanh, .tile = 8,
 };
-inline constexpr UnaryKernel f32_softmax_u1_scalar_threepass = {
-    .info = {"f32_softmax_u1_scalar_threepass", UnaryKernel::kFamily, "threepass",
-             Isa::kScalar, true, 0, false, Requantization::kFp32},
-    .run = kernels::f32_softmax_u1_scalar_threepass,
-    .operation = UnaryOperation::kSoftmax, .tile = 1,
-};
-inline constexpr UnaryKernel f32_softmax_u4_sse2_threepass = {
-    .info = {"f32_softmax_u4_sse2_threepass", UnaryKernel::kFamily, "threepass",
-             Isa::kSse2, true, 1100, false, Requantization::kFp32},
-    .run = kernels::f32_softmax_u4_sse2_threepass,
-    .operation = UnaryOperation::kSoftmax, .tile = 4,
-};
-inline constexpr UnaryKernel f32_softmax_u8_avx2_threepass = {
-    .info = {"f32_softmax_u8_avx2_threepass", UnaryKernel::kFamily, "threepass",
-             Isa::kAvx2, true, 1700, false, Requantization::kFp32},
-    .run = kernels::f32_softmax_u8_avx2_threepass,
-    .operation = UnaryOperation::kSoftmax, .tile = 8,
-};
-inline constexpr UnaryKernel f32_softmax_u16_avx512skx_threepass = {
-    .info = {"f32_softmax_u16_avx512skx_threepass", UnaryKernel::kFamily, "threepass",
-             Isa::kAvx512skx, true, 1900, false, Requantization::kFp32},
-    .run = kernels::f32_softmax_u16_avx512skx_threepass,
-    .operation = UnaryOperation::kSoftmax, .tile = 16,
-};
-inline constexpr UnaryKernel f32_softmax_u4_neon_threepass = {
-    .info = {"f32_softmax_u4_neon_threepass", UnaryKernel::kFamily, "threepass",
-             Isa::kNeon, true, 1000, false, Requantization::kFp32},
-    .run = kernels::f32_softmax_u4_neon_threepass,
-    .operation = UnaryOperation::kSoftmax, .tile = 4,
-};
-inline constexpr UnaryKernel f32_softmax_u4_neonfma_threepass = {
-    .info = {"f32_softmax_u4_neonfma_threepass", UnaryKernel::kFamily, "threepass",
-             Isa::kNeonfma, true, 1100, false, Requantization::kFp32},
-    .run = kernels::f32_softmax_u4_neonfma_threepass,
-    .operation = UnaryOperation::kSoftmax, .tile = 4,
-};
-inline constexpr UnaryKernel f32_softmax_u4_wasmsimd_threepass = {
-    .info = {"f32_softmax_u4_wasmsimd_threepass", UnaryKernel::kFamily, "threepass",
+inline constexpr UnaryKernel f32_silu_u8_wasmsimd_lanes = {
+    .info = {"f32_silu_u8_wasmsimd_lanes", UnaryKernel::kFamily, "lanes",
              Isa::kWasmsimd, true, 1000, false, Requantization::kFp32},
-    .run = kernels::f32_softmax_u4_wasmsimd_threepass,
-    .operation = UnaryOperation::kSoftmax, .tile = 4,
+    .run = kernels::f32_silu_u8_wasmsimd_lanes,
+    .operation = UnaryOperation::kSilu, .tile = 8,
+};
+inline constexpr UnaryKernel f32_gelu_u8_wasmsimd_lanes = {
+    .info = {"f32_gelu_u8_wasmsimd_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kWasmsimd, true, 1000, false, Requantization::kFp32},
+    .run = kernels::f32_gelu_u8_wasmsimd_lanes,
+    .operation = UnaryOperation::kGelu, .tile = 8,
+};
+inline constexpr UnaryKernel f32_cubicswish_u8_wasmsimd_lanes = {
+    .info = {"f32_cubicswish_u8_wasmsimd_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kWasmsimd, true, 1000, false, Requantization::kFp32},
+    .run = kernels::f32_cubicswish_u8_wasmsimd_lanes,
+    .operation = UnaryOperation::kCubicSwish, .tile = 8,
+};
+inline constexpr UnaryKernel f32_exp_u1_scalar_lanes = {
+    .info = {"f32_exp_u1_scalar_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kScalar, true, 0, false, Requantization::kFp32},
+    .run = kernels::f32_exp_u1_scalar_lanes,
+    .operation = UnaryOperation::kExp, .tile = 1,
+};
+inline constexpr UnaryKernel f32_log_u1_scalar_lanes = {
+    .info = {"f32_log_u1_scalar_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kScalar, true, 0, false, Requantization::kFp32},
+    .run = kernels::f32_log_u1_scalar_lanes,
+    .operation = UnaryOperation::kLog, .tile = 1,
+};
+inline constexpr UnaryKernel f32_sin_u1_scalar_lanes = {
+    .info = {"f32_sin_u1_scalar_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kScalar, true, 0, false, Requantization::kFp32},
+    .run = kernels::f32_sin_u1_scalar_lanes,
+    .operation = UnaryOperation::kSin, .tile = 1,
+};
+inline constexpr UnaryKernel f32_cos_u1_scalar_lanes = {
+    .info = {"f32_cos_u1_scalar_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kScalar, true, 0, false, Requantization::kFp32},
+    .run = kernels::f32_cos_u1_scalar_lanes,
+    .operation = UnaryOperation::kCos, .tile = 1,
+};
+inline constexpr UnaryKernel f32_elu_u1_scalar_lanes = {
+    .info = {"f32_elu_u1_scalar_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kScalar, true, 0, false, Requantization::kFp32},
+    .run = kernels::f32_elu_u1_scalar_lanes,
+    .operation = UnaryOperation::kElu, .tile = 1,
+};
+inline constexpr UnaryKernel f32_exp_u4_sse2_lanes = {
+    .info = {"f32_exp_u4_sse2_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kSse2, true, 1100, false, Requantization::kFp32},
+    .run = kernels::f32_exp_u4_sse2_lanes,
+    .operation = UnaryOperation::kExp, .tile = 4,
+};
+inline constexpr UnaryKernel f32_log_u4_sse2_lanes = {
+    .info = {"f32_log_u4_sse2_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kSse2, true, 1100, false, Requantization::kFp32},
+    .run = kernels::f32_log_u4_sse2_lanes,
+    .operation = UnaryOperation::kLog, .tile = 4,
+};
+inline constexpr UnaryKernel f32_sin_u4_sse2_lanes = {
+    .info = {"f32_sin_u4_sse2_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kSse2, true, 1100, false, Requantization::kFp32},
+    .run = kernels::f32_sin_u4_sse2_lanes,
+    .operation = UnaryOperation::kSin, .tile = 4,
+};
+inline constexpr UnaryKernel f32_cos_u4_sse2_lanes = {
+    .info = {"f32_cos_u4_sse2_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kSse2, true, 1100, false, Requantization::kFp32},
+    .run = kernels::f32_cos_u4_sse2_lanes,
+    .operation = UnaryOperation::kCos, .tile = 4,
+};
+inline constexpr UnaryKernel f32_elu_u4_sse2_lanes = {
+    .info = {"f32_elu_u4_sse2_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kSse2, true, 1100, false, Requantization::kFp32},
+    .run = kernels::f32_elu_u4_sse2_lanes,
+    .operation = UnaryOperation::kElu, .tile = 4,
+};
+inline constexpr UnaryKernel f32_exp_u4_fma3_lanes = {
+    .info = {"f32_exp_u4_fma3_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kFma3, true, 1600, false, Requantization::kFp32},
+    .run = kernels::f32_exp_u4_fma3_lanes,
+    .operation = UnaryOperation::kExp, .tile = 4,
+};
+inline constexpr UnaryKernel f32_log_u4_fma3_lanes = {
+    .info = {"f32_log_u4_fma3_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kFma3, true, 1600, false, Requantization::kFp32},
+    .run = kernels::f32_log_u4_fma3_lanes,
+    .operation = UnaryOperation::kLog, .tile = 4,
+};
+inline constexpr UnaryKernel f32_sin_u4_fma3_lanes = {
+    .info = {"f32_sin_u4_fma3_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kFma3, true, 1600, false, Requantization::kFp32},
+    .run = kernels::f32_sin_u4_fma3_lanes,
+    .operation = UnaryOperation::kSin, .tile = 4,
+};
+inline constexpr UnaryKernel f32_cos_u4_fma3_lanes = {
+    .info = {"f32_cos_u4_fma3_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kFma3, true, 1600, false, Requantization::kFp32},
+    .run = kernels::f32_cos_u4_fma3_lanes,
+    .operation = UnaryOperation::kCos, .tile = 4,
+};
+inline constexpr UnaryKernel f32_elu_u4_fma3_lanes = {
+    .info = {"f32_elu_u4_fma3_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kFma3, true, 1600, false, Requantization::kFp32},
+    .run = kernels::f32_elu_u4_fma3_lanes,
+    .operation = UnaryOperation::kElu, .tile = 4,
+};
+inline constexpr UnaryKernel f32_exp_u8_avx2_lanes = {
+    .info = {"f32_exp_u8_avx2_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kAvx2, true, 1700, false, Requantization::kFp32},
+    .run = kernels::f32_exp_u8_avx2_lanes,
+    .operation = UnaryOperation::kExp, .tile = 8,
+};
+inline constexpr UnaryKernel f32_log_u8_avx2_lanes = {
+    .info = {"f32_log_u8_avx2_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kAvx2, true, 1700, false, Requantization::kFp32},
+    .run = kernels::f32_log_u8_avx2_lanes,
+    .operation = UnaryOperation::kLog, .tile = 8,
+};
+inline constexpr UnaryKernel f32_sin_u8_avx2_lanes = {
+    .info = {"f32_sin_u8_avx2_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kAvx2, true, 1700, false, Requantization::kFp32},
+    .run = kernels::f32_sin_u8_avx2_lanes,
+    .operation = UnaryOperation::kSin, .tile = 8,
+};
+inline constexpr UnaryKernel f32_cos_u8_avx2_lanes = {
+    .info = {"f32_cos_u8_avx2_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kAvx2, true, 1700, false, Requantization::kFp32},
+    .run = kernels::f32_cos_u8_avx2_lanes,
+    .operation = UnaryOperation::kCos, .tile = 8,
+};
+inline constexpr UnaryKernel f32_elu_u8_avx2_lanes = {
+    .info = {"f32_elu_u8_avx2_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kAvx2, true, 1700, false, Requantization::kFp32},
+    .run = kernels::f32_elu_u8_avx2_lanes,
+    .operation = UnaryOperation::kElu, .tile = 8,
+};
+inline constexpr UnaryKernel f32_exp_u16_avx512skx_lanes = {
+    .info = {"f32_exp_u16_avx512skx_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kAvx512skx, true, 1900, false, Requantization::kFp32},
+    .run = kernels::f32_exp_u16_avx512skx_lanes,
+    .operation = UnaryOperation::kExp, .tile = 16,
+};
+inline constexpr UnaryKernel f32_log_u16_avx512skx_lanes = {
+    .info = {"f32_log_u16_avx512skx_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kAvx512skx, true, 1900, false, Requantization::kFp32},
+    .run = kernels::f32_log_u16_avx512skx_lanes,
+    .operation = UnaryOperation::kLog, .tile = 16,
+};
+inline constexpr UnaryKernel f32_sin_u16_avx512skx_lanes = {
+    .info = {"f32_sin_u16_avx512skx_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kAvx512skx, true, 1900, false, Requantization::kFp32},
+    .run = kernels::f32_sin_u16_avx512skx_lanes,
+    .operation = UnaryOperation::kSin, .tile = 16,
+};
+inline constexpr UnaryKernel f32_cos_u16_avx512skx_lanes = {
+    .info = {"f32_cos_u16_avx512skx_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kAvx512skx, true, 1900, false, Requantization::kFp32},
+    .run = kernels::f32_cos_u16_avx512skx_lanes,
+    .operation = UnaryOperation::kCos, .tile = 16,
+};
+inline constexpr UnaryKernel f32_elu_u16_avx512skx_lanes = {
+    .info = {"f32_elu_u16_avx512skx_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kAvx512skx, true, 1900, false, Requantization::kFp32},
+    .run = kernels::f32_elu_u16_avx512skx_lanes,
+    .operation = UnaryOperation::kElu, .tile = 16,
+};
+inline constexpr UnaryKernel f32_exp_u4_neon_lanes = {
+    .info = {"f32_exp_u4_neon_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kNeon, true, 1000, false, Requantization::kFp32},
+    .run = kernels::f32_exp_u4_neon_lanes,
+    .operation = UnaryOperation::kExp, .tile = 4,
+};
+inline constexpr UnaryKernel f32_log_u4_neon_lanes = {
+    .info = {"f32_log_u4_neon_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kNeon, true, 1000, false, Requantization::kFp32},
+    .run = kernels::f32_log_u4_neon_lanes,
+    .operation = UnaryOperation::kLog, .tile = 4,
+};
+inline constexpr UnaryKernel f32_sin_u4_neon_lanes = {
+    .info = {"f32_sin_u4_neon_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kNeon, true, 1000, false, Requantization::kFp32},
+    .run = kernels::f32_sin_u4_neon_lanes,
+    .operation = UnaryOperation::kSin, .tile = 4,
+};
+inline constexpr UnaryKernel f32_cos_u4_neon_lanes = {
+    .info = {"f32_cos_u4_neon_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kNeon, true, 1000, false, Requantization::kFp32},
+    .run = kernels::f32_cos_u4_neon_lanes,
+    .operation = UnaryOperation::kCos, .tile = 4,
+};
+inline constexpr UnaryKernel f32_elu_u4_neon_lanes = {
+    .info = {"f32_elu_u4_neon_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kNeon, true, 1000, false, Requantization::kFp32},
+    .run = kernels::f32_elu_u4_neon_lanes,
+    .operation = UnaryOperation::kElu, .tile = 4,
+};
+inline constexpr UnaryKernel f32_exp_u4_neonfma_lanes = {
+    .info = {"f32_exp_u4_neonfma_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kNeonfma, true, 1100, false, Requantization::kFp32},
+    .run = kernels::f32_exp_u4_neonfma_lanes,
+    .operation = UnaryOperation::kExp, .tile = 4,
+};
+inline constexpr UnaryKernel f32_log_u4_neonfma_lanes = {
+    .info = {"f32_log_u4_neonfma_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kNeonfma, true, 1100, false, Requantization::kFp32},
+    .run = kernels::f32_log_u4_neonfma_lanes,
+    .operation = UnaryOperation::kLog, .tile = 4,
+};
+inline constexpr UnaryKernel f32_sin_u4_neonfma_lanes = {
+    .info = {"f32_sin_u4_neonfma_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kNeonfma, true, 1100, false, Requantization::kFp32},
+    .run = kernels::f32_sin_u4_neonfma_lanes,
+    .operation = UnaryOperation::kSin, .tile = 4,
+};
+inline constexpr UnaryKernel f32_cos_u4_neonfma_lanes = {
+    .info = {"f32_cos_u4_neonfma_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kNeonfma, true, 1100, false, Requantization::kFp32},
+    .run = kernels::f32_cos_u4_neonfma_lanes,
+    .operation = UnaryOperation::kCos, .tile = 4,
+};
+inline constexpr UnaryKernel f32_elu_u4_neonfma_lanes = {
+    .info = {"f32_elu_u4_neonfma_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kNeonfma, true, 1100, false, Requantization::kFp32},
+    .run = kernels::f32_elu_u4_neonfma_lanes,
+    .operation = UnaryOperation::kElu, .tile = 4,
+};
+inline constexpr UnaryKernel f32_exp_u4_wasmsimd_lanes = {
+    .info = {"f32_exp_u4_wasmsimd_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kWasmsimd, true, 1000, false, Requantization::kFp32},
+    .run = kernels::f32_exp_u4_wasmsimd_lanes,
+    .operation = UnaryOperation::kExp, .tile = 4,
+};
+inline constexpr UnaryKernel f32_log_u4_wasmsimd_lanes = {
+    .info = {"f32_log_u4_wasmsimd_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kWasmsimd, true, 1000, false, Requantization::kFp32},
+    .run = kernels::f32_log_u4_wasmsimd_lanes,
+    .operation = UnaryOperation::kLog, .tile = 4,
+};
+inline constexpr UnaryKernel f32_sin_u4_wasmsimd_lanes = {
+    .info = {"f32_sin_u4_wasmsimd_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kWasmsimd, true, 1000, false, Requantization::kFp32},
+    .run = kernels::f32_sin_u4_wasmsimd_lanes,
+    .operation = UnaryOperation::kSin, .tile = 4,
+};
+inline constexpr UnaryKernel f32_cos_u4_wasmsimd_lanes = {
+    .info = {"f32_cos_u4_wasmsimd_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kWasmsimd, true, 1000, false, Requantization::kFp32},
+    .run = kernels::f32_cos_u4_wasmsimd_lanes,
+    .operation = UnaryOperation::kCos, .tile = 4,
+};
+inline constexpr UnaryKernel f32_elu_u4_wasmsimd_lanes = {
+    .info = {"f32_elu_u4_wasmsimd_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kWasmsimd, true, 1000, false, Requantization::kFp32},
+    .run = kernels::f32_elu_u4_wasmsimd_lanes,
+    .operation = UnaryOperation::kElu, .tile = 4,
 };
 inline constexpr UnaryKernel x8_lookup_u4_scalar_index = {
     .info = {"x8_lookup_u4_scalar_index", UnaryKernel::kFamily, "index",

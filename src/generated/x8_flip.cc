@@ -6,7 +6,8 @@
 
 namespace kernsmith {
 
-KernelList ShippedX8FlipKernels() {
+template <>
+KernelList Shipped<X8FlipKernel>() {
   static constexpr const KernelInfo* kKernels[] = {
 #if KERNSMITH_BUILDS_AVX512SKX
       &variants::x8_flip_u128_avx512skx_xor.info,

@@ -6,6 +6,7 @@
 
 namespace kernsmith {
 
-KernelList ShippedX8FlipKernels();
+template <>
+KernelList Shipped<X8FlipKernel>();
 
 }  // namespace kernsmith

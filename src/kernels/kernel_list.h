@@ -8,8 +8,12 @@
 
 namespace kernsmith {
 
-// One family's kernels. src/generated/FAMILY.h gives the shipped ones, in falling priority.
+// Kernels of one family.
 using KernelList = std::span<const KernelInfo* const>;
+
+// A family's shipped kernels, in falling priority. Include src/generated/FAMILY.h.
+template <class Kernel>
+KernelList Shipped() = delete;
 
 // Every family's shipped kernels. Link //src/generated:shipped.
 std::span<const KernelList> ShippedKernels();

@@ -4,13 +4,12 @@
 #include <cstddef>
 
 #include "src/configs/cpu.h"
-#include "src/runtime/graph.h"
 #include "src/runtime/schedule.h"
 
 namespace kernsmith {
 
-// Joins convolutions whose tensors would not stay in this CPU's cache, or that `workers` threads
+// Joins banded steps whose tensors would not stay in this CPU's cache, or that `workers` threads
 // share better as one step, and the elementwise steps that follow them.
-void FuseChains(const Graph& graph, const Cpu& cpu, size_t workers, Schedule& schedule);
+void FuseChains(const Cpu& cpu, size_t workers, Schedule& schedule);
 
 }  // namespace kernsmith

@@ -1,98 +1,158 @@
-// A network as a file or a builder describes it, before anything is packed or planned.
+// The inside of a graph. Only GraphBuilder makes one; compiling rewrites a copy of it.
 #pragma once
 
-#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
-#include "kernsmith/types.h"
+#include "kernsmith/graph.h"
+#include "src/kernels/kernel_info.h"
 
 namespace kernsmith {
 
-enum class Op {
-#define OPERATOR(name, ...) k##name,
-#include "src/runtime/ops/operators.inc"
-#undef OPERATOR
-};
-
-constexpr bool IsConvolution(Op op) {
-  return op == Op::kConv2d || op == Op::kDepthwiseConv2d || op == Op::kFullyConnected;
-}
-
-// Such as "CONV_2D".
-const char* OpName(Op op);
-
-using TensorId = uint32_t;
-inline constexpr TensorId kNoTensor = UINT32_MAX;  // An optional input that is left out.
+// What a graph may hold. docs/models.md lists these, and the limits on memory.
+inline constexpr size_t kMaxRank = 8;
+inline constexpr size_t kMaxNodes = 200'000;
+inline constexpr size_t kMaxTensors = 1'000'000;
+inline constexpr size_t kMaxOperands = 4'000'000;  // Summed over all nodes.
+inline constexpr size_t kMaxNesting = 16;          // Of graphs in graphs.
 
 struct Tensor {
-  std::string name;
   // How the runtime stores it. With channel scales, `scale` is the first of them.
   TensorFormat format;
   // The model's own type, which for 8-bit tensors may be the other one than `format.type`.
   DataType declared_type = DataType::kFloat32;
+  // A constant's or a variable's own. Otherwise what the builder was told, then the typical shape,
+  // and in a plan the true one.
   Shape shape;
-  // Bit i is set if the model leaves the size of axis i open.
   uint32_t open_axes = 0;
-  // Empty, or one scale for each index along `channel_axis`. Only constants have them.
-  std::span<const float> channel_scales;
-  size_t channel_axis = 0;
-  // A constant's elements, aligned to their size or to 4 bytes; null for any other tensor.
+  ChannelQuantization channels;  // Only constants have any.
+  // It is given, or is computed from constants alone. `data` is null until it has been.
+  bool is_constant = false;
+  bool is_variable = false;
+  // Aligned to the size of an element, or to 4 bytes. A plan also has the values that it needs.
   const void* data = nullptr;
+  // Constants with the same one hold the same bytes.
+  uint64_t identity = 0;
 
   // SIZE_MAX on overflow.
   size_t elements() const;
   size_t bytes() const;
 };
 
-// The options of all operators. Enumerations are valid; numbers are as the model gave them.
-struct NodeOptions {
-  Padding padding = Padding::kSame;
-  Activation activation = Activation::kNone;
-  int32_t stride_height = 0, stride_width = 0;
-  int32_t dilation_height = 1, dilation_width = 1;
-  int32_t window_height = 0, window_width = 0;
-  int32_t axis = 0;
-  int32_t count = 0;
-  int32_t begin_mask = 0, end_mask = 0, ellipsis_mask = 0, new_axis_mask = 0, shrink_axis_mask = 0;
-  float beta = 0;
-  bool keep_dims = false;
-  bool shuffled_weights = false;
-  bool adjoint_a = false, adjoint_b = false;
-  bool align_corners = false, half_pixel_centers = false;
-  bool end_is_offset = false;
-  std::span<const int32_t> dimensions;
-  // From a PAD that was folded into a convolution: top, bottom, left, right.
-  std::array<uint32_t, 4> folded_padding = {};
+// What the passes over a graph may assume of an operator. Each is off unless its row states it.
+struct OperatorTraits {
+  // Storing all of its 8-bit operands as the other 8-bit type changes no number.
+  bool sign_blind = false;
+  // The same holds for each operand on its own, but for constants.
+  bool any_sign = false;
+  // Input 0 is the left side of a product, so it is best stored as those kernels read it.
+  bool product = false;
+  // It takes the attribute "activation", into which a RELU after it can fold.
+  bool clamps = false;
+  // Its outputs hold the codes of its first quantized input. If they have another scale, then
+  // outside `tflite` mode the runtime requantizes them.
+  bool moves_codes = false;
+  // It copes with inputs that have no elements. It is never planned if all its outputs have none.
+  bool takes_empty = false;
+};
+
+class Operator;
+
+// A row of specs/operators.yaml.
+struct OperatorInfo {
+  const char* name;
+  std::unique_ptr<Operator> (*make)();
+  OperatorTraits traits;
+};
+
+// Null if there is none of that name.
+const OperatorInfo* FindOperator(std::string_view name);
+
+// What an operator needs of one input.
+enum class InputUse : uint8_t {
+  kRun,    // Its step reads it.
+  kPlan,   // Its values decide shapes or the plan. The step is not given it.
+  kPack,   // It is constant and is packed. Afterwards only its shape and format are there.
+  kShape,  // Only its shape is read.
 };
 
 struct Node {
-  Op op = {};
-  size_t index = 0;  // In the model, for messages and reports.
+  const OperatorInfo* op = nullptr;
   std::vector<TensorId> inputs;
   std::vector<TensorId> outputs;
-  NodeOptions options;
+  Attributes attributes;
+  // For messages and reports: the node of the model that this one is, or is a part of.
+  size_t index = 0;
+  const char* source_name = nullptr;
+
+  // Set by checking.
+  std::vector<InputUse> uses;
+  std::shared_ptr<Operator> implementation;
+  // Set by compiling.
+  bool decides_shapes = false;  // A later plan needs its values, so planning computes them.
+  std::string tuning_key;
+  const KernelInfo* forced_kernel = nullptr;
+
+  bool Is(std::string_view name) const { return name == op->name; }
+
+  // The attribute, if it is there and has this type of Attribute::Value.
+  template <class T>
+  const T* Find(std::string_view name) const {
+    for (const Attribute& attribute : attributes) {
+      if (attribute.name == name) return std::get_if<T>(&attribute.value);
+    }
+    return nullptr;
+  }
+  template <class T>
+  T Get(std::string_view name, T absent = {}) const {
+    const T* value = Find<T>(name);
+    return value == nullptr ? absent : *value;
+  }
+  void Set(std::string_view name, Attribute::Value value);
 };
 
-// Every id is in range, and every constant has the bytes that its shape needs.
+// A node for a rewrite to put in place of `original`. The operator must exist.
+Node MakeNode(const Node& original, std::string_view op, std::vector<TensorId> inputs,
+              std::vector<TensorId> outputs, Attributes attributes = {});
+
+// Every id is in range, every tensor is written once before it is read, and every constant has the
+// bytes that its shape needs.
 struct Graph {
+  std::string name;
   std::vector<Tensor> tensors;
-  std::vector<Node> nodes;  // In the order in which they run.
+  std::vector<std::string> tensor_names;  // Of the first tensors; the rest have none.
+  std::vector<Node> nodes;                // In the order in which they run.
   std::vector<TensorId> inputs;
   std::vector<TensorId> outputs;
-  // Keeps alive what the tensors and options point to.
+  size_t nesting = 0;
+  // Keeps alive what the tensors point to.
   std::vector<std::shared_ptr<const void>> storage;
+
+  // Both invalidate references to tensors. The second copies the bytes.
+  TensorId AddResult(const TensorFormat& format);
+  TensorId AddConstant(const TensorFormat& format, Shape shape, std::span<const std::byte> bytes);
+
+  std::string_view NameOf(TensorId id) const {
+    return id < tensor_names.size() ? std::string_view(tensor_names[id]) : std::string_view();
+  }
 };
 
-// How many times each tensor is an operator's input or the model's output.
+// Whether the node does more than compute its outputs: it touches a variable, or runs a graph.
+bool HasEffects(std::span<const Tensor> tensors, const Node& node);
+
+// How many times each tensor is a node's input or the graph's output.
 std::vector<uint32_t> CountUses(const Graph& graph);
 
 // For messages: "operator 3 (CONV_2D)", "tensor 7 ('logits')".
 std::string DescribeNode(const Node& node);
-std::string DescribeTensor(const Graph& graph, TensorId id);
+std::string DescribeTensor(TensorId id, std::string_view name);
+
+// Refuses a shape of too high a rank, or that takes more bytes than the limit.
+Status CheckTensorSize(const Shape& shape, DataType type, size_t max_bytes);
 
 }  // namespace kernsmith

@@ -1,41 +1,49 @@
-// The steps of a graph in order, as the passes that follow preparation see them.
+// The steps of a segment in order, as fusion and the memory plan see them.
 #pragma once
 
 #include <cstddef>
 #include <memory>
-#include <string>
 #include <vector>
 
-#include "src/base/buffer.h"
+#include "src/operators/base/step.h"
 #include "src/runtime/graph.h"
-#include "src/runtime/step.h"
 
 namespace kernsmith {
 
-// One of the model's operators that is left to run.
-struct LayerInfo {
-  size_t index = 0;  // In the model.
-  Op op = {};
+// A node that is left to run, for reports.
+struct PlannedNode {
+  const Node* node = nullptr;
   Shape shape;  // Of its first output.
   const KernelInfo* kernel = nullptr;
   double operations = 0;
-  // What the best kernel depends on: its operator, operand types and shapes, and strides.
-  std::string signature;
 };
 
 struct ScheduledStep {
   std::unique_ptr<const Step> step;
   std::vector<TensorId> inputs;  // kNoTensor for those that the step is not given.
   std::vector<TensorId> outputs;
-  // The layers whose work it does.
-  size_t first_layer = 0;
-  size_t layer_count = 0;
+  // The nodes whose work it does.
+  size_t first_node = 0;
+  size_t node_count = 0;
 };
 
 struct Schedule {
+  std::vector<Tensor> tensors;  // The segment's, at their true shapes.
+  std::vector<TensorId> inputs, outputs;
   std::vector<ScheduledStep> steps;
-  std::vector<LayerInfo> layers;
-  std::vector<Buffer> constants;  // Those that steps read, and those that are outputs.
+  std::vector<PlannedNode> nodes;
 };
+
+// How many times each tensor is a step's input or the schedule's output.
+inline std::vector<uint32_t> CountUses(const Schedule& schedule) {
+  std::vector<uint32_t> uses(schedule.tensors.size());
+  for (const TensorId id : schedule.outputs) ++uses[id];
+  for (const ScheduledStep& scheduled : schedule.steps) {
+    for (const TensorId id : scheduled.inputs) {
+      if (id != kNoTensor) ++uses[id];
+    }
+  }
+  return uses;
+}
 
 }  // namespace kernsmith

@@ -24,17 +24,19 @@ std::string CpuIdentity() {
 
 }  // namespace
 
-std::string FormatTuning(const LayerKernels& kernels) {
+std::string FormatTuning(const TunedKernels& kernels) {
   Json file = {{kVersionKey, kVersion}, {"cpu", CpuIdentity()}, {"layers", Json::object()}};
   for (const auto& [signature, kernel] : kernels) file["layers"][signature] = kernel->name;
   return file.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
 }
 
 bool LooksLikeTuning(std::string_view text) {
-  return text.find(kVersionKey) != std::string_view::npos;
+  Json file = Json::parse(text, nullptr, /*allow_exceptions=*/false, /*ignore_comments=*/true);
+  return file.is_object() && file.size() <= 3 && file[kVersionKey].is_number_integer() &&
+         file["layers"].is_object();
 }
 
-Result<LayerKernels> ParseTuning(std::string_view text, const KernelChoice& choice,
+Result<TunedKernels> ParseTuning(std::string_view text, const KernelChoice& choice,
                                  std::span<const KernelList> families,
                                  std::vector<std::string>& warnings) {
   Json file = Json::parse(text, nullptr, /*allow_exceptions=*/false, /*ignore_comments=*/true);
@@ -49,7 +51,7 @@ Result<LayerKernels> ParseTuning(std::string_view text, const KernelChoice& choi
     return InvalidArgument(R"(it needs a string "cpu" and an object "layers")");
   }
 
-  LayerKernels kernels;
+  TunedKernels kernels;
   if (const auto& cpu = file["cpu"].get_ref<const std::string&>(); cpu != CpuIdentity()) {
     warnings.push_back(
         Concat("the tuning is for another CPU, ", Quote(cpu), "; using the default kernels"));

@@ -11,7 +11,7 @@ namespace kernsmith::simd {
 // compilers reorder a long step until it spills, or until its results queue up behind one another.
 template <class Vector>
 KERNSMITH_INLINE Vector InOrder(Vector value) {
-#if defined(__x86_64__)
+#if defined(__x86_64__) && !defined(KERNSMITH_STAND_IN)
   if constexpr (requires { value.lanes; }) {
     value.lanes = InOrder(value.lanes);
   } else if constexpr (sizeof(Vector) >= 16) {
@@ -31,7 +31,7 @@ KERNSMITH_INLINE void PinSums([[maybe_unused]] Vector (&sums)[kCount]) {
 #if defined(__arm__)
     KERNSMITH_UNROLL
     for (Vector& sum : sums) asm volatile("" : "+w"(sum) : : "memory");
-#elif defined(__x86_64__)
+#elif defined(__x86_64__) && !defined(KERNSMITH_STAND_IN)
     KERNSMITH_UNROLL
     for (Vector& sum : sums) asm("" : "+v"(sum));
 #endif

@@ -1,112 +1,257 @@
-// Operator options. Each row of operators.inc lists its table's fields in order, so the schema
-// needs no table for them, and they are verified here as they are read.
+// Options are read by reflection on the compiled schema, whose field names are the attributes'.
 
-#include <initializer_list>
-#include <type_traits>
-#include <variant>
+#include "src/tflite/read_options.h"
+
+#include <flatbuffers/flexbuffers.h>
+#include <flatbuffers/reflection.h>
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+#include <string>
 
 #include "src/base/errors.h"
-#include "src/tflite/parts.h"
+#include "src/tflite/schema_bfbs_generated.h"
 
-namespace kernsmith {
+namespace kernsmith::tflite {
 namespace {
 
-using Field = std::variant<std::monostate, bool*, int32_t*, float*, Padding*, Activation*,
-                           std::span<const int32_t>*>;
+using flatbuffers::Table;
+
+constexpr size_t kMaxListLength = 64;
+constexpr size_t kMaxCustomOptionBytes = 4096;
+
+const reflection::Schema& CompiledSchema() {
+  // The generated array has no alignment.
+  static const auto& words = *[] {
+    auto* copy = new std::vector<uint64_t>(ModelBinarySchema::size() / sizeof(uint64_t) + 1);
+    std::memcpy(copy->data(), ModelBinarySchema::data(), ModelBinarySchema::size());
+    return copy;
+  }();
+  return *reflection::GetSchema(words.data());
+}
+
+std::string Qualified(const char* name) { return std::string("kernsmith.tflite.") + name; }
+
+// The table of options that this tag of a union stands for, or null.
+const reflection::Object* TableOfTag(const char* union_name, uint8_t tag) {
+  const auto* member = CompiledSchema()
+                           .enums()
+                           ->LookupByKey(Qualified(union_name).c_str())
+                           ->values()
+                           ->LookupByKey(tag);
+  if (member == nullptr || tag == 0) return nullptr;
+  return CompiledSchema().objects()->Get(member->union_type()->index());
+}
+
+bool Serves(const reflection::Object& table, std::string_view op) {
+  const auto* of = table.attributes() == nullptr ? nullptr : table.attributes()->LookupByKey("of");
+  return of != nullptr &&
+         Concat(" ", of->value()->c_str(), " ").find(Concat(" ", op, " ")) != std::string::npos;
+}
+
+const reflection::Object* TableOfOperator(BuiltinOperator code) {
+  static const auto kTables = [] {
+    std::array<const reflection::Object*, BuiltinOperator_MAX + 1> tables = {};
+    for (const reflection::Object* table : *CompiledSchema().objects()) {
+      if (table->attributes() == nullptr) continue;
+      for (const BuiltinOperator op : EnumValuesBuiltinOperator()) {
+        const char* name = EnumNameBuiltinOperator(op);
+        if (std::strstr(table->attributes()->Get(0)->value()->c_str(), name) &&
+            Serves(*table, name))
+          tables[op] = table;
+      }
+    }
+    return tables;
+  }();
+  return kTables[code];
+}
+
+// The first field from `known` on that the table sets, or -1.
+int FirstFieldFrom(const Table& table, size_t known) {
+  const size_t slots = flatbuffers::ReadScalar<flatbuffers::voffset_t>(table.GetVTable()) / 2;
+  for (size_t field = known; field + 2 < slots; ++field) {
+    if (table.CheckField(flatbuffers::FieldIndexToOffset(field))) return static_cast<int>(field);
+  }
+  return -1;
+}
 
 class FieldReader {
  public:
-  FieldReader(const flatbuffers::Table& table, std::span<const std::byte> file)
-      : table_(table), verifier_(reinterpret_cast<const uint8_t*>(file.data()), file.size()) {}
+  // `table` is null if the file leaves every option at its default.
+  FieldReader(const Table* table, const ReadSubgraph& read_subgraph)
+      : table_(table), read_subgraph_(read_subgraph) {}
 
-  Status ReadNext(const Field& field) {
-    const Status status = std::visit([&](auto target) { return Read(target); }, field);
-    slot_ += sizeof(flatbuffers::voffset_t);
-    return status;
+  Status Read(const reflection::Field& field, Attributes& attributes) const {
+    const std::string name = field.name()->str();
+    switch (field.type()->base_type()) {
+      case reflection::Float:
+        attributes.push_back(
+            {name, double{Scalar(field, static_cast<float>(field.default_real()))}});
+        return {};
+      case reflection::Int:
+        return ReadInteger(name, Scalar(field, static_cast<int32_t>(field.default_integer())),
+                           attributes);
+      case reflection::Bool:
+      case reflection::Byte:
+        return ReadChoice(name, Scalar(field, static_cast<uint8_t>(field.default_integer())),
+                          attributes);
+      default:
+        if (table_ == nullptr || !table_->CheckField(field.offset())) return {};
+        if (field.type()->element() != reflection::Int)
+          return Unsupported("its option ", name, " is not supported");
+        const auto list =
+            SpanOf(table_->GetPointer<const flatbuffers::Vector<int32_t>*>(field.offset()));
+        if (list.size() > kMaxListLength)
+          return InvalidArgument("its ", name, " lists ", list.size(), " numbers");
+        attributes.push_back({name, std::vector<int64_t>(list.begin(), list.end())});
+        return {};
+    }
   }
 
  private:
-  static Status Corrupt() { return InvalidArgument("its options are corrupt"); }
+  template <class T>
+  T Scalar(const reflection::Field& field, T absent) const {
+    return table_ == nullptr ? absent : table_->GetField<T>(field.offset(), absent);
+  }
 
-  static Status Read(std::monostate) { return {}; }
-
-  // An absent field leaves the value as it is.
-  template <class Number>
-    requires std::is_arithmetic_v<Number>
-  Status Read(Number* value) {
-    using Stored = std::conditional_t<std::is_same_v<Number, bool>, uint8_t, Number>;
-    if (!table_.VerifyField<Stored>(verifier_, slot_, sizeof(Stored))) return Corrupt();
-    *value = table_.GetField<Stored>(slot_, *value);
+  Status ReadInteger(const std::string& name, int64_t value, Attributes& attributes) const {
+    attributes.push_back({name, value});
+    if (!name.ends_with("graph")) return {};
+    KERNSMITH_ASSIGN_OR_RETURN(attributes.back().value, read_subgraph_(value));
     return {};
   }
 
-  Status Read(Padding* padding) {
-    uint8_t code = 0;
-    KERNSMITH_RETURN_IF_ERROR(Read(&code));
-    if (code > 1) return InvalidArgument("its padding is of unknown kind ", code);
-    *padding = code == 0 ? Padding::kSame : Padding::kValid;
-    return {};
-  }
-
-  Status Read(Activation* activation) {
-    constexpr Activation kByCode[] = {Activation::kNone, Activation::kRelu, Activation::kReluN1To1,
+  static Status ReadChoice(const std::string& name, uint8_t code, Attributes& attributes) {
+    constexpr Activation kClamps[] = {Activation::kNone, Activation::kRelu, Activation::kReluN1To1,
                                       Activation::kRelu6};
-    uint8_t code = 0;
-    KERNSMITH_RETURN_IF_ERROR(Read(&code));
-    if (code >= std::size(kByCode)) {
-      return Unsupported("its fused activation ", code, " is not RELU, RELU6 or RELU_N1_TO_1");
+    const bool is_activation = name == "activation";
+    if (code > (is_activation ? int{ActivationFunction_TANH} : 1)) {
+      return Unsupported("its ", name, " is of unknown kind ", code);
     }
-    *activation = kByCode[code];
+    if (name == "padding") {
+      attributes.push_back({name, code == PaddingKind_SAME ? Padding::kSame : Padding::kValid});
+    } else if (code == ActivationFunction_TANH) {
+      attributes.push_back({"tanh_activation", true});
+    } else if (code != 0) {
+      attributes.push_back(
+          {name, is_activation ? Attribute::Value(kClamps[code]) : Attribute::Value(true)});
+    }
     return {};
   }
 
-  Status Read(std::span<const int32_t>* values) {
-    if (!table_.VerifyOffset(verifier_, slot_)) return Corrupt();
-    const auto* vector = table_.GetPointer<const flatbuffers::Vector<int32_t>*>(slot_);
-    if (!verifier_.VerifyVector(vector)) return Corrupt();
-    *values = SpanOf(vector);
-    return {};
-  }
-
-  const flatbuffers::Table& table_;
-  flatbuffers::Verifier verifier_;
-  flatbuffers::voffset_t slot_ = 4;  // A vtable starts with two sizes.
+  const Table* table_;
+  const ReadSubgraph& read_subgraph_;
 };
 
-Status ReadFields(const tflite::Operator& source, std::span<const std::byte> file, uint8_t tag,
-                  std::initializer_list<Field> fields) {
-  if (fields.size() == 0 || source.builtin_options() == nullptr) return {};
-  if (source.builtin_options_type() != tag) {
-    return InvalidArgument("its options are those of another operator");
+Result<Attributes> ReadBuiltinOptions(const ModelFile& file, const Operator& source,
+                                      BuiltinOperator code, const ReadSubgraph& read_subgraph) {
+  const reflection::Object* wanted = TableOfOperator(code);
+  const Table* options = nullptr;
+  const struct {
+    const char* union_name;
+    uint8_t tag;
+    const void* table;
+  } unions[] = {{"Options", source.options_type(), source.options()},
+                {"MoreOptions", source.more_options_type(), source.more_options()}};
+  for (const auto& [union_name, tag, pointer] : unions) {
+    if (pointer == nullptr || tag == 0) continue;
+    const auto* table = static_cast<const Table*>(pointer);
+    // The verifier has passed over the tables of tags that it does not know.
+    flatbuffers::Verifier verifier = VerifierOf(file.bytes);
+    if (!table->VerifyTableStart(verifier)) return InvalidArgument("its options are corrupt");
+    const reflection::Object* found = TableOfTag(union_name, tag);
+    if (found != nullptr && found == wanted) {
+      options = table;
+    } else if (found != nullptr && FirstFieldFrom(*table, 0) >= 0) {
+      return InvalidArgument("its options are those of another operator");
+    }
+    const int unknown = FirstFieldFrom(*table, found == nullptr ? 0 : found->fields()->size());
+    if (unknown >= 0) return Unsupported("its options have an unknown field, number ", unknown);
   }
-  FieldReader reader(*reinterpret_cast<const flatbuffers::Table*>(source.builtin_options()), file);
-  for (const Field& field : fields) KERNSMITH_RETURN_IF_ERROR(reader.ReadNext(field));
-  return {};
+
+  Attributes attributes;
+  const FieldReader reader(options, read_subgraph);
+  for (uint32_t i = 0; wanted != nullptr && i < wanted->fields()->size(); ++i) {
+    const reflection::Field& field = *wanted->fields()->Get(i);
+    if (!field.deprecated()) KERNSMITH_RETURN_IF_ERROR(reader.Read(field, attributes));
+  }
+  return attributes;
 }
 
-Status ReadInto(const tflite::Operator& source, Op op, std::span<const std::byte> file,
-                NodeOptions& options) {
-  switch (op) {
-#define OPTION(member) Field(&options.member)
-#define UNUSED_OPTION Field()
-#define OPERATOR(name, text, tag, ...) \
-  case Op::k##name:                    \
-    return ReadFields(source, file, tag, {__VA_ARGS__});
-#include "src/runtime/ops/operators.inc"  // NOLINT(bugprone-branch-clone)
-#undef OPERATOR
-#undef UNUSED_OPTION
-#undef OPTION
+// Keys that start with an underscore are the converter's notes to itself.
+Result<Attributes> ReadFlexbuffer(std::span<const uint8_t> bytes) {
+  const std::vector<uint8_t> aligned(bytes.begin(), bytes.end());
+  std::vector<uint8_t> visited;
+  if (!flexbuffers::VerifyBuffer(aligned.data(), aligned.size(), &visited) ||
+      !flexbuffers::GetRoot(aligned).IsMap()) {
+    return InvalidArgument("its options are corrupt");
   }
-  return {};
+  const flexbuffers::Map map = flexbuffers::GetRoot(aligned).AsMap();
+  Attributes attributes;
+  for (size_t i = 0; i < map.size() && i < map.Keys().size(); ++i) {
+    const std::string name = map.Keys()[i].AsKey();
+    const flexbuffers::Reference value = map.Values()[i];
+    if (name.starts_with('_')) continue;
+    if (!value.IsBool() && !value.IsNumeric())
+      return Unsupported("its option ", Quote(name), " is no number");
+    if (value.IsFloat()) {
+      attributes.push_back({name, value.AsDouble()});
+    } else if (value.IsBool() || name.starts_with("use_")) {
+      attributes.push_back({name, value.AsBool()});
+    } else {
+      attributes.push_back({name, value.AsInt64()});
+    }
+  }
+  return attributes;
+}
+
+// MediaPipe stores a C struct of ints. What follows the first few is filled in at run time.
+Result<Attributes> ReadMediaPipeStruct(std::span<const uint8_t> bytes, bool has_window) {
+  constexpr const char* kSizes[] = {"stride_width", "stride_height", "window_width",
+                                    "window_height"};
+  constexpr size_t kPadding = 0, kActivation = 5;
+  std::array<int32_t, 6> words = {};
+  const size_t sizes = has_window ? 4 : 2,
+               length = (has_window ? words.size() : 3) * sizeof(int32_t);
+  if (bytes.size() < length) return InvalidArgument("its options are too short");
+  std::memcpy(words.data(), bytes.data(), length);
+  if (words[kPadding] != 1 && words[kPadding] != 2)
+    return Unsupported("its padding is of unknown kind ", words[kPadding]);
+  if (words[kActivation] != 0) return Unsupported("it has a fused activation");
+  Attributes attributes = {{"padding", words[kPadding] == 1 ? Padding::kSame : Padding::kValid}};
+  for (size_t i = 0; i < sizes; ++i) attributes.push_back({kSizes[i], words[1 + i]});
+  return attributes;
 }
 
 }  // namespace
 
-Result<NodeOptions> ReadOptions(const tflite::Operator& source, Op op,
-                                std::span<const std::byte> file) {
-  NodeOptions options;
-  KERNSMITH_RETURN_IF_ERROR(ReadInto(source, op, file, options));
-  return options;
+Result<Attributes> ReadOptions(const ModelFile& file, const Operator& source,
+                               const KnownOperator& op, const ReadSubgraph& read_subgraph) {
+  if (op.code != BuiltinOperator_CUSTOM)
+    return ReadBuiltinOptions(file, source, op.code, read_subgraph);
+  std::span<const uint8_t> bytes = SpanOf(source.custom_options());
+  // A file of more than 2 GiB keeps them after the flatbuffer.
+  if (const uint64_t offset = source.large_custom_options_offset(); offset > 1) {
+    if (offset > file.bytes.size() ||
+        source.large_custom_options_size() > file.bytes.size() - offset) {
+      return InvalidArgument("its options lie past the end of the file");
+    }
+    bytes = {reinterpret_cast<const uint8_t*>(file.bytes.data() + offset),
+             static_cast<size_t>(source.large_custom_options_size())};
+  }
+  if (bytes.size() > kMaxCustomOptionBytes)
+    return InvalidArgument("its options have ", bytes.size(), " bytes");
+  if (op.name == "DETECTION_POST_PROCESS") return ReadFlexbuffer(bytes);
+  return ReadMediaPipeStruct(bytes, /*has_window=*/op.name.starts_with("MAX_"));
 }
 
-}  // namespace kernsmith
+Status CheckKnownFields(const void* table, const char* name) {
+  const reflection::Object* known =
+      CompiledSchema().objects()->LookupByKey(Qualified(name).c_str());
+  const int unknown = FirstFieldFrom(*static_cast<const Table*>(table), known->fields()->size());
+  return unknown < 0 ? Status()
+                     : Unsupported("its ", name, " has an unknown field, number ", unknown);
+}
+
+}  // namespace kernsmith::tflite

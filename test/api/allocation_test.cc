@@ -47,6 +47,24 @@ TEST(Model, RunningAllocatesNothing) {
   EXPECT_TRUE(IsOk(status));
 }
 
+TEST(Model, RunningAtASizeThatItHasMetAllocatesNothing) {
+  Result<Model> model = Model::Load("mobilenet_v2");
+  const std::vector<Shape> shapes = {{1, 200, 224, 3}, {1, 224, 210, 3}};
+  std::vector<std::byte> image(model->inputs()[0].bytes), scores(model->outputs()[0].bytes);
+  const auto run_at_each_size = [&] {
+    for (const Shape& shape : shapes) {
+      ASSERT_TRUE(model->Resize({&shape, 1}).ok());
+      const InputBuffer input(image.data(), model->inputs()[0].bytes);
+      const OutputBuffer output = scores;
+      const size_t before = allocations;
+      ASSERT_TRUE(model->Run({&input, 1}, {&output, 1}).ok());
+      EXPECT_EQ(allocations, before);
+    }
+  };
+  run_at_each_size();
+  run_at_each_size();
+}
+
 TEST(Model, RunningOutOfMemoryIsAStatus) {
   ASSERT_TRUE(IsOk(Model::Load("mobilenet_v2")));
   const size_t before = allocations;

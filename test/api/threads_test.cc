@@ -12,10 +12,9 @@
 #include "kernsmith/matmul.h"
 #include "kernsmith/model.h"
 #include "src/base/random.h"
-#include "src/configs/f32_round_config.h"
-#include "src/configs/qs8_dwconv_config.h"
-#include "src/configs/qs8_gemm_config.h"
-#include "src/configs/u32_vlog_config.h"
+#include "src/configs/select.h"
+#include "src/generated/f32_round.h"
+#include "src/generated/u32_vlog.h"
 #include "test/harness/expect.h"
 
 namespace kernsmith::testing {
@@ -38,8 +37,8 @@ void AtOnce(size_t count, Body body) {
 TEST(Configs, ThreadsThatAskAtOnceGetTheSameOnes) {
   std::array<std::vector<const void*>, 16> seen;
   AtOnce(seen.size(), [&](size_t i) {
-    seen[i] = {&Qs8GemmConfig(), &Qs8DwconvConfig(), &F32RoundConfig(Rounding::kUp),
-               &U32VlogConfig()};
+    seen[i] = {static_cast<const void*>(Config<F32RoundKernel>().data()),
+               static_cast<const void*>(Config<U32VlogKernel>().data())};
     for (const DataType type : {DataType::kFloat32, DataType::kFloat16, DataType::kInt8}) {
       seen[i].push_back(*GetBinaryConfig(BinaryOp::kAdd, type));
     }

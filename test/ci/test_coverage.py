@@ -29,10 +29,15 @@ def test_a_kernel_with_no_test_is_missed(table):
 
 
 def test_only_the_hosts_own_lack_is_an_excuse(table):
-    steps = {"native": results(xop=SKIPPED.format("a")), "armv7": results(neon=SKIPPED.format("b"))}
+    steps = {"gcc": results(xop=SKIPPED.format("a")), "armv7": results(neon=SKIPPED.format("b"))}
     measured = coverage.measure(table, steps)
     assert measured.missed == ["armv7: b"]
     assert "this CPU lacks" in measured.table()
+
+
+def test_the_native_build_has_no_excuse_for_a_shipped_kernel(table):
+    own = results(xop=SKIPPED.format("a"))
+    assert coverage.measure(table, {"native": own}).missed == ["native: a"]
 
 
 def test_a_stand_in_counts_as_emulation(table):

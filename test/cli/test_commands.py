@@ -89,6 +89,8 @@ def test_output_that_is_lost_is_a_failure(cli):
 
 def test_tune_overwrites_only_tuning_files(cli, model, tuning):
     assert "not a tuning file" in cli.refusal("tune", model, "--output", model)
+    (notes := model.with_name("notes.md")).write_text('It starts {"kernsmith_tuning": 1, ...')
+    assert "not a tuning file" in cli.refusal("tune", model, "--output", notes)
     assert "cannot write" in cli.refusal("tune", model, "--output", model / "tuning.json")
     cli("tune", model, "--output", tuning)
     assert SCALAR not in tuning.read_text()
@@ -135,7 +137,11 @@ def test_a_tuning_file_chooses_kernels(cli, model, tuning):
 
 @pytest.mark.parametrize(
     ("old", "new", "words"),
-    [('"cpu": "', '"cpu": "Z80', "another CPU"), (SCALAR, "gone", "unknown")],
+    [
+        ('"cpu": "', '"cpu": "Z80', "another CPU"),
+        (SCALAR, "gone", "unknown"),
+        ("4096", "512", "layer"),
+    ],
 )
 def test_a_foreign_tuning_file_gives_a_warning_and_the_defaults(
     cli, model, tuning, old, new, words

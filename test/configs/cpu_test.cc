@@ -6,7 +6,7 @@
 
 #include "src/configs/feature_words.h"
 #include "src/configs/kernel_choice.h"
-#include "src/configs/qs8_gemm_config.h"
+#include "src/operators/gemm/gemm_convolution.h"
 #include "test/harness/expect.h"
 
 namespace kernsmith::testing {
@@ -23,6 +23,12 @@ TEST(Detection, NeedsTheOperatingSystemToEnableTheRegisters) {
   EXPECT_EQ(IsasFrom(words, 0), Cpu::With(Isa::kSse41).isas);
 }
 
+TEST(Detection, AVetoRemovesAnIsaAndAllThatImplyIt) {
+  const Cpu cpu = {IsasFrom({}, IsaBit(Isa::kAvx2), /*vetoed=*/IsaBit(Isa::kAvx2))};
+  EXPECT_TRUE(cpu.Has(Isa::kAvx));
+  EXPECT_FALSE(cpu.Has(Isa::kAvx2) || cpu.Has(Isa::kAvx512skx));
+}
+
 TEST(Detection, WithNoFeaturesLeavesTheBaseline) {
   EXPECT_EQ(IsasFrom({.cpuid_1_ecx = 0}, 0), Cpu::With(Isa::kSse2).isas);
 }
@@ -34,7 +40,7 @@ TEST(Selection, StaysWithinTheCpuAndTheMode) {
     for (const Requantization mode :
          {Requantization::kFp32, Requantization::kRndnu, Requantization::kTflite}) {
       const Cpu cpu = Cpu::With(info.isa);
-      const KernelInfo& kernel = SelectQs8GemmKernel({cpu, mode}, kLargeGemm).info;
+      const KernelInfo& kernel = *TypicalGemmKernel(Arithmetic::kQuantized, {cpu, mode}).info;
       EXPECT_TRUE(cpu.Has(kernel.isa)) << kernel.name << " on " << info.name;
       EXPECT_EQ(kernel.requantization, mode) << kernel.name;
       if (cpu.Has(Isa::kSse2) || cpu.Has(Isa::kNeon) || cpu.Has(Isa::kWasmsimd)) {
@@ -45,7 +51,7 @@ TEST(Selection, StaysWithinTheCpuAndTheMode) {
 }
 
 TEST(Selection, ExplainsWhyAKernelCannotBeForced) {
-  const KernelInfo& best = SelectQs8GemmKernel({DetectedCpu()}, kLargeGemm).info;
+  const KernelInfo& best = *TypicalGemmKernel(Arithmetic::kQuantized, {DetectedCpu()}).info;
   const KernelInfo* const list[] = {&best};
   const KernelList families[] = {list};
   EXPECT_EQ(ResolveChoice({.kernel = best.name}, families)->forced, &best);

@@ -41,6 +41,8 @@ def disagreement(actual: Array, expected: Array, agreement: Agreement) -> str:
     """What is wrong with `actual`, or an empty string."""
     if (actual.dtype, actual.shape) != (expected.dtype, expected.shape):
         return f"got {actual.dtype}{actual.shape}, expected {expected.dtype}{expected.shape}"
+    if expected.dtype.kind == "c":
+        return disagreement(actual.view(np.float32), expected.view(np.float32), agreement)
     a, b = actual.astype(np.float64).ravel(), expected.astype(np.float64).ravel()
     with np.errstate(invalid="ignore"):
         error = abs(a - b)

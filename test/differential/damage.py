@@ -11,7 +11,14 @@ from .draw import Draw
 _INTEGERS = (0, 1, 2, 3, -1, -2, 5, 8, 9, 31, 32, 65536, 2**30, 2**31 - 1, -(2**31))
 _REALS = (0.0, -1.0, 1e-45, 1e-30, 1e30, 3.4e38, math.inf, math.nan)
 _TYPES = ("float32", "float16", "int8", "uint8", "int16", "int32", "int64")
-_BYTE_OPTIONS = ("padding", "fusedActivationFunction", "outputType", "outType")
+_BYTE_OPTIONS = (
+    "idxOutType",
+    "mode",
+    "padding",
+    "fusedActivationFunction",
+    "outputType",
+    "outType",
+)
 
 
 def _operand(draw: Draw, operator: Operator) -> Tensor:
@@ -22,7 +29,8 @@ def _refit(tensor: Tensor) -> None:
     """Keeps a constant's buffer the right size, because the reader would refuse it."""
     if tensor.data is not None:
         with np.errstate(all="ignore"):
-            tensor.data = np.resize(tensor.data, tensor.shape).astype(tensor.dtype)
+            dtype = "int8" if tensor.dtype in ("int4", "int2") else tensor.dtype
+            tensor.data = np.resize(tensor.data, tensor.shape).astype(dtype)
 
 
 def _change_option(draw: Draw, operator: Operator) -> None:

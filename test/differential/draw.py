@@ -25,10 +25,18 @@ class Draw(random.Random):
         self.graph = Graph()
         self.input_values: dict[Tensor, Array] = {}
         self.agreement: dict[Tensor, Agreement] = collections.defaultdict(lambda: Agreement.EXACT)
+        # Whether LiteRT may be further than one code from the real result.
+        self.reference_strays = False
+        # What LiteRT runs in place of an operator that it lacks, by that one's first result.
+        self.equivalents: dict[Tensor, Operator] = {}
         self.extreme = self.chance(0.25)
         # The runtime shares a layer among threads only if it is large.
         self._max_input_elements = 300_000 if self.chance(0.15) else 20_000
         self._arrays = np.random.default_rng(seed)
+
+    def graph_for_litert(self) -> Graph:
+        operators = [self.equivalents.get(op.outputs[0], op) for op in self.graph.operators]
+        return Graph(self.graph.inputs, operators, self.graph.inner_outputs)
 
     def chance(self, probability: float) -> bool:
         return self.random() < probability
@@ -73,6 +81,10 @@ class Draw(random.Random):
         if dtype.startswith("float"):
             reals = self._arrays.uniform(-magnitude, magnitude, shape)
             return np.asarray(np.round(reals * 2) / 2 if self.chance(0.1) else reals, dtype)
+        if dtype == "bool":
+            return np.asarray(self._arrays.integers(0, 2, shape), dtype)
+        if dtype == "complex64":
+            return self.values("float32", (*shape, 2), magnitude).view(dtype).reshape(shape)
         limits = np.iinfo(dtype)
         if self.chance(0.1):
             return np.asarray(self._arrays.choice([limits.min, limits.max], shape), dtype)

@@ -1,6 +1,7 @@
 """Random operators that move or relabel elements."""
 
 import math
+from collections.abc import Callable
 from types import EllipsisType
 
 import numpy as np
@@ -130,3 +131,152 @@ def strided_slice(draw: Draw, x: Tensor) -> None:
     y = x.like(np.zeros(x.shape)[tuple(index)].shape)
     options: dict[str, object] = {f"{name}Mask": mask for name, mask in masks.items()}
     draw.add(Operator("STRIDED_SLICE", inputs, [y], "StridedSliceOptions", options))
+
+
+def in_other_type(
+    append: Callable[[Draw, Tensor], object], dtypes: str
+) -> Callable[[Draw, Tensor], None]:
+    """Makes a recipe read a new input of x's shape instead, which has one of these types."""
+
+    def retyped(draw: Draw, x: Tensor) -> None:
+        dtype = draw.choice(dtypes.split())
+        append(draw, draw.feed(Tensor(dtype, x.shape, (x.scale,) if dtype == "int16" else ())))
+
+    return retyped
+
+
+def index_type(draw: Draw) -> str:
+    return draw.choice(("int32", "int64"))
+
+
+def operand(draw: Draw, values: object, dtype: str = "int32") -> Tensor:
+    """Bounds, sizes or indices: a constant, or else an input that is given these values."""
+    known = constant(values, dtype)
+    if draw.chance(0.6):
+        return known
+    tensor = draw.feed(Tensor(dtype, known.shape))
+    draw.input_values[tensor] = np.asarray(values, dtype)
+    return tensor
+
+
+def scalar_like(draw: Draw, x: Tensor) -> Tensor:
+    return draw.feed_or_fill(x.like(()))
+
+
+def _padded(x: Tensor, amounts: list[list[int]]) -> Tensor:
+    return x.like([size + sum(amount) for size, amount in zip(x.shape, amounts, strict=True)])
+
+
+def pad_v2(draw: Draw, x: Tensor) -> None:
+    amounts = [draw.choices((0, 0, 1, 1, 2, 5), k=2) for _ in x.shape]
+    inputs = [x, operand(draw, amounts, index_type(draw)), scalar_like(draw, x)]
+    draw.add(Operator("PADV2", inputs, [_padded(x, amounts)]))
+
+
+def mirror_pad(draw: Draw, x: Tensor) -> None:
+    symmetric = draw.randint(0, 1)
+    amounts = [[draw.randint(0, min(size - 1 + symmetric, 3)) for _ in "ba"] for size in x.shape]
+    inputs = [x, operand(draw, amounts, index_type(draw))]
+    y = _padded(x, amounts)
+    draw.add(Operator("MIRROR_PAD", inputs, [y], "MirrorPadOptions", {"mode": symmetric}))
+
+
+def slice_box(draw: Draw, x: Tensor) -> None:
+    begin = [draw.choice((0, draw.randrange(size))) for size in x.shape]
+    rest = [size - first for size, first in zip(x.shape, begin, strict=True)]
+    shape = [draw.choice((most, draw.randint(1, most))) for most in rest]
+    size = [draw.choice((n, -1)) if n == most else n for n, most in zip(shape, rest, strict=True)]
+    dtype = index_type(draw)
+    inputs = [x, operand(draw, begin, dtype), operand(draw, size, dtype)]
+    draw.add(Operator("SLICE", inputs, [x.like(shape)]))
+
+
+def expand_dims(draw: Draw, x: Tensor) -> None:
+    axis = draw.randint(-len(x.shape) - 1, len(x.shape))
+    y = x.like(np.expand_dims(np.empty(x.shape), axis).shape)
+    inputs = [x, operand(draw, draw.choice((axis, [axis])), index_type(draw))]
+    draw.add(Operator("EXPAND_DIMS", inputs, [y]))
+
+
+def unpack(draw: Draw, x: Tensor) -> None:
+    axis = draw.axis(x)
+    shape = list(x.shape)
+    count = shape.pop(axis)
+    parts = [x.like(shape) for _ in range(count)]
+    draw.add(Operator("UNPACK", [x], parts, "UnpackOptions", {"num": count, "axis": axis}))
+
+
+def split_v(draw: Draw, x: Tensor) -> None:
+    axis = draw.axis(x)
+    size = x.shape[axis]
+    cuts = sorted(draw.sample(range(1, size), draw.randint(0, min(size - 1, 3))))
+    sizes = np.diff([0, *cuts, size]).tolist()
+    parts = [x.like((*x.shape[:axis], n, *x.shape[axis:][1:])) for n in sizes]
+    if draw.chance(0.3):
+        sizes[draw.randrange(len(sizes))] = -1
+    inputs = [x, operand(draw, sizes, index_type(draw)), constant(axis)]
+    draw.add(Operator("SPLIT_V", inputs, parts, "SplitVOptions", {"numSplits": len(parts)}))
+
+
+def tile(draw: Draw, x: Tensor) -> None:
+    multiples = [1] * len(x.shape)
+    for most in (3, 40 if math.prod(x.shape) < 1000 else 2):
+        multiples[draw.axis(x)] = draw.randint(1, most)
+    y = x.like([size * n for size, n in zip(x.shape, multiples, strict=True)])
+    draw.add(Operator("TILE", [x, operand(draw, multiples, index_type(draw))], [y]))
+
+
+def broadcast_to(draw: Draw, x: Tensor) -> None:
+    shape = [draw.choice((1, 2, 5)) if size == 1 else size for size in (1, *x.shape)]
+    del shape[: draw.randint(0, 1)]
+    inputs = [x, operand(draw, shape, index_type(draw))]
+    draw.add(Operator("BROADCAST_TO", inputs, [x.like(shape)]))
+
+
+def reverse(draw: Draw, x: Tensor) -> None:
+    first = draw.randrange(len(x.shape))  # LiteRT takes only neighbouring axes.
+    axes = list(range(first, draw.randint(first + 1, len(x.shape))))
+    draw.add(Operator("REVERSE_V2", [x, operand(draw, axes)], [x.like(x.shape)]))
+
+
+def depth_to_space(draw: Draw, x: Tensor) -> None:
+    n, height, width, channels = x.shape
+    block = max(b for b in (1, 2, draw.choice((3, 4))) if channels % b**2 == 0)
+    y = x.like((n, height * block, width * block, channels // block**2))
+    draw.add(Operator("DEPTH_TO_SPACE", [x], [y], "DepthToSpaceOptions", {"blockSize": block}))
+
+
+def space_to_depth(draw: Draw, x: Tensor) -> None:
+    block = draw.randint(1, 4)
+    x = pad_by(draw, x, [[0, 0], [0, -x.shape[1] % block], [0, -x.shape[2] % block], [0, 0]])
+    n, height, width, channels = x.shape
+    y = x.like((n, height // block, width // block, channels * block**2))
+    draw.add(Operator("SPACE_TO_DEPTH", [x], [y], "SpaceToDepthOptions", {"blockSize": block}))
+
+
+def space_to_batch(draw: Draw, x: Tensor) -> None:
+    """And often back, with other crops."""
+    blocks = [draw.randint(1, 4) for _ in x.shape[1:-1]]
+    amounts, sizes = [], []
+    for size, block in zip(x.shape[1:-1], blocks, strict=True):
+        before = draw.randint(0, 4)
+        amounts.append([before, -(before + size) % block + block * draw.randint(0, 1)])
+        sizes.append((size + sum(amounts[-1])) // block)
+    y = x.like((x.shape[0] * math.prod(blocks), *sizes, x.shape[-1]))
+    draw.add(Operator("SPACE_TO_BATCH_ND", [x, operand(draw, blocks), operand(draw, amounts)], [y]))
+    if draw.chance(0.6):
+        crops = [[draw.randint(0, amount) for amount in pair] for pair in amounts]
+        sizes = [n * b - sum(crop) for n, b, crop in zip(sizes, blocks, crops, strict=True)]
+        inputs = [y, operand(draw, blocks), operand(draw, crops)]
+        draw.add(Operator("BATCH_TO_SPACE_ND", inputs, [x.like((x.shape[0], *sizes, x.shape[-1]))]))
+
+
+def bitcast(draw: Draw, x: Tensor) -> None:
+    """To integers, since the bits could be a NaN's."""
+    size = np.dtype(x.dtype).itemsize
+    sizes = [n for n in (1, 2, 4, 8) if n <= size or n == size * x.shape[-1]]
+    new_size = draw.choice(sizes)
+    shape = x.shape[:-1] if new_size > size else x.shape
+    if new_size < size:
+        shape = (*shape, size // new_size)
+    draw.add(Operator("BITCAST", [x], [Tensor(f"int{8 * new_size}", shape)]))

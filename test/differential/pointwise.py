@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tools.tflite_builder import Operator, Shape, Tensor, constant, type_code
+from tools.tflite_builder import Operator, Shape, Tensor
 
 from .agreement import Agreement, approximate, exact_if_quantized
 from .draw import Draw
@@ -84,6 +84,7 @@ def minimum_or_maximum(name: str, draw: Draw, x: Tensor) -> None:
 def squared_difference(draw: Draw, x: Tensor) -> None:
     a, b, shape = _operands(draw, x, draw.scale_near(x.scale))
     y = draw.tensor(x.dtype, shape, draw.scale_near(max(a.scale, b.scale) ** 2 * 200, 3))
+    draw.reference_strays = True
     draw.add(Operator("SQUARED_DIFFERENCE", [a, b], [y]), exact_if_quantized(x))
 
 
@@ -105,7 +106,8 @@ def rectifier(name: str, draw: Draw, x: Tensor) -> Tensor:
 
 def hard_swish(draw: Draw, x: Tensor) -> None:
     y = draw.tensor(x.dtype, x.shape, draw.scale_near(x.scale, 6))
-    draw.add(Operator("HARD_SWISH", [x], [y]), approximate(x))
+    draw.reference_strays = True
+    draw.add(Operator("HARD_SWISH", [x], [y]), exact_if_quantized(x))
 
 
 def _fixed_range(x: Tensor, scale: float, codes_below_zero: int) -> Tensor:
@@ -116,18 +118,11 @@ def _fixed_range(x: Tensor, scale: float, codes_below_zero: int) -> Tensor:
 
 
 def logistic(draw: Draw, x: Tensor) -> None:
-    draw.add(Operator("LOGISTIC", [x], [_fixed_range(x, 1 / 256, 0)]), approximate(x))
+    draw.add(Operator("LOGISTIC", [x], [_fixed_range(x, 1 / 256, 0)]), exact_if_quantized(x))
 
 
 def tanh(draw: Draw, x: Tensor) -> None:
-    draw.add(Operator("TANH", [x], [_fixed_range(x, 1 / 128, 128)]), approximate(x))
-
-
-def softmax(draw: Draw, x: Tensor) -> None:
-    # LiteRT aborts unless beta * scale * 2^26 exceeds 1.
-    beta = max(draw.choice((1.0, 1.0, 0.3, 2.5)), 2**-25 / x.scale)
-    y = _fixed_range(x, 1 / 256, 0)
-    draw.add(Operator("SOFTMAX", [x], [y], "SoftmaxOptions", {"beta": beta}), exact_if_quantized(x))
+    draw.add(Operator("TANH", [x], [_fixed_range(x, 1 / 128, 128)]), exact_if_quantized(x))
 
 
 def quantize(draw: Draw, x: Tensor) -> Tensor:
@@ -141,23 +136,3 @@ def quantize(draw: Draw, x: Tensor) -> Tensor:
 
 def dequantize(draw: Draw, x: Tensor) -> None:
     draw.add(Operator("DEQUANTIZE", [x], [Tensor("float32", x.shape)]))
-
-
-def mean(draw: Draw, x: Tensor) -> None:
-    axes = [draw.axis(x) for _ in range(draw.randint(1, len(x.shape)))]
-    if len(x.shape) == 4 and draw.chance(0.4):
-        axes = [1, 2]
-    keep_dims = draw.chance(0.5)
-    shape = np.zeros(x.shape).sum(tuple({a % len(x.shape) for a in axes}), keepdims=keep_dims).shape
-    y = draw.tensor(x.dtype, shape, draw.scale_near(x.scale))
-    if draw.chance(0.3):
-        y = x.like(shape)
-    operator = Operator("MEAN", [x, constant(axes)], [y], "ReducerOptions", {"keepDims": keep_dims})
-    draw.add(operator, exact_if_quantized(x))
-
-
-def arg_max(draw: Draw, x: Tensor) -> None:
-    axis, dtype = draw.axis(x), draw.choice(("int32", "int64"))
-    y = Tensor(dtype, np.zeros(x.shape).sum(axis).shape)
-    inputs = [x, constant([axis], draw.choice(("int32", "int64")))]
-    draw.add(Operator("ARG_MAX", inputs, [y], "ArgMaxOptions", {"outputType": type_code(dtype)}))

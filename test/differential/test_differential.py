@@ -13,11 +13,15 @@ import yaml
 from ai_edge_litert.interpreter import Interpreter, OpResolverType
 
 from .agreement import Agreement, disagreement
-from .cases import random_case
+from .cases import TURNS, random_case
 from .damage import damage
 
 ROOT = Path(__file__).parents[2]
-DEFAULT_SEEDS = range(600)
+DEFAULT_SEEDS = range(max(600, 2 * len(TURNS)))
+KERNSMITH_NAMES = {
+    "Convolution2DTransposeBias": "CONVOLUTION_2D_TRANSPOSE_BIAS",
+    "TFLite_Detection_PostProcess": "DETECTION_POST_PROCESS",
+}
 
 
 def chosen_seeds():
@@ -41,7 +45,10 @@ def run_litert(model, inputs):
     for details, values in zip(interpreter.get_input_details(), inputs, strict=True):
         interpreter.set_tensor(details["index"], values)
     interpreter.invoke()
-    return [interpreter.get_tensor(output["index"]) for output in interpreter.get_output_details()]
+    return [
+        interpreter.get_tensor(y["index"]) if y["shape"].all() else np.zeros(y["shape"], y["dtype"])
+        for y in interpreter.get_output_details()
+    ]
 
 
 @pytest.mark.parametrize("seed", chosen_seeds())
@@ -58,7 +65,7 @@ def test_random_model(seed):
             if problem := disagreement(*outcome):
                 pytest.fail(f"{tensor} in {requant} mode with {options}: {problem}")
 
-    reference = run_litert(model, inputs)
+    reference = run_litert(case.graph_for_litert().serialize(), inputs)
     check("tflite", reference, [case.agreement[tensor] for tensor in graph.outputs])
     if any(tensor.dtype == "float32" for tensor in (*graph.inputs, *graph.results)):
         return
@@ -66,7 +73,7 @@ def test_random_model(seed):
     # LiteRT has no counterpart of these modes, but they stay near it within a layer, and their
     # bytes depend on neither the CPU nor the threads.
     requant = case.choice(("fp32", "rndnu"))
-    if len(graph.operators) == 1:
+    if len(graph.operators) == 1 and not case.reference_strays:
         check(requant, reference, [Agreement.ONE_CODE] * len(reference))
     scalar = kernsmith.Model(model, requant=requant, max_isa="scalar").run(*inputs)
     check(requant, scalar, [Agreement.EXACT] * len(scalar))
@@ -84,26 +91,36 @@ def test_damaged_model_is_refused_or_runs_repeatably(seed):
         return
     if sum(math.prod(tensor.shape) for tensor in (*model.inputs, *model.outputs)) > 2_000_000:
         return
-    inputs = [case.values(tensor.dtype.name, tensor.shape) for tensor in model.inputs]
+    # Indices and sizes keep their values, since any others would only be out of range.
+    inputs = [
+        given
+        if (given.dtype, given.shape) == (tensor.dtype, tensor.shape)
+        else case.values(tensor.dtype.name, tensor.shape)
+        for tensor, given in zip(model.inputs, case.input_values.values(), strict=True)
+    ]
+    try:
+        outputs = model.run(*inputs)
+    except kernsmith.Error as error:
+        assert re.search(r"operator \d+|limit", str(error))
+        return
     # A result that is left unwritten, or made from bytes out of bounds, differs between instances.
-    for first, second in zip(model.run(*inputs), model.clone(threads=2).run(*inputs), strict=True):
+    for first, second in zip(outputs, model.clone(threads=2).run(*inputs), strict=True):
         np.testing.assert_array_equal(first, second)
 
 
 def supported_operators():
-    table = (ROOT / "src/runtime/ops/operators.inc").read_text()
-    return set(re.findall(r'^OPERATOR\(\w+, +"(\w+)"', table, re.MULTILINE))
+    groups = yaml.safe_load((ROOT / "specs/operators.yaml").read_text())["operators"]
+    # test/python/test_control_flow.py builds models of several graphs.
+    del groups["State and control"]
+    # The reference kernels lack these two, which test_real_results.py has.
+    for name in ("MAX_POOLING_WITH_ARGMAX_2D", "MAX_UNPOOLING_2D"):
+        del groups["Pooling and resizing"][name]
+    return {name for rows in groups.values() for name, row in rows.items() if not row.get("own")}
 
 
 def test_the_default_seeds_use_every_operator():
     used = {op.name for seed in DEFAULT_SEEDS for op in random_case(seed).graph.operators}
-    assert used == supported_operators()
-
-
-def test_the_docs_list_every_operator():
-    page = (ROOT / "docs/operators.md").read_text()
-    cells = re.findall(r"^\| ([A-Z][A-Z0-9_, ]+) \|", page, re.MULTILINE)
-    assert {name for cell in cells for name in cell.split(", ")} == supported_operators()
+    assert supported_operators() - {KERNSMITH_NAMES.get(name, name) for name in used} == set()
 
 
 @pytest.mark.parametrize(

@@ -44,7 +44,7 @@ class Window:
         return self.options(draw) | {"dilationHFactor": height, "dilationWFactor": width}
 
 
-def _any_window(
+def any_window(
     draw: Draw,
     x: Tensor,
     sizes: Sequence[int] = (1, 1, 2, 3, 3, 3, 4, 5, 7),
@@ -79,7 +79,7 @@ def _int8_weights(draw: Draw, shape: Shape, scales: list[float], channel_axis: i
     return Tensor("int8", shape, scales, channel_axis=channel_axis, data=codes)
 
 
-def _operands(
+def operands(
     draw: Draw, x: Tensor, shape: Shape, channel_axis: int, output_shape: Shape
 ) -> tuple[Tensor, Tensor, Tensor]:
     """Weights of this shape, a bias and a result, with scales that keep most codes unsaturated."""
@@ -111,12 +111,12 @@ def _operands(
     return weights, bias, draw.tensor(x.dtype, output_shape, output_scale)
 
 
-def _goes_hybrid(draw: Draw, x: Tensor) -> bool:
+def goes_hybrid(draw: Draw, x: Tensor) -> bool:
     """Only for a model input: a last bit can move its quantization by a whole code."""
     return not x.quantized and x in draw.input_values and draw.chance(0.3)
 
 
-def _hybrid_operands(
+def hybrid_operands(
     draw: Draw, shape: Shape, channel_axis: int, output_shape: Shape, per_channel: bool
 ) -> tuple[Tensor, Tensor, Tensor]:
     channels = shape[channel_axis]
@@ -136,22 +136,22 @@ def convolve(
     agreement = exact_if_quantized(x)
     if hybrid:
         per_channel = draw.chance(0.4)
-        weights, bias, y = _hybrid_operands(draw, shape, 0, output_shape, per_channel)
-        agreement = Agreement.HYBRID_NOISE if per_channel else Agreement.HYBRID_ROUNDING
+        weights, bias, y = hybrid_operands(draw, shape, 0, output_shape, per_channel)
+        agreement = Agreement.HYBRID_ROUNDING
     else:
-        weights, bias, y = _operands(draw, x, shape, 0, output_shape)
+        weights, bias, y = operands(draw, x, shape, 0, output_shape)
     options = window.convolution_options(draw)
     operator = Operator("CONV_2D", [x, weights, bias], [y], "Conv2DOptions", options)
     return draw.add(operator, agreement)
 
 
 def conv_2d(draw: Draw, x: Tensor) -> None:
-    window = _any_window(draw, x)
+    window = any_window(draw, x)
     divisors = [groups for groups in (2, 3, 4, x.shape[3]) if x.shape[3] % groups == 0]
     groups = draw.choice(divisors) if draw.chance(0.2) else 1
     products = math.prod((*window.output_shape(x, x.shape[3]), *window.size))
     channels = groups * (min(draw.size() - 1, _MAX_PRODUCTS // products) // groups + 1)
-    convolve(draw, x, window, channels, groups, hybrid=groups == 1 and _goes_hybrid(draw, x))
+    convolve(draw, x, window, channels, groups, hybrid=groups == 1 and goes_hybrid(draw, x))
 
 
 def convolve_depthwise(
@@ -161,9 +161,9 @@ def convolve_depthwise(
     shape = (1, *window.size, channels)
     output_shape = window.output_shape(x, channels)
     if hybrid:
-        weights, bias, y = _hybrid_operands(draw, shape, 3, output_shape, per_channel=True)
+        weights, bias, y = hybrid_operands(draw, shape, 3, output_shape, per_channel=True)
     else:
-        weights, bias, y = _operands(draw, x, shape, 3, output_shape)
+        weights, bias, y = operands(draw, x, shape, 3, output_shape)
     inputs = [x, weights, bias]
     options = window.convolution_options(draw) | {"depthMultiplier": multiplier}
     operator = Operator("DEPTHWISE_CONV_2D", inputs, [y], "DepthwiseConv2DOptions", options)
@@ -172,7 +172,7 @@ def convolve_depthwise(
 
 def depthwise_conv_2d(draw: Draw, x: Tensor) -> None:
     multiplier = draw.choice((1, 1, 1, 1, 2, 3, 8))
-    convolve_depthwise(draw, x, _any_window(draw, x), multiplier, _goes_hybrid(draw, x))
+    convolve_depthwise(draw, x, any_window(draw, x), multiplier, goes_hybrid(draw, x))
 
 
 def fully_connected(draw: Draw, x: Tensor) -> None:
@@ -182,11 +182,11 @@ def fully_connected(draw: Draw, x: Tensor) -> None:
     shape = (draw.size(), math.prod(x.shape[first:]))
     # LiteRT rounds this layer once, where TensorFlow Lite Micro and the tflite mode round twice.
     agreement = approximate(x)
-    if _goes_hybrid(draw, x):
-        weights, bias, y = _hybrid_operands(draw, shape, 0, (*rows, shape[0]), draw.chance(0.4))
+    if goes_hybrid(draw, x):
+        weights, bias, y = hybrid_operands(draw, shape, 0, (*rows, shape[0]), draw.chance(0.4))
         agreement = Agreement.HYBRID_ROUNDING
     else:
-        weights, bias, y = _operands(draw, x, shape, 0, (*rows, shape[0]))
+        weights, bias, y = operands(draw, x, shape, 0, (*rows, shape[0]))
     inputs = [x, weights, bias if draw.chance(0.8) else None]
     options: dict[str, object] = {
         "fusedActivationFunction": draw.activation(),
@@ -212,7 +212,7 @@ def batch_matmul(draw: Draw, x: Tensor) -> None:
 
 
 def pool_2d(name: str, draw: Draw, x: Tensor) -> None:
-    window = _any_window(draw, x, (1, 2, 2, 3, 3, 4, 7, 19, x.shape[1], x.shape[2]), (1,))
+    window = any_window(draw, x, (1, 2, 2, 3, 3, 4, 7, 19, x.shape[1], x.shape[2]), (1,))
     pool(name, draw, x, window)
 
 
@@ -220,13 +220,3 @@ def pool(name: str, draw: Draw, x: Tensor, window: Window) -> Tensor:
     options = window.options(draw) | {"filterHeight": window.size[0], "filterWidth": window.size[1]}
     y = x.like(window.output_shape(x, x.shape[3]))
     return draw.add(Operator(name, [x], [y], "Pool2DOptions", options), exact_if_quantized(x))
-
-
-def resize_bilinear(draw: Draw, x: Tensor) -> None:
-    size = [draw.choice((2 * extent, draw.randint(1, 40))) for extent in x.shape[1:3]]
-    mode = draw.choice(("alignCorners", "halfPixelCenters"))
-    options: dict[str, object] = {mode: draw.chance(0.7)}
-    y = x.like((x.shape[0], *size, x.shape[3]))
-    inputs = [x, constant(size)]
-    operator = Operator("RESIZE_BILINEAR", inputs, [y], "ResizeBilinearOptions", options)
-    draw.add(operator, approximate(x))

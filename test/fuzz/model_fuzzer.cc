@@ -2,10 +2,10 @@
 
 #include <cstdint>
 #include <cstdlib>
+#include <tuple>
 #include <vector>
 
 #include "src/cli/runner.h"
-#include "src/tflite/reader.h"
 
 namespace kernsmith {
 namespace {
@@ -15,11 +15,8 @@ constexpr size_t kMaxBytes = size_t{1} << 20;
 constexpr double kMaxOperations = 2e7;
 
 void LoadAndRun(std::span<const std::byte> file) {
-  Result<Graph> graph = ReadTflite(file);
-  if (!graph.ok()) return;
-  for (const Tensor& tensor : graph->tensors) {
-    if (tensor.bytes() > kMaxBytes && tensor.bytes() < 2048 * kMaxBytes) return;
-  }
+  const Result<LoadedNetwork> loaded = ReadNetwork(file);
+  if (!loaded.ok()) return;
   // The size picks the options, so that mutation reaches them all.
   const size_t pick = file.size() / 4;
   const CompileOptions options = {
@@ -27,17 +24,20 @@ void LoadAndRun(std::span<const std::byte> file) {
                  .requantization = static_cast<Requantization>(pick / 32 % 3)},
       .batch = pick % 11 == 0 ? size_t{2} : size_t{0},
       .workers = 1 + pick % 2,
+      .limits = {.weight_bytes = 8 * kMaxBytes, .run_bytes = kMaxBytes},
   };
-  Result<cli::Runner> runner = cli::Runner::Create(*std::move(graph), options, nullptr);
+  Result<cli::Runner> runner = cli::Runner::Create(*loaded, options, nullptr);
   if (!runner.ok()) {
     if (runner.status().message().find('\n') != std::string::npos) std::abort();
     return;
   }
-  double operations = static_cast<double>(runner->arena_bytes());
-  for (const LayerInfo& layer : runner->program().schedule.layers) operations += layer.operations;
+  double operations = 0;
+  for (const PlannedNode& node : runner->PlannedNodes()) operations += node.operations;
   if (operations > kMaxOperations) return;
   runner->RandomizeInputs();
-  runner->Run();
+  // A loop may never end.
+  runner->instance().machine().scheduler().set_interrupt([] { return true; });
+  for (int run = 0; run < 2; ++run) std::ignore = runner->Run();
 }
 
 }  // namespace

@@ -6,13 +6,13 @@ from pathlib import Path
 import numpy as np
 from numpy.lib import format as npy_format
 
-sys.path.append(str(Path(__file__).parents[1]))
+sys.path += map(str, Path(__file__).resolve().parents[1:3])
 from differential.cases import random_case  # noqa: E402
 
 kind, folder = sys.argv[1], Path(sys.argv[2])
 folder.mkdir(parents=True)
 if kind == "model":
-    for seed in range(1000):
+    for seed in range(2000):
         if len(model := random_case(seed).graph.serialize()) < 4096:
             (folder / f"{seed}.tflite").write_bytes(model)
 else:

@@ -5,6 +5,7 @@
 #include "src/generated/f32_dwrows_variants.h"
 #include "src/generated/f32_gemm_variants.h"
 #include "src/generated/f32_round_variants.h"
+#include "src/generated/fft_variants.h"
 #include "src/generated/pool_variants.h"
 #include "src/generated/qs8_dwconv_variants.h"
 #include "test/harness/kernel_test.h"
@@ -16,6 +17,7 @@ void CheckKernel(const F32DwconvKernel& kernel);
 void CheckKernel(const F32DwrowsKernel& kernel);
 void CheckKernel(const F32GemmKernel& kernel);
 void CheckKernel(const F32RoundKernel& kernel);
+void CheckKernel(const FftKernel& kernel);
 void CheckKernel(const PoolKernel& kernel);
 void CheckKernel(const Qs8DwconvKernel& kernel);
 
@@ -72,8 +74,13 @@ void RegisterKernelTests() {
   Register(variants::f32_roundz_u16_avx_native, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_AVX
+  Register(variants::f32_fft_u8_avx_radix4, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_AVX
   Register(variants::f32_avgpool_32c_avx_direct, CheckKernel);
   Register(variants::f32_maxpool_32c_avx_direct, CheckKernel);
+  Register(variants::f32_longavgpool_32c_avx_direct, CheckKernel);
+  Register(variants::f32_argmaxpool_16c_avx_direct, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_AVX && KERNSMITH_BUILDS_EXPERIMENTAL
   Register(variants::qs8_dwconv_9p8c_fp32_avx_mul16, CheckKernel);

@@ -2,15 +2,33 @@
 
 #include "src/generated/binary_variants.h"
 #include "src/generated/copy_variants.h"
-#include "src/generated/hybrid_gemm_variants.h"
-#include "src/generated/hybrid_quantize_variants.h"
+#include "src/generated/dwplane_variants.h"
+#include "src/generated/f32_attention_variants.h"
+#include "src/generated/f32_gemm_variants.h"
+#include "src/generated/f32_norm_variants.h"
+#include "src/generated/f32_rotary_variants.h"
+#include "src/generated/gather_variants.h"
+#include "src/generated/gemm_pack_variants.h"
+#include "src/generated/lowbit_gemm_variants.h"
+#include "src/generated/lowbit_quantize_variants.h"
 #include "src/generated/matmul_variants.h"
+#include "src/generated/nary_variants.h"
 #include "src/generated/pool_variants.h"
+#include "src/generated/qs16_gemm_variants.h"
 #include "src/generated/qs8_dwconv_variants.h"
 #include "src/generated/qs8_dwrows_variants.h"
 #include "src/generated/qs8_gemm_variants.h"
+#include "src/generated/recurrent_cell_variants.h"
+#include "src/generated/reduce_variants.h"
+#include "src/generated/requantize_sums_variants.h"
+#include "src/generated/resize_variants.h"
+#include "src/generated/scale_sums_variants.h"
+#include "src/generated/softmax_variants.h"
+#include "src/generated/transpose_variants.h"
 #include "src/generated/u32_vlog_variants.h"
 #include "src/generated/unary_variants.h"
+#include "src/generated/winograd_input_variants.h"
+#include "src/generated/winograd_output_variants.h"
 #include "src/generated/x8_flip_variants.h"
 #include "test/harness/kernel_test.h"
 
@@ -18,15 +36,33 @@ namespace kernsmith::testing {
 
 void CheckKernel(const BinaryKernel& kernel);
 void CheckKernel(const CopyKernel& kernel);
-void CheckKernel(const HybridGemmKernel& kernel);
-void CheckKernel(const HybridQuantizeKernel& kernel);
+void CheckKernel(const DwplaneKernel& kernel);
+void CheckKernel(const F32AttentionKernel& kernel);
+void CheckKernel(const F32GemmKernel& kernel);
+void CheckKernel(const F32NormKernel& kernel);
+void CheckKernel(const F32RotaryKernel& kernel);
+void CheckKernel(const GatherKernel& kernel);
+void CheckKernel(const GemmPackKernel& kernel);
+void CheckKernel(const LowbitGemmKernel& kernel);
+void CheckKernel(const LowbitQuantizeKernel& kernel);
 void CheckKernel(const MatmulKernel& kernel);
+void CheckKernel(const NaryKernel& kernel);
 void CheckKernel(const PoolKernel& kernel);
+void CheckKernel(const Qs16GemmKernel& kernel);
 void CheckKernel(const Qs8DwconvKernel& kernel);
 void CheckKernel(const Qs8DwrowsKernel& kernel);
 void CheckKernel(const Qs8GemmKernel& kernel);
+void CheckKernel(const RecurrentCellKernel& kernel);
+void CheckKernel(const ReduceKernel& kernel);
+void CheckKernel(const RequantizeSumsKernel& kernel);
+void CheckKernel(const ResizeKernel& kernel);
+void CheckKernel(const ScaleSumsKernel& kernel);
+void CheckKernel(const SoftmaxKernel& kernel);
+void CheckKernel(const TransposeKernel& kernel);
 void CheckKernel(const U32VlogKernel& kernel);
 void CheckKernel(const UnaryKernel& kernel);
+void CheckKernel(const WinogradInputKernel& kernel);
+void CheckKernel(const WinogradOutputKernel& kernel);
 void CheckKernel(const X8FlipKernel& kernel);
 
 void RegisterKernelTests() {
@@ -84,11 +120,58 @@ void RegisterKernelTests() {
   Register(variants::x8_copy_u32_avx2_overlap, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_AVX2
-  Register(variants::hybrid_gemm_1x16x2_avx2_madd, CheckKernel);
-  Register(variants::hybrid_gemm_5x16x2_avx2_madd, CheckKernel);
+  Register(variants::dwplane_8p8c_avx2_float32, CheckKernel);
+  Register(variants::dwplane_8p8c_avx2_int16, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_AVX2
-  Register(variants::hybrid_quantize_u32_avx2_twopass, CheckKernel);
+  Register(variants::f32_attention_1q_avx2_summarize_mask, CheckKernel);
+  Register(variants::f32_attention_3q_avx2_few_queries, CheckKernel);
+  Register(variants::f32_attention_24q_avx2_many_queries, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_AVX2
+  Register(variants::f32_gemm_1x32x1_avx2_fma_f16, CheckKernel);
+  Register(variants::f32_gemm_3x32x1_avx2_fma_f16, CheckKernel);
+  Register(variants::f32_gemm_1x32x1_avx2_fma_bf16, CheckKernel);
+  Register(variants::f32_gemm_3x32x1_avx2_fma_bf16, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_AVX2
+  Register(variants::f32_norm_row4_avx2_threepass, CheckKernel);
+  Register(variants::f32_norm_column4_avx2_threepass, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_AVX2
+  Register(variants::f32_rotary_u8_avx2_halves, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_AVX2
+  Register(variants::x8_gather_u32_avx2_runs, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_AVX2
+  Register(variants::flip8_gemm_pack_32g1_avx2_row_sums, CheckKernel);
+  Register(variants::copy32_gemm_pack_8g1_avx2_runs, CheckKernel);
+  Register(variants::copy16_gemm_pack_16g1_avx2_runs, CheckKernel);
+  Register(variants::flip8_gemm_pack_32g1_avx2_runs, CheckKernel);
+  Register(variants::widen8_gemm_pack_16g1_avx2_runs, CheckKernel);
+  Register(variants::widen16_gemm_pack_8g1_avx2_runs, CheckKernel);
+  Register(variants::widen8_gemm_pack_mk4_16g2_avx2_runs, CheckKernel);
+  Register(variants::copy16_gemm_pack_mk8_16g2_avx2_runs, CheckKernel);
+  Register(variants::copy32_gemm_pack_8g1_avx2_interleave, CheckKernel);
+  Register(variants::widen16_gemm_pack_8g1_avx2_interleave, CheckKernel);
+  Register(variants::copy16_gemm_pack_16g2_avx2_interleave, CheckKernel);
+  Register(variants::widen8_gemm_pack_16g2_avx2_interleave, CheckKernel);
+  Register(variants::widen16_gemm_pack_4g1_avx2_panels, CheckKernel);
+  Register(variants::widen16_gemm_pack_4g1_avx2_rows, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_AVX2
+  Register(variants::lowbit_gemm_s8_1x16_avx2_madd, CheckKernel);
+  Register(variants::lowbit_gemm_s8_6x16_avx2_madd, CheckKernel);
+  Register(variants::lowbit_gemm_s4_1x16_avx2_maddubs, CheckKernel);
+  Register(variants::lowbit_gemm_s4_5x16_avx2_maddubs, CheckKernel);
+  Register(variants::lowbit_gemm_s2_1x16_avx2_maddubs, CheckKernel);
+  Register(variants::lowbit_gemm_s2_5x16_avx2_maddubs, CheckKernel);
+  Register(variants::lowbit_gemm_s4b_1x16_avx2_maddubs, CheckKernel);
+  Register(variants::lowbit_gemm_s4b_5x16_avx2_maddubs, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_AVX2
+  Register(variants::lowbit_quantize_u32_avx2_twopass, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_AVX2
   Register(variants::f32_matmul_6x16x1_avx2_broadcast, CheckKernel);
@@ -115,8 +198,23 @@ void RegisterKernelTests() {
   Register(variants::s16s32_matmul_mk8_16x5x8_avx2_madd, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_AVX2
+  Register(variants::f32_equal_u32_avx2_lanes, CheckKernel);
+  Register(variants::f32_notequal_u32_avx2_lanes, CheckKernel);
+  Register(variants::f32_less_u32_avx2_lanes, CheckKernel);
+  Register(variants::f32_lessequal_u32_avx2_lanes, CheckKernel);
+  Register(variants::x32_select_u8_avx2_lanes, CheckKernel);
+  Register(variants::f32_pow_u8_avx2_lanes, CheckKernel);
+  Register(variants::f32_atan2_u8_avx2_lanes, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_AVX2
   Register(variants::x8_avgpool_64c_avx2_direct, CheckKernel);
   Register(variants::x8_maxpool_64c_avx2_direct, CheckKernel);
+  Register(variants::s16_avgpool_16c_avx2_direct, CheckKernel);
+  Register(variants::s16_maxpool_16c_avx2_direct, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_AVX2
+  Register(variants::qs16_gemm_1x16x2_avx2_madd, CheckKernel);
+  Register(variants::qs16_gemm_5x16x2_avx2_madd, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_AVX2
   Register(variants::qs8_dwconv_9p16c_fp32_avx2_udot16, CheckKernel);
@@ -182,6 +280,47 @@ void RegisterKernelTests() {
   Register(variants::qs8_gemm_1x16x2_fp32_avx2_madd, CheckKernel);
   Register(variants::qs8_gemm_1x16x2_rndnu_avx2_madd, CheckKernel);
   Register(variants::qs8_gemm_1x16x2_tflite_avx2_madd, CheckKernel);
+  Register(variants::qs8_gemm_1x32x2_fp32_avx2_madd_s8, CheckKernel);
+  Register(variants::qs8_gemm_1x32x2_rndnu_avx2_madd_s8, CheckKernel);
+  Register(variants::qs8_gemm_1x32x2_tflite_avx2_madd_s8, CheckKernel);
+  Register(variants::qs8_gemm_2x32x2_fp32_avx2_madd_s8, CheckKernel);
+  Register(variants::qs8_gemm_2x32x2_rndnu_avx2_madd_s8, CheckKernel);
+  Register(variants::qs8_gemm_2x32x2_tflite_avx2_madd_s8, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_AVX2
+  Register(variants::f32_rnn_cell_u8_avx2_lanes, CheckKernel);
+  Register(variants::f32_lstm_cell_u8_avx2_lanes, CheckKernel);
+  Register(variants::quantized_lstm_cell_u8_avx2_lanes, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_AVX2
+  Register(variants::reduce_f32_sum_4v_avx2_lanes, CheckKernel);
+  Register(variants::reduce_f32_product_4v_avx2_lanes, CheckKernel);
+  Register(variants::reduce_f32_max_4v_avx2_lanes, CheckKernel);
+  Register(variants::reduce_f32_argmax_4v_avx2_lanes, CheckKernel);
+  Register(variants::reduce_x8_sum_4v_avx2_lanes, CheckKernel);
+  Register(variants::reduce_x8_max_4v_avx2_lanes, CheckKernel);
+  Register(variants::reduce_x8_argmax_4v_avx2_lanes, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_AVX2
+  Register(variants::requantize_sums_u32_fp32_avx2_lanes, CheckKernel);
+  Register(variants::requantize_sums_u32_rndnu_avx2_lanes, CheckKernel);
+  Register(variants::requantize_sums_u32_tflite_avx2_lanes, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_AVX2
+  Register(variants::f32_resize_8c_avx2_separable, CheckKernel);
+  Register(variants::x8_resize_8c_avx2_separable, CheckKernel);
+  Register(variants::s16_resize_8c_avx2_separable, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_AVX2
+  Register(variants::scale_sums_u8_avx2_lanes, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_AVX2
+  Register(variants::f32_softmax_u8_avx2_threepass, CheckKernel);
+  Register(variants::f32_logsoftmax_u8_avx2_threepass, CheckKernel);
+  Register(variants::x8_softmax_u8_avx2_threepass, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_AVX2
+  Register(variants::x32_transpose_8x8_avx2_halves, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_AVX2
   Register(variants::u32_vlog_u16_avx2_gather, CheckKernel);
@@ -193,11 +332,51 @@ void RegisterKernelTests() {
   Register(variants::f32_clamp_u32_avx2_lanes, CheckKernel);
   Register(variants::f32_hardswish_u32_avx2_lanes, CheckKernel);
   Register(variants::x8_dequantize_u32_avx2_lanes, CheckKernel);
+  Register(variants::f32_abs_u16_avx2_lanes, CheckKernel);
+  Register(variants::f32_neg_u16_avx2_lanes, CheckKernel);
+  Register(variants::f32_square_u16_avx2_lanes, CheckKernel);
+  Register(variants::f32_leakyrelu_u16_avx2_lanes, CheckKernel);
   Register(variants::f32_quantize_u16_avx2_lanes, CheckKernel);
+  Register(variants::f32_quantize16_u16_avx2_lanes, CheckKernel);
+  Register(variants::s16_dequantize_u16_avx2_lanes, CheckKernel);
+  Register(variants::f16_to_f32_u16_avx2_lanes, CheckKernel);
+  Register(variants::bf16_to_f32_u16_avx2_lanes, CheckKernel);
+  Register(variants::s32_to_f32_u16_avx2_lanes, CheckKernel);
+  Register(variants::f32_sign_u8_avx2_lanes, CheckKernel);
+  Register(variants::f32_sqrt_u8_avx2_lanes, CheckKernel);
+  Register(variants::f32_rsqrt_u8_avx2_lanes, CheckKernel);
+  Register(variants::f32_to_f16_u8_avx2_lanes, CheckKernel);
+  Register(variants::f32_to_bf16_u8_avx2_lanes, CheckKernel);
+  Register(variants::f32_to_s32_u8_avx2_lanes, CheckKernel);
   Register(variants::f32_logistic_u16_avx2_lanes, CheckKernel);
   Register(variants::f32_tanh_u16_avx2_lanes, CheckKernel);
-  Register(variants::f32_softmax_u8_avx2_threepass, CheckKernel);
+  Register(variants::f32_silu_u16_avx2_lanes, CheckKernel);
+  Register(variants::f32_gelu_u16_avx2_lanes, CheckKernel);
+  Register(variants::f32_cubicswish_u16_avx2_lanes, CheckKernel);
+  Register(variants::f32_exp_u8_avx2_lanes, CheckKernel);
+  Register(variants::f32_log_u8_avx2_lanes, CheckKernel);
+  Register(variants::f32_sin_u8_avx2_lanes, CheckKernel);
+  Register(variants::f32_cos_u8_avx2_lanes, CheckKernel);
+  Register(variants::f32_elu_u8_avx2_lanes, CheckKernel);
   Register(variants::x8_lookup_u32_avx2_pshufb, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_AVX2
+  Register(variants::winograd_input_2x2_avx2_floats, CheckKernel);
+  Register(variants::winograd_input_4x4_avx2_floats, CheckKernel);
+  Register(variants::winograd_input_2x2_avx2_codes, CheckKernel);
+  Register(variants::winograd_input_4x4_avx2_codes, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_AVX2
+  Register(variants::winograd_output_2x2_avx2_clamp, CheckKernel);
+  Register(variants::winograd_output_4x4_avx2_clamp, CheckKernel);
+  Register(variants::winograd_output_2x2_avx2_dequantize, CheckKernel);
+  Register(variants::winograd_output_4x4_avx2_dequantize, CheckKernel);
+  Register(variants::winograd_output_2x2_fp32_avx2_requantize, CheckKernel);
+  Register(variants::winograd_output_2x2_rndnu_avx2_requantize, CheckKernel);
+  Register(variants::winograd_output_2x2_tflite_avx2_requantize, CheckKernel);
+  Register(variants::winograd_output_4x4_fp32_avx2_requantize, CheckKernel);
+  Register(variants::winograd_output_4x4_rndnu_avx2_requantize, CheckKernel);
+  Register(variants::winograd_output_4x4_tflite_avx2_requantize, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_AVX2
   Register(variants::x8_flip_u128_avx2_xor, CheckKernel);

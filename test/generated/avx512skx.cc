@@ -2,19 +2,36 @@
 
 #include "src/generated/binary_variants.h"
 #include "src/generated/copy_variants.h"
+#include "src/generated/dwplane_variants.h"
+#include "src/generated/f32_attention_variants.h"
 #include "src/generated/f32_dwconv_variants.h"
 #include "src/generated/f32_dwrows_variants.h"
 #include "src/generated/f32_gemm_variants.h"
+#include "src/generated/f32_norm_variants.h"
 #include "src/generated/f32_round_variants.h"
-#include "src/generated/hybrid_quantize_variants.h"
+#include "src/generated/fft_variants.h"
+#include "src/generated/gather_variants.h"
+#include "src/generated/gemm_pack_variants.h"
+#include "src/generated/lowbit_gemm_variants.h"
+#include "src/generated/lowbit_quantize_variants.h"
 #include "src/generated/matmul_variants.h"
+#include "src/generated/nary_variants.h"
 #include "src/generated/pool_variants.h"
+#include "src/generated/qs16_gemm_variants.h"
 #include "src/generated/qs8_dwconv_variants.h"
 #include "src/generated/qs8_dwrows_variants.h"
 #include "src/generated/qs8_gemm_variants.h"
+#include "src/generated/recurrent_cell_variants.h"
+#include "src/generated/reduce_variants.h"
+#include "src/generated/requantize_sums_variants.h"
+#include "src/generated/resize_variants.h"
+#include "src/generated/scale_sums_variants.h"
+#include "src/generated/softmax_variants.h"
 #include "src/generated/transpose_variants.h"
 #include "src/generated/u32_vlog_variants.h"
 #include "src/generated/unary_variants.h"
+#include "src/generated/winograd_input_variants.h"
+#include "src/generated/winograd_output_variants.h"
 #include "src/generated/x8_flip_variants.h"
 #include "test/harness/kernel_test.h"
 
@@ -22,19 +39,36 @@ namespace kernsmith::testing {
 
 void CheckKernel(const BinaryKernel& kernel);
 void CheckKernel(const CopyKernel& kernel);
+void CheckKernel(const DwplaneKernel& kernel);
+void CheckKernel(const F32AttentionKernel& kernel);
 void CheckKernel(const F32DwconvKernel& kernel);
 void CheckKernel(const F32DwrowsKernel& kernel);
 void CheckKernel(const F32GemmKernel& kernel);
+void CheckKernel(const F32NormKernel& kernel);
 void CheckKernel(const F32RoundKernel& kernel);
-void CheckKernel(const HybridQuantizeKernel& kernel);
+void CheckKernel(const FftKernel& kernel);
+void CheckKernel(const GatherKernel& kernel);
+void CheckKernel(const GemmPackKernel& kernel);
+void CheckKernel(const LowbitGemmKernel& kernel);
+void CheckKernel(const LowbitQuantizeKernel& kernel);
 void CheckKernel(const MatmulKernel& kernel);
+void CheckKernel(const NaryKernel& kernel);
 void CheckKernel(const PoolKernel& kernel);
+void CheckKernel(const Qs16GemmKernel& kernel);
 void CheckKernel(const Qs8DwconvKernel& kernel);
 void CheckKernel(const Qs8DwrowsKernel& kernel);
 void CheckKernel(const Qs8GemmKernel& kernel);
+void CheckKernel(const RecurrentCellKernel& kernel);
+void CheckKernel(const ReduceKernel& kernel);
+void CheckKernel(const RequantizeSumsKernel& kernel);
+void CheckKernel(const ResizeKernel& kernel);
+void CheckKernel(const ScaleSumsKernel& kernel);
+void CheckKernel(const SoftmaxKernel& kernel);
 void CheckKernel(const TransposeKernel& kernel);
 void CheckKernel(const U32VlogKernel& kernel);
 void CheckKernel(const UnaryKernel& kernel);
+void CheckKernel(const WinogradInputKernel& kernel);
+void CheckKernel(const WinogradOutputKernel& kernel);
 void CheckKernel(const X8FlipKernel& kernel);
 
 void RegisterKernelTests() {
@@ -104,6 +138,15 @@ void RegisterKernelTests() {
   Register(variants::x8_copy_u64_avx512skx_overlap, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_AVX512SKX
+  Register(variants::dwplane_8p16c_avx512skx_float32, CheckKernel);
+  Register(variants::dwplane_8p16c_avx512skx_int16, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_AVX512SKX
+  Register(variants::f32_attention_1q_avx512skx_summarize_mask, CheckKernel);
+  Register(variants::f32_attention_4q_avx512skx_few_queries, CheckKernel);
+  Register(variants::f32_attention_64q_avx512skx_many_queries, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_AVX512SKX
   Register(variants::f32_dwconv_9p32c_avx512skx_muladd, CheckKernel);
   Register(variants::f32_dwconv_np32c_avx512skx_muladd, CheckKernel);
 #endif
@@ -127,6 +170,10 @@ void RegisterKernelTests() {
   Register(variants::f32_dwrows_5x5s2_4r16c_avx512skx_muladd, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_AVX512SKX
+  Register(variants::f32_gemm_1x64x1_avx512skx_fma_f16, CheckKernel);
+  Register(variants::f32_gemm_4x64x1_avx512skx_fma_f16, CheckKernel);
+  Register(variants::f32_gemm_1x64x1_avx512skx_fma_bf16, CheckKernel);
+  Register(variants::f32_gemm_4x64x1_avx512skx_fma_bf16, CheckKernel);
   Register(variants::f32_gemm_8x16x1_avx512skx_fma, CheckKernel);
   Register(variants::f32_gemm_7x32x1_avx512skx_fma, CheckKernel);
   Register(variants::f32_gemm_8x32x1_avx512skx_fma, CheckKernel);
@@ -143,6 +190,10 @@ void RegisterKernelTests() {
   Register(variants::f32_gemm_8x24x2_avx512skx_fma_split, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_AVX512SKX
+  Register(variants::f32_norm_row4_avx512skx_threepass, CheckKernel);
+  Register(variants::f32_norm_column4_avx512skx_threepass, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_AVX512SKX
   Register(variants::f32_roundne_u32_avx512skx_native, CheckKernel);
   Register(variants::f32_roundd_u32_avx512skx_native, CheckKernel);
   Register(variants::f32_roundu_u32_avx512skx_native, CheckKernel);
@@ -155,7 +206,40 @@ void RegisterKernelTests() {
   Register(variants::f32_roundz_u64_avx512skx_native, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_AVX512SKX
-  Register(variants::hybrid_quantize_u64_avx512skx_twopass, CheckKernel);
+  Register(variants::f32_fft_u16_avx512skx_radix4, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_AVX512SKX
+  Register(variants::x8_gather_u64_avx512skx_runs, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_AVX512SKX
+  Register(variants::flip8_gemm_pack_64g1_avx512skx_row_sums, CheckKernel);
+  Register(variants::copy32_gemm_pack_16g1_avx512skx_runs, CheckKernel);
+  Register(variants::copy16_gemm_pack_32g1_avx512skx_runs, CheckKernel);
+  Register(variants::flip8_gemm_pack_64g1_avx512skx_runs, CheckKernel);
+  Register(variants::widen8_gemm_pack_32g1_avx512skx_runs, CheckKernel);
+  Register(variants::widen16_gemm_pack_16g1_avx512skx_runs, CheckKernel);
+  Register(variants::widen8_gemm_pack_mk4_32g2_avx512skx_runs, CheckKernel);
+  Register(variants::copy16_gemm_pack_mk8_32g2_avx512skx_runs, CheckKernel);
+  Register(variants::copy32_gemm_pack_16g1_avx512skx_interleave, CheckKernel);
+  Register(variants::widen16_gemm_pack_16g1_avx512skx_interleave, CheckKernel);
+  Register(variants::copy16_gemm_pack_32g2_avx512skx_interleave, CheckKernel);
+  Register(variants::widen8_gemm_pack_32g2_avx512skx_interleave, CheckKernel);
+  Register(variants::widen16_gemm_pack_mk8_16g1_avx512skx_tall, CheckKernel);
+  Register(variants::copy16_gemm_pack_mk8_32g2_avx512skx_tall, CheckKernel);
+  Register(variants::flip8_gemm_pack_mk4_64g4_avx512skx_tall, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_AVX512SKX
+  Register(variants::lowbit_gemm_s8_1x32_avx512skx_madd, CheckKernel);
+  Register(variants::lowbit_gemm_s8_8x32_avx512skx_madd, CheckKernel);
+  Register(variants::lowbit_gemm_s4_1x32_avx512skx_maddubs, CheckKernel);
+  Register(variants::lowbit_gemm_s4_6x32_avx512skx_maddubs, CheckKernel);
+  Register(variants::lowbit_gemm_s2_1x32_avx512skx_maddubs, CheckKernel);
+  Register(variants::lowbit_gemm_s2_6x32_avx512skx_maddubs, CheckKernel);
+  Register(variants::lowbit_gemm_s4b_1x32_avx512skx_maddubs, CheckKernel);
+  Register(variants::lowbit_gemm_s4b_6x32_avx512skx_maddubs, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_AVX512SKX
+  Register(variants::lowbit_quantize_u32_avx512skx_twopass, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_AVX512SKX
   Register(variants::f32_matmul_6x64x1_avx512skx_broadcast, CheckKernel);
@@ -178,10 +262,27 @@ void RegisterKernelTests() {
   Register(variants::s16s32_matmul_mk8_32x6x8_avx512skx_madd, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_AVX512SKX
+  Register(variants::f32_equal_u64_avx512skx_lanes, CheckKernel);
+  Register(variants::f32_notequal_u64_avx512skx_lanes, CheckKernel);
+  Register(variants::f32_less_u64_avx512skx_lanes, CheckKernel);
+  Register(variants::f32_lessequal_u64_avx512skx_lanes, CheckKernel);
+  Register(variants::x32_select_u16_avx512skx_lanes, CheckKernel);
+  Register(variants::f32_pow_u16_avx512skx_lanes, CheckKernel);
+  Register(variants::f32_atan2_u16_avx512skx_lanes, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_AVX512SKX
   Register(variants::x8_avgpool_128c_avx512skx_direct, CheckKernel);
   Register(variants::x8_maxpool_128c_avx512skx_direct, CheckKernel);
   Register(variants::f32_avgpool_64c_avx512skx_direct, CheckKernel);
   Register(variants::f32_maxpool_64c_avx512skx_direct, CheckKernel);
+  Register(variants::f32_longavgpool_64c_avx512skx_direct, CheckKernel);
+  Register(variants::f32_argmaxpool_32c_avx512skx_direct, CheckKernel);
+  Register(variants::s16_avgpool_32c_avx512skx_direct, CheckKernel);
+  Register(variants::s16_maxpool_32c_avx512skx_direct, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_AVX512SKX
+  Register(variants::qs16_gemm_1x32x2_avx512skx_madd, CheckKernel);
+  Register(variants::qs16_gemm_6x32x2_avx512skx_madd, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_AVX512SKX
   Register(variants::qs8_dwconv_np32c_fp32_avx512skx_udot16, CheckKernel);
@@ -229,6 +330,44 @@ void RegisterKernelTests() {
   Register(variants::qs8_gemm_4x48x2_fp32_avx512skx_madd, CheckKernel);
   Register(variants::qs8_gemm_4x48x2_rndnu_avx512skx_madd, CheckKernel);
   Register(variants::qs8_gemm_4x48x2_tflite_avx512skx_madd, CheckKernel);
+  Register(variants::qs8_gemm_1x64x2_fp32_avx512skx_madd_s8, CheckKernel);
+  Register(variants::qs8_gemm_1x64x2_rndnu_avx512skx_madd_s8, CheckKernel);
+  Register(variants::qs8_gemm_1x64x2_tflite_avx512skx_madd_s8, CheckKernel);
+  Register(variants::qs8_gemm_3x64x2_fp32_avx512skx_madd_s8, CheckKernel);
+  Register(variants::qs8_gemm_3x64x2_rndnu_avx512skx_madd_s8, CheckKernel);
+  Register(variants::qs8_gemm_3x64x2_tflite_avx512skx_madd_s8, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_AVX512SKX
+  Register(variants::f32_rnn_cell_u16_avx512skx_lanes, CheckKernel);
+  Register(variants::f32_lstm_cell_u16_avx512skx_lanes, CheckKernel);
+  Register(variants::quantized_lstm_cell_u16_avx512skx_lanes, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_AVX512SKX
+  Register(variants::reduce_f32_sum_4v_avx512skx_lanes, CheckKernel);
+  Register(variants::reduce_f32_product_4v_avx512skx_lanes, CheckKernel);
+  Register(variants::reduce_f32_max_4v_avx512skx_lanes, CheckKernel);
+  Register(variants::reduce_f32_argmax_4v_avx512skx_lanes, CheckKernel);
+  Register(variants::reduce_x8_sum_4v_avx512skx_lanes, CheckKernel);
+  Register(variants::reduce_x8_max_4v_avx512skx_lanes, CheckKernel);
+  Register(variants::reduce_x8_argmax_4v_avx512skx_lanes, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_AVX512SKX
+  Register(variants::requantize_sums_u64_fp32_avx512skx_lanes, CheckKernel);
+  Register(variants::requantize_sums_u64_rndnu_avx512skx_lanes, CheckKernel);
+  Register(variants::requantize_sums_u64_tflite_avx512skx_lanes, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_AVX512SKX
+  Register(variants::f32_resize_16c_avx512skx_separable, CheckKernel);
+  Register(variants::x8_resize_16c_avx512skx_separable, CheckKernel);
+  Register(variants::s16_resize_16c_avx512skx_separable, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_AVX512SKX
+  Register(variants::scale_sums_u16_avx512skx_lanes, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_AVX512SKX
+  Register(variants::f32_softmax_u16_avx512skx_threepass, CheckKernel);
+  Register(variants::f32_logsoftmax_u16_avx512skx_threepass, CheckKernel);
+  Register(variants::x8_softmax_u16_avx512skx_threepass, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_AVX512SKX
   Register(variants::x32_transpose_16x16_avx512skx_zip, CheckKernel);
@@ -245,10 +384,50 @@ void RegisterKernelTests() {
   Register(variants::f32_clamp_u64_avx512skx_lanes, CheckKernel);
   Register(variants::f32_hardswish_u64_avx512skx_lanes, CheckKernel);
   Register(variants::x8_dequantize_u64_avx512skx_lanes, CheckKernel);
+  Register(variants::f32_abs_u32_avx512skx_lanes, CheckKernel);
+  Register(variants::f32_neg_u32_avx512skx_lanes, CheckKernel);
+  Register(variants::f32_square_u32_avx512skx_lanes, CheckKernel);
+  Register(variants::f32_leakyrelu_u32_avx512skx_lanes, CheckKernel);
   Register(variants::f32_quantize_u32_avx512skx_lanes, CheckKernel);
+  Register(variants::f32_quantize16_u32_avx512skx_lanes, CheckKernel);
+  Register(variants::s16_dequantize_u32_avx512skx_lanes, CheckKernel);
+  Register(variants::f16_to_f32_u32_avx512skx_lanes, CheckKernel);
+  Register(variants::bf16_to_f32_u32_avx512skx_lanes, CheckKernel);
+  Register(variants::s32_to_f32_u32_avx512skx_lanes, CheckKernel);
+  Register(variants::f32_sign_u16_avx512skx_lanes, CheckKernel);
+  Register(variants::f32_sqrt_u16_avx512skx_lanes, CheckKernel);
+  Register(variants::f32_rsqrt_u16_avx512skx_lanes, CheckKernel);
+  Register(variants::f32_to_f16_u16_avx512skx_lanes, CheckKernel);
+  Register(variants::f32_to_bf16_u16_avx512skx_lanes, CheckKernel);
+  Register(variants::f32_to_s32_u16_avx512skx_lanes, CheckKernel);
   Register(variants::f32_logistic_u32_avx512skx_lanes, CheckKernel);
   Register(variants::f32_tanh_u32_avx512skx_lanes, CheckKernel);
-  Register(variants::f32_softmax_u16_avx512skx_threepass, CheckKernel);
+  Register(variants::f32_silu_u32_avx512skx_lanes, CheckKernel);
+  Register(variants::f32_gelu_u32_avx512skx_lanes, CheckKernel);
+  Register(variants::f32_cubicswish_u32_avx512skx_lanes, CheckKernel);
+  Register(variants::f32_exp_u16_avx512skx_lanes, CheckKernel);
+  Register(variants::f32_log_u16_avx512skx_lanes, CheckKernel);
+  Register(variants::f32_sin_u16_avx512skx_lanes, CheckKernel);
+  Register(variants::f32_cos_u16_avx512skx_lanes, CheckKernel);
+  Register(variants::f32_elu_u16_avx512skx_lanes, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_AVX512SKX
+  Register(variants::winograd_input_2x2_avx512skx_floats, CheckKernel);
+  Register(variants::winograd_input_4x4_avx512skx_floats, CheckKernel);
+  Register(variants::winograd_input_2x2_avx512skx_codes, CheckKernel);
+  Register(variants::winograd_input_4x4_avx512skx_codes, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_AVX512SKX
+  Register(variants::winograd_output_2x2_avx512skx_clamp, CheckKernel);
+  Register(variants::winograd_output_4x4_avx512skx_clamp, CheckKernel);
+  Register(variants::winograd_output_2x2_avx512skx_dequantize, CheckKernel);
+  Register(variants::winograd_output_4x4_avx512skx_dequantize, CheckKernel);
+  Register(variants::winograd_output_2x2_fp32_avx512skx_requantize, CheckKernel);
+  Register(variants::winograd_output_2x2_rndnu_avx512skx_requantize, CheckKernel);
+  Register(variants::winograd_output_2x2_tflite_avx512skx_requantize, CheckKernel);
+  Register(variants::winograd_output_4x4_fp32_avx512skx_requantize, CheckKernel);
+  Register(variants::winograd_output_4x4_rndnu_avx512skx_requantize, CheckKernel);
+  Register(variants::winograd_output_4x4_tflite_avx512skx_requantize, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_AVX512SKX
   Register(variants::x8_flip_u128_avx512skx_xor, CheckKernel);

@@ -38,8 +38,19 @@ void RegisterKernelTests() {
   Register(variants::f32_gemm_6x16x1_fma3_fma, CheckKernel);
   Register(variants::f32_gemm_3x24x1_fma3_fma, CheckKernel);
   Register(variants::f32_gemm_1x32x1_fma3_fma, CheckKernel);
+  Register(variants::f32_gemm_3x32x1_fma3_fma_wide, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_AVX2
+  Register(variants::f32_gemm_1x32x1_avx2_fma_f16, CheckKernel);
+  Register(variants::f32_gemm_3x32x1_avx2_fma_f16, CheckKernel);
+  Register(variants::f32_gemm_1x32x1_avx2_fma_bf16, CheckKernel);
+  Register(variants::f32_gemm_3x32x1_avx2_fma_bf16, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_AVX512SKX
+  Register(variants::f32_gemm_1x64x1_avx512skx_fma_f16, CheckKernel);
+  Register(variants::f32_gemm_4x64x1_avx512skx_fma_f16, CheckKernel);
+  Register(variants::f32_gemm_1x64x1_avx512skx_fma_bf16, CheckKernel);
+  Register(variants::f32_gemm_4x64x1_avx512skx_fma_bf16, CheckKernel);
   Register(variants::f32_gemm_8x16x1_avx512skx_fma, CheckKernel);
   Register(variants::f32_gemm_7x32x1_avx512skx_fma, CheckKernel);
   Register(variants::f32_gemm_8x32x1_avx512skx_fma, CheckKernel);
@@ -75,6 +86,18 @@ void RegisterKernelTests() {
 #endif
 #if defined(__aarch64__)
   Register(variants::f32_gemm_6x16x1_neonfma_fma, CheckKernel);
+#endif
+#if defined(__aarch64__)
+  Register(variants::f32_gemm_1x16x1_neonfma_fma_f16, CheckKernel);
+#endif
+#if defined(__aarch64__)
+  Register(variants::f32_gemm_4x16x1_neonfma_fma_f16, CheckKernel);
+#endif
+#if defined(__aarch64__)
+  Register(variants::f32_gemm_1x16x1_neonfma_fma_bf16, CheckKernel);
+#endif
+#if defined(__aarch64__)
+  Register(variants::f32_gemm_4x16x1_neonfma_fma_bf16, CheckKernel);
 #endif
 #endif
 #if KERNSMITH_BUILDS_NEON

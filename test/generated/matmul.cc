@@ -58,6 +58,9 @@ void RegisterKernelTests() {
 #if KERNSMITH_BUILDS_WASMSIMD
   Register(variants::s8s32_matmul_4x1x8_wasmsimd_inner_madd, CheckKernel);
 #endif
+#if KERNSMITH_BUILDS_FMA3
+  Register(variants::f32_matmul_4x8x1_fma3_broadcast, CheckKernel);
+#endif
 #if KERNSMITH_BUILDS_AVX2
   Register(variants::f32_matmul_6x16x1_avx2_broadcast, CheckKernel);
   Register(variants::f16_matmul_6x16x1_avx2_widened, CheckKernel);
@@ -138,6 +141,9 @@ void RegisterKernelTests() {
   Register(variants::s8s16_matmul_4x2x16_neon_inner_mlal8, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_NEONFMA
+#if defined(__arm__)
+  Register(variants::f32_matmul_4x12x1_neonfma_broadcast, CheckKernel);
+#endif
   Register(variants::f16_matmul_3x8x8_neonfma_lane, CheckKernel);
   Register(variants::f16_matmul_mk8_8x3x8_neonfma_lane, CheckKernel);
   Register(variants::f16_matmul_2x16x1_neonfma_unpacked, CheckKernel);

@@ -13,6 +13,10 @@ void RegisterKernelTests() {
   Register(variants::x8_maxpool_4c_scalar_direct, CheckKernel);
   Register(variants::f32_avgpool_4c_scalar_direct, CheckKernel);
   Register(variants::f32_maxpool_4c_scalar_direct, CheckKernel);
+  Register(variants::s16_avgpool_1c_scalar_direct, CheckKernel);
+  Register(variants::s16_maxpool_1c_scalar_direct, CheckKernel);
+  Register(variants::f32_longavgpool_1c_scalar_direct, CheckKernel);
+  Register(variants::f32_argmaxpool_1c_scalar_direct, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_SSE2
   Register(variants::x8_avgpool_32c_sse2_direct, CheckKernel);
@@ -66,6 +70,56 @@ void RegisterKernelTests() {
 #if KERNSMITH_BUILDS_WASMSIMD
   Register(variants::f32_avgpool_16c_wasmsimd_direct, CheckKernel);
   Register(variants::f32_maxpool_16c_wasmsimd_direct, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_SSE
+  Register(variants::f32_longavgpool_16c_sse_direct, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_AVX
+  Register(variants::f32_longavgpool_32c_avx_direct, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_AVX512SKX
+  Register(variants::f32_longavgpool_64c_avx512skx_direct, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_NEON
+  Register(variants::f32_longavgpool_16c_neon_direct, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_WASMSIMD
+  Register(variants::f32_longavgpool_16c_wasmsimd_direct, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_SSE
+  Register(variants::f32_argmaxpool_8c_sse_direct, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_AVX
+  Register(variants::f32_argmaxpool_16c_avx_direct, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_AVX512SKX
+  Register(variants::f32_argmaxpool_32c_avx512skx_direct, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_NEON
+  Register(variants::f32_argmaxpool_8c_neon_direct, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_WASMSIMD
+  Register(variants::f32_argmaxpool_8c_wasmsimd_direct, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_SSE41
+  Register(variants::s16_avgpool_8c_sse41_direct, CheckKernel);
+  Register(variants::s16_maxpool_8c_sse41_direct, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_AVX2
+  Register(variants::s16_avgpool_16c_avx2_direct, CheckKernel);
+  Register(variants::s16_maxpool_16c_avx2_direct, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_AVX512SKX
+  Register(variants::s16_avgpool_32c_avx512skx_direct, CheckKernel);
+  Register(variants::s16_maxpool_32c_avx512skx_direct, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_NEON
+  Register(variants::s16_avgpool_8c_neon_direct, CheckKernel);
+  Register(variants::s16_maxpool_8c_neon_direct, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_WASMSIMD
+  Register(variants::s16_avgpool_8c_wasmsimd_direct, CheckKernel);
+  Register(variants::s16_maxpool_8c_wasmsimd_direct, CheckKernel);
 #endif
 }
 

@@ -2,20 +2,37 @@
 
 #include "src/generated/binary_variants.h"
 #include "src/generated/copy_variants.h"
+#include "src/generated/dwplane_variants.h"
+#include "src/generated/f32_attention_variants.h"
 #include "src/generated/f32_dwconv_variants.h"
 #include "src/generated/f32_dwrows_variants.h"
 #include "src/generated/f32_gemm_variants.h"
+#include "src/generated/f32_norm_variants.h"
+#include "src/generated/f32_rotary_variants.h"
 #include "src/generated/f32_round_variants.h"
-#include "src/generated/hybrid_gemm_variants.h"
-#include "src/generated/hybrid_quantize_variants.h"
+#include "src/generated/fft_variants.h"
+#include "src/generated/gather_variants.h"
+#include "src/generated/gemm_pack_variants.h"
+#include "src/generated/lowbit_gemm_variants.h"
+#include "src/generated/lowbit_quantize_variants.h"
 #include "src/generated/matmul_variants.h"
+#include "src/generated/nary_variants.h"
 #include "src/generated/pool_variants.h"
+#include "src/generated/qs16_gemm_variants.h"
 #include "src/generated/qs8_dwconv_variants.h"
 #include "src/generated/qs8_dwrows_variants.h"
 #include "src/generated/qs8_gemm_variants.h"
+#include "src/generated/recurrent_cell_variants.h"
+#include "src/generated/reduce_variants.h"
+#include "src/generated/requantize_sums_variants.h"
+#include "src/generated/resize_variants.h"
+#include "src/generated/scale_sums_variants.h"
+#include "src/generated/softmax_variants.h"
 #include "src/generated/transpose_variants.h"
 #include "src/generated/u32_vlog_variants.h"
 #include "src/generated/unary_variants.h"
+#include "src/generated/winograd_input_variants.h"
+#include "src/generated/winograd_output_variants.h"
 #include "src/generated/x8_flip_variants.h"
 #include "test/harness/kernel_test.h"
 
@@ -23,20 +40,37 @@ namespace kernsmith::testing {
 
 void CheckKernel(const BinaryKernel& kernel);
 void CheckKernel(const CopyKernel& kernel);
+void CheckKernel(const DwplaneKernel& kernel);
+void CheckKernel(const F32AttentionKernel& kernel);
 void CheckKernel(const F32DwconvKernel& kernel);
 void CheckKernel(const F32DwrowsKernel& kernel);
 void CheckKernel(const F32GemmKernel& kernel);
+void CheckKernel(const F32NormKernel& kernel);
+void CheckKernel(const F32RotaryKernel& kernel);
 void CheckKernel(const F32RoundKernel& kernel);
-void CheckKernel(const HybridGemmKernel& kernel);
-void CheckKernel(const HybridQuantizeKernel& kernel);
+void CheckKernel(const FftKernel& kernel);
+void CheckKernel(const GatherKernel& kernel);
+void CheckKernel(const GemmPackKernel& kernel);
+void CheckKernel(const LowbitGemmKernel& kernel);
+void CheckKernel(const LowbitQuantizeKernel& kernel);
 void CheckKernel(const MatmulKernel& kernel);
+void CheckKernel(const NaryKernel& kernel);
 void CheckKernel(const PoolKernel& kernel);
+void CheckKernel(const Qs16GemmKernel& kernel);
 void CheckKernel(const Qs8DwconvKernel& kernel);
 void CheckKernel(const Qs8DwrowsKernel& kernel);
 void CheckKernel(const Qs8GemmKernel& kernel);
+void CheckKernel(const RecurrentCellKernel& kernel);
+void CheckKernel(const ReduceKernel& kernel);
+void CheckKernel(const RequantizeSumsKernel& kernel);
+void CheckKernel(const ResizeKernel& kernel);
+void CheckKernel(const ScaleSumsKernel& kernel);
+void CheckKernel(const SoftmaxKernel& kernel);
 void CheckKernel(const TransposeKernel& kernel);
 void CheckKernel(const U32VlogKernel& kernel);
 void CheckKernel(const UnaryKernel& kernel);
+void CheckKernel(const WinogradInputKernel& kernel);
+void CheckKernel(const WinogradOutputKernel& kernel);
 void CheckKernel(const X8FlipKernel& kernel);
 
 void RegisterKernelTests() {
@@ -112,6 +146,15 @@ void RegisterKernelTests() {
   Register(variants::x8_copy_u4_scalar_overlap, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_SCALAR
+  Register(variants::dwplane_4p1c_scalar_float32, CheckKernel);
+  Register(variants::dwplane_4p1c_scalar_int16, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_SCALAR
+  Register(variants::f32_attention_1q_scalar_summarize_mask, CheckKernel);
+  Register(variants::f32_attention_1q_scalar_few_queries, CheckKernel);
+  Register(variants::f32_attention_2q_scalar_many_queries, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_SCALAR
   Register(variants::f32_dwconv_9p2c_scalar_muladd, CheckKernel);
   Register(variants::f32_dwconv_np4c_scalar_muladd, CheckKernel);
 #endif
@@ -124,6 +167,13 @@ void RegisterKernelTests() {
 #if KERNSMITH_BUILDS_SCALAR
   Register(variants::f32_gemm_1x4x1_scalar_mul, CheckKernel);
   Register(variants::f32_gemm_2x4x1_scalar_mul, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_SCALAR
+  Register(variants::f32_norm_row4_scalar_threepass, CheckKernel);
+  Register(variants::f32_norm_column4_scalar_threepass, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_SCALAR
+  Register(variants::f32_rotary_u1_scalar_halves, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_SCALAR
   Register(variants::f32_roundne_u2_scalar_addsub, CheckKernel);
@@ -142,10 +192,27 @@ void RegisterKernelTests() {
   Register(variants::f32_roundz_u2_scalar_trunc, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_SCALAR
-  Register(variants::hybrid_gemm_2x4x1_scalar_mul, CheckKernel);
+  Register(variants::f32_fft_u1_scalar_radix4, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_SCALAR
-  Register(variants::hybrid_quantize_u4_scalar_twopass, CheckKernel);
+  Register(variants::x8_gather_u4_scalar_runs, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_SCALAR
+  Register(variants::copy32_gemm_pack_1g1_scalar_elements, CheckKernel);
+  Register(variants::copy16_gemm_pack_1g1_scalar_elements, CheckKernel);
+  Register(variants::flip8_gemm_pack_1g1_scalar_elements, CheckKernel);
+  Register(variants::widen8_gemm_pack_1g1_scalar_elements, CheckKernel);
+  Register(variants::widen16_gemm_pack_1g1_scalar_elements, CheckKernel);
+  Register(variants::flip8_gemm_pack_4g1_scalar_row_sums, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_SCALAR
+  Register(variants::lowbit_gemm_s8_2x4_scalar_mul, CheckKernel);
+  Register(variants::lowbit_gemm_s4_2x4_scalar_mul, CheckKernel);
+  Register(variants::lowbit_gemm_s2_2x4_scalar_mul, CheckKernel);
+  Register(variants::lowbit_gemm_s4b_2x4_scalar_mul, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_SCALAR
+  Register(variants::lowbit_quantize_u32_scalar_twopass, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_SCALAR
   Register(variants::f32_matmul_3x4x1_scalar_broadcast, CheckKernel);
@@ -166,10 +233,26 @@ void RegisterKernelTests() {
   Register(variants::s16s32_matmul_mk8_8x1x8_scalar_mul16, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_SCALAR
+  Register(variants::f32_equal_u4_scalar_lanes, CheckKernel);
+  Register(variants::f32_notequal_u4_scalar_lanes, CheckKernel);
+  Register(variants::f32_less_u4_scalar_lanes, CheckKernel);
+  Register(variants::f32_lessequal_u4_scalar_lanes, CheckKernel);
+  Register(variants::x32_select_u1_scalar_lanes, CheckKernel);
+  Register(variants::f32_pow_u1_scalar_lanes, CheckKernel);
+  Register(variants::f32_atan2_u1_scalar_lanes, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_SCALAR
   Register(variants::x8_avgpool_4c_scalar_direct, CheckKernel);
   Register(variants::x8_maxpool_4c_scalar_direct, CheckKernel);
   Register(variants::f32_avgpool_4c_scalar_direct, CheckKernel);
   Register(variants::f32_maxpool_4c_scalar_direct, CheckKernel);
+  Register(variants::s16_avgpool_1c_scalar_direct, CheckKernel);
+  Register(variants::s16_maxpool_1c_scalar_direct, CheckKernel);
+  Register(variants::f32_longavgpool_1c_scalar_direct, CheckKernel);
+  Register(variants::f32_argmaxpool_1c_scalar_direct, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_SCALAR
+  Register(variants::qs16_gemm_2x4x1_scalar_mul, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_SCALAR
   Register(variants::qs8_dwconv_9p2c_fp32_scalar_imagic, CheckKernel);
@@ -213,8 +296,42 @@ void RegisterKernelTests() {
   Register(variants::qs8_gemm_2x4x1_tflite_scalar_mul, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_SCALAR
+  Register(variants::f32_rnn_cell_u1_scalar_lanes, CheckKernel);
+  Register(variants::f32_lstm_cell_u1_scalar_lanes, CheckKernel);
+  Register(variants::quantized_lstm_cell_u1_scalar_lanes, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_SCALAR
+  Register(variants::reduce_f32_sum_4v_scalar_lanes, CheckKernel);
+  Register(variants::reduce_f32_product_4v_scalar_lanes, CheckKernel);
+  Register(variants::reduce_f32_max_4v_scalar_lanes, CheckKernel);
+  Register(variants::reduce_f32_argmax_4v_scalar_lanes, CheckKernel);
+  Register(variants::reduce_x8_sum_4v_scalar_lanes, CheckKernel);
+  Register(variants::reduce_x8_max_4v_scalar_lanes, CheckKernel);
+  Register(variants::reduce_x8_argmax_4v_scalar_lanes, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_SCALAR
+  Register(variants::requantize_sums_u4_fp32_scalar_lanes, CheckKernel);
+  Register(variants::requantize_sums_u4_rndnu_scalar_lanes, CheckKernel);
+  Register(variants::requantize_sums_u4_tflite_scalar_lanes, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_SCALAR
+  Register(variants::f32_resize_1c_scalar_separable, CheckKernel);
+  Register(variants::x8_resize_1c_scalar_separable, CheckKernel);
+  Register(variants::s16_resize_1c_scalar_separable, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_SCALAR
+  Register(variants::scale_sums_u1_scalar_lanes, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_SCALAR
+  Register(variants::f32_softmax_u1_scalar_threepass, CheckKernel);
+  Register(variants::f32_logsoftmax_u1_scalar_threepass, CheckKernel);
+  Register(variants::x8_softmax_u1_scalar_threepass, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_SCALAR
   Register(variants::x8_transpose_1x1_scalar_element, CheckKernel);
+  Register(variants::x16_transpose_1x1_scalar_element, CheckKernel);
   Register(variants::x32_transpose_1x1_scalar_element, CheckKernel);
+  Register(variants::x64_transpose_1x1_scalar_element, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_SCALAR
   Register(variants::u32_vlog_u4_scalar_clz, CheckKernel);
@@ -228,11 +345,51 @@ void RegisterKernelTests() {
   Register(variants::f32_clamp_u4_scalar_lanes, CheckKernel);
   Register(variants::f32_hardswish_u4_scalar_lanes, CheckKernel);
   Register(variants::x8_dequantize_u4_scalar_lanes, CheckKernel);
+  Register(variants::f32_abs_u2_scalar_lanes, CheckKernel);
+  Register(variants::f32_neg_u2_scalar_lanes, CheckKernel);
+  Register(variants::f32_square_u2_scalar_lanes, CheckKernel);
+  Register(variants::f32_leakyrelu_u2_scalar_lanes, CheckKernel);
   Register(variants::f32_quantize_u2_scalar_lanes, CheckKernel);
+  Register(variants::f32_quantize16_u2_scalar_lanes, CheckKernel);
+  Register(variants::s16_dequantize_u2_scalar_lanes, CheckKernel);
+  Register(variants::f16_to_f32_u2_scalar_lanes, CheckKernel);
+  Register(variants::bf16_to_f32_u2_scalar_lanes, CheckKernel);
+  Register(variants::s32_to_f32_u2_scalar_lanes, CheckKernel);
+  Register(variants::f32_sign_u1_scalar_lanes, CheckKernel);
+  Register(variants::f32_sqrt_u1_scalar_lanes, CheckKernel);
+  Register(variants::f32_rsqrt_u1_scalar_lanes, CheckKernel);
+  Register(variants::f32_to_f16_u1_scalar_lanes, CheckKernel);
+  Register(variants::f32_to_bf16_u1_scalar_lanes, CheckKernel);
+  Register(variants::f32_to_s32_u1_scalar_lanes, CheckKernel);
   Register(variants::f32_logistic_u2_scalar_lanes, CheckKernel);
   Register(variants::f32_tanh_u2_scalar_lanes, CheckKernel);
-  Register(variants::f32_softmax_u1_scalar_threepass, CheckKernel);
+  Register(variants::f32_silu_u2_scalar_lanes, CheckKernel);
+  Register(variants::f32_gelu_u2_scalar_lanes, CheckKernel);
+  Register(variants::f32_cubicswish_u2_scalar_lanes, CheckKernel);
+  Register(variants::f32_exp_u1_scalar_lanes, CheckKernel);
+  Register(variants::f32_log_u1_scalar_lanes, CheckKernel);
+  Register(variants::f32_sin_u1_scalar_lanes, CheckKernel);
+  Register(variants::f32_cos_u1_scalar_lanes, CheckKernel);
+  Register(variants::f32_elu_u1_scalar_lanes, CheckKernel);
   Register(variants::x8_lookup_u4_scalar_index, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_SCALAR
+  Register(variants::winograd_input_2x2_scalar_floats, CheckKernel);
+  Register(variants::winograd_input_4x4_scalar_floats, CheckKernel);
+  Register(variants::winograd_input_2x2_scalar_codes, CheckKernel);
+  Register(variants::winograd_input_4x4_scalar_codes, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_SCALAR
+  Register(variants::winograd_output_2x2_scalar_clamp, CheckKernel);
+  Register(variants::winograd_output_4x4_scalar_clamp, CheckKernel);
+  Register(variants::winograd_output_2x2_scalar_dequantize, CheckKernel);
+  Register(variants::winograd_output_4x4_scalar_dequantize, CheckKernel);
+  Register(variants::winograd_output_2x2_fp32_scalar_requantize, CheckKernel);
+  Register(variants::winograd_output_2x2_rndnu_scalar_requantize, CheckKernel);
+  Register(variants::winograd_output_2x2_tflite_scalar_requantize, CheckKernel);
+  Register(variants::winograd_output_4x4_fp32_scalar_requantize, CheckKernel);
+  Register(variants::winograd_output_4x4_rndnu_scalar_requantize, CheckKernel);
+  Register(variants::winograd_output_4x4_tflite_scalar_requantize, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_SCALAR
   Register(variants::x8_flip_u8_scalar_xor, CheckKernel);

@@ -5,6 +5,7 @@
 #include "src/generated/f32_dwrows_variants.h"
 #include "src/generated/f32_gemm_variants.h"
 #include "src/generated/f32_round_variants.h"
+#include "src/generated/fft_variants.h"
 #include "src/generated/pool_variants.h"
 #include "test/harness/kernel_test.h"
 
@@ -15,6 +16,7 @@ void CheckKernel(const F32DwconvKernel& kernel);
 void CheckKernel(const F32DwrowsKernel& kernel);
 void CheckKernel(const F32GemmKernel& kernel);
 void CheckKernel(const F32RoundKernel& kernel);
+void CheckKernel(const FftKernel& kernel);
 void CheckKernel(const PoolKernel& kernel);
 
 void RegisterKernelTests() {
@@ -68,8 +70,13 @@ void RegisterKernelTests() {
   Register(variants::f32_roundz_u8_sse_addsub, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_SSE
+  Register(variants::f32_fft_u4_sse_radix4, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_SSE
   Register(variants::f32_avgpool_16c_sse_direct, CheckKernel);
   Register(variants::f32_maxpool_16c_sse_direct, CheckKernel);
+  Register(variants::f32_longavgpool_16c_sse_direct, CheckKernel);
+  Register(variants::f32_argmaxpool_8c_sse_direct, CheckKernel);
 #endif
 }
 

@@ -2,15 +2,30 @@
 
 #include "src/generated/binary_variants.h"
 #include "src/generated/copy_variants.h"
+#include "src/generated/f32_attention_variants.h"
+#include "src/generated/f32_norm_variants.h"
+#include "src/generated/f32_rotary_variants.h"
 #include "src/generated/f32_round_variants.h"
-#include "src/generated/hybrid_gemm_variants.h"
-#include "src/generated/hybrid_quantize_variants.h"
+#include "src/generated/gather_variants.h"
+#include "src/generated/gemm_pack_variants.h"
+#include "src/generated/lowbit_gemm_variants.h"
+#include "src/generated/lowbit_quantize_variants.h"
 #include "src/generated/matmul_variants.h"
+#include "src/generated/nary_variants.h"
 #include "src/generated/pool_variants.h"
+#include "src/generated/qs16_gemm_variants.h"
 #include "src/generated/qs8_dwconv_variants.h"
 #include "src/generated/qs8_gemm_variants.h"
+#include "src/generated/recurrent_cell_variants.h"
+#include "src/generated/reduce_variants.h"
+#include "src/generated/requantize_sums_variants.h"
+#include "src/generated/resize_variants.h"
+#include "src/generated/scale_sums_variants.h"
+#include "src/generated/softmax_variants.h"
 #include "src/generated/transpose_variants.h"
 #include "src/generated/unary_variants.h"
+#include "src/generated/winograd_input_variants.h"
+#include "src/generated/winograd_output_variants.h"
 #include "src/generated/x8_flip_variants.h"
 #include "test/harness/kernel_test.h"
 
@@ -18,15 +33,30 @@ namespace kernsmith::testing {
 
 void CheckKernel(const BinaryKernel& kernel);
 void CheckKernel(const CopyKernel& kernel);
+void CheckKernel(const F32AttentionKernel& kernel);
+void CheckKernel(const F32NormKernel& kernel);
+void CheckKernel(const F32RotaryKernel& kernel);
 void CheckKernel(const F32RoundKernel& kernel);
-void CheckKernel(const HybridGemmKernel& kernel);
-void CheckKernel(const HybridQuantizeKernel& kernel);
+void CheckKernel(const GatherKernel& kernel);
+void CheckKernel(const GemmPackKernel& kernel);
+void CheckKernel(const LowbitGemmKernel& kernel);
+void CheckKernel(const LowbitQuantizeKernel& kernel);
 void CheckKernel(const MatmulKernel& kernel);
+void CheckKernel(const NaryKernel& kernel);
 void CheckKernel(const PoolKernel& kernel);
+void CheckKernel(const Qs16GemmKernel& kernel);
 void CheckKernel(const Qs8DwconvKernel& kernel);
 void CheckKernel(const Qs8GemmKernel& kernel);
+void CheckKernel(const RecurrentCellKernel& kernel);
+void CheckKernel(const ReduceKernel& kernel);
+void CheckKernel(const RequantizeSumsKernel& kernel);
+void CheckKernel(const ResizeKernel& kernel);
+void CheckKernel(const ScaleSumsKernel& kernel);
+void CheckKernel(const SoftmaxKernel& kernel);
 void CheckKernel(const TransposeKernel& kernel);
 void CheckKernel(const UnaryKernel& kernel);
+void CheckKernel(const WinogradInputKernel& kernel);
+void CheckKernel(const WinogradOutputKernel& kernel);
 void CheckKernel(const X8FlipKernel& kernel);
 
 void RegisterKernelTests() {
@@ -66,16 +96,53 @@ void RegisterKernelTests() {
   Register(variants::x8_copy_u16_sse2_overlap, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_SSE2
+  Register(variants::f32_attention_1q_sse2_summarize_mask, CheckKernel);
+  Register(variants::f32_attention_1q_sse2_few_queries, CheckKernel);
+  Register(variants::f32_attention_8q_sse2_many_queries, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_SSE2
+  Register(variants::f32_norm_row4_sse2_threepass, CheckKernel);
+  Register(variants::f32_norm_column4_sse2_threepass, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_SSE2
+  Register(variants::f32_rotary_u4_sse2_halves, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_SSE2
   Register(variants::f32_roundne_u8_sse2_cvt, CheckKernel);
   Register(variants::f32_roundd_u8_sse2_cvt, CheckKernel);
   Register(variants::f32_roundu_u8_sse2_cvt, CheckKernel);
   Register(variants::f32_roundz_u8_sse2_cvt, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_SSE2
-  Register(variants::hybrid_gemm_3x8x8_sse2_madd_lane, CheckKernel);
+  Register(variants::x8_gather_u16_sse2_runs, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_SSE2
-  Register(variants::hybrid_quantize_u16_sse2_twopass, CheckKernel);
+  Register(variants::copy32_gemm_pack_4g1_sse2_runs, CheckKernel);
+  Register(variants::copy16_gemm_pack_8g1_sse2_runs, CheckKernel);
+  Register(variants::flip8_gemm_pack_16g1_sse2_runs, CheckKernel);
+  Register(variants::widen8_gemm_pack_8g1_sse2_runs, CheckKernel);
+  Register(variants::copy32_gemm_pack_4g1_sse2_zip, CheckKernel);
+  Register(variants::copy16_gemm_pack_8g2_sse2_zip, CheckKernel);
+  Register(variants::widen8_gemm_pack_8g2_sse2_zip, CheckKernel);
+  Register(variants::copy32_gemm_pack_4g1_sse2_panels, CheckKernel);
+  Register(variants::copy16_gemm_pack_8g2_sse2_panels, CheckKernel);
+  Register(variants::widen8_gemm_pack_8g2_sse2_panels, CheckKernel);
+  Register(variants::copy16_gemm_pack_8g1_sse2_panels, CheckKernel);
+  Register(variants::flip8_gemm_pack_16g4_sse2_panels, CheckKernel);
+  Register(variants::flip8_gemm_pack_16g8_sse2_panels, CheckKernel);
+  Register(variants::copy32_gemm_pack_4g2_sse2_panels, CheckKernel);
+  Register(variants::flip8_gemm_pack_16g2_sse2_panels, CheckKernel);
+  Register(variants::copy32_gemm_pack_4g1_sse2_rows, CheckKernel);
+  Register(variants::copy16_gemm_pack_8g1_sse2_rows, CheckKernel);
+  Register(variants::flip8_gemm_pack_16g1_sse2_rows, CheckKernel);
+  Register(variants::widen8_gemm_pack_8g1_sse2_rows, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_SSE2
+  Register(variants::lowbit_gemm_s8_1x12_sse2_madd, CheckKernel);
+  Register(variants::lowbit_gemm_s8_3x12_sse2_madd, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_SSE2
+  Register(variants::lowbit_quantize_u32_sse2_twopass, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_SSE2
   Register(variants::f32_matmul_4x8x1_sse2_broadcast, CheckKernel);
@@ -88,8 +155,21 @@ void RegisterKernelTests() {
   Register(variants::s8s32_matmul_4x1x8_sse2_inner_madd, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_SSE2
+  Register(variants::f32_equal_u16_sse2_lanes, CheckKernel);
+  Register(variants::f32_notequal_u16_sse2_lanes, CheckKernel);
+  Register(variants::f32_less_u16_sse2_lanes, CheckKernel);
+  Register(variants::f32_lessequal_u16_sse2_lanes, CheckKernel);
+  Register(variants::x32_select_u4_sse2_lanes, CheckKernel);
+  Register(variants::f32_pow_u4_sse2_lanes, CheckKernel);
+  Register(variants::f32_atan2_u4_sse2_lanes, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_SSE2
   Register(variants::x8_avgpool_32c_sse2_direct, CheckKernel);
   Register(variants::x8_maxpool_32c_sse2_direct, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_SSE2
+  Register(variants::qs16_gemm_1x8x2_sse2_madd, CheckKernel);
+  Register(variants::qs16_gemm_4x8x2_sse2_madd, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_SSE2
   Register(variants::qs8_dwconv_9p16c_fp32_sse2_dot16, CheckKernel);
@@ -122,19 +202,94 @@ void RegisterKernelTests() {
   Register(variants::qs8_gemm_1x8x8_tflite_sse2_madd_lane, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_SSE2
+  Register(variants::f32_rnn_cell_u4_sse2_lanes, CheckKernel);
+  Register(variants::f32_lstm_cell_u4_sse2_lanes, CheckKernel);
+  Register(variants::quantized_lstm_cell_u4_sse2_lanes, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_SSE2
+  Register(variants::reduce_f32_sum_4v_sse2_lanes, CheckKernel);
+  Register(variants::reduce_f32_product_4v_sse2_lanes, CheckKernel);
+  Register(variants::reduce_f32_max_4v_sse2_lanes, CheckKernel);
+  Register(variants::reduce_f32_argmax_4v_sse2_lanes, CheckKernel);
+  Register(variants::reduce_x8_sum_4v_sse2_lanes, CheckKernel);
+  Register(variants::reduce_x8_max_4v_sse2_lanes, CheckKernel);
+  Register(variants::reduce_x8_argmax_4v_sse2_lanes, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_SSE2
+  Register(variants::requantize_sums_u16_fp32_sse2_lanes, CheckKernel);
+  Register(variants::requantize_sums_u16_rndnu_sse2_lanes, CheckKernel);
+  Register(variants::requantize_sums_u16_tflite_sse2_lanes, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_SSE2
+  Register(variants::f32_resize_4c_sse2_separable, CheckKernel);
+  Register(variants::x8_resize_4c_sse2_separable, CheckKernel);
+  Register(variants::s16_resize_4c_sse2_separable, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_SSE2
+  Register(variants::scale_sums_u4_sse2_lanes, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_SSE2
+  Register(variants::f32_softmax_u4_sse2_threepass, CheckKernel);
+  Register(variants::f32_logsoftmax_u4_sse2_threepass, CheckKernel);
+  Register(variants::x8_softmax_u4_sse2_threepass, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_SSE2
   Register(variants::x8_transpose_16x16_sse2_zip, CheckKernel);
+  Register(variants::x16_transpose_8x8_sse2_zip, CheckKernel);
   Register(variants::x32_transpose_4x4_sse2_zip, CheckKernel);
   Register(variants::x32_transpose_3x4_sse2_gather, CheckKernel);
   Register(variants::x32_transpose_4x3_sse2_gather, CheckKernel);
+  Register(variants::x32_transpose_2x4_sse2_gather, CheckKernel);
+  Register(variants::x32_transpose_4x2_sse2_gather, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_SSE2
   Register(variants::f32_clamp_u16_sse2_lanes, CheckKernel);
   Register(variants::f32_hardswish_u16_sse2_lanes, CheckKernel);
   Register(variants::x8_dequantize_u16_sse2_lanes, CheckKernel);
+  Register(variants::f32_abs_u8_sse2_lanes, CheckKernel);
+  Register(variants::f32_neg_u8_sse2_lanes, CheckKernel);
+  Register(variants::f32_square_u8_sse2_lanes, CheckKernel);
+  Register(variants::f32_leakyrelu_u8_sse2_lanes, CheckKernel);
   Register(variants::f32_quantize_u8_sse2_lanes, CheckKernel);
+  Register(variants::f32_quantize16_u8_sse2_lanes, CheckKernel);
+  Register(variants::s16_dequantize_u8_sse2_lanes, CheckKernel);
+  Register(variants::f16_to_f32_u8_sse2_lanes, CheckKernel);
+  Register(variants::bf16_to_f32_u8_sse2_lanes, CheckKernel);
+  Register(variants::s32_to_f32_u8_sse2_lanes, CheckKernel);
+  Register(variants::f32_sign_u4_sse2_lanes, CheckKernel);
+  Register(variants::f32_sqrt_u4_sse2_lanes, CheckKernel);
+  Register(variants::f32_rsqrt_u4_sse2_lanes, CheckKernel);
+  Register(variants::f32_to_f16_u4_sse2_lanes, CheckKernel);
+  Register(variants::f32_to_bf16_u4_sse2_lanes, CheckKernel);
+  Register(variants::f32_to_s32_u4_sse2_lanes, CheckKernel);
   Register(variants::f32_logistic_u8_sse2_lanes, CheckKernel);
   Register(variants::f32_tanh_u8_sse2_lanes, CheckKernel);
-  Register(variants::f32_softmax_u4_sse2_threepass, CheckKernel);
+  Register(variants::f32_silu_u8_sse2_lanes, CheckKernel);
+  Register(variants::f32_gelu_u8_sse2_lanes, CheckKernel);
+  Register(variants::f32_cubicswish_u8_sse2_lanes, CheckKernel);
+  Register(variants::f32_exp_u4_sse2_lanes, CheckKernel);
+  Register(variants::f32_log_u4_sse2_lanes, CheckKernel);
+  Register(variants::f32_sin_u4_sse2_lanes, CheckKernel);
+  Register(variants::f32_cos_u4_sse2_lanes, CheckKernel);
+  Register(variants::f32_elu_u4_sse2_lanes, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_SSE2
+  Register(variants::winograd_input_2x2_sse2_floats, CheckKernel);
+  Register(variants::winograd_input_4x4_sse2_floats, CheckKernel);
+  Register(variants::winograd_input_2x2_sse2_codes, CheckKernel);
+  Register(variants::winograd_input_4x4_sse2_codes, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_SSE2
+  Register(variants::winograd_output_2x2_sse2_clamp, CheckKernel);
+  Register(variants::winograd_output_4x4_sse2_clamp, CheckKernel);
+  Register(variants::winograd_output_2x2_sse2_dequantize, CheckKernel);
+  Register(variants::winograd_output_4x4_sse2_dequantize, CheckKernel);
+  Register(variants::winograd_output_2x2_fp32_sse2_requantize, CheckKernel);
+  Register(variants::winograd_output_2x2_rndnu_sse2_requantize, CheckKernel);
+  Register(variants::winograd_output_2x2_tflite_sse2_requantize, CheckKernel);
+  Register(variants::winograd_output_4x4_fp32_sse2_requantize, CheckKernel);
+  Register(variants::winograd_output_4x4_rndnu_sse2_requantize, CheckKernel);
+  Register(variants::winograd_output_4x4_tflite_sse2_requantize, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_SSE2
   Register(variants::x8_flip_u64_sse2_xor, CheckKernel);

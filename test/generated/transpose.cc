@@ -10,7 +10,9 @@ void CheckKernel(const TransposeKernel& kernel);
 void RegisterKernelTests() {
 #if KERNSMITH_BUILDS_SCALAR
   Register(variants::x8_transpose_1x1_scalar_element, CheckKernel);
+  Register(variants::x16_transpose_1x1_scalar_element, CheckKernel);
   Register(variants::x32_transpose_1x1_scalar_element, CheckKernel);
+  Register(variants::x64_transpose_1x1_scalar_element, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_SSE2
   Register(variants::x8_transpose_16x16_sse2_zip, CheckKernel);
@@ -22,6 +24,15 @@ void RegisterKernelTests() {
   Register(variants::x8_transpose_16x16_wasmsimd_zip, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_SSE2
+  Register(variants::x16_transpose_8x8_sse2_zip, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_NEON
+  Register(variants::x16_transpose_8x8_neon_zip, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_WASMSIMD
+  Register(variants::x16_transpose_8x8_wasmsimd_zip, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_SSE2
   Register(variants::x32_transpose_4x4_sse2_zip, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_NEON
@@ -29,6 +40,9 @@ void RegisterKernelTests() {
 #endif
 #if KERNSMITH_BUILDS_WASMSIMD
   Register(variants::x32_transpose_4x4_wasmsimd_zip, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_AVX2
+  Register(variants::x32_transpose_8x8_avx2_halves, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_AVX512SKX
   Register(variants::x32_transpose_16x16_avx512skx_zip, CheckKernel);
@@ -76,6 +90,48 @@ void RegisterKernelTests() {
 #if KERNSMITH_BUILDS_AVX512SKX
   Register(variants::x32_transpose_3x16_avx512skx_gather, CheckKernel);
   Register(variants::x32_transpose_16x3_avx512skx_gather, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_SSE41
+  Register(variants::x8_transpose_2x16_sse41_gather, CheckKernel);
+  Register(variants::x8_transpose_4x16_sse41_gather, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_NEON
+  Register(variants::x8_transpose_2x16_neon_gather, CheckKernel);
+  Register(variants::x8_transpose_4x16_neon_gather, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_WASMSIMD
+  Register(variants::x8_transpose_2x16_wasmsimd_gather, CheckKernel);
+  Register(variants::x8_transpose_4x16_wasmsimd_gather, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_SSE41
+  Register(variants::x8_transpose_16x2_sse41_gather, CheckKernel);
+  Register(variants::x8_transpose_16x4_sse41_gather, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_NEON
+  Register(variants::x8_transpose_16x2_neon_gather, CheckKernel);
+  Register(variants::x8_transpose_16x4_neon_gather, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_WASMSIMD
+  Register(variants::x8_transpose_16x2_wasmsimd_gather, CheckKernel);
+  Register(variants::x8_transpose_16x4_wasmsimd_gather, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_SSE2
+  Register(variants::x32_transpose_2x4_sse2_gather, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_NEON
+  Register(variants::x32_transpose_2x4_neon_gather, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_WASMSIMD
+  Register(variants::x32_transpose_2x4_wasmsimd_gather, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_SSE2
+  Register(variants::x32_transpose_4x2_sse2_gather, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_NEON
+  Register(variants::x32_transpose_4x2_neon_gather, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_WASMSIMD
+  Register(variants::x32_transpose_4x2_wasmsimd_gather, CheckKernel);
 #endif
 }
 

@@ -39,71 +39,236 @@ void RegisterKernelTests() {
   Register(variants::x8_dequantize_u16_wasmsimd_lanes, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_SCALAR
+  Register(variants::f32_abs_u2_scalar_lanes, CheckKernel);
+  Register(variants::f32_neg_u2_scalar_lanes, CheckKernel);
+  Register(variants::f32_square_u2_scalar_lanes, CheckKernel);
+  Register(variants::f32_leakyrelu_u2_scalar_lanes, CheckKernel);
   Register(variants::f32_quantize_u2_scalar_lanes, CheckKernel);
+  Register(variants::f32_quantize16_u2_scalar_lanes, CheckKernel);
+  Register(variants::s16_dequantize_u2_scalar_lanes, CheckKernel);
+  Register(variants::f16_to_f32_u2_scalar_lanes, CheckKernel);
+  Register(variants::bf16_to_f32_u2_scalar_lanes, CheckKernel);
+  Register(variants::s32_to_f32_u2_scalar_lanes, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_SSE2
+  Register(variants::f32_abs_u8_sse2_lanes, CheckKernel);
+  Register(variants::f32_neg_u8_sse2_lanes, CheckKernel);
+  Register(variants::f32_square_u8_sse2_lanes, CheckKernel);
+  Register(variants::f32_leakyrelu_u8_sse2_lanes, CheckKernel);
   Register(variants::f32_quantize_u8_sse2_lanes, CheckKernel);
+  Register(variants::f32_quantize16_u8_sse2_lanes, CheckKernel);
+  Register(variants::s16_dequantize_u8_sse2_lanes, CheckKernel);
+  Register(variants::f16_to_f32_u8_sse2_lanes, CheckKernel);
+  Register(variants::bf16_to_f32_u8_sse2_lanes, CheckKernel);
+  Register(variants::s32_to_f32_u8_sse2_lanes, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_AVX2
+  Register(variants::f32_abs_u16_avx2_lanes, CheckKernel);
+  Register(variants::f32_neg_u16_avx2_lanes, CheckKernel);
+  Register(variants::f32_square_u16_avx2_lanes, CheckKernel);
+  Register(variants::f32_leakyrelu_u16_avx2_lanes, CheckKernel);
   Register(variants::f32_quantize_u16_avx2_lanes, CheckKernel);
+  Register(variants::f32_quantize16_u16_avx2_lanes, CheckKernel);
+  Register(variants::s16_dequantize_u16_avx2_lanes, CheckKernel);
+  Register(variants::f16_to_f32_u16_avx2_lanes, CheckKernel);
+  Register(variants::bf16_to_f32_u16_avx2_lanes, CheckKernel);
+  Register(variants::s32_to_f32_u16_avx2_lanes, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_AVX512SKX
+  Register(variants::f32_abs_u32_avx512skx_lanes, CheckKernel);
+  Register(variants::f32_neg_u32_avx512skx_lanes, CheckKernel);
+  Register(variants::f32_square_u32_avx512skx_lanes, CheckKernel);
+  Register(variants::f32_leakyrelu_u32_avx512skx_lanes, CheckKernel);
   Register(variants::f32_quantize_u32_avx512skx_lanes, CheckKernel);
+  Register(variants::f32_quantize16_u32_avx512skx_lanes, CheckKernel);
+  Register(variants::s16_dequantize_u32_avx512skx_lanes, CheckKernel);
+  Register(variants::f16_to_f32_u32_avx512skx_lanes, CheckKernel);
+  Register(variants::bf16_to_f32_u32_avx512skx_lanes, CheckKernel);
+  Register(variants::s32_to_f32_u32_avx512skx_lanes, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_NEON
+  Register(variants::f32_abs_u8_neon_lanes, CheckKernel);
+  Register(variants::f32_neg_u8_neon_lanes, CheckKernel);
+  Register(variants::f32_square_u8_neon_lanes, CheckKernel);
+  Register(variants::f32_leakyrelu_u8_neon_lanes, CheckKernel);
   Register(variants::f32_quantize_u8_neon_lanes, CheckKernel);
+  Register(variants::f32_quantize16_u8_neon_lanes, CheckKernel);
+  Register(variants::s16_dequantize_u8_neon_lanes, CheckKernel);
+  Register(variants::f16_to_f32_u8_neon_lanes, CheckKernel);
+  Register(variants::bf16_to_f32_u8_neon_lanes, CheckKernel);
+  Register(variants::s32_to_f32_u8_neon_lanes, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_WASMSIMD
+  Register(variants::f32_abs_u8_wasmsimd_lanes, CheckKernel);
+  Register(variants::f32_neg_u8_wasmsimd_lanes, CheckKernel);
+  Register(variants::f32_square_u8_wasmsimd_lanes, CheckKernel);
+  Register(variants::f32_leakyrelu_u8_wasmsimd_lanes, CheckKernel);
   Register(variants::f32_quantize_u8_wasmsimd_lanes, CheckKernel);
+  Register(variants::f32_quantize16_u8_wasmsimd_lanes, CheckKernel);
+  Register(variants::s16_dequantize_u8_wasmsimd_lanes, CheckKernel);
+  Register(variants::f16_to_f32_u8_wasmsimd_lanes, CheckKernel);
+  Register(variants::bf16_to_f32_u8_wasmsimd_lanes, CheckKernel);
+  Register(variants::s32_to_f32_u8_wasmsimd_lanes, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_SCALAR
+  Register(variants::f32_sign_u1_scalar_lanes, CheckKernel);
+  Register(variants::f32_sqrt_u1_scalar_lanes, CheckKernel);
+  Register(variants::f32_rsqrt_u1_scalar_lanes, CheckKernel);
+  Register(variants::f32_to_f16_u1_scalar_lanes, CheckKernel);
+  Register(variants::f32_to_bf16_u1_scalar_lanes, CheckKernel);
+  Register(variants::f32_to_s32_u1_scalar_lanes, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_SSE2
+  Register(variants::f32_sign_u4_sse2_lanes, CheckKernel);
+  Register(variants::f32_sqrt_u4_sse2_lanes, CheckKernel);
+  Register(variants::f32_rsqrt_u4_sse2_lanes, CheckKernel);
+  Register(variants::f32_to_f16_u4_sse2_lanes, CheckKernel);
+  Register(variants::f32_to_bf16_u4_sse2_lanes, CheckKernel);
+  Register(variants::f32_to_s32_u4_sse2_lanes, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_AVX2
+  Register(variants::f32_sign_u8_avx2_lanes, CheckKernel);
+  Register(variants::f32_sqrt_u8_avx2_lanes, CheckKernel);
+  Register(variants::f32_rsqrt_u8_avx2_lanes, CheckKernel);
+  Register(variants::f32_to_f16_u8_avx2_lanes, CheckKernel);
+  Register(variants::f32_to_bf16_u8_avx2_lanes, CheckKernel);
+  Register(variants::f32_to_s32_u8_avx2_lanes, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_AVX512SKX
+  Register(variants::f32_sign_u16_avx512skx_lanes, CheckKernel);
+  Register(variants::f32_sqrt_u16_avx512skx_lanes, CheckKernel);
+  Register(variants::f32_rsqrt_u16_avx512skx_lanes, CheckKernel);
+  Register(variants::f32_to_f16_u16_avx512skx_lanes, CheckKernel);
+  Register(variants::f32_to_bf16_u16_avx512skx_lanes, CheckKernel);
+  Register(variants::f32_to_s32_u16_avx512skx_lanes, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_NEON
+  Register(variants::f32_sign_u4_neon_lanes, CheckKernel);
+  Register(variants::f32_sqrt_u4_neon_lanes, CheckKernel);
+  Register(variants::f32_rsqrt_u4_neon_lanes, CheckKernel);
+  Register(variants::f32_to_f16_u4_neon_lanes, CheckKernel);
+  Register(variants::f32_to_bf16_u4_neon_lanes, CheckKernel);
+  Register(variants::f32_to_s32_u4_neon_lanes, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_WASMSIMD
+  Register(variants::f32_sign_u4_wasmsimd_lanes, CheckKernel);
+  Register(variants::f32_sqrt_u4_wasmsimd_lanes, CheckKernel);
+  Register(variants::f32_rsqrt_u4_wasmsimd_lanes, CheckKernel);
+  Register(variants::f32_to_f16_u4_wasmsimd_lanes, CheckKernel);
+  Register(variants::f32_to_bf16_u4_wasmsimd_lanes, CheckKernel);
+  Register(variants::f32_to_s32_u4_wasmsimd_lanes, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_SCALAR
   Register(variants::f32_logistic_u2_scalar_lanes, CheckKernel);
   Register(variants::f32_tanh_u2_scalar_lanes, CheckKernel);
+  Register(variants::f32_silu_u2_scalar_lanes, CheckKernel);
+  Register(variants::f32_gelu_u2_scalar_lanes, CheckKernel);
+  Register(variants::f32_cubicswish_u2_scalar_lanes, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_SSE2
   Register(variants::f32_logistic_u8_sse2_lanes, CheckKernel);
   Register(variants::f32_tanh_u8_sse2_lanes, CheckKernel);
+  Register(variants::f32_silu_u8_sse2_lanes, CheckKernel);
+  Register(variants::f32_gelu_u8_sse2_lanes, CheckKernel);
+  Register(variants::f32_cubicswish_u8_sse2_lanes, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_FMA3
+  Register(variants::f32_logistic_u8_fma3_lanes, CheckKernel);
+  Register(variants::f32_tanh_u8_fma3_lanes, CheckKernel);
+  Register(variants::f32_silu_u8_fma3_lanes, CheckKernel);
+  Register(variants::f32_gelu_u8_fma3_lanes, CheckKernel);
+  Register(variants::f32_cubicswish_u8_fma3_lanes, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_AVX2
   Register(variants::f32_logistic_u16_avx2_lanes, CheckKernel);
   Register(variants::f32_tanh_u16_avx2_lanes, CheckKernel);
+  Register(variants::f32_silu_u16_avx2_lanes, CheckKernel);
+  Register(variants::f32_gelu_u16_avx2_lanes, CheckKernel);
+  Register(variants::f32_cubicswish_u16_avx2_lanes, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_AVX512SKX
   Register(variants::f32_logistic_u32_avx512skx_lanes, CheckKernel);
   Register(variants::f32_tanh_u32_avx512skx_lanes, CheckKernel);
+  Register(variants::f32_silu_u32_avx512skx_lanes, CheckKernel);
+  Register(variants::f32_gelu_u32_avx512skx_lanes, CheckKernel);
+  Register(variants::f32_cubicswish_u32_avx512skx_lanes, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_NEON
   Register(variants::f32_logistic_u8_neon_lanes, CheckKernel);
   Register(variants::f32_tanh_u8_neon_lanes, CheckKernel);
+  Register(variants::f32_silu_u8_neon_lanes, CheckKernel);
+  Register(variants::f32_gelu_u8_neon_lanes, CheckKernel);
+  Register(variants::f32_cubicswish_u8_neon_lanes, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_NEONFMA
   Register(variants::f32_logistic_u8_neonfma_lanes, CheckKernel);
   Register(variants::f32_tanh_u8_neonfma_lanes, CheckKernel);
+  Register(variants::f32_silu_u8_neonfma_lanes, CheckKernel);
+  Register(variants::f32_gelu_u8_neonfma_lanes, CheckKernel);
+  Register(variants::f32_cubicswish_u8_neonfma_lanes, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_WASMSIMD
   Register(variants::f32_logistic_u8_wasmsimd_lanes, CheckKernel);
   Register(variants::f32_tanh_u8_wasmsimd_lanes, CheckKernel);
+  Register(variants::f32_silu_u8_wasmsimd_lanes, CheckKernel);
+  Register(variants::f32_gelu_u8_wasmsimd_lanes, CheckKernel);
+  Register(variants::f32_cubicswish_u8_wasmsimd_lanes, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_SCALAR
-  Register(variants::f32_softmax_u1_scalar_threepass, CheckKernel);
+  Register(variants::f32_exp_u1_scalar_lanes, CheckKernel);
+  Register(variants::f32_log_u1_scalar_lanes, CheckKernel);
+  Register(variants::f32_sin_u1_scalar_lanes, CheckKernel);
+  Register(variants::f32_cos_u1_scalar_lanes, CheckKernel);
+  Register(variants::f32_elu_u1_scalar_lanes, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_SSE2
-  Register(variants::f32_softmax_u4_sse2_threepass, CheckKernel);
+  Register(variants::f32_exp_u4_sse2_lanes, CheckKernel);
+  Register(variants::f32_log_u4_sse2_lanes, CheckKernel);
+  Register(variants::f32_sin_u4_sse2_lanes, CheckKernel);
+  Register(variants::f32_cos_u4_sse2_lanes, CheckKernel);
+  Register(variants::f32_elu_u4_sse2_lanes, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_FMA3
+  Register(variants::f32_exp_u4_fma3_lanes, CheckKernel);
+  Register(variants::f32_log_u4_fma3_lanes, CheckKernel);
+  Register(variants::f32_sin_u4_fma3_lanes, CheckKernel);
+  Register(variants::f32_cos_u4_fma3_lanes, CheckKernel);
+  Register(variants::f32_elu_u4_fma3_lanes, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_AVX2
-  Register(variants::f32_softmax_u8_avx2_threepass, CheckKernel);
+  Register(variants::f32_exp_u8_avx2_lanes, CheckKernel);
+  Register(variants::f32_log_u8_avx2_lanes, CheckKernel);
+  Register(variants::f32_sin_u8_avx2_lanes, CheckKernel);
+  Register(variants::f32_cos_u8_avx2_lanes, CheckKernel);
+  Register(variants::f32_elu_u8_avx2_lanes, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_AVX512SKX
-  Register(variants::f32_softmax_u16_avx512skx_threepass, CheckKernel);
+  Register(variants::f32_exp_u16_avx512skx_lanes, CheckKernel);
+  Register(variants::f32_log_u16_avx512skx_lanes, CheckKernel);
+  Register(variants::f32_sin_u16_avx512skx_lanes, CheckKernel);
+  Register(variants::f32_cos_u16_avx512skx_lanes, CheckKernel);
+  Register(variants::f32_elu_u16_avx512skx_lanes, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_NEON
-  Register(variants::f32_softmax_u4_neon_threepass, CheckKernel);
+  Register(variants::f32_exp_u4_neon_lanes, CheckKernel);
+  Register(variants::f32_log_u4_neon_lanes, CheckKernel);
+  Register(variants::f32_sin_u4_neon_lanes, CheckKernel);
+  Register(variants::f32_cos_u4_neon_lanes, CheckKernel);
+  Register(variants::f32_elu_u4_neon_lanes, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_NEONFMA
-  Register(variants::f32_softmax_u4_neonfma_threepass, CheckKernel);
+  Register(variants::f32_exp_u4_neonfma_lanes, CheckKernel);
+  Register(variants::f32_log_u4_neonfma_lanes, CheckKernel);
+  Register(variants::f32_sin_u4_neonfma_lanes, CheckKernel);
+  Register(variants::f32_cos_u4_neonfma_lanes, CheckKernel);
+  Register(variants::f32_elu_u4_neonfma_lanes, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_WASMSIMD
-  Register(variants::f32_softmax_u4_wasmsimd_threepass, CheckKernel);
+  Register(variants::f32_exp_u4_wasmsimd_lanes, CheckKernel);
+  Register(variants::f32_log_u4_wasmsimd_lanes, CheckKernel);
+  Register(variants::f32_sin_u4_wasmsimd_lanes, CheckKernel);
+  Register(variants::f32_cos_u4_wasmsimd_lanes, CheckKernel);
+  Register(variants::f32_elu_u4_wasmsimd_lanes, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_SCALAR
   Register(variants::x8_lookup_u4_scalar_index, CheckKernel);

@@ -2,20 +2,37 @@
 
 #include "src/generated/binary_variants.h"
 #include "src/generated/copy_variants.h"
+#include "src/generated/dwplane_variants.h"
+#include "src/generated/f32_attention_variants.h"
 #include "src/generated/f32_dwconv_variants.h"
 #include "src/generated/f32_dwrows_variants.h"
 #include "src/generated/f32_gemm_variants.h"
+#include "src/generated/f32_norm_variants.h"
+#include "src/generated/f32_rotary_variants.h"
 #include "src/generated/f32_round_variants.h"
-#include "src/generated/hybrid_gemm_variants.h"
-#include "src/generated/hybrid_quantize_variants.h"
+#include "src/generated/fft_variants.h"
+#include "src/generated/gather_variants.h"
+#include "src/generated/gemm_pack_variants.h"
+#include "src/generated/lowbit_gemm_variants.h"
+#include "src/generated/lowbit_quantize_variants.h"
 #include "src/generated/matmul_variants.h"
+#include "src/generated/nary_variants.h"
 #include "src/generated/pool_variants.h"
+#include "src/generated/qs16_gemm_variants.h"
 #include "src/generated/qs8_dwconv_variants.h"
 #include "src/generated/qs8_dwrows_variants.h"
 #include "src/generated/qs8_gemm_variants.h"
+#include "src/generated/recurrent_cell_variants.h"
+#include "src/generated/reduce_variants.h"
+#include "src/generated/requantize_sums_variants.h"
+#include "src/generated/resize_variants.h"
+#include "src/generated/scale_sums_variants.h"
+#include "src/generated/softmax_variants.h"
 #include "src/generated/transpose_variants.h"
 #include "src/generated/u32_vlog_variants.h"
 #include "src/generated/unary_variants.h"
+#include "src/generated/winograd_input_variants.h"
+#include "src/generated/winograd_output_variants.h"
 #include "src/generated/x8_flip_variants.h"
 #include "test/harness/kernel_test.h"
 
@@ -23,20 +40,37 @@ namespace kernsmith::testing {
 
 void CheckKernel(const BinaryKernel& kernel);
 void CheckKernel(const CopyKernel& kernel);
+void CheckKernel(const DwplaneKernel& kernel);
+void CheckKernel(const F32AttentionKernel& kernel);
 void CheckKernel(const F32DwconvKernel& kernel);
 void CheckKernel(const F32DwrowsKernel& kernel);
 void CheckKernel(const F32GemmKernel& kernel);
+void CheckKernel(const F32NormKernel& kernel);
+void CheckKernel(const F32RotaryKernel& kernel);
 void CheckKernel(const F32RoundKernel& kernel);
-void CheckKernel(const HybridGemmKernel& kernel);
-void CheckKernel(const HybridQuantizeKernel& kernel);
+void CheckKernel(const FftKernel& kernel);
+void CheckKernel(const GatherKernel& kernel);
+void CheckKernel(const GemmPackKernel& kernel);
+void CheckKernel(const LowbitGemmKernel& kernel);
+void CheckKernel(const LowbitQuantizeKernel& kernel);
 void CheckKernel(const MatmulKernel& kernel);
+void CheckKernel(const NaryKernel& kernel);
 void CheckKernel(const PoolKernel& kernel);
+void CheckKernel(const Qs16GemmKernel& kernel);
 void CheckKernel(const Qs8DwconvKernel& kernel);
 void CheckKernel(const Qs8DwrowsKernel& kernel);
 void CheckKernel(const Qs8GemmKernel& kernel);
+void CheckKernel(const RecurrentCellKernel& kernel);
+void CheckKernel(const ReduceKernel& kernel);
+void CheckKernel(const RequantizeSumsKernel& kernel);
+void CheckKernel(const ResizeKernel& kernel);
+void CheckKernel(const ScaleSumsKernel& kernel);
+void CheckKernel(const SoftmaxKernel& kernel);
 void CheckKernel(const TransposeKernel& kernel);
 void CheckKernel(const U32VlogKernel& kernel);
 void CheckKernel(const UnaryKernel& kernel);
+void CheckKernel(const WinogradInputKernel& kernel);
+void CheckKernel(const WinogradOutputKernel& kernel);
 void CheckKernel(const X8FlipKernel& kernel);
 
 void RegisterKernelTests() {
@@ -112,6 +146,15 @@ void RegisterKernelTests() {
   Register(variants::x8_copy_u16_wasmsimd_overlap, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_WASMSIMD
+  Register(variants::dwplane_8p4c_wasmsimd_float32, CheckKernel);
+  Register(variants::dwplane_8p4c_wasmsimd_int16, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_WASMSIMD
+  Register(variants::f32_attention_1q_wasmsimd_summarize_mask, CheckKernel);
+  Register(variants::f32_attention_1q_wasmsimd_few_queries, CheckKernel);
+  Register(variants::f32_attention_8q_wasmsimd_many_queries, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_WASMSIMD
   Register(variants::f32_dwconv_9p8c_wasmsimd_muladd, CheckKernel);
   Register(variants::f32_dwconv_np16c_wasmsimd_muladd, CheckKernel);
   Register(variants::f32_dwconv_np8c_wasmsimd_muladd, CheckKernel);
@@ -133,6 +176,13 @@ void RegisterKernelTests() {
   Register(variants::f32_gemm_2x16x1_wasmsimd_mul, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_WASMSIMD
+  Register(variants::f32_norm_row4_wasmsimd_threepass, CheckKernel);
+  Register(variants::f32_norm_column4_wasmsimd_threepass, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_WASMSIMD
+  Register(variants::f32_rotary_u4_wasmsimd_halves, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_WASMSIMD
   Register(variants::f32_roundne_u16_wasmsimd_native, CheckKernel);
   Register(variants::f32_roundd_u16_wasmsimd_native, CheckKernel);
   Register(variants::f32_roundu_u16_wasmsimd_native, CheckKernel);
@@ -148,10 +198,39 @@ void RegisterKernelTests() {
   Register(variants::f32_roundz_u8_wasmsimd_cvt, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_WASMSIMD
-  Register(variants::hybrid_gemm_3x8x8_wasmsimd_madd_lane, CheckKernel);
+  Register(variants::f32_fft_u4_wasmsimd_radix4, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_WASMSIMD
-  Register(variants::hybrid_quantize_u16_wasmsimd_twopass, CheckKernel);
+  Register(variants::x8_gather_u16_wasmsimd_runs, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_WASMSIMD
+  Register(variants::copy32_gemm_pack_4g1_wasmsimd_runs, CheckKernel);
+  Register(variants::copy16_gemm_pack_8g1_wasmsimd_runs, CheckKernel);
+  Register(variants::flip8_gemm_pack_16g1_wasmsimd_runs, CheckKernel);
+  Register(variants::widen8_gemm_pack_8g1_wasmsimd_runs, CheckKernel);
+  Register(variants::copy32_gemm_pack_4g1_wasmsimd_zip, CheckKernel);
+  Register(variants::copy16_gemm_pack_8g2_wasmsimd_zip, CheckKernel);
+  Register(variants::widen8_gemm_pack_8g2_wasmsimd_zip, CheckKernel);
+  Register(variants::copy32_gemm_pack_4g1_wasmsimd_panels, CheckKernel);
+  Register(variants::copy16_gemm_pack_8g2_wasmsimd_panels, CheckKernel);
+  Register(variants::widen8_gemm_pack_8g2_wasmsimd_panels, CheckKernel);
+  Register(variants::copy32_gemm_pack_4g1_wasmsimd_rows, CheckKernel);
+  Register(variants::copy16_gemm_pack_8g1_wasmsimd_rows, CheckKernel);
+  Register(variants::flip8_gemm_pack_16g1_wasmsimd_rows, CheckKernel);
+  Register(variants::widen8_gemm_pack_8g1_wasmsimd_rows, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_WASMSIMD
+  Register(variants::lowbit_gemm_s8_1x8_wasmsimd_madd, CheckKernel);
+  Register(variants::lowbit_gemm_s8_4x8_wasmsimd_madd, CheckKernel);
+  Register(variants::lowbit_gemm_s4_1x8_wasmsimd_madd, CheckKernel);
+  Register(variants::lowbit_gemm_s4_4x8_wasmsimd_madd, CheckKernel);
+  Register(variants::lowbit_gemm_s2_1x8_wasmsimd_madd, CheckKernel);
+  Register(variants::lowbit_gemm_s2_4x8_wasmsimd_madd, CheckKernel);
+  Register(variants::lowbit_gemm_s4b_1x8_wasmsimd_madd, CheckKernel);
+  Register(variants::lowbit_gemm_s4b_4x8_wasmsimd_madd, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_WASMSIMD
+  Register(variants::lowbit_quantize_u32_wasmsimd_twopass, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_WASMSIMD
   Register(variants::f32_matmul_4x8x1_wasmsimd_broadcast, CheckKernel);
@@ -164,10 +243,27 @@ void RegisterKernelTests() {
   Register(variants::s8s32_matmul_4x1x8_wasmsimd_inner_madd, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_WASMSIMD
+  Register(variants::f32_equal_u16_wasmsimd_lanes, CheckKernel);
+  Register(variants::f32_notequal_u16_wasmsimd_lanes, CheckKernel);
+  Register(variants::f32_less_u16_wasmsimd_lanes, CheckKernel);
+  Register(variants::f32_lessequal_u16_wasmsimd_lanes, CheckKernel);
+  Register(variants::x32_select_u4_wasmsimd_lanes, CheckKernel);
+  Register(variants::f32_pow_u4_wasmsimd_lanes, CheckKernel);
+  Register(variants::f32_atan2_u4_wasmsimd_lanes, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_WASMSIMD
   Register(variants::x8_avgpool_32c_wasmsimd_direct, CheckKernel);
   Register(variants::x8_maxpool_32c_wasmsimd_direct, CheckKernel);
   Register(variants::f32_avgpool_16c_wasmsimd_direct, CheckKernel);
   Register(variants::f32_maxpool_16c_wasmsimd_direct, CheckKernel);
+  Register(variants::f32_longavgpool_16c_wasmsimd_direct, CheckKernel);
+  Register(variants::f32_argmaxpool_8c_wasmsimd_direct, CheckKernel);
+  Register(variants::s16_avgpool_8c_wasmsimd_direct, CheckKernel);
+  Register(variants::s16_maxpool_8c_wasmsimd_direct, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_WASMSIMD
+  Register(variants::qs16_gemm_1x8x2_wasmsimd_madd, CheckKernel);
+  Register(variants::qs16_gemm_4x8x2_wasmsimd_madd, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_WASMSIMD
   Register(variants::qs8_dwconv_9p16c_fp32_wasmsimd_dot16, CheckKernel);
@@ -219,12 +315,51 @@ void RegisterKernelTests() {
   Register(variants::qs8_gemm_1x8x8_tflite_wasmsimd_madd_lane, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_WASMSIMD
+  Register(variants::f32_rnn_cell_u4_wasmsimd_lanes, CheckKernel);
+  Register(variants::f32_lstm_cell_u4_wasmsimd_lanes, CheckKernel);
+  Register(variants::quantized_lstm_cell_u4_wasmsimd_lanes, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_WASMSIMD
+  Register(variants::reduce_f32_sum_4v_wasmsimd_lanes, CheckKernel);
+  Register(variants::reduce_f32_product_4v_wasmsimd_lanes, CheckKernel);
+  Register(variants::reduce_f32_max_4v_wasmsimd_lanes, CheckKernel);
+  Register(variants::reduce_f32_argmax_4v_wasmsimd_lanes, CheckKernel);
+  Register(variants::reduce_x8_sum_4v_wasmsimd_lanes, CheckKernel);
+  Register(variants::reduce_x8_max_4v_wasmsimd_lanes, CheckKernel);
+  Register(variants::reduce_x8_argmax_4v_wasmsimd_lanes, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_WASMSIMD
+  Register(variants::requantize_sums_u16_fp32_wasmsimd_lanes, CheckKernel);
+  Register(variants::requantize_sums_u16_rndnu_wasmsimd_lanes, CheckKernel);
+  Register(variants::requantize_sums_u16_tflite_wasmsimd_lanes, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_WASMSIMD
+  Register(variants::f32_resize_4c_wasmsimd_separable, CheckKernel);
+  Register(variants::x8_resize_4c_wasmsimd_separable, CheckKernel);
+  Register(variants::s16_resize_4c_wasmsimd_separable, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_WASMSIMD
+  Register(variants::scale_sums_u4_wasmsimd_lanes, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_WASMSIMD
+  Register(variants::f32_softmax_u4_wasmsimd_threepass, CheckKernel);
+  Register(variants::f32_logsoftmax_u4_wasmsimd_threepass, CheckKernel);
+  Register(variants::x8_softmax_u4_wasmsimd_threepass, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_WASMSIMD
   Register(variants::x8_transpose_16x16_wasmsimd_zip, CheckKernel);
+  Register(variants::x16_transpose_8x8_wasmsimd_zip, CheckKernel);
   Register(variants::x32_transpose_4x4_wasmsimd_zip, CheckKernel);
   Register(variants::x8_transpose_3x16_wasmsimd_gather, CheckKernel);
   Register(variants::x8_transpose_16x3_wasmsimd_gather, CheckKernel);
   Register(variants::x32_transpose_3x4_wasmsimd_gather, CheckKernel);
   Register(variants::x32_transpose_4x3_wasmsimd_gather, CheckKernel);
+  Register(variants::x8_transpose_2x16_wasmsimd_gather, CheckKernel);
+  Register(variants::x8_transpose_4x16_wasmsimd_gather, CheckKernel);
+  Register(variants::x8_transpose_16x2_wasmsimd_gather, CheckKernel);
+  Register(variants::x8_transpose_16x4_wasmsimd_gather, CheckKernel);
+  Register(variants::x32_transpose_2x4_wasmsimd_gather, CheckKernel);
+  Register(variants::x32_transpose_4x2_wasmsimd_gather, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_WASMSIMD
   Register(variants::u32_vlog_u8_wasmsimd_gather, CheckKernel);
@@ -236,10 +371,50 @@ void RegisterKernelTests() {
   Register(variants::f32_clamp_u16_wasmsimd_lanes, CheckKernel);
   Register(variants::f32_hardswish_u16_wasmsimd_lanes, CheckKernel);
   Register(variants::x8_dequantize_u16_wasmsimd_lanes, CheckKernel);
+  Register(variants::f32_abs_u8_wasmsimd_lanes, CheckKernel);
+  Register(variants::f32_neg_u8_wasmsimd_lanes, CheckKernel);
+  Register(variants::f32_square_u8_wasmsimd_lanes, CheckKernel);
+  Register(variants::f32_leakyrelu_u8_wasmsimd_lanes, CheckKernel);
   Register(variants::f32_quantize_u8_wasmsimd_lanes, CheckKernel);
+  Register(variants::f32_quantize16_u8_wasmsimd_lanes, CheckKernel);
+  Register(variants::s16_dequantize_u8_wasmsimd_lanes, CheckKernel);
+  Register(variants::f16_to_f32_u8_wasmsimd_lanes, CheckKernel);
+  Register(variants::bf16_to_f32_u8_wasmsimd_lanes, CheckKernel);
+  Register(variants::s32_to_f32_u8_wasmsimd_lanes, CheckKernel);
+  Register(variants::f32_sign_u4_wasmsimd_lanes, CheckKernel);
+  Register(variants::f32_sqrt_u4_wasmsimd_lanes, CheckKernel);
+  Register(variants::f32_rsqrt_u4_wasmsimd_lanes, CheckKernel);
+  Register(variants::f32_to_f16_u4_wasmsimd_lanes, CheckKernel);
+  Register(variants::f32_to_bf16_u4_wasmsimd_lanes, CheckKernel);
+  Register(variants::f32_to_s32_u4_wasmsimd_lanes, CheckKernel);
   Register(variants::f32_logistic_u8_wasmsimd_lanes, CheckKernel);
   Register(variants::f32_tanh_u8_wasmsimd_lanes, CheckKernel);
-  Register(variants::f32_softmax_u4_wasmsimd_threepass, CheckKernel);
+  Register(variants::f32_silu_u8_wasmsimd_lanes, CheckKernel);
+  Register(variants::f32_gelu_u8_wasmsimd_lanes, CheckKernel);
+  Register(variants::f32_cubicswish_u8_wasmsimd_lanes, CheckKernel);
+  Register(variants::f32_exp_u4_wasmsimd_lanes, CheckKernel);
+  Register(variants::f32_log_u4_wasmsimd_lanes, CheckKernel);
+  Register(variants::f32_sin_u4_wasmsimd_lanes, CheckKernel);
+  Register(variants::f32_cos_u4_wasmsimd_lanes, CheckKernel);
+  Register(variants::f32_elu_u4_wasmsimd_lanes, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_WASMSIMD
+  Register(variants::winograd_input_2x2_wasmsimd_floats, CheckKernel);
+  Register(variants::winograd_input_4x4_wasmsimd_floats, CheckKernel);
+  Register(variants::winograd_input_2x2_wasmsimd_codes, CheckKernel);
+  Register(variants::winograd_input_4x4_wasmsimd_codes, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_WASMSIMD
+  Register(variants::winograd_output_2x2_wasmsimd_clamp, CheckKernel);
+  Register(variants::winograd_output_4x4_wasmsimd_clamp, CheckKernel);
+  Register(variants::winograd_output_2x2_wasmsimd_dequantize, CheckKernel);
+  Register(variants::winograd_output_4x4_wasmsimd_dequantize, CheckKernel);
+  Register(variants::winograd_output_2x2_fp32_wasmsimd_requantize, CheckKernel);
+  Register(variants::winograd_output_2x2_rndnu_wasmsimd_requantize, CheckKernel);
+  Register(variants::winograd_output_2x2_tflite_wasmsimd_requantize, CheckKernel);
+  Register(variants::winograd_output_4x4_fp32_wasmsimd_requantize, CheckKernel);
+  Register(variants::winograd_output_4x4_rndnu_wasmsimd_requantize, CheckKernel);
+  Register(variants::winograd_output_4x4_tflite_wasmsimd_requantize, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_WASMSIMD
   Register(variants::x8_flip_u64_wasmsimd_xor, CheckKernel);

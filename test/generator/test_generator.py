@@ -2,6 +2,7 @@
 
 import fnmatch
 import shutil
+import subprocess
 
 import pytest
 
@@ -41,7 +42,8 @@ def project(root, tmp_path, tmp_path_factory):
     (tmp_path / "specs").mkdir()
     for name in ("specs/isas.yaml", ".clang-format"):
         shutil.copy(root / name, tmp_path / name)
-    (tmp_path / "templates").symlink_to(root / "templates")
+    for name in ("templates/common", "templates/flip"):
+        shutil.copytree(root / name, tmp_path / name)
     project = Project(tmp_path, tmp_path_factory.getbasetemp() / "formatted")
     assert project.generate(SPEC) == 0
     return project
@@ -92,6 +94,40 @@ def test_check_finds_stale_files_and_orphans_but_writes_nothing(project, capsys)
     assert project.files() == before
     errors = capsys.readouterr().err
     assert "stray.cc" in errors and "avx2/x8_flip_experimental.cc" in errors
+
+
+@pytest.mark.parametrize("edited", ["specs/x8_flip.yaml", "templates/flip/x8_flip.j2"])
+def test_bazels_check_names_an_input_that_was_edited_but_not_generated(project, root, edited):
+    record = project.folder / "src/generated/inputs.sha256"
+    command = [root / "test/harness/check_generated.sh", root / "tools/gen/fingerprint.sh", record]
+    command += record.read_text().split()[1::2]
+    assert subprocess.run(command, cwd=project.folder).returncode == 0
+    path = project.folder / edited
+    path.write_text(path.read_text().replace("8", "16"))
+    result = subprocess.run(command, cwd=project.folder, capture_output=True, text=True)
+    assert result.returncode == 1
+    assert result.stderr.startswith(edited)
+    assert result.stderr.endswith("run scripts/generate\n")
+
+
+@pytest.mark.parametrize(
+    ("mistake", "words"),
+    [
+        ("{{ k.bytez }}", "no attribute 'bytez'"),
+        ("{% endfor %}", "unknown tag 'endfor'"),
+        ("{{ k.bytes // 0 }}", "ZeroDivisionError"),
+        ("{% include 'absent.j2' %}", "absent.j2"),
+    ],
+)
+def test_a_bad_template_is_one_located_line(project, capsys, mistake, words):
+    before = project.files()
+    template = project.folder / "templates/flip/x8_flip.j2"
+    template.write_text(f"{{% macro kernel(k) %}}\n\n{mistake}\n{{% endmacro %}}\n")
+    assert project.generate(SPEC) == 1
+    [line] = capsys.readouterr().err.splitlines()
+    assert line.startswith("templates/flip/x8_flip.j2:3: ")
+    assert words in line
+    assert project.files() == before
 
 
 def test_list_prints_each_name(project, capsys):

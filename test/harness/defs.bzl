@@ -6,30 +6,45 @@ load("//toolchain:rules.bzl", "kernsmith_test")
 def _harness(family, package):
     return ["//src/generated:%s_variants" % family, "//test/harness/%s:%s" % (package, family)]
 
-def isa_test(name, families, stand_in_isa = None):
+def _harnesses(families):
+    return [dep for family, package in families.items() for dep in _harness(family, package)]
+
+def isa_test(name, families):
     """Tests every kernel of one ISA.
 
     Args:
       name: The ISA.
       families: The package of each family that has kernels for it.
-      stand_in_isa: If given, NAME_stand_in runs the same kernels on that ISA.
     """
-    harnesses = [dep for family, package in families.items() for dep in _harness(family, package)]
-    tests = {name: {}}
-    if stand_in_isa:
-        tests[name + "_stand_in"] = {"KERNSMITH_TEST_STAND_IN": stand_in_isa}
-    for test, env in tests.items():
-        kernsmith_test(
-            name = test,
-            size = "large",
-            srcs = [name + ".cc"],
-            env = env,
-            main = "//test/harness:kernel_test",
-            tags = ["no-tidy"] + (["stand-in"] if env else []),
-            target_compatible_with = needs_isa(name),
-            # First, so that a stand-in's kernels hide the real ones that a harness may link.
-            deps = ["//src/generated:" + test] + harnesses,
-        )
+    kernsmith_test(
+        name = name,
+        size = "large",
+        srcs = [name + ".cc"],
+        main = "//test/harness:kernel_test",
+        tags = ["no-tidy"],
+        target_compatible_with = needs_isa(name),
+        deps = ["//src/generated:" + name] + _harnesses(families),
+    )
+
+def stand_in_test(name, families, manual, sources):
+    """Tests the kernels of one ISA, or of one family, on a CPU that lacks their ISA.
+
+    Args:
+      name: The test.
+      families: The package of each family that it tests.
+      manual: Whether other tests already cover it, as the ISAs' cover a family's.
+      sources: The kernel libraries whose stand-ins it runs.
+    """
+    kernsmith_test(
+        name = name,
+        size = "large",
+        srcs = [name + ".cc"],
+        main = "//test/harness:kernel_test",
+        tags = ["native-only", "no-tidy"] + (["manual"] if manual else []),
+        target_compatible_with = ["@platforms//cpu:x86_64"],
+        # First, so that a stand-in's kernels hide the real ones that a harness may link.
+        deps = ["//src/generated:%s_stand_in" % source for source in sources] + _harnesses(families),
+    )
 
 def family_test(name, package):
     """Tests one family on every ISA. For work on that family: the ISAs' tests already cover it."""

@@ -2,11 +2,24 @@
 
 #include <gtest/gtest.h>
 
+#include <cstdio>
 #include <cstdlib>
 #include <string_view>
 
 namespace kernsmith::testing {
 namespace {
+
+#if defined(__aarch64__)
+constexpr char kConfig[] = " --config=aarch64";
+#elif defined(__arm__)
+constexpr char kConfig[] = " --config=armv7";
+#elif defined(__wasm__)
+constexpr char kConfig[] = " --config=wasm";
+#elif defined(_WIN32)
+constexpr char kConfig[] = " --config=windows";
+#else
+constexpr char kConfig[] = "";
+#endif
 
 std::string_view Variable(const char* name) {
   const char* value = std::getenv(name);
@@ -40,6 +53,15 @@ std::string TestDataPath(const std::string& relative) {
   if (!folder.empty()) return std::string(folder) + "/" + relative;
   ReportMissingData();
   return "";
+}
+
+void PrintRerunCommand() {
+  const ::testing::TestInfo* test = ::testing::UnitTest::GetInstance()->current_test_info();
+  const std::string target(Variable("TEST_TARGET"));
+  if (test == nullptr || target.empty()) return;
+  std::printf("To rerun: scripts/bazel test%s %s --test_arg=--gtest_filter=%s.%s\n", kConfig,
+              target.c_str(), test->test_suite_name(), test->name());
+  std::fflush(stdout);
 }
 
 }  // namespace kernsmith::testing

@@ -19,4 +19,7 @@ std::vector<Isa> TestIsas();
 // marks the test as skipped (as failed, with CI=true) and returns "": the test should return.
 std::string TestDataPath(const std::string& relative);
 
+// Prints the command that runs only the current test.
+void PrintRerunCommand();
+
 }  // namespace kernsmith::testing

@@ -11,19 +11,33 @@ namespace kernsmith::testing {
 enum class Guard { kBefore, kAfter };
 inline constexpr Guard kBothGuards[] = {Guard::kBefore, Guard::kAfter};
 
+// Where a buffer was declared, by which a failure names it.
+struct SourceLine {
+  const char* file;
+  int line;
+  static SourceLine OfCaller(const char* file = __builtin_FILE(), int line = __builtin_LINE()) {
+    return {file, line};
+  }
+};
+
 // Bytes that lie against an unmapped page. The slack on the other side holds a pattern that the
 // destructor checks; WebAssembly cannot unmap, and has only the pattern, on both sides.
-// Make and destroy them on one thread.
+// A stray access fails the test with the buffer, the side and the SCOPED_TRACEs, which should give
+// the shape. Make and destroy them on one thread.
 class GuardedBytes {
  public:
-  GuardedBytes(size_t size, Guard guard);
+  GuardedBytes(size_t size, Guard guard, SourceLine declared = SourceLine::OfCaller());
   GuardedBytes(const GuardedBytes&) = delete;
   GuardedBytes& operator=(const GuardedBytes&) = delete;
   ~GuardedBytes();
 
   void* data() const { return data_; }
 
+  // If `address` is outside the buffer but in or next to its pages, fails the test and says so.
+  void ReportIfStray(const void* address, const char* access) const;
+
  private:
+  SourceLine declared_;
   size_t size_;
   size_t capacity_;
   unsigned char* pages_;
@@ -34,8 +48,11 @@ class GuardedBytes {
 template <class T>
 class GuardedBuffer {
  public:
-  GuardedBuffer(size_t size, Guard guard) : bytes_(size * sizeof(T), guard), size_(size) {}
-  GuardedBuffer(const std::vector<T>& values, Guard guard) : GuardedBuffer(values.size(), guard) {
+  GuardedBuffer(size_t size, Guard guard, SourceLine declared = SourceLine::OfCaller())
+      : bytes_(size * sizeof(T), guard, declared), size_(size) {}
+  GuardedBuffer(const std::vector<T>& values, Guard guard,
+                SourceLine declared = SourceLine::OfCaller())
+      : GuardedBuffer(values.size(), guard, declared) {
     if (size_ > 0) std::memcpy(data(), values.data(), size_ * sizeof(T));
   }
 

@@ -2,37 +2,48 @@
 
 #include <gtest/gtest.h>
 
-#include <cstdlib>
-#include <cstring>
+#include <cstdio>
+#include <map>
 
 #include "test/harness/environment.h"
 
 namespace kernsmith::testing {
 namespace {
 
-// The ISA that the CPU must have: the kernel's own, or the one that stands in for it.
-Isa NeededIsa(const KernelInfo& kernel) {
-  const char* stand_in = std::getenv("KERNSMITH_TEST_STAND_IN");
-  for (const IsaInfo& info : kIsas) {
-    if (stand_in != nullptr && std::strcmp(stand_in, info.name) == 0) return info.isa;
-  }
-  return kernel.isa;
-}
-
 struct KernelCase {
   const KernelInfo* kernel;
+  Isa runs_on;
   ErasedCheck check;
   void (*call)(ErasedCheck, const KernelInfo&);
 };
+
+std::map<Isa, int>& SkippedByIsa() {
+  static std::map<Isa, int> counts;
+  return counts;
+}
+
+void ReportSkipped() {
+  for (const auto& [isa, count] : SkippedByIsa()) {
+    std::printf("Skipped %d kernels, since this CPU lacks %s.\n", count, Describe(isa).name);
+  }
+#if defined(__x86_64__)
+  if (!SkippedByIsa().empty()) {
+    std::puts("To run the shipped ones here, add _stand_in to the name of this test.");
+  }
+#endif
+}
 
 class KernelTest : public ::testing::Test {
  public:
   explicit KernelTest(KernelCase test) : test_(test) {}
 
   void TestBody() override {
-    const Isa isa = NeededIsa(*test_.kernel);
-    if (!TestCpu().Has(isa)) GTEST_SKIP() << "this CPU lacks " << Describe(isa).name;
+    if (!TestCpu().Has(test_.runs_on)) {
+      ++SkippedByIsa()[test_.runs_on];
+      GTEST_SKIP() << "this CPU lacks " << Describe(test_.runs_on).name;
+    }
     test_.call(test_.check, *test_.kernel);
+    if (HasFailure()) PrintRerunCommand();
   }
 
  private:
@@ -41,10 +52,11 @@ class KernelTest : public ::testing::Test {
 
 }  // namespace
 
-void RegisterErased(const KernelInfo& info, ErasedCheck check,
+void RegisterErased(const KernelInfo& info, Isa runs_on, ErasedCheck check,
                     void (*call)(ErasedCheck, const KernelInfo&)) {
-  ::testing::RegisterTest(info.family, info.name, nullptr, nullptr, __FILE__, __LINE__,
-                          [test = KernelCase{&info, check, call}] { return new KernelTest(test); });
+  ::testing::RegisterTest(
+      info.family, info.name, nullptr, nullptr, __FILE__, __LINE__,
+      [test = KernelCase{&info, runs_on, check, call}] { return new KernelTest(test); });
 }
 
 }  // namespace kernsmith::testing
@@ -52,5 +64,7 @@ void RegisterErased(const KernelInfo& info, ErasedCheck check,
 int main(int argc, char** argv) {
   testing::InitGoogleTest(&argc, argv);
   kernsmith::testing::RegisterKernelTests();
-  return RUN_ALL_TESTS();
+  const int status = RUN_ALL_TESTS();
+  kernsmith::testing::ReportSkipped();
+  return status;
 }

@@ -56,6 +56,11 @@ std::vector<Path> Cases(const Path& model) {
   return cases;
 }
 
+Result<GraphHandle> LoadGraph(const Path& path) {
+  KERNSMITH_ASSIGN_OR_RETURN(const LoadedNetwork loaded, LoadNetwork(path));
+  return loaded.network.main;
+}
+
 Bytes Contents(const Path& path) {
   const Result<Buffer> file = ReadFile(path, SIZE_MAX);
   EXPECT_TRUE(IsOk(file));
@@ -73,7 +78,7 @@ std::vector<Bytes> Arrays(const Path& folder, const char* stem) {
   return arrays;
 }
 
-void ExpectLayers(const Graph& graph, const KernelChoice& choice, const Path& folder) {
+void ExpectLayers(const GraphHandle& graph, const KernelChoice& choice, const Path& folder) {
   const auto checksums = LayerChecksums(graph, choice, Arrays(folder, "input"));
   std::istringstream table(Contents(folder + "/layers.tsv"));
   size_t matched = 0;
@@ -103,13 +108,13 @@ void ExpectClose(const Bytes& actual, const Bytes& expected, float tolerance) {
 
 bool IsHybrid(const Graph& graph) {
   return std::ranges::any_of(graph.nodes, [&](const Node& node) {
-    return IsConvolution(node.op) &&
+    return node.op->traits.product &&
            graph.tensors[node.inputs[0]].format.type == DataType::kFloat32 &&
            graph.tensors[node.inputs[1]].format.type == DataType::kInt8;
   });
 }
 
-void ExpectCase(const Graph& graph, Isa isa, const Path& folder) {
+void ExpectCase(const GraphHandle& graph, Isa isa, const Path& folder) {
   SCOPED_TRACE(Concat(folder, " on ", Describe(isa).name));
   const KernelChoice choice = {TestCpu().CappedAt(isa), Requantization::kTflite};
   const std::vector<Bytes> expected = Arrays(folder, "output");
@@ -119,17 +124,17 @@ void ExpectCase(const Graph& graph, Isa isa, const Path& folder) {
     if (Exists(folder + "/layers.tsv")) {
       EXPECT_TRUE(SameElements(actual[i], expected[i]));
     } else {
-      ExpectClose(actual[i], expected[i], IsHybrid(graph) ? 2e-3f : 2e-4f);
+      ExpectClose(actual[i], expected[i], IsHybrid(*graph) ? 2e-3f : 2e-4f);
     }
   }
 }
 
-double Operations(const Graph& graph) {
-  const auto program = Compile(graph, {.choice = {TestCpu()}});
-  EXPECT_TRUE(IsOk(program));
+double Operations(const GraphHandle& graph) {
+  const auto instance = MakeInstance(graph, {.choice = {TestCpu()}});
+  EXPECT_TRUE(IsOk(instance));
   double total = 0;
-  if (!program.ok()) return total;
-  for (const LayerInfo& layer : (*program)->schedule.layers) total += layer.operations;
+  if (!instance.ok()) return total;
+  for (const PlannedNode& node : (*instance)->PlannedNodes(0)) total += node.operations;
   return total;
 }
 
@@ -145,7 +150,7 @@ TEST(Models, EveryCaseMatchesTheReference) {
   if (models.empty()) return;
   size_t cases = 0;
   for (const Path& model : FoldersWith("model.tflite", models)) {
-    const Result<Graph> graph = LoadGraph(model + "/model.tflite");
+    const Result<GraphHandle> graph = LoadGraph(model + "/model.tflite");
     ASSERT_TRUE(IsOk(graph));
     if (Operations(*graph) > kMaxSlowOperations && !kFullSpeed) continue;
     for (const Path& folder : Cases(model)) {
@@ -162,7 +167,7 @@ TEST(Models, EveryCaseMatchesTheReference) {
 TEST(Models, MobileNetV2MatchesInEveryLayer) {
   const Path model = TestDataPath(Concat("models/", kMobileNetV2));
   if (model.empty()) return;
-  const Result<Graph> graph = LoadGraph(model + "/model.tflite");
+  const Result<GraphHandle> graph = LoadGraph(model + "/model.tflite");
   ASSERT_TRUE(IsOk(graph));
   for (const Isa isa : IsasForLargeModel()) {
     for (const Path& folder : Cases(model)) {
@@ -176,7 +181,7 @@ TEST(Models, MobileNetV2MatchesInEveryLayer) {
 TEST(Models, MobileNetV2GivesTheSameBytesOnEveryIsa) {
   const Path model = TestDataPath(Concat("models/", kMobileNetV2));
   if (model.empty()) return;
-  const Result<Graph> graph = LoadGraph(model + "/model.tflite");
+  const Result<GraphHandle> graph = LoadGraph(model + "/model.tflite");
   ASSERT_TRUE(IsOk(graph));
   const std::vector<Bytes> inputs = Arrays(Cases(model).back(), "input");
   for (const Requantization mode : {Requantization::kFp32, Requantization::kRndnu}) {
@@ -196,11 +201,11 @@ TEST(Models, MobileNetV2GivesTheSameBytesOnEveryIsa) {
 TEST(Models, MobileNetV2FitsASmallArena) {
   const std::string path = TestDataPath(Concat("models/", kMobileNetV2, "/model.tflite"));
   if (path.empty()) return;
-  const Result<Graph> graph = LoadGraph(path);
+  const Result<GraphHandle> graph = LoadGraph(path);
   ASSERT_TRUE(IsOk(graph));
-  const auto program = Compile(*graph, {.choice = {TestCpu()}});
-  ASSERT_TRUE(IsOk(program));
-  EXPECT_LE((*program)->memory.arena_bytes + (*program)->scratch_bytes, 2'000'000u);
+  const auto instance = MakeInstance(graph, {.choice = {TestCpu()}});
+  ASSERT_TRUE(IsOk(instance));
+  EXPECT_LE((*instance)->machine().arena_bytes(), 2'000'000u);
 }
 
 }  // namespace

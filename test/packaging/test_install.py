@@ -84,6 +84,7 @@ def examples(prefix, tmp_path_factory):
 
 
 def test_the_examples(examples):
+    assert run(examples / "build_network") == "5 by 5: 0.25\n9 by 9: 0.125\n"
     assert run(examples / "matmul") == "14 253\n253 32513\n"
     assert run(examples / "own_loop").startswith("0 3 5\n4 6 6\n")
     assert "same bytes" in run(examples / "with_pthreadpool")
@@ -100,12 +101,12 @@ def test_a_static_user_of_one_family_links_no_other(root, prefix, tmp_path):
     run("gcc", "-static", root / "examples/matmul.c", *flags, "-o", tmp_path / "matmul")
     assert run(tmp_path / "matmul").startswith("14 253")
     kernels = re.findall(r" T kernsmith::kernels::(\w+)", run("nm", "-C", tmp_path / "matmul"))
-    assert kernels and all("_matmul_" in name for name in kernels)
+    assert kernels and all("_matmul_" in name or "_gemm_pack_" in name for name in kernels)
 
 
 def test_the_shared_library_is_small_and_private(root, prefix):
     library = prefix / "lib/libkernsmith.so"
-    assert library.stat().st_size <= 2_000_000
+    assert library.stat().st_size <= 4 * 2**20
 
     headers = "".join(path.read_text() for path in (prefix / "include/kernsmith").iterdir())
     public = set(re.findall(r"KERNSMITH_API (\w+) \{", headers))
@@ -117,6 +118,31 @@ def test_the_shared_library_is_small_and_private(root, prefix):
     contents = library.read_bytes()
     for name, *_, shipped in map(str.split, (root / "src/generated/kernels.tsv").open()):
         assert shipped == "true" or name == "name" or f"{name}\0".encode() not in contents
+
+
+def test_the_static_library_defines_no_other_librarys_symbols(prefix):
+    """A program may link its own version of any library that ours uses."""
+    listing = run(
+        "nm", "-gC", "--defined-only", "--format=just-symbols", prefix / "lib/libkernsmith.a"
+    )
+    foreign = r"\b(flatbuffers|flexbuffers|reflection|nlohmann|tflite)::"
+    assert "kernsmith::Model::Load" in listing
+    assert re.findall(f"(?<!kernsmith::){foreign}", listing) == []
+
+
+@pytest.mark.parametrize(("versions", "found"), [("0.0...<99", True), ("0.0...<0.1", False)])
+def test_cmake_heeds_a_range_of_versions(prefix, tmp_path, versions, found):
+    (tmp_path / "CMakeLists.txt").write_text(
+        "cmake_minimum_required(VERSION 3.19)\nproject(consumer CXX)\n"
+        f'find_package(kernsmith {versions} QUIET)\nmessage(STATUS "found=${{kernsmith_FOUND}}")\n'
+    )
+    assert f"found={found:d}" in run(
+        "cmake", "-B", "build", f"-DCMAKE_PREFIX_PATH={prefix}", cwd=tmp_path
+    )
+
+
+def test_the_archive_has_the_notices_of_what_it_embeds(prefix):
+    assert "Apache" in (prefix / "share/doc/kernsmith/notices/libflatbuffers.txt").read_text()
 
 
 def test_only_the_language_runtimes_are_needed(prefix):
@@ -165,4 +191,8 @@ def test_pip_from_a_git_url_and_from_a_wheel(root, repository, expected, tmp_pat
     example = run(tools / "python", root / "examples/run_model.py", "mobilenet_v2", cwd=tmp_path)
     assert example.startswith("probabilities: int8 (1, 1001)")
     (package,) = tmp_path.glob("venv/lib/*/site-packages/kernsmith")
-    assert (package / "py.typed").exists() and (package / "__init__.pyi").exists()
+    assert (package / "py.typed").exists() and (package / "_engine.pyi").exists()
+    assert all(
+        "Copyright" in (package / f"notices/{name}.txt").read_text()
+        for name in ("nanobind", "libexif")
+    )

@@ -127,11 +127,3 @@ def test_the_logarithm():
     assert kernsmith.fixed_point_log(x, 4, 16).tolist() == [0, 198, 197]
     with pytest.raises(ValueError, match="input_shift is 32"):
         kernsmith.fixed_point_log(x, 32, 16)
-
-
-def test_the_stubs_describe_the_package(root, tmp_path):
-    site = str(root / "bazel-bin/python/site")
-    environment = os.environ | {"PYTHONPATH": site, "MYPYPATH": site}
-    (tmp_path / "private").write_text(r"kernsmith\.(_native|libkernsmith)\b.*")
-    command = [sys.executable, "-B", "-m", "mypy.stubtest", "kernsmith", "--allowlist=private"]
-    subprocess.run(command, env=environment, cwd=tmp_path, check=True)

@@ -52,10 +52,3 @@ def test_a_reshape_follows_the_callers_batch(sizes):
     x = Tensor("float32", (1, 6))
     model = one_operator("RESHAPE", [x, constant(sizes)], x.like((1, 3, 2)))
     assert kernsmith.Model(model, batch=4).outputs[0].shape == (4, 3, 2)
-
-
-def test_a_model_that_would_mix_a_batch_up_is_refused():
-    x = Tensor("float32", (1, 1, 6))
-    model = one_operator("TRANSPOSE", [x, constant([1, 0, 2])], x.like(x.shape))
-    with pytest.raises(kernsmith.Error, match="cannot take a batch of 4"):
-        kernsmith.Model(model, batch=4)

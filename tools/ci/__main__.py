@@ -20,7 +20,8 @@ def main() -> int:
 
     results: dict[str, Results] = {}
     summary = []
-    for name in args.steps or (steps.ALL if args.all else steps.QUICK):
+    everything = [name for name in steps.ALL if name not in steps.ONLY_BY_NAME]
+    for name in args.steps or (everything if args.all else steps.QUICK):
         print(f"\n=== {name}", flush=True)
         start = time.monotonic()
         own = results[name] = steps.ALL[name]()

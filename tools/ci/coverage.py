@@ -73,7 +73,8 @@ def measure(kernel_table: Path, results: Mapping[str, Results]) -> Coverage:
                 counts["emulated"] += 1
             else:
                 counts["not at all"] += 1
-                if case in excusable:
+                # Stand-ins run every shipped kernel of the native build.
+                if case in excusable and (step, kernel["shipped"]) != ("native", "true"):
                     counts["excused"] += 1
                 else:
                     coverage.missed.append(f"{step}: {kernel['name']}")

@@ -40,13 +40,8 @@ def _under_qemu() -> Results:
     return _bazel_test("--run_under=qemu-x86_64 -cpu max", "//test/generated:all")
 
 
-_SHIPPED_TESTS = [
-    "//test/generated:all",
-    "//test/api:all",
-    "//test/configs:all",
-    "//test/models:all",
-    "//test/runtime:all",
-]
+_KERNELS = "//test/generated:all"
+_MODELS = ["//test/api:all", "//test/configs:all", "//test/models:all"]
 _NEED_OTHER_TOOLS = ["test/packaging", "test/targets"]
 
 QUICK: dict[str, Callable[[], Results]] = {
@@ -58,14 +53,20 @@ QUICK: dict[str, Callable[[], Results]] = {
 
 ALL: dict[str, Callable[[], Results]] = QUICK | {
     "tidy": partial(_run, ["scripts/lint", "--only-tidy"]),
-    "aarch64": partial(_bazel_test, "--config=aarch64", "//test/...", "//bench/generated:all"),
-    "armv7": partial(_bazel_test, "--config=armv7", "//test/...", "//bench/generated:all"),
+    # Kernels differ by target. The code above them does not, so the models stand for it, but for
+    # WebAssembly, where it meets 32-bit sizes, and the sanitizers.
+    "aarch64": partial(_bazel_test, "--config=aarch64", _KERNELS, *_MODELS),
+    "armv7": partial(_bazel_test, "--config=armv7", _KERNELS, *_MODELS),
     "wasm": partial(_bazel_test, "--config=wasm", "//test/..."),
-    "windows": partial(_bazel_test, "--config=windows", *_SHIPPED_TESTS),
-    "gcc": partial(_bazel_test, "--config=gcc", "//test/build:all", *_SHIPPED_TESTS),
-    "asan": partial(_bazel_test, "--config=asan", "//test/..."),
+    "windows": partial(_bazel_test, "--config=windows", _KERNELS, *_MODELS),
+    # The packaging step builds the rest of the library with GCC.
+    "gcc": partial(_bazel_test, "--config=gcc", "//test/build:all", _KERNELS),
+    "asan": partial(_bazel_test, "--config=asan", "--build_tests_only", "//test/..."),
     "tsan": partial(_bazel_test, "--config=tsan", "//test/api:threads_test"),
     "qemu": _under_qemu,
     "targets": partial(_pytest, "test/targets"),
     "packaging": partial(_pytest, "test/packaging"),
 }
+
+# Each is one more build of the whole library, for which --all has no time on two cores.
+ONLY_BY_NAME = ("windows", "targets")

@@ -9,9 +9,9 @@ from pathlib import Path
 from tools.gen.document import SpecError
 from tools.gen.families import find_families
 from tools.gen.formatting import format_files
-from tools.gen.output import apply_changes, find_changes
+from tools.gen.output import FINGERPRINT, apply_changes, find_changes, fingerprint
 from tools.gen.project import load_project
-from tools.gen.render import render_project
+from tools.gen.render import TemplateError, render_project
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -32,7 +32,12 @@ def main(argv: Sequence[str] | None = None) -> int:
         if not args.check:
             return 0
 
-    files = format_files(render_project(project, args.root), args.root, args.cache)
+    try:
+        files = format_files(render_project(project, args.root), args.root, args.cache)
+    except TemplateError as error:
+        print(error, file=sys.stderr)
+        return 1
+    files[FINGERPRINT] = fingerprint(args.root)
     changes = find_changes(files, args.root)
     if args.check:
         outdated = changes.stale + changes.orphans

@@ -120,5 +120,13 @@ def require_multiple(v: Variant, axis: str, step: int) -> None:
         )
 
 
+def require_int_lanes(v: Variant) -> None:
+    """For a kernel that holds floats and integers in the same lanes."""
+    if v.isa.int != v.isa.float:
+        raise BadTile(
+            f"{v.isa.name} has no integer vectors as wide as its floats", "use another ISA"
+        )
+
+
 def simd_headers(base: str, *topics: str) -> list[str]:
     return [f"src/simd/{base}/{topic}.h" for topic in topics]

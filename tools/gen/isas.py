@@ -45,6 +45,7 @@ class StandIn:
 
     isa: "Isa"
     header: str
+    experimental: bool  # Whether it runs the experimental kernels too.
 
 
 @dataclass(frozen=True, eq=False)
@@ -139,7 +140,9 @@ def _read_vectors(node: Node) -> Vectors:
 
 
 def _read_stand_in(node: Node, isas: dict[str, Isa]) -> StandIn:
-    fields = node.fields(["isa", "header"])
+    fields = node.fields(["isa", "header"], ["experimental"])
     return StandIn(
-        isas[fields["isa"].one_of(isas, "ISA")], Word(r"\w+\.h").read(fields["header"], "header")
+        isas[fields["isa"].one_of(isas, "ISA")],
+        Word(r"\w+\.h").read(fields["header"], "header"),
+        "experimental" in fields and fields["experimental"].one_of([True, False], "value"),
     )

@@ -1,11 +1,24 @@
 """Brings the files on disk into line with the generated text."""
 
 import os
+import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
 # Whatever else is found in these folders is an orphan.
 GENERATED_FOLDERS = ("src/generated", "test/generated", "bench/generated")
+
+# The same as //:generator_inputs.
+INPUTS = (("specs", "*.yaml"), ("templates", "**/*.j2"), ("tools/gen", "**/*.py"))
+FINGERPRINT = "src/generated/inputs.sha256"
+
+
+def fingerprint(root: Path) -> str:
+    """What the files were generated from, by which Bazel tells that they are stale."""
+    paths = [path for folder, pattern in INPUTS for path in (root / folder).glob(pattern)]
+    names = [path.relative_to(root).as_posix() for path in paths if not path.name.startswith(".")]
+    script = Path(__file__).with_name("fingerprint.sh")
+    return subprocess.check_output([script, *names], cwd=root, encoding="utf-8")
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ from tools.gen import document
 from tools.gen.document import SpecError
 from tools.gen.family import Family
 from tools.gen.isas import PORTABLE_ISA, Targets, read_targets
+from tools.gen.operators import Operator, read_operators
 from tools.gen.spec import Kernel, Spec, read_spec
 
 
@@ -15,6 +16,7 @@ from tools.gen.spec import Kernel, Spec, read_spec
 class Project:
     targets: Targets
     specs: list[Spec]
+    operators: list[Operator]
 
     @property
     def kernels(self) -> list[Kernel]:
@@ -24,9 +26,12 @@ class Project:
 def load_project(root: Path, families: Mapping[str, Family]) -> Project:
     isas_file = root / "specs" / "isas.yaml"
     targets = read_targets(document.load(isas_file, root))
-    files = sorted(path for path in isas_file.parent.glob("[!.]*.y*ml") if path != isas_file)
+    operators_file = isas_file.with_name("operators.yaml")
+    files = sorted(set(isas_file.parent.glob("[!.]*.y*ml")) - {isas_file, operators_file})
     project = Project(
-        targets, [read_spec(document.load(path, root), families, targets) for path in files]
+        targets,
+        [read_spec(document.load(path, root), families, targets) for path in files],
+        read_operators(document.load(operators_file, root)) if operators_file.exists() else [],
     )
     _check_names(project.kernels)
     for spec in project.specs:

@@ -2,6 +2,8 @@
 
 import html
 import json
+import traceback
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,9 +13,13 @@ from typing import Any
 import jinja2
 
 from tools.gen.family import Enumerator, Field
-from tools.gen.isas import FEATURE_WORDS, Isa, Targets
+from tools.gen.isas import FEATURE_WORDS, Isa, StandIn, Targets
 from tools.gen.project import Project
 from tools.gen.spec import Kernel, Spec
+
+
+class TemplateError(Exception):
+    """A mistake in a template, as `file:line: problem`."""
 
 
 @dataclass(frozen=True)
@@ -24,6 +30,7 @@ class Source:
     isa: Isa
     shipped: bool
     kernels: list[SimpleNamespace]
+    stand_in: StandIn | None
 
     @property
     def stem(self) -> str:
@@ -93,10 +100,12 @@ def _environment(root: Path) -> jinja2.Environment:
 
 def _sources(spec: Spec, views: list[SimpleNamespace], targets: Targets) -> Iterator[Source]:
     for isa in targets.isas.values():
+        stand_in = targets.stand_ins.get(isa.name)
         for shipped in (True, False):
             kernels = [k for k in views if k.isa is isa and k.shipped == shipped]
+            covered = stand_in is not None and (shipped or stand_in.experimental)
             if kernels:
-                yield Source(spec, isa, shipped, kernels)
+                yield Source(spec, isa, shipped, kernels, stand_in if covered else None)
 
 
 def render_project(project: Project, root: Path) -> dict[str, str]:
@@ -105,9 +114,18 @@ def render_project(project: Project, root: Path) -> dict[str, str]:
     files: dict[str, str] = {}
 
     def emit(path: str, template: str, **context: Any) -> None:
-        files[path] = environment.get_template(f"common/{template}.j2").render(
-            targets=project.targets, **context
-        )
+        try:
+            files[path] = environment.get_template(f"common/{template}.j2").render(
+                targets=project.targets, **context
+            )
+        except Exception as error:
+            # Jinja puts the templates' own lines into the traceback.
+            frames = traceback.extract_tb(error.__traceback__)
+            if not (own := [frame for frame in frames if frame.filename.endswith(".j2")]):
+                raise
+            where = f"{Path(own[-1].filename).relative_to(root)}:{own[-1].lineno}"
+            problem = f"{type(error).__name__}: {error}".splitlines()[0]
+            raise TemplateError(f"{where}: {problem} (while generating {path})") from error
 
     sources: list[Source] = []
     views = {
@@ -133,7 +151,19 @@ def render_project(project: Project, root: Path) -> dict[str, str]:
         if (own := [source for source in sources if source.isa is isa])
     }
     for isa, own_sources in by_isa.items():
-        emit(f"test/generated/{isa.name}.cc", "isa_test.cc", isa=isa, sources=own_sources)
+        emit(f"test/generated/{isa.name}.cc", "isa_test.cc", sources=own_sources, stand_in=False)
+
+    # The sources that each test of stand-ins runs, by the name of its ISA or family.
+    stood_in: dict[str, list[Source]] = defaultdict(list)
+    for source in sources:
+        if source.stand_in:
+            stood_in[source.isa.name].append(source)
+            if source.shipped:
+                stood_in[source.spec.name].append(source)
+    for name, own_sources in stood_in.items():
+        emit(
+            f"test/generated/{name}_stand_in.cc", "isa_test.cc", sources=own_sources, stand_in=True
+        )
 
     everything = {"specs": project.specs, "sources": sources, "by_isa": by_isa, "views": views}
     emit("src/generated/isas.h", "isas.h")
@@ -143,7 +173,9 @@ def render_project(project: Project, root: Path) -> dict[str, str]:
     emit("src/generated/catalog.cc", "catalog.cc", **everything)
     emit("src/generated/kernels.tsv", "kernels.tsv", **everything)
     emit("src/generated/BUILD.bazel", "src.BUILD", **everything)
-    emit("test/generated/BUILD.bazel", "test.BUILD", **everything)
+    emit("test/generated/BUILD.bazel", "test.BUILD", stood_in=stood_in, **everything)
     emit("bench/generated/BUILD.bazel", "bench.BUILD", **everything)
     emit("docs/kernels.md", "kernels.md", **everything)
+    emit("src/generated/operators.inc", "operators.inc", operators=project.operators)
+    emit("docs/operators.md", "operators.md", operators=project.operators)
     return files

@@ -6,19 +6,11 @@
 #include "src/base/errors.h"
 #include "src/cli/runner.h"
 #include "src/kernels/dwconv/qs8_dwconv.h"
-#include "src/runtime/mobilenet.h"
 
 namespace kernsmith::bench {
 namespace {
 
 constexpr size_t kMobileNetTaps = 9;
-
-// Copies of a graph share its weights, which are slow to make.
-template <Graph (*kBuild)()>
-Graph SharedGraph() {
-  static const Graph graph = kBuild();
-  return graph;
-}
 
 // The bytes of every operator's operands, weights included.
 double OperandBytes(const Graph& graph) {
@@ -30,25 +22,26 @@ double OperandBytes(const Graph& graph) {
   return bytes;
 }
 
-Status TimeNetwork(benchmark::State& state, const Graph& graph, const KernelInfo& kernel) {
+Status TimeNetwork(benchmark::State& state, const char* name, const KernelInfo& kernel) {
+  KERNSMITH_ASSIGN_OR_RETURN(const LoadedNetwork loaded, LoadNetwork(name));
   const CompileOptions options = {.choice = {HostCpu(), kernel.requantization, &kernel}};
-  KERNSMITH_ASSIGN_OR_RETURN(cli::Runner runner, cli::Runner::Create(graph, options, nullptr));
+  KERNSMITH_ASSIGN_OR_RETURN(cli::Runner runner, cli::Runner::Create(loaded, options, nullptr));
   double operations = 0;
-  for (const LayerInfo& layer : runner.program().schedule.layers) {
-    if (layer.op == Op::kDepthwiseConv2d && layer.kernel != &kernel) {
-      return Unsupported(kernel.name, " did not run operator ", layer.index);
+  for (const PlannedNode& layer : runner.PlannedNodes()) {
+    if (layer.node->Is("DEPTHWISE_CONV_2D") && layer.kernel != &kernel) {
+      return Unsupported(kernel.name, " did not run operator ", layer.node->index);
     }
     operations += layer.operations;
   }
   runner.RandomizeInputs();
-  for (auto _ : state) runner.Run();
-  ReportWork(state, operations, OperandBytes(graph));
+  for (auto _ : state) KERNSMITH_RETURN_IF_ERROR(runner.Run());
+  ReportWork(state, operations, OperandBytes(*loaded.network.main));
   return {};
 }
 
-void RegisterNetwork(const KernelInfo& kernel, const char* name, Graph (*graph)()) {
-  Register(kernel, name, [&kernel, graph](benchmark::State& state) {
-    const Status status = TimeNetwork(state, graph(), kernel);
+void RegisterNetwork(const KernelInfo& kernel, const char* name) {
+  Register(kernel, name, [&kernel, name](benchmark::State& state) {
+    const Status status = TimeNetwork(state, name, kernel);
     if (!status.ok()) Fail(state, status.message());
   });
 }
@@ -61,8 +54,8 @@ void RegisterBenchmarks(const Qs8DwconvKernel& kernel) {
                  kMobileNetTaps);
     return;
   }
-  RegisterNetwork(kernel.info, "mobilenet_v1", SharedGraph<BuildMobileNetV1>);
-  RegisterNetwork(kernel.info, "mobilenet_v2", SharedGraph<BuildMobileNetV2>);
+  RegisterNetwork(kernel.info, "mobilenet_v1");
+  RegisterNetwork(kernel.info, "mobilenet_v2");
 }
 
 }  // namespace kernsmith::bench

@@ -13,7 +13,7 @@
 #include "src/base/errors.h"
 #include "src/configs/kernel_choice.h"
 #include "src/generated/matmul.h"
-#include "src/kernels/matmul/operand.h"
+#include "src/kernels/matmul/params.h"
 
 namespace kernsmith::bench {
 namespace {
@@ -32,15 +32,15 @@ struct Contender {
 };
 
 Result<Contender> ParseContender(std::string_view text) {
-  const KernelList families[] = {ShippedMatmulKernels()};
-  if (const auto* kernel = KernelCast<MatMulKernel>(FindKernel(text, families))) {
+  const KernelList families[] = {Shipped<MatmulKernel>()};
+  if (const auto* kernel = KernelCast<MatmulKernel>(FindKernel(text, families))) {
     return Contender{TypeOf(*kernel), LayoutOf(*kernel), {.kernel = std::string(text)}};
   }
   const size_t at = std::min(text.find('@'), text.size());
   for (const KernelInfo* info : families[0]) {
-    const MatMulKernel& kernel = *KernelCast<MatMulKernel>(info);
+    const MatmulKernel& kernel = *KernelCast<MatmulKernel>(info);
     std::string name = MatMulTypeName(TypeOf(kernel));
-    if (kernel.block > 1) name += Concat("_", MatMulLayoutName(LayoutOf(kernel)));
+    if (kernel.tile.block > 1) name += Concat("_", MatMulLayoutName(LayoutOf(kernel)));
     if (name == text.substr(0, at)) {
       const std::string isa(text.substr(std::min(at + 1, text.size())));
       return Contender{TypeOf(kernel), LayoutOf(kernel), {.max_isa = isa}};

@@ -4,13 +4,13 @@
 
 #include "bench/harness/harness.h"
 #include "bench/harness/matmul/workload.h"
-#include "src/kernels/matmul/operand.h"
+#include "src/kernels/matmul/params.h"
 #include "src/operators/matmul/plan.h"
 
 namespace kernsmith::bench {
 namespace {
 
-void Measure(benchmark::State& state, const MatMulKernel& kernel, const MatMulShape& shape) {
+void Measure(benchmark::State& state, const MatmulKernel& kernel, const MatMulShape& shape) {
   MatMulPlan plan;
   const Status prepared = plan.Prepare(shape.Params(TypeOf(kernel), LayoutOf(kernel)),
                                        {.cpu = HostCpu(), .forced = &kernel.info});
@@ -19,7 +19,7 @@ void Measure(benchmark::State& state, const MatMulKernel& kernel, const MatMulSh
   Matrices matrices(TypeOf(kernel), shape);
   Buffer scratch = ValueOrExit(Buffer::Allocate(plan.scratch_bytes()));
   for (auto _ : state) {
-    plan.Run(matrices.a.data(), matrices.b.data(), matrices.c.data(), scratch.data(), nullptr);
+    plan.Run(matrices.a.data(), matrices.b.data(), matrices.c.data(), scratch.data());
   }
   ReportWork(state, shape.Operations(),
              static_cast<double>(matrices.a.size() + matrices.b.size() + matrices.c.size()));
@@ -27,9 +27,9 @@ void Measure(benchmark::State& state, const MatMulKernel& kernel, const MatMulSh
 
 }  // namespace
 
-void RegisterBenchmarks(const MatMulKernel& kernel) {
+void RegisterBenchmarks(const MatmulKernel& kernel) {
   const MatMulShape shapes[] = {
-      {8, 8, 8}, {kernel.block, 256, 256}, {256, 1, 256}, {64, 113, 112}, {256, 288, 256}};
+      {8, 8, 8}, {kernel.tile.block, 256, 256}, {256, 1, 256}, {64, 113, 112}, {256, 288, 256}};
   for (const MatMulShape& shape : shapes) {
     Register(kernel.info, shape.Name(),
              [&kernel, shape](benchmark::State& state) { Measure(state, kernel, shape); });

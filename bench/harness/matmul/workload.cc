@@ -6,7 +6,7 @@
 
 #include "src/base/random.h"
 #include "src/base/text.h"
-#include "src/kernels/matmul/operand.h"
+#include "src/kernels/matmul/params.h"
 
 namespace kernsmith::bench {
 namespace {

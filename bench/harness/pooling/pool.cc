@@ -16,11 +16,14 @@ struct Problem {
 };
 
 void Time(const PoolKernel& kernel, Problem problem, benchmark::State& state) {
-  const bool floats = kernel.operation == PoolOperation::kAverageFloats ||
-                      kernel.operation == PoolOperation::kMaxFloats;
+  using enum PoolOperation;
+  const PoolOperation operation = kernel.operation;
+  const double element_bytes = operation == kAverageCodes || operation == kMaxCodes     ? 1
+                               : operation == kAverageShorts || operation == kMaxShorts ? 2
+                                                                                        : 4;
   const size_t outputs = problem.pixels * problem.channels;
   const size_t inputs = outputs * problem.window * problem.window;
-  std::vector<float> input(inputs), output(outputs);
+  std::vector<float> input(inputs), output(outputs), places(outputs);
   const PoolArgs args{
       .input = input.data(),
       .output = output.data(),
@@ -33,9 +36,10 @@ void Time(const PoolKernel& kernel, Problem problem, benchmark::State& state) {
       .column_stride = problem.channels,
       .floats = {.scale = 0.25f, .min = 0, .max = 6},
       .codes = {.max = 255, .multiplier = 1 << 30, .right_shift = 5},
+      .places = {.output = places.data(), .row_step = problem.window},
   };
   for (auto _ : state) kernel.run(args);
-  ReportWork(state, inputs, (inputs + outputs) * (floats ? sizeof(float) : 1));
+  ReportWork(state, inputs, static_cast<double>(inputs + outputs) * element_bytes);
 }
 
 }  // namespace

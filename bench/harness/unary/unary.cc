@@ -7,17 +7,6 @@
 #include "src/base/text.h"
 
 namespace kernsmith::bench {
-namespace {
-
-// Read and written, for one element.
-size_t BytesMoved(UnaryOperation operation) {
-  if (operation == UnaryOperation::kLookup) return 2;
-  const bool converts =
-      operation == UnaryOperation::kQuantize || operation == UnaryOperation::kDequantize;
-  return sizeof(float) + (converts ? 1 : sizeof(float));
-}
-
-}  // namespace
 
 void RegisterBenchmarks(const UnaryKernel& kernel) {
   for (const size_t count : {1001, 64 * 64 * 24}) {
@@ -25,8 +14,9 @@ void RegisterBenchmarks(const UnaryKernel& kernel) {
       const std::vector<float> input = Random().Floats(count, -8, 8);
       std::vector<float> output(count);
       const UnaryParams params{.min = -100, .max = 100, .scale = 0.5f};
+      const UnarySizes sizes = ElementSizes(kernel.operation);
       for (auto _ : state) kernel.run({input.data(), output.data(), count, &params});
-      ReportWork(state, count, count * BytesMoved(kernel.operation));
+      ReportWork(state, count, count * (sizes.input + sizes.output));
     });
   }
 }

@@ -19,7 +19,7 @@
 #include "bench/turns/turns.h"
 #include "kernsmith/matmul.h"
 #include "src/base/errors.h"
-#include "src/kernels/matmul/operand.h"
+#include "src/kernels/matmul/params.h"
 
 namespace kernsmith::bench {
 namespace {
@@ -143,19 +143,21 @@ void AddBlasCalls(bool floats, const MatMulShape& shape, Matrices& on, Sides& si
   });
 }
 
-// Whether the first two sides compute the same C. Without VNNI oneDNN's int8 sums may saturate, so
-// a difference is reported and not fatal.
-bool Agree(bool floats, const MatMulShape& shape, const Sides& sides, Buffer& c) {
+// Whether our C is the product, by plain sums in double. No peer can judge that: without VNNI,
+// oneDNN's int8 sums may saturate. Of a large product, it checks one element in 61.
+bool IsRight(bool floats, const MatMulShape& shape, const Sides& sides, Matrices& on) {
+  std::memset(on.c.data(), 0x7F, on.c.size());
   sides.calls[0]();
-  const std::vector<std::byte> ours(c.data(), c.data() + c.size());
-  std::memset(c.data(), 0, c.size());
-  sides.calls[1]();
-  if (!floats) return std::memcmp(ours.data(), c.data(), c.size()) == 0;
-  for (size_t i = 0; i < shape.m * shape.n; ++i) {
-    float value = 0;
-    std::memcpy(&value, &ours[i * sizeof(float)], sizeof(float));
-    if (!(std::abs(value - c.data<float>()[i]) <= 1e-5 * static_cast<double>(shape.k)))
-      return false;
+  const auto at = [&](const Buffer& matrix, size_t i) -> double {
+    return floats ? matrix.data<float>()[i] : static_cast<float>(matrix.data<int8_t>()[i]);
+  };
+  for (size_t i = 0; i < shape.m * shape.n; i += shape.Operations() > 1e8 ? 61 : 1) {
+    double sum = 0;
+    for (size_t k = 0; k < shape.k; ++k) {
+      sum += at(on.a, i / shape.n * shape.k + k) * at(on.b, k * shape.n + i % shape.n);
+    }
+    const double got = floats ? at(on.c, i) : on.c.data<int32_t>()[i];
+    if (!(std::abs(got - sum) <= (floats ? 1e-5 * static_cast<double>(shape.k) : 0))) return false;
   }
   return true;
 }
@@ -176,7 +178,7 @@ class Comparison {
     sides.Add("kernsmith", matmul, matrices);
     sides.Add("oneDNN matmul", [&] { primitive.Run(); });
     AddBlasCalls(floats, shape, matrices, sides);
-    const bool agree = Agree(floats, shape, sides, matrices.c);
+    const bool is_right = IsRight(floats, shape, sides, matrices);
 
     // A turn of the peak loop is as long as one of ours, so both see the same clock rate.
     const PeakLoop peak = floats ? Float32Peak(HostCpu()) : Int8Peak(HostCpu());
@@ -189,7 +191,7 @@ class Comparison {
       });
     }
     sides.Measure(Concat("\"work\": \"", work, "\", \"kernel\": \"", matmul.kernel_name(),
-                         "\", \"agree\": ", agree ? "true" : "false",
+                         "\", \"right\": ", is_right ? "true" : "false",
                          ", \"peak_scale\": ", peak_operations / shape.Operations()),
                   turns);
   }

@@ -7,22 +7,17 @@ using namespace kernsmith::c;
 
 struct kernsmith_binary : Handle<Binary> {};
 
-namespace {
-
-Result<Shape> ToShape(const kernsmith_shape& shape) {
-  if (shape.rank > Binary::kMaxRank) {
-    return Unsupported("rank ", shape.rank, " is past the limit of ", Binary::kMaxRank);
-  }
-  if (shape.rank > 0) KERNSMITH_RETURN_IF_ERROR(NotNull(shape.sizes, "a shape's sizes"));
-  return Shape(shape.sizes, shape.sizes + shape.rank);
-}
-
-}  // namespace
-
 kernsmith_status kernsmith_binary_create(const kernsmith_binary_params* params,
                                          const kernsmith_options* options,
                                          kernsmith_binary** binary) {
-  return CreateHandle(options, binary,
+  return kernsmith_binary_create_on(nullptr, params, options, binary);
+}
+
+kernsmith_status kernsmith_binary_create_on(const kernsmith_executor* executor,
+                                            const kernsmith_binary_params* params,
+                                            const kernsmith_options* options,
+                                            kernsmith_binary** binary) {
+  return CreateHandle({options, executor}, binary,
                       [&](const KernelOptions& kernels, Executor* pool) -> Result<Binary> {
                         KERNSMITH_RETURN_IF_ERROR(NotNull(params, "params"));
                         BinaryParams resolved;

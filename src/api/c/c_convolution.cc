@@ -48,7 +48,15 @@ kernsmith_status kernsmith_convolution_create(const kernsmith_convolution_params
                                               kernsmith_image_size input,
                                               const kernsmith_options* options,
                                               kernsmith_convolution** convolution) {
-  return CreateHandle(options, convolution,
+  return kernsmith_convolution_create_on(nullptr, params, input, options, convolution);
+}
+
+kernsmith_status kernsmith_convolution_create_on(const kernsmith_executor* executor,
+                                                 const kernsmith_convolution_params* params,
+                                                 kernsmith_image_size input,
+                                                 const kernsmith_options* options,
+                                                 kernsmith_convolution** convolution) {
+  return CreateHandle({options, executor}, convolution,
                       [&](const KernelOptions& kernels, Executor* pool) -> Result<Convolution> {
                         KERNSMITH_ASSIGN_OR_RETURN(const ConvolutionParams resolved,
                                                    ToParams(params));

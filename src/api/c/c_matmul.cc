@@ -9,7 +9,14 @@ struct kernsmith_matmul : Handle<MatMul> {};
 kernsmith_status kernsmith_matmul_create(const kernsmith_matmul_params* params,
                                          const kernsmith_options* options,
                                          kernsmith_matmul** matmul) {
-  return CreateHandle(options, matmul,
+  return kernsmith_matmul_create_on(nullptr, params, options, matmul);
+}
+
+kernsmith_status kernsmith_matmul_create_on(const kernsmith_executor* executor,
+                                            const kernsmith_matmul_params* params,
+                                            const kernsmith_options* options,
+                                            kernsmith_matmul** matmul) {
+  return CreateHandle({options, executor}, matmul,
                       [&](const KernelOptions& kernels, Executor* pool) -> Result<MatMul> {
                         KERNSMITH_RETURN_IF_ERROR(NotNull(params, "params"));
                         MatMulParams resolved = {

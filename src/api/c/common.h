@@ -2,7 +2,10 @@
 // does not link the others.
 #pragma once
 
+#include <algorithm>
+#include <cstring>
 #include <memory>
+#include <span>
 #include <utility>
 
 #include "kernsmith/c_api.h"
@@ -17,7 +20,7 @@ kernsmith_status Report(Status status);
 // Wraps the body of a fallible call.
 template <class Body>
 kernsmith_status Guard(Body body) {
-  return Report(CatchOutOfMemory([&]() -> Status { return body(); }));
+  return Report(GuardCall([&]() -> Status { return body(); }));
 }
 
 Status NotNull(const void* pointer, const char* what);
@@ -32,12 +35,44 @@ Result<Enum> ToEnum(int value, Enum last, const char* what) {
 
 Result<TensorFormat> ToFormat(const kernsmith_format& format);
 
+Result<Shape> ToShape(const kernsmith_shape& shape);
+
+template <class T>
+Result<std::span<const T>> ToSpan(const T* values, size_t count, const char* what) {
+  if (count > 0) KERNSMITH_RETURN_IF_ERROR(NotNull(values, what));
+  return std::span(values, count);
+}
+
+// A struct that starts with its size, as this release knows it. Null gives the defaults.
+template <class Struct>
+Result<Struct> ReadSized(const Struct* given, const char* what) {
+  Struct known = {};
+  if (given == nullptr) return known;
+  if (given->size < sizeof(size_t) || given->size > 4096)
+    return InvalidArgument("the size of ", what, " is ", given->size);
+  const auto* bytes = reinterpret_cast<const char*>(given);
+  std::memcpy(&known, bytes, std::min(given->size, sizeof known));
+  for (size_t i = sizeof known; i < given->size; ++i) {
+    if (bytes[i] != 0) return Unsupported("a member of ", what, " is of a later release");
+  }
+  return known;
+}
+
 struct Options {
   KernelOptions kernels;
   std::unique_ptr<Executor> pool;  // Null for one thread.
 };
 
-Result<Options> ToOptions(const kernsmith_options* options);
+// What a caller gives. Either may be null.
+struct GivenOptions {
+  GivenOptions(const kernsmith_options* options, const kernsmith_executor* executor = nullptr)
+      : options(options), executor(executor) {}
+
+  const kernsmith_options* options;
+  const kernsmith_executor* executor;
+};
+
+Result<Options> ToOptions(GivenOptions given);
 
 // An operator and its threads, which outlive it.
 template <class Operator>
@@ -48,7 +83,7 @@ struct Handle {
 
 // Sets *handle to what `create` makes of the options, or to null.
 template <class CHandle, class Create>
-kernsmith_status CreateHandle(const kernsmith_options* options, CHandle** handle, Create create) {
+kernsmith_status CreateHandle(GivenOptions options, CHandle** handle, Create create) {
   return Guard([&]() -> Status {
     KERNSMITH_RETURN_IF_ERROR(
         NotNull(static_cast<const void*>(handle), "the place for the handle"));

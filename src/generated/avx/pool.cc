@@ -20,8 +20,8 @@ struct Floats {
   static constexpr size_t kWidth = kLanes;
   static constexpr size_t kLongestRun = SIZE_MAX;
 
-  explicit Floats(const FloatPoolParams& params)
-      : scale(Splat(params.scale)), min(Splat(params.min)), max(Splat(params.max)) {}
+  explicit Floats(const PoolArgs& args)
+      : scale(Splat(args.floats.scale)), min(Splat(args.floats.min)), max(Splat(args.floats.max)) {}
 
   static VecF32 Read(const float* cell) { return Load(cell); }
   static VecF32 Read(const float* cell, size_t count) { return LoadPartial(cell, count); }
@@ -51,6 +51,60 @@ struct MaxFloats : Floats {
     largest = Select(Less(largest, cell), cell, largest);
   }
   static VecF32 Finish(State largest) { return largest; }
+};
+
+// Adds up short runs plainly, and their sums with Kahan's compensation.
+struct AverageManyFloats : Floats {
+  using Floats::Floats;
+  struct State {
+    VecF32 run, total;
+  };
+  static constexpr size_t kLongestRun = 64;
+
+  static State Start() { return {Splat(0.0f), Splat(0.0f)}; }
+  static void Take(State& state, VecF32 cell) { state.run = Add(state.run, cell); }
+  // The next run starts from what the total lost by rounding, unless the total is not finite.
+  static void EndRun(State& state) {
+    const VecF32 total = Add(state.total, state.run);
+    const VecF32 lost = Sub(state.run, Sub(total, state.total));
+    state = {Select(Less(Abs(total), Splat(__builtin_inff())), lost, Splat(0.0f)), total};
+  }
+  VecF32 Finish(const State& state) const { return Mul(state.total, scale); }
+};
+
+struct ArgMaxFloats : Floats {
+  struct State {
+    VecF32 largest, place, next_place;
+  };
+
+  explicit ArgMaxFloats(const PoolArgs& args)
+      : Floats(args),
+        first(Splat(static_cast<float>(args.places.first))),
+        row_gap(Splat(static_cast<float>(args.places.row_step - args.columns))),
+        maxima(static_cast<const float*>(args.output)),
+        places(args.places.output) {}
+
+  State Start() const { return {Splat(-__builtin_inff()), first, first}; }
+  static void Take(State& state, VecF32 cell) {
+    const MaskF32 larger = Less(state.largest, cell);
+    state = {Select(larger, cell, state.largest), Select(larger, state.next_place, state.place),
+             Add(state.next_place, Splat(1.0f))};
+  }
+  // A run is a whole row.
+  void EndRun(State& state) const { state.next_place = Add(state.next_place, row_gap); }
+  static State Finish(const State& state) { return state; }
+  void Write(float* output, const State& state) const {
+    Floats::Write(output, state.largest);
+    Store(places + (output - maxima), state.place);
+  }
+  void Write(float* output, const State& state, size_t count) const {
+    Floats::Write(output, state.largest, count);
+    StorePartial(places + (output - maxima), state.place, count);
+  }
+
+  VecF32 first, row_gap;
+  const float* maxima;
+  float* places;
 };
 
 // One window of kVectors vectors of channels; or if kVectors is 0, of `count` channels.
@@ -98,6 +152,7 @@ template <size_t kVectors, class Reducer>
 KERNSMITH_INLINE void ReducePixels(const Reducer& reducer, const PoolArgs& args) {
   using Element = typename Reducer::Element;
   constexpr size_t kWidth = Reducer::kWidth;
+  const size_t least_stride = args.pixel_stride < args.channels ? args.pixel_stride : args.channels;
   for (size_t pixel = 0; pixel < args.pixels; ++pixel) {
     const auto* input = static_cast<const Element*>(args.input) + pixel * args.pixel_stride;
     auto* output = static_cast<Element*>(args.output) + pixel * args.channels;
@@ -105,7 +160,13 @@ KERNSMITH_INLINE void ReducePixels(const Reducer& reducer, const PoolArgs& args)
     for (; kVectors > 1 && c + kVectors * kWidth <= args.channels; c += kVectors * kWidth) {
       ReduceWindow<kVectors>(reducer, args, input + c, output + c);
     }
-    for (; c + kWidth <= args.channels; c += kWidth) {
+    if (kVectors >= 4 && c + 2 * kWidth <= args.channels) {
+      ReduceWindow<2>(reducer, args, input + c, output + c);
+      c += 2 * kWidth;
+    }
+    // The last vector spills into the next pixels, which overwrite it, while there are enough.
+    const size_t room = args.channels + (args.pixels - 1 - pixel) * least_stride;
+    for (; c < args.channels && c + kWidth <= room; c += kWidth) {
       ReduceWindow<1>(reducer, args, input + c, output + c);
     }
     if (c < args.channels) ReduceWindow<0>(reducer, args, input + c, output + c, args.channels - c);
@@ -117,17 +178,33 @@ KERNSMITH_INLINE void ReducePixels(const Reducer& reducer, const PoolArgs& args)
 // 32 channels a step. Walks each window in place with one channel in each lane.
 void f32_avgpool_32c_avx_direct(const PoolArgs& arguments) {
   const PoolArgs args = arguments;  // A copy, which no store to the output can alias.
-  const AverageFloats reducer(args.floats);
+  const AverageFloats reducer(args);
   ReducePixels<4>(reducer, args);
 }
 
 // 32 channels a step. Walks each window in place with one channel in each lane.
 void f32_maxpool_32c_avx_direct(const PoolArgs& arguments) {
   const PoolArgs args = arguments;  // A copy, which no store to the output can alias.
-  const MaxFloats reducer(args.floats);
+  const MaxFloats reducer(args);
   // The commonest window, whose loops would cost more than its cells. The compiler removes them.
   if (args.rows == 2 && args.columns == 2) return ReducePixels<1>(reducer, args);
   ReducePixels<4>(reducer, args);
+}
+
+// 32 channels a step. Walks each window in place with one channel in each lane.
+void f32_longavgpool_32c_avx_direct(const PoolArgs& arguments) {
+  const PoolArgs args = arguments;  // A copy, which no store to the output can alias.
+  const AverageManyFloats reducer(args);
+  ReducePixels<4>(reducer, args);
+}
+
+// 16 channels a step. Walks each window in place with one channel in each lane.
+void f32_argmaxpool_16c_avx_direct(const PoolArgs& arguments) {
+  const PoolArgs args = arguments;  // A copy, which no store to the output can alias.
+  const ArgMaxFloats reducer(args);
+  // The commonest window, whose loops would cost more than its cells. The compiler removes them.
+  if (args.rows == 2 && args.columns == 2) return ReducePixels<1>(reducer, args);
+  ReducePixels<2>(reducer, args);
 }
 
 }  // namespace kernsmith::kernels

@@ -358,13 +358,17 @@ void s32_vmul_u16_avx2_native(size_t count, const void* a, const void* b, void* 
 
 void qs8_vadd_u64_avx2_linear(size_t count, const void* a, const void* b, void* output,
                               const BinaryKernelParams& params, unsigned flags) {
-  if (params.sum.shift == 0) return AddAtAnyScale<int8_t>(count, a, b, output, params, flags);
+  if (params.needs_real_arithmetic) {
+    return CombineAtAnyScale<int8_t>(count, a, b, output, params, flags);
+  }
   Run<CodeLanes<int8_t>, LinearAdd<int8_t>, 2>(count, a, b, output, params, flags);
 }
 
 void qu8_vadd_u64_avx2_linear(size_t count, const void* a, const void* b, void* output,
                               const BinaryKernelParams& params, unsigned flags) {
-  if (params.sum.shift == 0) return AddAtAnyScale<uint8_t>(count, a, b, output, params, flags);
+  if (params.needs_real_arithmetic) {
+    return CombineAtAnyScale<uint8_t>(count, a, b, output, params, flags);
+  }
   Run<CodeLanes<uint8_t>, LinearAdd<uint8_t>, 2>(count, a, b, output, params, flags);
 }
 
@@ -416,21 +420,33 @@ void qu8_vmul_u32_tflite_avx2_mul16(size_t count, const void* a, const void* b, 
 
 void qs8_vmin_u32_avx2_bytes(size_t count, const void* a, const void* b, void* output,
                              const BinaryKernelParams& params, unsigned flags) {
+  if (params.needs_real_arithmetic) {
+    return CombineAtAnyScale<int8_t>(count, a, b, output, params, flags);
+  }
   Run<CodeLanes<int8_t>, MinOfCodes<int8_t>, 1>(count, a, b, output, params, flags);
 }
 
 void qs8_vmax_u32_avx2_bytes(size_t count, const void* a, const void* b, void* output,
                              const BinaryKernelParams& params, unsigned flags) {
+  if (params.needs_real_arithmetic) {
+    return CombineAtAnyScale<int8_t>(count, a, b, output, params, flags);
+  }
   Run<CodeLanes<int8_t>, MaxOfCodes<int8_t>, 1>(count, a, b, output, params, flags);
 }
 
 void qu8_vmin_u32_avx2_bytes(size_t count, const void* a, const void* b, void* output,
                              const BinaryKernelParams& params, unsigned flags) {
+  if (params.needs_real_arithmetic) {
+    return CombineAtAnyScale<uint8_t>(count, a, b, output, params, flags);
+  }
   Run<CodeLanes<uint8_t>, MinOfCodes<uint8_t>, 1>(count, a, b, output, params, flags);
 }
 
 void qu8_vmax_u32_avx2_bytes(size_t count, const void* a, const void* b, void* output,
                              const BinaryKernelParams& params, unsigned flags) {
+  if (params.needs_real_arithmetic) {
+    return CombineAtAnyScale<uint8_t>(count, a, b, output, params, flags);
+  }
   Run<CodeLanes<uint8_t>, MaxOfCodes<uint8_t>, 1>(count, a, b, output, params, flags);
 }
 
@@ -446,21 +462,33 @@ void qu8_vdiv_u32_avx2_cvt(size_t count, const void* a, const void* b, void* out
 
 void qs8_vsqrdiff_u32_avx2_fixed(size_t count, const void* a, const void* b, void* output,
                                  const BinaryKernelParams& params, unsigned flags) {
+  if (params.needs_real_arithmetic) {
+    return CombineAtAnyScale<int8_t>(count, a, b, output, params, flags);
+  }
   Run<CodeLanes<int8_t>, SqrdiffOfCodes<int8_t>, 1>(count, a, b, output, params, flags);
 }
 
 void qs8_vprelu_u32_avx2_fixed(size_t count, const void* a, const void* b, void* output,
                                const BinaryKernelParams& params, unsigned flags) {
+  if (params.needs_real_arithmetic) {
+    return CombineAtAnyScale<int8_t>(count, a, b, output, params, flags);
+  }
   Run<CodeLanes<int8_t>, PreluOfCodes<int8_t>, 1>(count, a, b, output, params, flags);
 }
 
 void qu8_vsqrdiff_u32_avx2_fixed(size_t count, const void* a, const void* b, void* output,
                                  const BinaryKernelParams& params, unsigned flags) {
+  if (params.needs_real_arithmetic) {
+    return CombineAtAnyScale<uint8_t>(count, a, b, output, params, flags);
+  }
   Run<CodeLanes<uint8_t>, SqrdiffOfCodes<uint8_t>, 1>(count, a, b, output, params, flags);
 }
 
 void qu8_vprelu_u32_avx2_fixed(size_t count, const void* a, const void* b, void* output,
                                const BinaryKernelParams& params, unsigned flags) {
+  if (params.needs_real_arithmetic) {
+    return CombineAtAnyScale<uint8_t>(count, a, b, output, params, flags);
+  }
   Run<CodeLanes<uint8_t>, PreluOfCodes<uint8_t>, 1>(count, a, b, output, params, flags);
 }
 

@@ -6,6 +6,7 @@
 #include <cstdint>
 
 #include "src/simd/avx/products.h"
+#include "src/simd/prefetch.h"
 
 namespace kernsmith::kernels {
 
@@ -24,8 +25,9 @@ constexpr size_t kWidth = 8;
 using Lanes = Vector<Sum, kWidth>;
 
 template <size_t kRows, size_t kVectors>
-KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, const Right* right,
-                           size_t last_count) {
+KERNSMITH_INLINE void Tile(const GemmArgs& args, size_t row, size_t first, const Right* right,
+                           size_t last_count, [[maybe_unused]] uintptr_t& upcoming) {
+  Output* const output = static_cast<Output*>(args.output) + row * args.output_stride + first;
   const auto* left = static_cast<const Left*>(args.left) + row * args.left_stride;
   [[maybe_unused]] const auto left_row = [&](size_t r) { return left + r * args.left_stride; };
   Lanes initial[kVectors] = {};
@@ -36,42 +38,64 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
     KERNSMITH_UNROLL
     for (size_t v = 0; v < kVectors; ++v) sums[r][v] = BitCast<Register>(initial[v]);
   }
-  size_t remaining = args.depth;
-  KERNSMITH_NO_UNROLL
-  do {
-    [[maybe_unused]] constexpr size_t g = 0;
+  // Starting from the output keeps the order of a sum, however the depth is cut.
+  if (args.accumulate) [[unlikely]] {
     KERNSMITH_UNROLL
     for (size_t r = 0; r < kRows; ++r) {
-      const auto group = simd::BroadcastGroup(left_row(r));
       KERNSMITH_UNROLL
-      for (size_t v = 0; v < kVectors; ++v) {
-        sums[r][v] = simd::AddProducts(sums[r][v], group,
-                                       simd::LoadColumns(right + (g * 16 + v * kWidth) * 1));
-      }
+      for (size_t v = 0; v < kVectors; ++v)
+        sums[r][v] = BitCast<Register>(LoadAs<Sum, kWidth>(
+            output + r * args.output_stride + v * kWidth, v + 1 < kVectors ? kWidth : last_count));
     }
-    right += 16;
-    left = Opaque(left + 1);
-    remaining -= 1;
-  } while (remaining != 0);
+  }
+  size_t remaining = args.depth;
+  if (kRows * kVectors == 12 && upcoming != 0) {
+    KERNSMITH_NO_UNROLL
+    do {
+      [[maybe_unused]] constexpr size_t g = 0;
+      KERNSMITH_UNROLL
+      for (size_t r = 0; r < kRows; ++r) {
+        const auto group = simd::BroadcastGroup(left_row(r));
+        KERNSMITH_UNROLL
+        for (size_t v = 0; v < kVectors; ++v) {
+          sums[r][v] = simd::AddProducts(sums[r][v], group,
+                                         simd::LoadColumns(right + (g * 16 + v * kWidth) * 1));
+        }
+      }
+      right += 16;
+      left = Opaque(left + 1);
+      remaining -= 1;
+      Prefetch(upcoming, args.upcoming_stride);
+    } while (remaining != 0);
+  } else {
+    KERNSMITH_NO_UNROLL
+    do {
+      [[maybe_unused]] constexpr size_t g = 0;
+      KERNSMITH_UNROLL
+      for (size_t r = 0; r < kRows; ++r) {
+        const auto group = simd::BroadcastGroup(left_row(r));
+        KERNSMITH_UNROLL
+        for (size_t v = 0; v < kVectors; ++v) {
+          sums[r][v] = simd::AddProducts(sums[r][v], group,
+                                         simd::LoadColumns(right + (g * 16 + v * kWidth) * 1));
+        }
+      }
+      right += 16;
+      left = Opaque(left + 1);
+      remaining -= 1;
+
+    } while (remaining != 0);
+  }
   Lanes results[kRows][kVectors];
   KERNSMITH_UNROLL
   for (size_t r = 0; r < kRows; ++r) {
     KERNSMITH_UNROLL
     for (size_t v = 0; v < kVectors; ++v) results[r][v] = BitCast<Lanes>(sums[r][v]);
   }
-  Output* const output = static_cast<Output*>(args.output) + row * args.output_stride + first;
   const auto count = [&](size_t v) { return v + 1 < kVectors ? kWidth : last_count; };
   const auto place = [&](size_t r, size_t v) {
     return output + r * args.output_stride + v * kWidth;
   };
-  if (args.accumulate) {
-    KERNSMITH_UNROLL
-    for (size_t r = 0; r < kRows; ++r) {
-      KERNSMITH_UNROLL
-      for (size_t v = 0; v < kVectors; ++v)
-        results[r][v] += LoadAs<Sum, kWidth>(place(r, v), count(v));
-    }
-  }
   KERNSMITH_UNROLL
   for (size_t r = 0; r < kRows; ++r) {
     KERNSMITH_UNROLL
@@ -81,73 +105,26 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
 
 // Does as many whole strips of kRows as there are from `row` on, and returns the next row.
 template <size_t kRows>
-[[gnu::noinline]] size_t Strips(const MatMulArgs& shared, size_t row, size_t rows) {
-  const MatMulArgs args = shared;  // Stores cannot alias a copy.
+[[gnu::noinline]] size_t Strips(const GemmArgs& shared, size_t row, size_t rows) {
+  const GemmArgs args = shared;  // Stores cannot alias a copy.
   const size_t outputs = args.columns;
+  auto upcoming = reinterpret_cast<uintptr_t>(args.upcoming);
   do {
     const auto* right = static_cast<const Right*>(args.right);
     size_t first = 0;
     for (; first + 16 <= outputs; first += 16, right += args.right_stride) {
-      Tile<kRows, 2>(args, row, first, right, kWidth);
+      Tile<kRows, 2>(args, row, first, right, kWidth, upcoming);
     }
     for (; first + 0 < outputs; first += 8, right += 8) {
       const size_t rest = outputs - first - 0;
-      Tile<kRows, 1>(args, row, first, right, rest < kWidth ? rest : kWidth);
+      Tile<kRows, 1>(args, row, first, right, rest < kWidth ? rest : kWidth, upcoming);
     }
     row += kRows;
   } while (rows - row >= kRows);
   return row;
 }
 
-constexpr size_t kGroup = 1;
-[[gnu::noinline]] void StageRight(const MatMulArgs& shared, const MatMulStaging staging) {
-  const MatMulArgs args = shared;  // Stores cannot alias a copy.
-  constexpr size_t kPanel = 16;
-  constexpr size_t kCount = kWidth * kGroup;
-  // Few enough rows at once for the hardware to prefetch along each.
-  constexpr size_t kBand = 16;
-  auto* const packed = static_cast<Right*>(const_cast<void*>(args.right));
-  for (size_t band = 0; band < staging.depth; band += kBand) {
-    const size_t depth = Least(staging.depth - band, kBand);
-    for (size_t column = 0; column < args.columns; column += kCount) {
-      const size_t count = Least(args.columns - column, kCount);
-      const auto* const in =
-          static_cast<const float*>(staging.right) + band * staging.right_stride + column;
-      Right* outs[kGroup];
-      KERNSMITH_UNROLL
-      for (size_t v = 0; v < kGroup; ++v) {
-        const size_t first = column + (v * kWidth < count ? v * kWidth : 0);
-        outs[v] =
-            packed + first / kPanel * args.right_stride + band * kPanel + first % kPanel * kGroup;
-      }
-      const auto put = [&](size_t at, size_t live) __attribute__((always_inline)) {
-        VecBytes rows[kGroup] = {};
-        KERNSMITH_UNROLL
-        for (size_t g = 0; g < kGroup; ++g) {
-          if (g == live) break;
-          rows[g] =
-              BitCast<VecBytes>(LoadAs<Right, kCount>(in + (at + g) * staging.right_stride, count));
-        }
-        // Vectors past the last column land on the first, which is stored last.
-        KERNSMITH_UNROLL
-        for (size_t i = 1; i <= kGroup; ++i) {
-          const size_t v = kGroup - i;
-          StoreBytes(outs[v] + at * kPanel, rows[v]);
-        }
-      };
-      size_t at = 0;
-      KERNSMITH_NO_UNROLL
-      for (; at + kGroup <= depth && (kHasMasks || count == kCount); at += kGroup) put(at, kGroup);
-      KERNSMITH_NO_UNROLL
-      for (; at < depth; at += kGroup) put(at, depth - at);
-    }
-  }
-}
-
-void Multiply(const MatMulArgs& args) {
-  if (args.staging != nullptr) {
-    if (args.staging->right != nullptr) StageRight(args, *args.staging);
-  }
+void Multiply(const GemmArgs& args) {
   const size_t rows = args.rows;
   size_t row = 0;
   if (rows - row >= 6) row = Strips<6>(args, row, rows);
@@ -168,8 +145,9 @@ constexpr size_t kWidth = 8;
 using Lanes = Vector<Sum, kWidth>;
 
 template <size_t kRows, size_t kVectors>
-KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, const Right* right,
-                           size_t last_count) {
+KERNSMITH_INLINE void Tile(const GemmArgs& args, size_t row, size_t first, const Right* right,
+                           size_t last_count, [[maybe_unused]] uintptr_t& upcoming) {
+  Output* const output = static_cast<Output*>(args.output) + row * args.output_stride + first;
   const auto* left = static_cast<const Left*>(args.left) + row * args.left_stride;
   [[maybe_unused]] const auto left_row = [&](size_t r) { return left + r * args.left_stride; };
   Lanes initial[kVectors] = {};
@@ -181,29 +159,49 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
     for (size_t v = 0; v < kVectors; ++v) sums[r][v] = BitCast<Register>(initial[v]);
   }
   size_t remaining = args.depth;
-  KERNSMITH_NO_UNROLL
-  do {
-    [[maybe_unused]] constexpr size_t g = 0;
-    KERNSMITH_UNROLL
-    for (size_t r = 0; r < kRows; ++r) {
-      const auto group = simd::BroadcastGroup(left_row(r));
+  if (kRows * kVectors == 12 && upcoming != 0) {
+    KERNSMITH_NO_UNROLL
+    do {
+      [[maybe_unused]] constexpr size_t g = 0;
       KERNSMITH_UNROLL
-      for (size_t v = 0; v < kVectors; ++v) {
-        sums[r][v] = simd::AddProducts(sums[r][v], group,
-                                       simd::LoadColumns(right + (g * 16 + v * kWidth) * 1));
+      for (size_t r = 0; r < kRows; ++r) {
+        const auto group = simd::BroadcastGroup(left_row(r));
+        KERNSMITH_UNROLL
+        for (size_t v = 0; v < kVectors; ++v) {
+          sums[r][v] = simd::AddProducts(sums[r][v], group,
+                                         simd::LoadColumns(right + (g * 16 + v * kWidth) * 1));
+        }
       }
-    }
-    right += 16;
-    left = Opaque(left + 1);
-    remaining -= 1;
-  } while (remaining != 0);
+      right += 16;
+      left = Opaque(left + 1);
+      remaining -= 1;
+      Prefetch(upcoming, args.upcoming_stride);
+    } while (remaining != 0);
+  } else {
+    KERNSMITH_NO_UNROLL
+    do {
+      [[maybe_unused]] constexpr size_t g = 0;
+      KERNSMITH_UNROLL
+      for (size_t r = 0; r < kRows; ++r) {
+        const auto group = simd::BroadcastGroup(left_row(r));
+        KERNSMITH_UNROLL
+        for (size_t v = 0; v < kVectors; ++v) {
+          sums[r][v] = simd::AddProducts(sums[r][v], group,
+                                         simd::LoadColumns(right + (g * 16 + v * kWidth) * 1));
+        }
+      }
+      right += 16;
+      left = Opaque(left + 1);
+      remaining -= 1;
+
+    } while (remaining != 0);
+  }
   Lanes results[kRows][kVectors];
   KERNSMITH_UNROLL
   for (size_t r = 0; r < kRows; ++r) {
     KERNSMITH_UNROLL
     for (size_t v = 0; v < kVectors; ++v) results[r][v] = BitCast<Lanes>(sums[r][v]);
   }
-  Output* const output = static_cast<Output*>(args.output) + row * args.output_stride + first;
   const auto count = [&](size_t v) { return v + 1 < kVectors ? kWidth : last_count; };
   const auto place = [&](size_t r, size_t v) {
     return output + r * args.output_stride + v * kWidth;
@@ -217,100 +215,26 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
 
 // Does as many whole strips of kRows as there are from `row` on, and returns the next row.
 template <size_t kRows>
-[[gnu::noinline]] size_t Strips(const MatMulArgs& shared, size_t row, size_t rows) {
-  const MatMulArgs args = shared;  // Stores cannot alias a copy.
+[[gnu::noinline]] size_t Strips(const GemmArgs& shared, size_t row, size_t rows) {
+  const GemmArgs args = shared;  // Stores cannot alias a copy.
   const size_t outputs = args.columns;
+  auto upcoming = reinterpret_cast<uintptr_t>(args.upcoming);
   do {
     const auto* right = static_cast<const Right*>(args.right);
     size_t first = 0;
     for (; first + 16 <= outputs; first += 16, right += args.right_stride) {
-      Tile<kRows, 2>(args, row, first, right, kWidth);
+      Tile<kRows, 2>(args, row, first, right, kWidth, upcoming);
     }
     for (; first + 0 < outputs; first += 8, right += 8) {
       const size_t rest = outputs - first - 0;
-      Tile<kRows, 1>(args, row, first, right, rest < kWidth ? rest : kWidth);
+      Tile<kRows, 1>(args, row, first, right, rest < kWidth ? rest : kWidth, upcoming);
     }
     row += kRows;
   } while (rows - row >= kRows);
   return row;
 }
 
-constexpr size_t kGroup = 1;
-[[gnu::noinline]] void StageLeft(const MatMulArgs& args, const MatMulStaging staging) {
-  constexpr size_t kCount = 8;
-  const auto convert = [&](Vector<Left, kCount> v) { return v; };
-  const size_t stride = args.left_stride;
-  size_t runs = args.rows / 1;
-  size_t length = staging.depth * 1;
-  if (length == stride && length == staging.left_stride) {
-    length *= runs;
-    runs = 1;
-  }
-  // B's padding is zero, so that of A may be anything.
-  auto* const packed = static_cast<Left*>(const_cast<void*>(args.left));
-  for (size_t run = 0; run < runs; ++run) {
-    const auto* const in = static_cast<const uint16_t*>(staging.left) + run * staging.left_stride;
-    Left* const out = packed + run * stride;
-    size_t i = 0;
-    for (; i + kCount <= length; i += kCount) {
-      StoreUnaligned(out + i, convert(LoadAs<Left, kCount>(in + i)));
-    }
-    if (const size_t rest = length - i; rest != 0) {
-      StoreFirst(out + i, convert(LoadAs<Left, kCount>(in + i, rest)),
-                 (rest + kGroup - 1) / kGroup * kGroup);
-    }
-  }
-}
-
-[[gnu::noinline]] void StageRight(const MatMulArgs& shared, const MatMulStaging staging) {
-  const MatMulArgs args = shared;  // Stores cannot alias a copy.
-  constexpr size_t kPanel = 16;
-  constexpr size_t kCount = kWidth * kGroup;
-  // Few enough rows at once for the hardware to prefetch along each.
-  constexpr size_t kBand = 16;
-  auto* const packed = static_cast<Right*>(const_cast<void*>(args.right));
-  for (size_t band = 0; band < staging.depth; band += kBand) {
-    const size_t depth = Least(staging.depth - band, kBand);
-    for (size_t column = 0; column < args.columns; column += kCount) {
-      const size_t count = Least(args.columns - column, kCount);
-      const auto* const in =
-          static_cast<const uint16_t*>(staging.right) + band * staging.right_stride + column;
-      Right* outs[kGroup];
-      KERNSMITH_UNROLL
-      for (size_t v = 0; v < kGroup; ++v) {
-        const size_t first = column + (v * kWidth < count ? v * kWidth : 0);
-        outs[v] =
-            packed + first / kPanel * args.right_stride + band * kPanel + first % kPanel * kGroup;
-      }
-      const auto put = [&](size_t at, size_t live) __attribute__((always_inline)) {
-        VecBytes rows[kGroup] = {};
-        KERNSMITH_UNROLL
-        for (size_t g = 0; g < kGroup; ++g) {
-          if (g == live) break;
-          rows[g] =
-              BitCast<VecBytes>(LoadAs<Right, kCount>(in + (at + g) * staging.right_stride, count));
-        }
-        // Vectors past the last column land on the first, which is stored last.
-        KERNSMITH_UNROLL
-        for (size_t i = 1; i <= kGroup; ++i) {
-          const size_t v = kGroup - i;
-          StoreBytes(outs[v] + at * kPanel, rows[v]);
-        }
-      };
-      size_t at = 0;
-      KERNSMITH_NO_UNROLL
-      for (; at + kGroup <= depth && (kHasMasks || count == kCount); at += kGroup) put(at, kGroup);
-      KERNSMITH_NO_UNROLL
-      for (; at < depth; at += kGroup) put(at, depth - at);
-    }
-  }
-}
-
-void Multiply(const MatMulArgs& args) {
-  if (args.staging != nullptr) {
-    if (args.staging->right != nullptr) StageRight(args, *args.staging);
-    if (args.staging->left != nullptr) StageLeft(args, *args.staging);
-  }
+void Multiply(const GemmArgs& args) {
   const size_t rows = args.rows;
   size_t row = 0;
   if (rows - row >= 6) row = Strips<6>(args, row, rows);
@@ -331,8 +255,9 @@ constexpr size_t kWidth = 8;
 using Lanes = Vector<Sum, kWidth>;
 
 template <size_t kRows, size_t kVectors>
-KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, const Right* right,
-                           size_t last_count) {
+KERNSMITH_INLINE void Tile(const GemmArgs& args, size_t row, size_t first, const Right* right,
+                           size_t last_count, [[maybe_unused]] uintptr_t& upcoming) {
+  Output* const output = static_cast<Output*>(args.output) + row * args.output_stride + first;
   const auto* left = static_cast<const Left*>(args.left) + row * args.left_stride;
   [[maybe_unused]] const auto left_row = [&](size_t r) { return left + r * args.left_stride; };
   Lanes initial[kVectors] = {};
@@ -344,29 +269,49 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
     for (size_t v = 0; v < kVectors; ++v) sums[r][v] = BitCast<Register>(initial[v]);
   }
   size_t remaining = args.depth;
-  KERNSMITH_NO_UNROLL
-  do {
-    [[maybe_unused]] constexpr size_t g = 0;
-    KERNSMITH_UNROLL
-    for (size_t r = 0; r < kRows; ++r) {
-      const auto group = simd::BroadcastGroup(left_row(r));
+  if (kRows * kVectors == 12 && upcoming != 0) {
+    KERNSMITH_NO_UNROLL
+    do {
+      [[maybe_unused]] constexpr size_t g = 0;
       KERNSMITH_UNROLL
-      for (size_t v = 0; v < kVectors; ++v) {
-        sums[r][v] = simd::AddProducts(sums[r][v], group,
-                                       simd::LoadColumns(right + (g * 16 + v * kWidth) * 2));
+      for (size_t r = 0; r < kRows; ++r) {
+        const auto group = simd::BroadcastGroup(left_row(r));
+        KERNSMITH_UNROLL
+        for (size_t v = 0; v < kVectors; ++v) {
+          sums[r][v] = simd::AddProducts(sums[r][v], group,
+                                         simd::LoadColumns(right + (g * 16 + v * kWidth) * 2));
+        }
       }
-    }
-    right += 32;
-    left = Opaque(left + 2);
-    remaining -= 2;
-  } while (remaining != 0);
+      right += 32;
+      left = Opaque(left + 2);
+      remaining -= 2;
+      Prefetch(upcoming, args.upcoming_stride);
+    } while (remaining != 0);
+  } else {
+    KERNSMITH_NO_UNROLL
+    do {
+      [[maybe_unused]] constexpr size_t g = 0;
+      KERNSMITH_UNROLL
+      for (size_t r = 0; r < kRows; ++r) {
+        const auto group = simd::BroadcastGroup(left_row(r));
+        KERNSMITH_UNROLL
+        for (size_t v = 0; v < kVectors; ++v) {
+          sums[r][v] = simd::AddProducts(sums[r][v], group,
+                                         simd::LoadColumns(right + (g * 16 + v * kWidth) * 2));
+        }
+      }
+      right += 32;
+      left = Opaque(left + 2);
+      remaining -= 2;
+
+    } while (remaining != 0);
+  }
   Lanes results[kRows][kVectors];
   KERNSMITH_UNROLL
   for (size_t r = 0; r < kRows; ++r) {
     KERNSMITH_UNROLL
     for (size_t v = 0; v < kVectors; ++v) results[r][v] = BitCast<Lanes>(sums[r][v]);
   }
-  Output* const output = static_cast<Output*>(args.output) + row * args.output_stride + first;
   const auto count = [&](size_t v) { return v + 1 < kVectors ? kWidth : last_count; };
   const auto place = [&](size_t r, size_t v) {
     return output + r * args.output_stride + v * kWidth;
@@ -388,74 +333,26 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
 
 // Does as many whole strips of kRows as there are from `row` on, and returns the next row.
 template <size_t kRows>
-[[gnu::noinline]] size_t Strips(const MatMulArgs& shared, size_t row, size_t rows) {
-  const MatMulArgs args = shared;  // Stores cannot alias a copy.
+[[gnu::noinline]] size_t Strips(const GemmArgs& shared, size_t row, size_t rows) {
+  const GemmArgs args = shared;  // Stores cannot alias a copy.
   const size_t outputs = args.columns;
+  auto upcoming = reinterpret_cast<uintptr_t>(args.upcoming);
   do {
     const auto* right = static_cast<const Right*>(args.right);
     size_t first = 0;
     for (; first + 16 <= outputs; first += 16, right += args.right_stride) {
-      Tile<kRows, 2>(args, row, first, right, kWidth);
+      Tile<kRows, 2>(args, row, first, right, kWidth, upcoming);
     }
     for (; first + 0 < outputs; first += 8, right += 16) {
       const size_t rest = outputs - first - 0;
-      Tile<kRows, 1>(args, row, first, right, rest < kWidth ? rest : kWidth);
+      Tile<kRows, 1>(args, row, first, right, rest < kWidth ? rest : kWidth, upcoming);
     }
     row += kRows;
   } while (rows - row >= kRows);
   return row;
 }
 
-constexpr size_t kGroup = 2;
-[[gnu::noinline]] void StageRight(const MatMulArgs& shared, const MatMulStaging staging) {
-  const MatMulArgs args = shared;  // Stores cannot alias a copy.
-  constexpr size_t kPanel = 16;
-  constexpr size_t kCount = kWidth * kGroup;
-  // Few enough rows at once for the hardware to prefetch along each.
-  constexpr size_t kBand = 16;
-  auto* const packed = static_cast<Right*>(const_cast<void*>(args.right));
-  for (size_t band = 0; band < staging.depth; band += kBand) {
-    const size_t depth = Least(staging.depth - band, kBand);
-    for (size_t column = 0; column < args.columns; column += kCount) {
-      const size_t count = Least(args.columns - column, kCount);
-      const auto* const in =
-          static_cast<const int16_t*>(staging.right) + band * staging.right_stride + column;
-      Right* outs[kGroup];
-      KERNSMITH_UNROLL
-      for (size_t v = 0; v < kGroup; ++v) {
-        const size_t first = column + (v * kWidth < count ? v * kWidth : 0);
-        outs[v] =
-            packed + first / kPanel * args.right_stride + band * kPanel + first % kPanel * kGroup;
-      }
-      const auto put = [&](size_t at, size_t live) __attribute__((always_inline)) {
-        VecBytes rows[kGroup] = {};
-        KERNSMITH_UNROLL
-        for (size_t g = 0; g < kGroup; ++g) {
-          if (g == live) break;
-          rows[g] =
-              BitCast<VecBytes>(LoadAs<Right, kCount>(in + (at + g) * staging.right_stride, count));
-        }
-        InterleaveRows(rows);
-        // Vectors past the last column land on the first, which is stored last.
-        KERNSMITH_UNROLL
-        for (size_t i = 1; i <= kGroup; ++i) {
-          const size_t v = kGroup - i;
-          StoreBytes(outs[v] + at * kPanel, rows[v]);
-        }
-      };
-      size_t at = 0;
-      KERNSMITH_NO_UNROLL
-      for (; at + kGroup <= depth && (kHasMasks || count == kCount); at += kGroup) put(at, kGroup);
-      KERNSMITH_NO_UNROLL
-      for (; at < depth; at += kGroup) put(at, depth - at);
-    }
-  }
-}
-
-void Multiply(const MatMulArgs& args) {
-  if (args.staging != nullptr) {
-    if (args.staging->right != nullptr) StageRight(args, *args.staging);
-  }
+void Multiply(const GemmArgs& args) {
   const size_t rows = args.rows;
   size_t row = 0;
   if (rows - row >= 6) row = Strips<6>(args, row, rows);
@@ -476,8 +373,9 @@ constexpr size_t kWidth = 8;
 using Lanes = Vector<Sum, kWidth>;
 
 template <size_t kRows, size_t kVectors>
-KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, const Right* right,
-                           size_t last_count) {
+KERNSMITH_INLINE void Tile(const GemmArgs& args, size_t row, size_t first, const Right* right,
+                           size_t last_count, [[maybe_unused]] uintptr_t& upcoming) {
+  Output* const output = static_cast<Output*>(args.output) + row * args.output_stride + first;
   const auto* left = static_cast<const Left*>(args.left) + row * args.left_stride;
   [[maybe_unused]] const auto left_row = [&](size_t r) { return left + r * args.left_stride; };
   Lanes initial[kVectors] = {};
@@ -489,29 +387,49 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
     for (size_t v = 0; v < kVectors; ++v) sums[r][v] = BitCast<Register>(initial[v]);
   }
   size_t remaining = args.depth;
-  KERNSMITH_NO_UNROLL
-  do {
-    [[maybe_unused]] constexpr size_t g = 0;
-    KERNSMITH_UNROLL
-    for (size_t r = 0; r < kRows; ++r) {
-      const auto group = simd::BroadcastGroup(left_row(r));
+  if (kRows * kVectors == 12 && upcoming != 0) {
+    KERNSMITH_NO_UNROLL
+    do {
+      [[maybe_unused]] constexpr size_t g = 0;
       KERNSMITH_UNROLL
-      for (size_t v = 0; v < kVectors; ++v) {
-        sums[r][v] = simd::AddProducts(sums[r][v], group,
-                                       simd::LoadColumns(right + (g * 16 + v * kWidth) * 2));
+      for (size_t r = 0; r < kRows; ++r) {
+        const auto group = simd::BroadcastGroup(left_row(r));
+        KERNSMITH_UNROLL
+        for (size_t v = 0; v < kVectors; ++v) {
+          sums[r][v] = simd::AddProducts(sums[r][v], group,
+                                         simd::LoadColumns(right + (g * 16 + v * kWidth) * 2));
+        }
       }
-    }
-    right += 32;
-    left = Opaque(left + 2);
-    remaining -= 2;
-  } while (remaining != 0);
+      right += 32;
+      left = Opaque(left + 2);
+      remaining -= 2;
+      Prefetch(upcoming, args.upcoming_stride);
+    } while (remaining != 0);
+  } else {
+    KERNSMITH_NO_UNROLL
+    do {
+      [[maybe_unused]] constexpr size_t g = 0;
+      KERNSMITH_UNROLL
+      for (size_t r = 0; r < kRows; ++r) {
+        const auto group = simd::BroadcastGroup(left_row(r));
+        KERNSMITH_UNROLL
+        for (size_t v = 0; v < kVectors; ++v) {
+          sums[r][v] = simd::AddProducts(sums[r][v], group,
+                                         simd::LoadColumns(right + (g * 16 + v * kWidth) * 2));
+        }
+      }
+      right += 32;
+      left = Opaque(left + 2);
+      remaining -= 2;
+
+    } while (remaining != 0);
+  }
   Lanes results[kRows][kVectors];
   KERNSMITH_UNROLL
   for (size_t r = 0; r < kRows; ++r) {
     KERNSMITH_UNROLL
     for (size_t v = 0; v < kVectors; ++v) results[r][v] = BitCast<Lanes>(sums[r][v]);
   }
-  Output* const output = static_cast<Output*>(args.output) + row * args.output_stride + first;
   const auto count = [&](size_t v) { return v + 1 < kVectors ? kWidth : last_count; };
   const auto place = [&](size_t r, size_t v) {
     return output + r * args.output_stride + v * kWidth;
@@ -533,74 +451,26 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
 
 // Does as many whole strips of kRows as there are from `row` on, and returns the next row.
 template <size_t kRows>
-[[gnu::noinline]] size_t Strips(const MatMulArgs& shared, size_t row, size_t rows) {
-  const MatMulArgs args = shared;  // Stores cannot alias a copy.
+[[gnu::noinline]] size_t Strips(const GemmArgs& shared, size_t row, size_t rows) {
+  const GemmArgs args = shared;  // Stores cannot alias a copy.
   const size_t outputs = args.columns;
+  auto upcoming = reinterpret_cast<uintptr_t>(args.upcoming);
   do {
     const auto* right = static_cast<const Right*>(args.right);
     size_t first = 0;
     for (; first + 16 <= outputs; first += 16, right += args.right_stride) {
-      Tile<kRows, 2>(args, row, first, right, kWidth);
+      Tile<kRows, 2>(args, row, first, right, kWidth, upcoming);
     }
     for (; first + 0 < outputs; first += 8, right += 16) {
       const size_t rest = outputs - first - 0;
-      Tile<kRows, 1>(args, row, first, right, rest < kWidth ? rest : kWidth);
+      Tile<kRows, 1>(args, row, first, right, rest < kWidth ? rest : kWidth, upcoming);
     }
     row += kRows;
   } while (rows - row >= kRows);
   return row;
 }
 
-constexpr size_t kGroup = 2;
-[[gnu::noinline]] void StageRight(const MatMulArgs& shared, const MatMulStaging staging) {
-  const MatMulArgs args = shared;  // Stores cannot alias a copy.
-  constexpr size_t kPanel = 16;
-  constexpr size_t kCount = kWidth * kGroup;
-  // Few enough rows at once for the hardware to prefetch along each.
-  constexpr size_t kBand = 16;
-  auto* const packed = static_cast<Right*>(const_cast<void*>(args.right));
-  for (size_t band = 0; band < staging.depth; band += kBand) {
-    const size_t depth = Least(staging.depth - band, kBand);
-    for (size_t column = 0; column < args.columns; column += kCount) {
-      const size_t count = Least(args.columns - column, kCount);
-      const auto* const in =
-          static_cast<const int16_t*>(staging.right) + band * staging.right_stride + column;
-      Right* outs[kGroup];
-      KERNSMITH_UNROLL
-      for (size_t v = 0; v < kGroup; ++v) {
-        const size_t first = column + (v * kWidth < count ? v * kWidth : 0);
-        outs[v] =
-            packed + first / kPanel * args.right_stride + band * kPanel + first % kPanel * kGroup;
-      }
-      const auto put = [&](size_t at, size_t live) __attribute__((always_inline)) {
-        VecBytes rows[kGroup] = {};
-        KERNSMITH_UNROLL
-        for (size_t g = 0; g < kGroup; ++g) {
-          if (g == live) break;
-          rows[g] =
-              BitCast<VecBytes>(LoadAs<Right, kCount>(in + (at + g) * staging.right_stride, count));
-        }
-        InterleaveRows(rows);
-        // Vectors past the last column land on the first, which is stored last.
-        KERNSMITH_UNROLL
-        for (size_t i = 1; i <= kGroup; ++i) {
-          const size_t v = kGroup - i;
-          StoreBytes(outs[v] + at * kPanel, rows[v]);
-        }
-      };
-      size_t at = 0;
-      KERNSMITH_NO_UNROLL
-      for (; at + kGroup <= depth && (kHasMasks || count == kCount); at += kGroup) put(at, kGroup);
-      KERNSMITH_NO_UNROLL
-      for (; at < depth; at += kGroup) put(at, depth - at);
-    }
-  }
-}
-
-void Multiply(const MatMulArgs& args) {
-  if (args.staging != nullptr) {
-    if (args.staging->right != nullptr) StageRight(args, *args.staging);
-  }
+void Multiply(const GemmArgs& args) {
   const size_t rows = args.rows;
   size_t row = 0;
   if (rows - row >= 6) row = Strips<6>(args, row, rows);
@@ -621,8 +491,9 @@ constexpr size_t kWidth = 8;
 using Lanes = Vector<Sum, kWidth>;
 
 template <size_t kRows, size_t kVectors>
-KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, const Right* right,
-                           size_t last_count) {
+KERNSMITH_INLINE void Tile(const GemmArgs& args, size_t row, size_t first, const Right* right,
+                           size_t last_count, [[maybe_unused]] uintptr_t& upcoming) {
+  Output* const output = static_cast<Output*>(args.output) + row * args.output_stride + first;
   const auto* left = static_cast<const Left*>(args.left) + row * args.left_stride;
   [[maybe_unused]] const auto left_row = [&](size_t r) { return left + r * args.left_stride; };
   Lanes initial[kVectors] = {};
@@ -632,6 +503,16 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
   for (size_t r = 0; r < kRows; ++r) {
     KERNSMITH_UNROLL
     for (size_t v = 0; v < kVectors; ++v) sums[r][v] = BitCast<Register>(initial[v]);
+  }
+  // Starting from the output keeps the order of a sum, however the depth is cut.
+  if (args.accumulate) [[unlikely]] {
+    KERNSMITH_UNROLL
+    for (size_t r = 0; r < kRows; ++r) {
+      KERNSMITH_UNROLL
+      for (size_t v = 0; v < kVectors; ++v)
+        sums[r][v] = BitCast<Register>(LoadAs<Sum, kWidth>(
+            output + r * args.output_stride + v * kWidth, v + 1 < kVectors ? kWidth : last_count));
+    }
   }
   size_t remaining = args.depth;
   KERNSMITH_NO_UNROLL
@@ -652,6 +533,7 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
     right += args.right_stride;
     left = Opaque(left + 1);
     remaining -= 1;
+
   } while (remaining != 0);
   Lanes results[kRows][kVectors];
   KERNSMITH_UNROLL
@@ -659,19 +541,10 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
     KERNSMITH_UNROLL
     for (size_t v = 0; v < kVectors; ++v) results[r][v] = BitCast<Lanes>(sums[r][v]);
   }
-  Output* const output = static_cast<Output*>(args.output) + row * args.output_stride + first;
   const auto count = [&](size_t v) { return v + 1 < kVectors ? kWidth : last_count; };
   const auto place = [&](size_t r, size_t v) {
     return output + r * args.output_stride + v * kWidth;
   };
-  if (args.accumulate) {
-    KERNSMITH_UNROLL
-    for (size_t r = 0; r < kRows; ++r) {
-      KERNSMITH_UNROLL
-      for (size_t v = 0; v < kVectors; ++v)
-        results[r][v] += LoadAs<Sum, kWidth>(place(r, v), count(v));
-    }
-  }
   KERNSMITH_UNROLL
   for (size_t r = 0; r < kRows; ++r) {
     KERNSMITH_UNROLL
@@ -681,25 +554,26 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
 
 // Does as many whole strips of kRows as there are from `row` on, and returns the next row.
 template <size_t kRows>
-[[gnu::noinline]] size_t Strips(const MatMulArgs& shared, size_t row, size_t rows) {
-  const MatMulArgs args = shared;  // Stores cannot alias a copy.
+[[gnu::noinline]] size_t Strips(const GemmArgs& shared, size_t row, size_t rows) {
+  const GemmArgs args = shared;  // Stores cannot alias a copy.
   const size_t outputs = args.columns;
+  auto upcoming = reinterpret_cast<uintptr_t>(args.upcoming);
   do {
     const auto* right = static_cast<const Right*>(args.right);
     size_t first = 0;
     for (; first + 16 <= outputs; first += 16, right += 16) {
-      Tile<kRows, 2>(args, row, first, right, kWidth);
+      Tile<kRows, 2>(args, row, first, right, kWidth, upcoming);
     }
     for (; first + 0 < outputs; first += 8, right += 8) {
       const size_t rest = outputs - first - 0;
-      Tile<kRows, 1>(args, row, first, right, rest < kWidth ? rest : kWidth);
+      Tile<kRows, 1>(args, row, first, right, rest < kWidth ? rest : kWidth, upcoming);
     }
     row += kRows;
   } while (rows - row >= kRows);
   return row;
 }
 
-void Multiply(const MatMulArgs& args) {
+void Multiply(const GemmArgs& args) {
   const size_t rows = args.rows;
   size_t row = 0;
   if (rows - row >= 6) row = Strips<6>(args, row, rows);
@@ -720,8 +594,9 @@ constexpr size_t kWidth = 8;
 using Lanes = Vector<Sum, kWidth>;
 
 template <size_t kRows, size_t kVectors>
-KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, const Right* right,
-                           size_t last_count) {
+KERNSMITH_INLINE void Tile(const GemmArgs& args, size_t row, size_t first, const Right* right,
+                           size_t last_count, [[maybe_unused]] uintptr_t& upcoming) {
+  Output* const output = static_cast<Output*>(args.output) + row * args.output_stride + first;
   const auto* left = static_cast<const Left*>(args.left) + row * args.left_stride;
   [[maybe_unused]] const auto left_row = [&](size_t r) { return left + r * args.left_stride; };
   Lanes initial[kVectors] = {};
@@ -751,6 +626,7 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
     right += args.right_stride;
     left = Opaque(left + 1);
     remaining -= 1;
+
   } while (remaining != 0);
   Lanes results[kRows][kVectors];
   KERNSMITH_UNROLL
@@ -758,7 +634,6 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
     KERNSMITH_UNROLL
     for (size_t v = 0; v < kVectors; ++v) results[r][v] = BitCast<Lanes>(sums[r][v]);
   }
-  Output* const output = static_cast<Output*>(args.output) + row * args.output_stride + first;
   const auto count = [&](size_t v) { return v + 1 < kVectors ? kWidth : last_count; };
   const auto place = [&](size_t r, size_t v) {
     return output + r * args.output_stride + v * kWidth;
@@ -772,25 +647,26 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
 
 // Does as many whole strips of kRows as there are from `row` on, and returns the next row.
 template <size_t kRows>
-[[gnu::noinline]] size_t Strips(const MatMulArgs& shared, size_t row, size_t rows) {
-  const MatMulArgs args = shared;  // Stores cannot alias a copy.
+[[gnu::noinline]] size_t Strips(const GemmArgs& shared, size_t row, size_t rows) {
+  const GemmArgs args = shared;  // Stores cannot alias a copy.
   const size_t outputs = args.columns;
+  auto upcoming = reinterpret_cast<uintptr_t>(args.upcoming);
   do {
     const auto* right = static_cast<const Right*>(args.right);
     size_t first = 0;
     for (; first + 32 <= outputs; first += 32, right += 32) {
-      Tile<kRows, 4>(args, row, first, right, kWidth);
+      Tile<kRows, 4>(args, row, first, right, kWidth, upcoming);
     }
     for (; first + 0 < outputs; first += 8, right += 8) {
       const size_t rest = outputs - first - 0;
-      Tile<kRows, 1>(args, row, first, right, rest < kWidth ? rest : kWidth);
+      Tile<kRows, 1>(args, row, first, right, rest < kWidth ? rest : kWidth, upcoming);
     }
     row += kRows;
   } while (rows - row >= kRows);
   return row;
 }
 
-void Multiply(const MatMulArgs& args) {
+void Multiply(const GemmArgs& args) {
   const size_t rows = args.rows;
   size_t row = 0;
   if (rows - row >= 1) Strips<1>(args, row, rows);
@@ -809,8 +685,9 @@ constexpr size_t kWidth = 8;
 using Lanes = Vector<Sum, kWidth>;
 
 template <size_t kRows, size_t kVectors>
-KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, const Right* right,
-                           size_t last_count) {
+KERNSMITH_INLINE void Tile(const GemmArgs& args, size_t row, size_t first, const Right* right,
+                           size_t last_count, [[maybe_unused]] uintptr_t& upcoming) {
+  Output* const output = static_cast<Output*>(args.output) + row * args.output_stride + first;
   const auto* left = static_cast<const Left*>(args.left) + row * args.left_stride;
   [[maybe_unused]] const auto left_row = [&](size_t r) { return left + r * args.left_stride; };
   Lanes initial[kVectors] = {};
@@ -840,6 +717,7 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
     right += args.right_stride;
     left = Opaque(left + 1);
     remaining -= 1;
+
   } while (remaining != 0);
   Lanes results[kRows][kVectors];
   KERNSMITH_UNROLL
@@ -847,7 +725,6 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
     KERNSMITH_UNROLL
     for (size_t v = 0; v < kVectors; ++v) results[r][v] = BitCast<Lanes>(sums[r][v]);
   }
-  Output* const output = static_cast<Output*>(args.output) + row * args.output_stride + first;
   const auto count = [&](size_t v) { return v + 1 < kVectors ? kWidth : last_count; };
   const auto place = [&](size_t r, size_t v) {
     return output + r * args.output_stride + v * kWidth;
@@ -869,25 +746,26 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
 
 // Does as many whole strips of kRows as there are from `row` on, and returns the next row.
 template <size_t kRows>
-[[gnu::noinline]] size_t Strips(const MatMulArgs& shared, size_t row, size_t rows) {
-  const MatMulArgs args = shared;  // Stores cannot alias a copy.
+[[gnu::noinline]] size_t Strips(const GemmArgs& shared, size_t row, size_t rows) {
+  const GemmArgs args = shared;  // Stores cannot alias a copy.
   const size_t outputs = args.columns;
+  auto upcoming = reinterpret_cast<uintptr_t>(args.upcoming);
   do {
     const auto* right = static_cast<const Right*>(args.right);
     size_t first = 0;
     for (; first + 32 <= outputs; first += 32, right += 32) {
-      Tile<kRows, 4>(args, row, first, right, kWidth);
+      Tile<kRows, 4>(args, row, first, right, kWidth, upcoming);
     }
     for (; first + 0 < outputs; first += 8, right += 8) {
       const size_t rest = outputs - first - 0;
-      Tile<kRows, 1>(args, row, first, right, rest < kWidth ? rest : kWidth);
+      Tile<kRows, 1>(args, row, first, right, rest < kWidth ? rest : kWidth, upcoming);
     }
     row += kRows;
   } while (rows - row >= kRows);
   return row;
 }
 
-void Multiply(const MatMulArgs& args) {
+void Multiply(const GemmArgs& args) {
   const size_t rows = args.rows;
   size_t row = 0;
   if (rows - row >= 1) Strips<1>(args, row, rows);
@@ -906,8 +784,9 @@ constexpr size_t kWidth = 8;
 using Lanes = Vector<Sum, kWidth>;
 
 template <size_t kRows, size_t kVectors>
-KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, const Right* right,
-                           size_t last_count) {
+KERNSMITH_INLINE void Tile(const GemmArgs& args, size_t row, size_t first, const Right* right,
+                           size_t last_count, [[maybe_unused]] uintptr_t& upcoming) {
+  Output* const output = static_cast<Output*>(args.output) + row * args.output_stride + first;
   const auto* left = static_cast<const Left*>(args.left) + row * args.left_stride;
   [[maybe_unused]] const auto left_row = [&](size_t r) { return left + r * args.left_stride; };
   Lanes initial[kVectors] = {};
@@ -937,6 +816,7 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
     right += args.right_stride;
     left = Opaque(left + 1);
     remaining -= 1;
+
   } while (remaining != 0);
   Lanes results[kRows][kVectors];
   KERNSMITH_UNROLL
@@ -944,7 +824,6 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
     KERNSMITH_UNROLL
     for (size_t v = 0; v < kVectors; ++v) results[r][v] = BitCast<Lanes>(sums[r][v]);
   }
-  Output* const output = static_cast<Output*>(args.output) + row * args.output_stride + first;
   const auto count = [&](size_t v) { return v + 1 < kVectors ? kWidth : last_count; };
   const auto place = [&](size_t r, size_t v) {
     return output + r * args.output_stride + v * kWidth;
@@ -966,25 +845,26 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
 
 // Does as many whole strips of kRows as there are from `row` on, and returns the next row.
 template <size_t kRows>
-[[gnu::noinline]] size_t Strips(const MatMulArgs& shared, size_t row, size_t rows) {
-  const MatMulArgs args = shared;  // Stores cannot alias a copy.
+[[gnu::noinline]] size_t Strips(const GemmArgs& shared, size_t row, size_t rows) {
+  const GemmArgs args = shared;  // Stores cannot alias a copy.
   const size_t outputs = args.columns;
+  auto upcoming = reinterpret_cast<uintptr_t>(args.upcoming);
   do {
     const auto* right = static_cast<const Right*>(args.right);
     size_t first = 0;
     for (; first + 32 <= outputs; first += 32, right += 32) {
-      Tile<kRows, 4>(args, row, first, right, kWidth);
+      Tile<kRows, 4>(args, row, first, right, kWidth, upcoming);
     }
     for (; first + 0 < outputs; first += 8, right += 8) {
       const size_t rest = outputs - first - 0;
-      Tile<kRows, 1>(args, row, first, right, rest < kWidth ? rest : kWidth);
+      Tile<kRows, 1>(args, row, first, right, rest < kWidth ? rest : kWidth, upcoming);
     }
     row += kRows;
   } while (rows - row >= kRows);
   return row;
 }
 
-void Multiply(const MatMulArgs& args) {
+void Multiply(const GemmArgs& args) {
   const size_t rows = args.rows;
   size_t row = 0;
   if (rows - row >= 1) Strips<1>(args, row, rows);
@@ -1003,8 +883,9 @@ constexpr size_t kWidth = 8;
 using Lanes = Vector<Sum, kWidth>;
 
 template <size_t kRows, size_t kVectors>
-KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, const Right* right,
-                           size_t last_count) {
+KERNSMITH_INLINE void Tile(const GemmArgs& args, size_t row, size_t first, const Right* right,
+                           size_t last_count, [[maybe_unused]] uintptr_t& upcoming) {
+  Output* const output = static_cast<Output*>(args.output) + row * args.output_stride + first;
   const auto* left = static_cast<const Left*>(args.left) + row * args.left_stride;
   [[maybe_unused]] const auto left_row = [&](size_t r) { return left + r * args.left_stride; };
   Lanes initial[kVectors] = {};
@@ -1034,6 +915,7 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
     right += args.right_stride;
     left = Opaque(left + 1);
     remaining -= 1;
+
   } while (remaining != 0);
   Lanes results[kRows][kVectors];
   KERNSMITH_UNROLL
@@ -1041,7 +923,6 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
     KERNSMITH_UNROLL
     for (size_t v = 0; v < kVectors; ++v) results[r][v] = BitCast<Lanes>(sums[r][v]);
   }
-  Output* const output = static_cast<Output*>(args.output) + row * args.output_stride + first;
   const auto count = [&](size_t v) { return v + 1 < kVectors ? kWidth : last_count; };
   const auto place = [&](size_t r, size_t v) {
     return output + r * args.output_stride + v * kWidth;
@@ -1063,25 +944,26 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
 
 // Does as many whole strips of kRows as there are from `row` on, and returns the next row.
 template <size_t kRows>
-[[gnu::noinline]] size_t Strips(const MatMulArgs& shared, size_t row, size_t rows) {
-  const MatMulArgs args = shared;  // Stores cannot alias a copy.
+[[gnu::noinline]] size_t Strips(const GemmArgs& shared, size_t row, size_t rows) {
+  const GemmArgs args = shared;  // Stores cannot alias a copy.
   const size_t outputs = args.columns;
+  auto upcoming = reinterpret_cast<uintptr_t>(args.upcoming);
   do {
     const auto* right = static_cast<const Right*>(args.right);
     size_t first = 0;
     for (; first + 32 <= outputs; first += 32, right += 32) {
-      Tile<kRows, 4>(args, row, first, right, kWidth);
+      Tile<kRows, 4>(args, row, first, right, kWidth, upcoming);
     }
     for (; first + 0 < outputs; first += 8, right += 8) {
       const size_t rest = outputs - first - 0;
-      Tile<kRows, 1>(args, row, first, right, rest < kWidth ? rest : kWidth);
+      Tile<kRows, 1>(args, row, first, right, rest < kWidth ? rest : kWidth, upcoming);
     }
     row += kRows;
   } while (rows - row >= kRows);
   return row;
 }
 
-void Multiply(const MatMulArgs& args) {
+void Multiply(const GemmArgs& args) {
   const size_t rows = args.rows;
   size_t row = 0;
   if (rows - row >= 1) Strips<1>(args, row, rows);
@@ -1100,8 +982,9 @@ constexpr size_t kWidth = 8;
 using Lanes = Vector<Sum, kWidth>;
 
 template <size_t kRows, size_t kVectors>
-KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, const Right* right,
-                           size_t last_count) {
+KERNSMITH_INLINE void Tile(const GemmArgs& args, size_t row, size_t first, const Right* right,
+                           size_t last_count, [[maybe_unused]] uintptr_t& upcoming) {
+  Output* const output = static_cast<Output*>(args.output) + row * args.output_stride + first;
   const auto* left = static_cast<const Left*>(args.left) + row * args.left_stride;
   [[maybe_unused]] const auto left_row = [&](size_t r) { return left + r * args.left_stride; };
   Lanes initial[kVectors] = {};
@@ -1133,6 +1016,7 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
     right += args.right_stride;
     left = Opaque(left + 1);
     remaining -= 1;
+
   } while (remaining != 0);
   Lanes results[kRows][kVectors];
   KERNSMITH_UNROLL
@@ -1140,7 +1024,6 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
     KERNSMITH_UNROLL
     for (size_t v = 0; v < kVectors; ++v) results[r][v] = BitCast<Lanes>(sums[r][v]);
   }
-  Output* const output = static_cast<Output*>(args.output) + row * args.output_stride + first;
   const auto count = [&](size_t v) { return v + 1 < kVectors ? kWidth : last_count; };
   const auto place = [&](size_t r, size_t v) {
     return output + r * args.output_stride + v * kWidth;
@@ -1162,25 +1045,26 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
 
 // Does as many whole strips of kRows as there are from `row` on, and returns the next row.
 template <size_t kRows>
-[[gnu::noinline]] size_t Strips(const MatMulArgs& shared, size_t row, size_t rows) {
-  const MatMulArgs args = shared;  // Stores cannot alias a copy.
+[[gnu::noinline]] size_t Strips(const GemmArgs& shared, size_t row, size_t rows) {
+  const GemmArgs args = shared;  // Stores cannot alias a copy.
   const size_t outputs = args.columns;
+  auto upcoming = reinterpret_cast<uintptr_t>(args.upcoming);
   do {
     const auto* right = static_cast<const Right*>(args.right);
     size_t first = 0;
     for (; first + 32 <= outputs; first += 32, right += 32) {
-      Tile<kRows, 4>(args, row, first, right, kWidth);
+      Tile<kRows, 4>(args, row, first, right, kWidth, upcoming);
     }
     for (; first + 0 < outputs; first += 8, right += 8) {
       const size_t rest = outputs - first - 0;
-      Tile<kRows, 1>(args, row, first, right, rest < kWidth ? rest : kWidth);
+      Tile<kRows, 1>(args, row, first, right, rest < kWidth ? rest : kWidth, upcoming);
     }
     row += kRows;
   } while (rows - row >= kRows);
   return row;
 }
 
-void Multiply(const MatMulArgs& args) {
+void Multiply(const GemmArgs& args) {
   const size_t rows = args.rows;
   size_t row = 0;
   if (rows - row >= 1) Strips<1>(args, row, rows);
@@ -1206,8 +1090,8 @@ KERNSMITH_INLINE Lanes Accumulate(Lanes sums, Elements row, Elements column) {
 }
 
 template <size_t kRows, size_t kColumns>
-KERNSMITH_INLINE void Step(const MatMulArgs& args, const Left* left, const Right* right,
-                           size_t count, Lanes* sums) {
+KERNSMITH_INLINE void Step(const GemmArgs& args, const Left* left, const Right* right, size_t count,
+                           Lanes* sums) {
   Elements columns[kColumns];
   KERNSMITH_UNROLL
   for (size_t c = 0; c < kColumns; ++c) {
@@ -1224,14 +1108,15 @@ KERNSMITH_INLINE void Step(const MatMulArgs& args, const Left* left, const Right
 }
 
 template <size_t kTileRows, size_t kColumns>
-KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t column) {
+KERNSMITH_INLINE void Tile(const GemmArgs& args, size_t row, size_t column) {
   const auto* left = static_cast<const Left*>(args.left) + row * args.left_stride;
   const auto* right = static_cast<const Right*>(args.right) + column * args.right_stride;
   constexpr size_t kQuads = (kTileRows * kColumns + 3) / 4;
   Lanes sums[kQuads * 4] = {};
   size_t remaining = args.depth;
   KERNSMITH_NO_UNROLL
-  for (; remaining >= kDepth; remaining -= kDepth, left += kDepth, right += kDepth) {
+  KERNSMITH_ALIGN_LOOP for (; remaining >= kDepth;
+                            remaining -= kDepth, left += kDepth, right += kDepth) {
     Step<kTileRows, kColumns>(args, left, right, kDepth, sums);
   }
   if (remaining != 0) Step<kTileRows, kColumns>(args, left, right, remaining, sums);
@@ -1281,8 +1166,8 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t column) {
 
 // Does as many whole strips of kRows as there are from `row` on, and returns the next row.
 template <size_t kRows>
-[[gnu::noinline]] size_t Strips(const MatMulArgs& shared, size_t row, size_t rows) {
-  const MatMulArgs args = shared;  // Stores cannot alias a copy.
+[[gnu::noinline]] size_t Strips(const GemmArgs& shared, size_t row, size_t rows) {
+  const GemmArgs args = shared;  // Stores cannot alias a copy.
   do {
     size_t column = 0;
     for (; column + 2 <= args.columns; column += 2) {
@@ -1296,7 +1181,7 @@ template <size_t kRows>
   return row;
 }
 
-void Multiply(const MatMulArgs& args) {
+void Multiply(const GemmArgs& args) {
   const size_t rows = args.rows;
   size_t row = 0;
   if (rows - row >= 4) row = Strips<4>(args, row, rows);
@@ -1323,8 +1208,8 @@ KERNSMITH_INLINE Lanes Accumulate(Lanes sums, Elements row, Elements column) {
 }
 
 template <size_t kRows, size_t kColumns>
-KERNSMITH_INLINE void Step(const MatMulArgs& args, const Left* left, const Right* right,
-                           size_t count, Lanes* sums) {
+KERNSMITH_INLINE void Step(const GemmArgs& args, const Left* left, const Right* right, size_t count,
+                           Lanes* sums) {
   Elements columns[kColumns];
   KERNSMITH_UNROLL
   for (size_t c = 0; c < kColumns; ++c) {
@@ -1341,14 +1226,15 @@ KERNSMITH_INLINE void Step(const MatMulArgs& args, const Left* left, const Right
 }
 
 template <size_t kTileRows, size_t kColumns>
-KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t column) {
+KERNSMITH_INLINE void Tile(const GemmArgs& args, size_t row, size_t column) {
   const auto* left = static_cast<const Left*>(args.left) + row * args.left_stride;
   const auto* right = static_cast<const Right*>(args.right) + column * args.right_stride;
   constexpr size_t kQuads = (kTileRows * kColumns + 3) / 4;
   Lanes sums[kQuads * 4] = {};
   size_t remaining = args.depth;
   KERNSMITH_NO_UNROLL
-  for (; remaining >= kDepth; remaining -= kDepth, left += kDepth, right += kDepth) {
+  KERNSMITH_ALIGN_LOOP for (; remaining >= kDepth;
+                            remaining -= kDepth, left += kDepth, right += kDepth) {
     Step<kTileRows, kColumns>(args, left, right, kDepth, sums);
   }
   if (remaining != 0) Step<kTileRows, kColumns>(args, left, right, remaining, sums);
@@ -1390,8 +1276,8 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t column) {
 
 // Does as many whole strips of kRows as there are from `row` on, and returns the next row.
 template <size_t kRows>
-[[gnu::noinline]] size_t Strips(const MatMulArgs& shared, size_t row, size_t rows) {
-  const MatMulArgs args = shared;  // Stores cannot alias a copy.
+[[gnu::noinline]] size_t Strips(const GemmArgs& shared, size_t row, size_t rows) {
+  const GemmArgs args = shared;  // Stores cannot alias a copy.
   do {
     size_t column = 0;
     for (; column + 1 <= args.columns; column += 1) {
@@ -1402,7 +1288,7 @@ template <size_t kRows>
   return row;
 }
 
-void Multiply(const MatMulArgs& args) {
+void Multiply(const GemmArgs& args) {
   const size_t rows = args.rows;
   size_t row = 0;
   if (rows - row >= 4) row = Strips<4>(args, row, rows);
@@ -1429,8 +1315,8 @@ KERNSMITH_INLINE Lanes Accumulate(Lanes sums, Elements row, Elements column) {
 }
 
 template <size_t kRows, size_t kColumns>
-KERNSMITH_INLINE void Step(const MatMulArgs& args, const Left* left, const Right* right,
-                           size_t count, Lanes* sums) {
+KERNSMITH_INLINE void Step(const GemmArgs& args, const Left* left, const Right* right, size_t count,
+                           Lanes* sums) {
   Elements columns[kColumns];
   KERNSMITH_UNROLL
   for (size_t c = 0; c < kColumns; ++c) {
@@ -1447,14 +1333,15 @@ KERNSMITH_INLINE void Step(const MatMulArgs& args, const Left* left, const Right
 }
 
 template <size_t kTileRows, size_t kColumns>
-KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t column) {
+KERNSMITH_INLINE void Tile(const GemmArgs& args, size_t row, size_t column) {
   const auto* left = static_cast<const Left*>(args.left) + row * args.left_stride;
   const auto* right = static_cast<const Right*>(args.right) + column * args.right_stride;
   constexpr size_t kQuads = (kTileRows * kColumns + 3) / 4;
   Lanes sums[kQuads * 4] = {};
   size_t remaining = args.depth;
   KERNSMITH_NO_UNROLL
-  for (; remaining >= kDepth; remaining -= kDepth, left += kDepth, right += kDepth) {
+  KERNSMITH_ALIGN_LOOP for (; remaining >= kDepth;
+                            remaining -= kDepth, left += kDepth, right += kDepth) {
     Step<kTileRows, kColumns>(args, left, right, kDepth, sums);
   }
   if (remaining != 0) Step<kTileRows, kColumns>(args, left, right, remaining, sums);
@@ -1507,8 +1394,8 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t column) {
 
 // Does as many whole strips of kRows as there are from `row` on, and returns the next row.
 template <size_t kRows>
-[[gnu::noinline]] size_t Strips(const MatMulArgs& shared, size_t row, size_t rows) {
-  const MatMulArgs args = shared;  // Stores cannot alias a copy.
+[[gnu::noinline]] size_t Strips(const GemmArgs& shared, size_t row, size_t rows) {
+  const GemmArgs args = shared;  // Stores cannot alias a copy.
   do {
     size_t column = 0;
     for (; column + 1 <= args.columns; column += 1) {
@@ -1519,7 +1406,7 @@ template <size_t kRows>
   return row;
 }
 
-void Multiply(const MatMulArgs& args) {
+void Multiply(const GemmArgs& args) {
   const size_t rows = args.rows;
   size_t row = 0;
   if (rows - row >= 4) row = Strips<4>(args, row, rows);
@@ -1546,8 +1433,8 @@ KERNSMITH_INLINE Lanes Accumulate(Lanes sums, Elements row, Elements column) {
 }
 
 template <size_t kRows, size_t kColumns>
-KERNSMITH_INLINE void Step(const MatMulArgs& args, const Left* left, const Right* right,
-                           size_t count, Lanes* sums) {
+KERNSMITH_INLINE void Step(const GemmArgs& args, const Left* left, const Right* right, size_t count,
+                           Lanes* sums) {
   Elements columns[kColumns];
   KERNSMITH_UNROLL
   for (size_t c = 0; c < kColumns; ++c) {
@@ -1564,14 +1451,15 @@ KERNSMITH_INLINE void Step(const MatMulArgs& args, const Left* left, const Right
 }
 
 template <size_t kTileRows, size_t kColumns>
-KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t column) {
+KERNSMITH_INLINE void Tile(const GemmArgs& args, size_t row, size_t column) {
   const auto* left = static_cast<const Left*>(args.left) + row * args.left_stride;
   const auto* right = static_cast<const Right*>(args.right) + column * args.right_stride;
   constexpr size_t kQuads = (kTileRows * kColumns + 3) / 4;
   Lanes sums[kQuads * 4] = {};
   size_t remaining = args.depth;
   KERNSMITH_NO_UNROLL
-  for (; remaining >= kDepth; remaining -= kDepth, left += kDepth, right += kDepth) {
+  KERNSMITH_ALIGN_LOOP for (; remaining >= kDepth;
+                            remaining -= kDepth, left += kDepth, right += kDepth) {
     Step<kTileRows, kColumns>(args, left, right, kDepth, sums);
   }
   if (remaining != 0) Step<kTileRows, kColumns>(args, left, right, remaining, sums);
@@ -1621,8 +1509,8 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t column) {
 
 // Does as many whole strips of kRows as there are from `row` on, and returns the next row.
 template <size_t kRows>
-[[gnu::noinline]] size_t Strips(const MatMulArgs& shared, size_t row, size_t rows) {
-  const MatMulArgs args = shared;  // Stores cannot alias a copy.
+[[gnu::noinline]] size_t Strips(const GemmArgs& shared, size_t row, size_t rows) {
+  const GemmArgs args = shared;  // Stores cannot alias a copy.
   do {
     size_t column = 0;
     for (; column + 1 <= args.columns; column += 1) {
@@ -1633,7 +1521,7 @@ template <size_t kRows>
   return row;
 }
 
-void Multiply(const MatMulArgs& args) {
+void Multiply(const GemmArgs& args) {
   const size_t rows = args.rows;
   size_t row = 0;
   if (rows - row >= 4) row = Strips<4>(args, row, rows);
@@ -1660,8 +1548,8 @@ KERNSMITH_INLINE Lanes Accumulate(Lanes sums, Elements row, Elements column) {
 }
 
 template <size_t kRows, size_t kColumns>
-KERNSMITH_INLINE void Step(const MatMulArgs& args, const Left* left, const Right* right,
-                           size_t count, Lanes* sums) {
+KERNSMITH_INLINE void Step(const GemmArgs& args, const Left* left, const Right* right, size_t count,
+                           Lanes* sums) {
   Elements columns[kColumns];
   KERNSMITH_UNROLL
   for (size_t c = 0; c < kColumns; ++c) {
@@ -1678,14 +1566,15 @@ KERNSMITH_INLINE void Step(const MatMulArgs& args, const Left* left, const Right
 }
 
 template <size_t kTileRows, size_t kColumns>
-KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t column) {
+KERNSMITH_INLINE void Tile(const GemmArgs& args, size_t row, size_t column) {
   const auto* left = static_cast<const Left*>(args.left) + row * args.left_stride;
   const auto* right = static_cast<const Right*>(args.right) + column * args.right_stride;
   constexpr size_t kQuads = (kTileRows * kColumns + 3) / 4;
   Lanes sums[kQuads * 4] = {};
   size_t remaining = args.depth;
   KERNSMITH_NO_UNROLL
-  for (; remaining >= kDepth; remaining -= kDepth, left += kDepth, right += kDepth) {
+  KERNSMITH_ALIGN_LOOP for (; remaining >= kDepth;
+                            remaining -= kDepth, left += kDepth, right += kDepth) {
     Step<kTileRows, kColumns>(args, left, right, kDepth, sums);
   }
   if (remaining != 0) Step<kTileRows, kColumns>(args, left, right, remaining, sums);
@@ -1735,8 +1624,8 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t column) {
 
 // Does as many whole strips of kRows as there are from `row` on, and returns the next row.
 template <size_t kRows>
-[[gnu::noinline]] size_t Strips(const MatMulArgs& shared, size_t row, size_t rows) {
-  const MatMulArgs args = shared;  // Stores cannot alias a copy.
+[[gnu::noinline]] size_t Strips(const GemmArgs& shared, size_t row, size_t rows) {
+  const GemmArgs args = shared;  // Stores cannot alias a copy.
   do {
     size_t column = 0;
     for (; column + 1 <= args.columns; column += 1) {
@@ -1747,7 +1636,7 @@ template <size_t kRows>
   return row;
 }
 
-void Multiply(const MatMulArgs& args) {
+void Multiply(const GemmArgs& args) {
   const size_t rows = args.rows;
   size_t row = 0;
   if (rows - row >= 4) row = Strips<4>(args, row, rows);
@@ -1774,8 +1663,8 @@ KERNSMITH_INLINE Lanes Accumulate(Lanes sums, Elements row, Elements column) {
 }
 
 template <size_t kRows, size_t kColumns>
-KERNSMITH_INLINE void Step(const MatMulArgs& args, const Left* left, const Right* right,
-                           size_t count, Lanes* sums) {
+KERNSMITH_INLINE void Step(const GemmArgs& args, const Left* left, const Right* right, size_t count,
+                           Lanes* sums) {
   Elements columns[kColumns];
   KERNSMITH_UNROLL
   for (size_t c = 0; c < kColumns; ++c) {
@@ -1792,14 +1681,15 @@ KERNSMITH_INLINE void Step(const MatMulArgs& args, const Left* left, const Right
 }
 
 template <size_t kTileRows, size_t kColumns>
-KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t column) {
+KERNSMITH_INLINE void Tile(const GemmArgs& args, size_t row, size_t column) {
   const auto* left = static_cast<const Left*>(args.left) + row * args.left_stride;
   const auto* right = static_cast<const Right*>(args.right) + column * args.right_stride;
   constexpr size_t kQuads = (kTileRows * kColumns + 3) / 4;
   Lanes sums[kQuads * 4] = {};
   size_t remaining = args.depth;
   KERNSMITH_NO_UNROLL
-  for (; remaining >= kDepth; remaining -= kDepth, left += kDepth, right += kDepth) {
+  KERNSMITH_ALIGN_LOOP for (; remaining >= kDepth;
+                            remaining -= kDepth, left += kDepth, right += kDepth) {
     Step<kTileRows, kColumns>(args, left, right, kDepth, sums);
   }
   if (remaining != 0) Step<kTileRows, kColumns>(args, left, right, remaining, sums);
@@ -1852,8 +1742,8 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t column) {
 
 // Does as many whole strips of kRows as there are from `row` on, and returns the next row.
 template <size_t kRows>
-[[gnu::noinline]] size_t Strips(const MatMulArgs& shared, size_t row, size_t rows) {
-  const MatMulArgs args = shared;  // Stores cannot alias a copy.
+[[gnu::noinline]] size_t Strips(const GemmArgs& shared, size_t row, size_t rows) {
+  const GemmArgs args = shared;  // Stores cannot alias a copy.
   do {
     size_t column = 0;
     for (; column + 1 <= args.columns; column += 1) {
@@ -1864,7 +1754,7 @@ template <size_t kRows>
   return row;
 }
 
-void Multiply(const MatMulArgs& args) {
+void Multiply(const GemmArgs& args) {
   const size_t rows = args.rows;
   size_t row = 0;
   if (rows - row >= 4) row = Strips<4>(args, row, rows);
@@ -1884,8 +1774,9 @@ constexpr size_t kWidth = 8;
 using Lanes = Vector<Sum, kWidth>;
 
 template <size_t kRows, size_t kVectors>
-KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, const Right* right,
-                           size_t last_count) {
+KERNSMITH_INLINE void Tile(const GemmArgs& args, size_t row, size_t first, const Right* right,
+                           size_t last_count, [[maybe_unused]] uintptr_t& upcoming) {
+  Output* const output = static_cast<Output*>(args.output) + row * args.output_stride + first;
   const auto* left = static_cast<const Left*>(args.left) + row * args.left_stride;
   [[maybe_unused]] const auto left_row = [&](size_t r) { return left + r * args.left_stride; };
   Lanes initial[kVectors] = {};
@@ -1895,6 +1786,16 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
   for (size_t r = 0; r < kRows; ++r) {
     KERNSMITH_UNROLL
     for (size_t v = 0; v < kVectors; ++v) sums[r][v] = BitCast<Register>(initial[v]);
+  }
+  // Starting from the output keeps the order of a sum, however the depth is cut.
+  if (args.accumulate) [[unlikely]] {
+    KERNSMITH_UNROLL
+    for (size_t r = 0; r < kRows; ++r) {
+      KERNSMITH_UNROLL
+      for (size_t v = 0; v < kVectors; ++v)
+        sums[r][v] = BitCast<Register>(LoadAs<Sum, kWidth>(
+            output + r * args.output_stride + v * kWidth, v + 1 < kVectors ? kWidth : last_count));
+    }
   }
   size_t remaining = args.depth;
   KERNSMITH_NO_UNROLL
@@ -1978,6 +1879,7 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
     right += args.right_stride;
     left = Opaque(left + 16);
     remaining -= 4;
+
   } while (remaining != 0);
   Lanes results[kRows][kVectors];
   KERNSMITH_UNROLL
@@ -1985,19 +1887,10 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
     KERNSMITH_UNROLL
     for (size_t v = 0; v < kVectors; ++v) results[r][v] = BitCast<Lanes>(sums[r][v]);
   }
-  Output* const output = static_cast<Output*>(args.output) + row * args.output_stride + first;
   const auto count = [&](size_t v) { return v + 1 < kVectors ? kWidth : last_count; };
   const auto place = [&](size_t r, size_t v) {
     return output + r * args.output_stride + v * kWidth;
   };
-  if (args.accumulate) {
-    KERNSMITH_UNROLL
-    for (size_t r = 0; r < kRows; ++r) {
-      KERNSMITH_UNROLL
-      for (size_t v = 0; v < kVectors; ++v)
-        results[r][v] += LoadAs<Sum, kWidth>(place(r, v), count(v));
-    }
-  }
   KERNSMITH_UNROLL
   for (size_t r = 0; r < kRows; ++r) {
     KERNSMITH_UNROLL
@@ -2007,25 +1900,26 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
 
 // Does as many whole strips of kRows as there are from `row` on, and returns the next row.
 template <size_t kRows>
-[[gnu::noinline]] size_t Strips(const MatMulArgs& shared, size_t row, size_t rows) {
-  const MatMulArgs args = shared;  // Stores cannot alias a copy.
+[[gnu::noinline]] size_t Strips(const GemmArgs& shared, size_t row, size_t rows) {
+  const GemmArgs args = shared;  // Stores cannot alias a copy.
   const size_t outputs = args.columns * 4;
+  auto upcoming = reinterpret_cast<uintptr_t>(args.upcoming);
   do {
     const auto* right = static_cast<const Right*>(args.right);
     size_t first = 0;
     for (; first + 16 <= outputs; first += 16, right += 16) {
-      Tile<kRows, 2>(args, row, first, right, kWidth);
+      Tile<kRows, 2>(args, row, first, right, kWidth, upcoming);
     }
     for (; first + 0 < outputs; first += 8, right += 8) {
       const size_t rest = outputs - first - 0;
-      Tile<kRows, 1>(args, row, first, right, rest < kWidth ? rest : kWidth);
+      Tile<kRows, 1>(args, row, first, right, rest < kWidth ? rest : kWidth, upcoming);
     }
     row += kRows;
   } while (rows - row >= kRows);
   return row;
 }
 
-void Multiply(const MatMulArgs& args) {
+void Multiply(const GemmArgs& args) {
   const size_t rows = args.rows / 4;
   size_t row = 0;
   if (rows - row >= 5) row = Strips<5>(args, row, rows);
@@ -2061,8 +1955,9 @@ KERNSMITH_INLINE void Step(Register (&sums)[kRows][kVectors], const Right* colum
 }
 
 template <size_t kRows, size_t kVectors>
-KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, const Right* right,
-                           size_t last_count) {
+KERNSMITH_INLINE void Tile(const GemmArgs& args, size_t row, size_t first, const Right* right,
+                           size_t last_count, [[maybe_unused]] uintptr_t& upcoming) {
+  Output* const output = static_cast<Output*>(args.output) + row * args.output_stride + first;
   const auto* left = static_cast<const Left*>(args.left) + row * args.left_stride;
   [[maybe_unused]] const auto left_row = [&](size_t r) { return left + r * args.left_stride; };
   Lanes initial[kVectors] = {};
@@ -2094,6 +1989,7 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
     right += args.right_stride;
     left = Opaque(left + 64);
     remaining -= 8;
+
   } while (remaining != 0);
   Lanes results[kRows][kVectors];
   KERNSMITH_UNROLL
@@ -2101,7 +1997,6 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
     KERNSMITH_UNROLL
     for (size_t v = 0; v < kVectors; ++v) results[r][v] = BitCast<Lanes>(sums[r][v]);
   }
-  Output* const output = static_cast<Output*>(args.output) + row * args.output_stride + first;
   const auto count = [&](size_t v) { return v + 1 < kVectors ? kWidth : last_count; };
   const auto place = [&](size_t r, size_t v) {
     return output + r * args.output_stride + v * kWidth;
@@ -2115,70 +2010,25 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
 
 // Does as many whole strips of kRows as there are from `row` on, and returns the next row.
 template <size_t kRows>
-[[gnu::noinline]] size_t Strips(const MatMulArgs& shared, size_t row, size_t rows) {
-  const MatMulArgs args = shared;  // Stores cannot alias a copy.
+[[gnu::noinline]] size_t Strips(const GemmArgs& shared, size_t row, size_t rows) {
+  const GemmArgs args = shared;  // Stores cannot alias a copy.
   const size_t outputs = args.columns * 8;
+  auto upcoming = reinterpret_cast<uintptr_t>(args.upcoming);
   do {
     const auto* right = static_cast<const Right*>(args.right);
     size_t first = 0;
     for (; first + 32 <= outputs; first += 32, right += 32) {
-      Tile<kRows, 4>(args, row, first, right, kWidth);
+      Tile<kRows, 4>(args, row, first, right, kWidth, upcoming);
     }
     for (; first + 8 <= outputs; first += 8, right += 8) {
-      Tile<kRows, 1>(args, row, first, right, kWidth);
+      Tile<kRows, 1>(args, row, first, right, kWidth, upcoming);
     }
     row += kRows;
   } while (rows - row >= kRows);
   return row;
 }
 
-constexpr size_t kGroup = 1;
-[[gnu::noinline]] void StageLeft(const MatMulArgs& args, const MatMulStaging staging) {
-  constexpr size_t kCount = 8;
-  const auto convert = [&](Vector<Left, kCount> v) { return v; };
-  const size_t stride = args.left_stride;
-  size_t runs = args.rows / 8;
-  size_t length = staging.depth * 8;
-  if (length == stride && length == staging.left_stride) {
-    length *= runs;
-    runs = 1;
-  }
-  // B's padding is zero, so that of A may be anything.
-  auto* const packed = static_cast<Left*>(const_cast<void*>(args.left));
-  for (size_t run = 0; run < runs; ++run) {
-    const auto* const in = static_cast<const uint16_t*>(staging.left) + run * staging.left_stride;
-    Left* const out = packed + run * stride;
-    size_t i = 0;
-    for (; i + kCount <= length; i += kCount) {
-      StoreUnaligned(out + i, convert(LoadAs<Left, kCount>(in + i)));
-    }
-    if (const size_t rest = length - i; rest != 0) {
-      StoreFirst(out + i, convert(LoadAs<Left, kCount>(in + i, rest)),
-                 (rest + kGroup - 1) / kGroup * kGroup);
-    }
-  }
-}
-
-[[gnu::noinline]] void StageRight(const MatMulArgs& shared, const MatMulStaging staging) {
-  const MatMulArgs args = shared;  // Stores cannot alias a copy.
-  const size_t length = args.columns * 8;
-  for (size_t slab = 0; slab < staging.depth / 8; ++slab) {
-    const auto* const in =
-        static_cast<const uint16_t*>(staging.right) + slab * staging.right_stride;
-    Right* const out =
-        static_cast<Right*>(const_cast<void*>(args.right)) + slab * args.right_stride;
-    size_t i = 0;
-    for (; i + kWidth <= length; i += kWidth)
-      StoreUnaligned(out + i, LoadAs<Right, kWidth>(in + i));
-    if (i < length) StoreUnaligned(out + i, LoadAs<Right, 8>(in + i));
-  }
-}
-
-void Multiply(const MatMulArgs& args) {
-  if (args.staging != nullptr) {
-    if (args.staging->right != nullptr) StageRight(args, *args.staging);
-    if (args.staging->left != nullptr) StageLeft(args, *args.staging);
-  }
+void Multiply(const GemmArgs& args) {
   const size_t rows = args.rows / 8;
   size_t row = 0;
   if (rows - row >= 3) row = Strips<3>(args, row, rows);
@@ -2198,8 +2048,9 @@ constexpr size_t kWidth = 8;
 using Lanes = Vector<Sum, kWidth>;
 
 template <size_t kRows, size_t kVectors>
-KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, const Right* right,
-                           size_t last_count) {
+KERNSMITH_INLINE void Tile(const GemmArgs& args, size_t row, size_t first, const Right* right,
+                           size_t last_count, [[maybe_unused]] uintptr_t& upcoming) {
+  Output* const output = static_cast<Output*>(args.output) + row * args.output_stride + first;
   const auto* left = static_cast<const Left*>(args.left) + row * args.left_stride;
   [[maybe_unused]] const auto left_row = [&](size_t r) { return left + r * args.left_stride; };
   Lanes initial[kVectors] = {};
@@ -2260,6 +2111,7 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
     right += args.right_stride;
     left = Opaque(left + 16);
     remaining -= 4;
+
   } while (remaining != 0);
   Lanes results[kRows][kVectors];
   KERNSMITH_UNROLL
@@ -2267,7 +2119,6 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
     KERNSMITH_UNROLL
     for (size_t v = 0; v < kVectors; ++v) results[r][v] = BitCast<Lanes>(sums[r][v]);
   }
-  Output* const output = static_cast<Output*>(args.output) + row * args.output_stride + first;
   const auto count = [&](size_t v) { return v + 1 < kVectors ? kWidth : last_count; };
   const auto place = [&](size_t r, size_t v) {
     return output + r * args.output_stride + v * kWidth;
@@ -2289,57 +2140,26 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
 
 // Does as many whole strips of kRows as there are from `row` on, and returns the next row.
 template <size_t kRows>
-[[gnu::noinline]] size_t Strips(const MatMulArgs& shared, size_t row, size_t rows) {
-  const MatMulArgs args = shared;  // Stores cannot alias a copy.
+[[gnu::noinline]] size_t Strips(const GemmArgs& shared, size_t row, size_t rows) {
+  const GemmArgs args = shared;  // Stores cannot alias a copy.
   const size_t outputs = args.columns * 4;
+  auto upcoming = reinterpret_cast<uintptr_t>(args.upcoming);
   do {
     const auto* right = static_cast<const Right*>(args.right);
     size_t first = 0;
     for (; first + 16 <= outputs; first += 16, right += 16) {
-      Tile<kRows, 2>(args, row, first, right, kWidth);
+      Tile<kRows, 2>(args, row, first, right, kWidth, upcoming);
     }
     for (; first + 0 < outputs; first += 8, right += 8) {
       const size_t rest = outputs - first - 0;
-      Tile<kRows, 1>(args, row, first, right, rest < kWidth ? rest : kWidth);
+      Tile<kRows, 1>(args, row, first, right, rest < kWidth ? rest : kWidth, upcoming);
     }
     row += kRows;
   } while (rows - row >= kRows);
   return row;
 }
 
-constexpr size_t kGroup = 2;
-[[gnu::noinline]] void StageLeft(const MatMulArgs& args, const MatMulStaging staging) {
-  constexpr size_t kCount = 16;
-  const auto convert = [&](Vector<Left, kCount> v) {
-    return __builtin_shufflevector(v, v, 0, 4, 1, 5, 2, 6, 3, 7, 8, 12, 9, 13, 10, 14, 11, 15);
-  };
-  const size_t stride = args.left_stride;
-  size_t runs = args.rows / 4;
-  size_t length = staging.depth * 4;
-  if (length == stride && length == staging.left_stride) {
-    length *= runs;
-    runs = 1;
-  }
-  // B's padding is zero, so that of A may be anything.
-  auto* const packed = static_cast<Left*>(const_cast<void*>(args.left));
-  for (size_t run = 0; run < runs; ++run) {
-    const auto* const in = static_cast<const int16_t*>(staging.left) + run * staging.left_stride;
-    Left* const out = packed + run * stride;
-    size_t i = 0;
-    for (; i + kCount <= length; i += kCount) {
-      StoreUnaligned(out + i, convert(LoadAs<Left, kCount>(in + i)));
-    }
-    if (const size_t rest = length - i; rest != 0) {
-      StoreFirst(out + i, convert(LoadAs<Left, kCount>(in + i, rest)),
-                 (rest + kGroup - 1) / kGroup * kGroup);
-    }
-  }
-}
-
-void Multiply(const MatMulArgs& args) {
-  if (args.staging != nullptr) {
-    if (args.staging->left != nullptr) StageLeft(args, *args.staging);
-  }
+void Multiply(const GemmArgs& args) {
   const size_t rows = args.rows / 4;
   size_t row = 0;
   if (rows - row >= 4) row = Strips<4>(args, row, rows);
@@ -2375,8 +2195,9 @@ KERNSMITH_INLINE void Step(Register (&sums)[kRows][kVectors], const Right* colum
 }
 
 template <size_t kRows, size_t kVectors>
-KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, const Right* right,
-                           size_t last_count) {
+KERNSMITH_INLINE void Tile(const GemmArgs& args, size_t row, size_t first, const Right* right,
+                           size_t last_count, [[maybe_unused]] uintptr_t& upcoming) {
+  Output* const output = static_cast<Output*>(args.output) + row * args.output_stride + first;
   const auto* left = static_cast<const Left*>(args.left) + row * args.left_stride;
   [[maybe_unused]] const auto left_row = [&](size_t r) { return left + r * args.left_stride; };
   Lanes initial[kVectors] = {};
@@ -2408,6 +2229,7 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
     right += args.right_stride;
     left = Opaque(left + 64);
     remaining -= 8;
+
   } while (remaining != 0);
   Lanes results[kRows][kVectors];
   KERNSMITH_UNROLL
@@ -2415,7 +2237,6 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
     KERNSMITH_UNROLL
     for (size_t v = 0; v < kVectors; ++v) results[r][v] = BitCast<Lanes>(sums[r][v]);
   }
-  Output* const output = static_cast<Output*>(args.output) + row * args.output_stride + first;
   const auto count = [&](size_t v) { return v + 1 < kVectors ? kWidth : last_count; };
   const auto place = [&](size_t r, size_t v) {
     return output + r * args.output_stride + v * kWidth;
@@ -2437,56 +2258,25 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
 
 // Does as many whole strips of kRows as there are from `row` on, and returns the next row.
 template <size_t kRows>
-[[gnu::noinline]] size_t Strips(const MatMulArgs& shared, size_t row, size_t rows) {
-  const MatMulArgs args = shared;  // Stores cannot alias a copy.
+[[gnu::noinline]] size_t Strips(const GemmArgs& shared, size_t row, size_t rows) {
+  const GemmArgs args = shared;  // Stores cannot alias a copy.
   const size_t outputs = args.columns * 8;
+  auto upcoming = reinterpret_cast<uintptr_t>(args.upcoming);
   do {
     const auto* right = static_cast<const Right*>(args.right);
     size_t first = 0;
     for (; first + 40 <= outputs; first += 40, right += 40) {
-      Tile<kRows, 5>(args, row, first, right, kWidth);
+      Tile<kRows, 5>(args, row, first, right, kWidth, upcoming);
     }
     for (; first + 8 <= outputs; first += 8, right += 8) {
-      Tile<kRows, 1>(args, row, first, right, kWidth);
+      Tile<kRows, 1>(args, row, first, right, kWidth, upcoming);
     }
     row += kRows;
   } while (rows - row >= kRows);
   return row;
 }
 
-constexpr size_t kGroup = 2;
-[[gnu::noinline]] void StageLeft(const MatMulArgs& args, const MatMulStaging staging) {
-  constexpr size_t kCount = 16;
-  const auto convert = [&](Vector<Left, kCount> v) {
-    return __builtin_shufflevector(v, v, 0, 8, 1, 9, 2, 10, 3, 11, 4, 12, 5, 13, 6, 14, 7, 15);
-  };
-  const size_t stride = args.left_stride;
-  size_t runs = args.rows / 8;
-  size_t length = staging.depth * 8;
-  if (length == stride && length == staging.left_stride) {
-    length *= runs;
-    runs = 1;
-  }
-  // B's padding is zero, so that of A may be anything.
-  auto* const packed = static_cast<Left*>(const_cast<void*>(args.left));
-  for (size_t run = 0; run < runs; ++run) {
-    const auto* const in = static_cast<const int16_t*>(staging.left) + run * staging.left_stride;
-    Left* const out = packed + run * stride;
-    size_t i = 0;
-    for (; i + kCount <= length; i += kCount) {
-      StoreUnaligned(out + i, convert(LoadAs<Left, kCount>(in + i)));
-    }
-    if (const size_t rest = length - i; rest != 0) {
-      StoreFirst(out + i, convert(LoadAs<Left, kCount>(in + i, rest)),
-                 (rest + kGroup - 1) / kGroup * kGroup);
-    }
-  }
-}
-
-void Multiply(const MatMulArgs& args) {
-  if (args.staging != nullptr) {
-    if (args.staging->left != nullptr) StageLeft(args, *args.staging);
-  }
+void Multiply(const GemmArgs& args) {
   const size_t rows = args.rows / 8;
   size_t row = 0;
   if (rows - row >= 2) row = Strips<2>(args, row, rows);
@@ -2497,91 +2287,91 @@ void Multiply(const MatMulArgs& args) {
 
 }  // namespace
 
-void f32_matmul_6x16x1_avx2_broadcast(const MatMulArgs& args) {
+void f32_matmul_6x16x1_avx2_broadcast(const GemmArgs& args) {
   broadcast_row_major_6x16_float32_to_float32::Multiply(args);
 }
 
-void f16_matmul_6x16x1_avx2_widened(const MatMulArgs& args) {
+void f16_matmul_6x16x1_avx2_widened(const GemmArgs& args) {
   widened_row_major_6x16_float32_to_float16::Multiply(args);
 }
 
-void s8s32_matmul_6x16x2_avx2_madd(const MatMulArgs& args) {
+void s8s32_matmul_6x16x2_avx2_madd(const GemmArgs& args) {
   madd_row_major_6x16_int16_to_int32::Multiply(args);
 }
 
-void s8s16_matmul_6x16x2_avx2_madd(const MatMulArgs& args) {
+void s8s16_matmul_6x16x2_avx2_madd(const GemmArgs& args) {
   madd_row_major_6x16_int16_to_int16::Multiply(args);
 }
 
-void s16s32_matmul_6x16x2_avx2_madd(const MatMulArgs& args) {
+void s16s32_matmul_6x16x2_avx2_madd(const GemmArgs& args) {
   madd_row_major_6x16_int16_to_int32::Multiply(args);
 }
 
-void qu8s32_matmul_6x16x2_avx2_madd(const MatMulArgs& args) {
+void qu8s32_matmul_6x16x2_avx2_madd(const GemmArgs& args) {
   madd_row_major_6x16_int16_to_int32::Multiply(args);
 }
 
-void f32_matmul_6x16x1_avx2_unpacked(const MatMulArgs& args) {
+void f32_matmul_6x16x1_avx2_unpacked(const GemmArgs& args) {
   unpacked_row_major_6x16_float32_to_float32::Multiply(args);
 }
 
-void f16_matmul_1x32x1_avx2_unpacked(const MatMulArgs& args) {
+void f16_matmul_1x32x1_avx2_unpacked(const GemmArgs& args) {
   unpacked_row_major_1x32_float16_to_float16::Multiply(args);
 }
 
-void s8s32_matmul_1x32x1_avx2_unpacked(const MatMulArgs& args) {
+void s8s32_matmul_1x32x1_avx2_unpacked(const GemmArgs& args) {
   unpacked_row_major_1x32_int8_to_int32::Multiply(args);
 }
 
-void s8s16_matmul_1x32x1_avx2_unpacked(const MatMulArgs& args) {
+void s8s16_matmul_1x32x1_avx2_unpacked(const GemmArgs& args) {
   unpacked_row_major_1x32_int8_to_int16::Multiply(args);
 }
 
-void s16s32_matmul_1x32x1_avx2_unpacked(const MatMulArgs& args) {
+void s16s32_matmul_1x32x1_avx2_unpacked(const GemmArgs& args) {
   unpacked_row_major_1x32_int16_to_int32::Multiply(args);
 }
 
-void qu8s32_matmul_1x32x1_avx2_unpacked(const MatMulArgs& args) {
+void qu8s32_matmul_1x32x1_avx2_unpacked(const GemmArgs& args) {
   unpacked_row_major_1x32_uint8_to_int32::Multiply(args);
 }
 
-void f32_matmul_4x2x8_avx2_inner(const MatMulArgs& args) {
+void f32_matmul_4x2x8_avx2_inner(const GemmArgs& args) {
   inner_row_major_4x2_float32_to_float32::Multiply(args);
 }
 
-void f16_matmul_4x1x8_avx2_inner(const MatMulArgs& args) {
+void f16_matmul_4x1x8_avx2_inner(const GemmArgs& args) {
   inner_row_major_4x1_float16_to_float16::Multiply(args);
 }
 
-void s8s32_matmul_4x1x16_avx2_inner_madd(const MatMulArgs& args) {
+void s8s32_matmul_4x1x16_avx2_inner_madd(const GemmArgs& args) {
   inner_madd_row_major_4x1_int8_to_int32::Multiply(args);
 }
 
-void s8s16_matmul_4x1x16_avx2_inner_madd(const MatMulArgs& args) {
+void s8s16_matmul_4x1x16_avx2_inner_madd(const GemmArgs& args) {
   inner_madd_row_major_4x1_int8_to_int16::Multiply(args);
 }
 
-void s16s32_matmul_4x1x16_avx2_inner_madd(const MatMulArgs& args) {
+void s16s32_matmul_4x1x16_avx2_inner_madd(const GemmArgs& args) {
   inner_madd_row_major_4x1_int16_to_int32::Multiply(args);
 }
 
-void qu8s32_matmul_4x1x16_avx2_inner_madd(const MatMulArgs& args) {
+void qu8s32_matmul_4x1x16_avx2_inner_madd(const GemmArgs& args) {
   inner_madd_row_major_4x1_uint8_to_int32::Multiply(args);
 }
 
-void f32_matmul_mk4_20x4x4_avx2_broadcast(const MatMulArgs& args) {
+void f32_matmul_mk4_20x4x4_avx2_broadcast(const GemmArgs& args) {
   broadcast_mk4_20x4_float32_to_float32::Multiply(args);
 }
 
-void f16_matmul_mk8_24x4x8_avx2_widened(const MatMulArgs& args) {
+void f16_matmul_mk8_24x4x8_avx2_widened(const GemmArgs& args) {
   widened_mk8_24x4_float32_to_float16::Multiply(args);
 }
 
-void s8s32_matmul_mk4_16x4x4_avx2_madd(const MatMulArgs& args) {
+void s8s32_matmul_mk4_16x4x4_avx2_madd(const GemmArgs& args) {
   madd_mk4_16x4_int16_to_int32::Multiply(args);
 }
 
-void s16s32_matmul_mk8_16x5x8_avx2_madd(const MatMulArgs& args) {
+void s16s32_matmul_mk8_16x5x8_avx2_madd(const GemmArgs& args) {
   madd_mk8_16x5_int16_to_int32::Multiply(args);
 }
 

@@ -6,6 +6,7 @@
 #include <cstdint>
 
 #include "src/simd/avx512/products.h"
+#include "src/simd/prefetch.h"
 
 namespace kernsmith::kernels {
 
@@ -24,8 +25,9 @@ constexpr size_t kWidth = 16;
 using Lanes = Vector<Sum, kWidth>;
 
 template <size_t kRows, size_t kVectors>
-KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, const Right* right,
-                           size_t last_count) {
+KERNSMITH_INLINE void Tile(const GemmArgs& args, size_t row, size_t first, const Right* right,
+                           size_t last_count, [[maybe_unused]] uintptr_t& upcoming) {
+  Output* const output = static_cast<Output*>(args.output) + row * args.output_stride + first;
   const auto* left = static_cast<const Left*>(args.left) + row * args.left_stride;
   [[maybe_unused]] const auto left_row = [&](size_t r) { return left + r * args.left_stride; };
   Lanes initial[kVectors] = {};
@@ -36,42 +38,64 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
     KERNSMITH_UNROLL
     for (size_t v = 0; v < kVectors; ++v) sums[r][v] = BitCast<Register>(initial[v]);
   }
-  size_t remaining = args.depth;
-  KERNSMITH_NO_UNROLL
-  do {
-    [[maybe_unused]] constexpr size_t g = 0;
+  // Starting from the output keeps the order of a sum, however the depth is cut.
+  if (args.accumulate) [[unlikely]] {
     KERNSMITH_UNROLL
     for (size_t r = 0; r < kRows; ++r) {
-      const auto group = simd::BroadcastGroup(left_row(r));
       KERNSMITH_UNROLL
-      for (size_t v = 0; v < kVectors; ++v) {
-        sums[r][v] = simd::AddProducts(sums[r][v], group,
-                                       simd::LoadColumns(right + (g * 64 + v * kWidth) * 1));
-      }
+      for (size_t v = 0; v < kVectors; ++v)
+        sums[r][v] = BitCast<Register>(LoadAs<Sum, kWidth>(
+            output + r * args.output_stride + v * kWidth, v + 1 < kVectors ? kWidth : last_count));
     }
-    right += 64;
-    left = Opaque(left + 1);
-    remaining -= 1;
-  } while (remaining != 0);
+  }
+  size_t remaining = args.depth;
+  if (kRows * kVectors == 24 && upcoming != 0) {
+    KERNSMITH_NO_UNROLL
+    do {
+      [[maybe_unused]] constexpr size_t g = 0;
+      KERNSMITH_UNROLL
+      for (size_t r = 0; r < kRows; ++r) {
+        const auto group = simd::BroadcastGroup(left_row(r));
+        KERNSMITH_UNROLL
+        for (size_t v = 0; v < kVectors; ++v) {
+          sums[r][v] = simd::AddProducts(sums[r][v], group,
+                                         simd::LoadColumns(right + (g * 64 + v * kWidth) * 1));
+        }
+      }
+      right += 64;
+      left = Opaque(left + 1);
+      remaining -= 1;
+      Prefetch(upcoming, args.upcoming_stride);
+    } while (remaining != 0);
+  } else {
+    KERNSMITH_NO_UNROLL
+    do {
+      [[maybe_unused]] constexpr size_t g = 0;
+      KERNSMITH_UNROLL
+      for (size_t r = 0; r < kRows; ++r) {
+        const auto group = simd::BroadcastGroup(left_row(r));
+        KERNSMITH_UNROLL
+        for (size_t v = 0; v < kVectors; ++v) {
+          sums[r][v] = simd::AddProducts(sums[r][v], group,
+                                         simd::LoadColumns(right + (g * 64 + v * kWidth) * 1));
+        }
+      }
+      right += 64;
+      left = Opaque(left + 1);
+      remaining -= 1;
+
+    } while (remaining != 0);
+  }
   Lanes results[kRows][kVectors];
   KERNSMITH_UNROLL
   for (size_t r = 0; r < kRows; ++r) {
     KERNSMITH_UNROLL
     for (size_t v = 0; v < kVectors; ++v) results[r][v] = BitCast<Lanes>(sums[r][v]);
   }
-  Output* const output = static_cast<Output*>(args.output) + row * args.output_stride + first;
   const auto count = [&](size_t v) { return v + 1 < kVectors ? kWidth : last_count; };
   const auto place = [&](size_t r, size_t v) {
     return output + r * args.output_stride + v * kWidth;
   };
-  if (args.accumulate) {
-    KERNSMITH_UNROLL
-    for (size_t r = 0; r < kRows; ++r) {
-      KERNSMITH_UNROLL
-      for (size_t v = 0; v < kVectors; ++v)
-        results[r][v] += LoadAs<Sum, kWidth>(place(r, v), count(v));
-    }
-  }
   KERNSMITH_UNROLL
   for (size_t r = 0; r < kRows; ++r) {
     KERNSMITH_UNROLL
@@ -81,88 +105,41 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
 
 // Does as many whole strips of kRows as there are from `row` on, and returns the next row.
 template <size_t kRows>
-[[gnu::noinline]] size_t Strips(const MatMulArgs& shared, size_t row, size_t rows) {
-  const MatMulArgs args = shared;  // Stores cannot alias a copy.
+[[gnu::noinline]] size_t Strips(const GemmArgs& shared, size_t row, size_t rows) {
+  const GemmArgs args = shared;  // Stores cannot alias a copy.
   const size_t outputs = args.columns;
+  auto upcoming = reinterpret_cast<uintptr_t>(args.upcoming);
   do {
     const auto* right = static_cast<const Right*>(args.right);
     size_t first = 0;
     // Masks are cheap, but making them shows in a shallow product.
     if constexpr (kRows == 6) {
       for (; first + 64 <= outputs; first += 64, right += args.right_stride) {
-        Tile<kRows, 4>(args, row, first, right, kWidth);
+        Tile<kRows, 4>(args, row, first, right, kWidth, upcoming);
       }
     }
     for (; first + 48 < outputs; first += 64, right += args.right_stride) {
       const size_t rest = outputs - first - 48;
-      Tile<kRows, 4>(args, row, first, right, rest < kWidth ? rest : kWidth);
+      Tile<kRows, 4>(args, row, first, right, rest < kWidth ? rest : kWidth, upcoming);
     }
     for (; first + 32 < outputs; first += 48, right += 48) {
       const size_t rest = outputs - first - 32;
-      Tile<kRows, 3>(args, row, first, right, rest < kWidth ? rest : kWidth);
+      Tile<kRows, 3>(args, row, first, right, rest < kWidth ? rest : kWidth, upcoming);
     }
     for (; first + 16 < outputs; first += 32, right += 32) {
       const size_t rest = outputs - first - 16;
-      Tile<kRows, 2>(args, row, first, right, rest < kWidth ? rest : kWidth);
+      Tile<kRows, 2>(args, row, first, right, rest < kWidth ? rest : kWidth, upcoming);
     }
     for (; first + 0 < outputs; first += 16, right += 16) {
       const size_t rest = outputs - first - 0;
-      Tile<kRows, 1>(args, row, first, right, rest < kWidth ? rest : kWidth);
+      Tile<kRows, 1>(args, row, first, right, rest < kWidth ? rest : kWidth, upcoming);
     }
     row += kRows;
   } while (rows - row >= kRows);
   return row;
 }
 
-constexpr size_t kGroup = 1;
-[[gnu::noinline]] void StageRight(const MatMulArgs& shared, const MatMulStaging staging) {
-  const MatMulArgs args = shared;  // Stores cannot alias a copy.
-  constexpr size_t kPanel = 64;
-  constexpr size_t kCount = kWidth * kGroup;
-  // Few enough rows at once for the hardware to prefetch along each.
-  constexpr size_t kBand = 16;
-  auto* const packed = static_cast<Right*>(const_cast<void*>(args.right));
-  for (size_t band = 0; band < staging.depth; band += kBand) {
-    const size_t depth = Least(staging.depth - band, kBand);
-    for (size_t column = 0; column < args.columns; column += kCount) {
-      const size_t count = Least(args.columns - column, kCount);
-      const auto* const in =
-          static_cast<const float*>(staging.right) + band * staging.right_stride + column;
-      Right* outs[kGroup];
-      KERNSMITH_UNROLL
-      for (size_t v = 0; v < kGroup; ++v) {
-        const size_t first = column + (v * kWidth < count ? v * kWidth : 0);
-        outs[v] =
-            packed + first / kPanel * args.right_stride + band * kPanel + first % kPanel * kGroup;
-      }
-      const auto put = [&](size_t at, size_t live) __attribute__((always_inline)) {
-        VecBytes rows[kGroup] = {};
-        KERNSMITH_UNROLL
-        for (size_t g = 0; g < kGroup; ++g) {
-          if (g == live) break;
-          rows[g] =
-              BitCast<VecBytes>(LoadAs<Right, kCount>(in + (at + g) * staging.right_stride, count));
-        }
-        // Vectors past the last column land on the first, which is stored last.
-        KERNSMITH_UNROLL
-        for (size_t i = 1; i <= kGroup; ++i) {
-          const size_t v = kGroup - i;
-          StoreBytes(outs[v] + at * kPanel, rows[v]);
-        }
-      };
-      size_t at = 0;
-      KERNSMITH_NO_UNROLL
-      for (; at + kGroup <= depth && (kHasMasks || count == kCount); at += kGroup) put(at, kGroup);
-      KERNSMITH_NO_UNROLL
-      for (; at < depth; at += kGroup) put(at, depth - at);
-    }
-  }
-}
-
-void Multiply(const MatMulArgs& args) {
-  if (args.staging != nullptr) {
-    if (args.staging->right != nullptr) StageRight(args, *args.staging);
-  }
+void Multiply(const GemmArgs& args) {
   const size_t rows = args.rows;
   size_t row = 0;
   if (rows - row >= 6) row = Strips<6>(args, row, rows);
@@ -184,8 +161,9 @@ constexpr size_t kWidth = 16;
 using Lanes = Vector<Sum, kWidth>;
 
 template <size_t kRows, size_t kVectors>
-KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, const Right* right,
-                           size_t last_count) {
+KERNSMITH_INLINE void Tile(const GemmArgs& args, size_t row, size_t first, const Right* right,
+                           size_t last_count, [[maybe_unused]] uintptr_t& upcoming) {
+  Output* const output = static_cast<Output*>(args.output) + row * args.output_stride + first;
   const auto* left = static_cast<const Left*>(args.left) + row * args.left_stride;
   [[maybe_unused]] const auto left_row = [&](size_t r) { return left + r * args.left_stride; };
   Lanes initial[kVectors] = {};
@@ -197,29 +175,49 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
     for (size_t v = 0; v < kVectors; ++v) sums[r][v] = BitCast<Register>(initial[v]);
   }
   size_t remaining = args.depth;
-  KERNSMITH_NO_UNROLL
-  do {
-    [[maybe_unused]] constexpr size_t g = 0;
-    KERNSMITH_UNROLL
-    for (size_t r = 0; r < kRows; ++r) {
-      const auto group = simd::BroadcastGroup(left_row(r));
+  if (kRows * kVectors == 24 && upcoming != 0) {
+    KERNSMITH_NO_UNROLL
+    do {
+      [[maybe_unused]] constexpr size_t g = 0;
       KERNSMITH_UNROLL
-      for (size_t v = 0; v < kVectors; ++v) {
-        sums[r][v] = simd::AddProducts(sums[r][v], group,
-                                       simd::LoadColumns(right + (g * 64 + v * kWidth) * 1));
+      for (size_t r = 0; r < kRows; ++r) {
+        const auto group = simd::BroadcastGroup(left_row(r));
+        KERNSMITH_UNROLL
+        for (size_t v = 0; v < kVectors; ++v) {
+          sums[r][v] = simd::AddProducts(sums[r][v], group,
+                                         simd::LoadColumns(right + (g * 64 + v * kWidth) * 1));
+        }
       }
-    }
-    right += 64;
-    left = Opaque(left + 1);
-    remaining -= 1;
-  } while (remaining != 0);
+      right += 64;
+      left = Opaque(left + 1);
+      remaining -= 1;
+      Prefetch(upcoming, args.upcoming_stride);
+    } while (remaining != 0);
+  } else {
+    KERNSMITH_NO_UNROLL
+    do {
+      [[maybe_unused]] constexpr size_t g = 0;
+      KERNSMITH_UNROLL
+      for (size_t r = 0; r < kRows; ++r) {
+        const auto group = simd::BroadcastGroup(left_row(r));
+        KERNSMITH_UNROLL
+        for (size_t v = 0; v < kVectors; ++v) {
+          sums[r][v] = simd::AddProducts(sums[r][v], group,
+                                         simd::LoadColumns(right + (g * 64 + v * kWidth) * 1));
+        }
+      }
+      right += 64;
+      left = Opaque(left + 1);
+      remaining -= 1;
+
+    } while (remaining != 0);
+  }
   Lanes results[kRows][kVectors];
   KERNSMITH_UNROLL
   for (size_t r = 0; r < kRows; ++r) {
     KERNSMITH_UNROLL
     for (size_t v = 0; v < kVectors; ++v) results[r][v] = BitCast<Lanes>(sums[r][v]);
   }
-  Output* const output = static_cast<Output*>(args.output) + row * args.output_stride + first;
   const auto count = [&](size_t v) { return v + 1 < kVectors ? kWidth : last_count; };
   const auto place = [&](size_t r, size_t v) {
     return output + r * args.output_stride + v * kWidth;
@@ -233,115 +231,41 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
 
 // Does as many whole strips of kRows as there are from `row` on, and returns the next row.
 template <size_t kRows>
-[[gnu::noinline]] size_t Strips(const MatMulArgs& shared, size_t row, size_t rows) {
-  const MatMulArgs args = shared;  // Stores cannot alias a copy.
+[[gnu::noinline]] size_t Strips(const GemmArgs& shared, size_t row, size_t rows) {
+  const GemmArgs args = shared;  // Stores cannot alias a copy.
   const size_t outputs = args.columns;
+  auto upcoming = reinterpret_cast<uintptr_t>(args.upcoming);
   do {
     const auto* right = static_cast<const Right*>(args.right);
     size_t first = 0;
     // Masks are cheap, but making them shows in a shallow product.
     if constexpr (kRows == 6) {
       for (; first + 64 <= outputs; first += 64, right += args.right_stride) {
-        Tile<kRows, 4>(args, row, first, right, kWidth);
+        Tile<kRows, 4>(args, row, first, right, kWidth, upcoming);
       }
     }
     for (; first + 48 < outputs; first += 64, right += args.right_stride) {
       const size_t rest = outputs - first - 48;
-      Tile<kRows, 4>(args, row, first, right, rest < kWidth ? rest : kWidth);
+      Tile<kRows, 4>(args, row, first, right, rest < kWidth ? rest : kWidth, upcoming);
     }
     for (; first + 32 < outputs; first += 48, right += 48) {
       const size_t rest = outputs - first - 32;
-      Tile<kRows, 3>(args, row, first, right, rest < kWidth ? rest : kWidth);
+      Tile<kRows, 3>(args, row, first, right, rest < kWidth ? rest : kWidth, upcoming);
     }
     for (; first + 16 < outputs; first += 32, right += 32) {
       const size_t rest = outputs - first - 16;
-      Tile<kRows, 2>(args, row, first, right, rest < kWidth ? rest : kWidth);
+      Tile<kRows, 2>(args, row, first, right, rest < kWidth ? rest : kWidth, upcoming);
     }
     for (; first + 0 < outputs; first += 16, right += 16) {
       const size_t rest = outputs - first - 0;
-      Tile<kRows, 1>(args, row, first, right, rest < kWidth ? rest : kWidth);
+      Tile<kRows, 1>(args, row, first, right, rest < kWidth ? rest : kWidth, upcoming);
     }
     row += kRows;
   } while (rows - row >= kRows);
   return row;
 }
 
-constexpr size_t kGroup = 1;
-[[gnu::noinline]] void StageLeft(const MatMulArgs& args, const MatMulStaging staging) {
-  constexpr size_t kCount = 16;
-  const auto convert = [&](Vector<Left, kCount> v) { return v; };
-  const size_t stride = args.left_stride;
-  size_t runs = args.rows / 1;
-  size_t length = staging.depth * 1;
-  if (length == stride && length == staging.left_stride) {
-    length *= runs;
-    runs = 1;
-  }
-  // B's padding is zero, so that of A may be anything.
-  auto* const packed = static_cast<Left*>(const_cast<void*>(args.left));
-  for (size_t run = 0; run < runs; ++run) {
-    const auto* const in = static_cast<const uint16_t*>(staging.left) + run * staging.left_stride;
-    Left* const out = packed + run * stride;
-    size_t i = 0;
-    for (; i + kCount <= length; i += kCount) {
-      StoreUnaligned(out + i, convert(LoadAs<Left, kCount>(in + i)));
-    }
-    if (const size_t rest = length - i; rest != 0) {
-      StoreFirst(out + i, convert(LoadAs<Left, kCount>(in + i, rest)),
-                 (rest + kGroup - 1) / kGroup * kGroup);
-    }
-  }
-}
-
-[[gnu::noinline]] void StageRight(const MatMulArgs& shared, const MatMulStaging staging) {
-  const MatMulArgs args = shared;  // Stores cannot alias a copy.
-  constexpr size_t kPanel = 64;
-  constexpr size_t kCount = kWidth * kGroup;
-  // Few enough rows at once for the hardware to prefetch along each.
-  constexpr size_t kBand = 16;
-  auto* const packed = static_cast<Right*>(const_cast<void*>(args.right));
-  for (size_t band = 0; band < staging.depth; band += kBand) {
-    const size_t depth = Least(staging.depth - band, kBand);
-    for (size_t column = 0; column < args.columns; column += kCount) {
-      const size_t count = Least(args.columns - column, kCount);
-      const auto* const in =
-          static_cast<const uint16_t*>(staging.right) + band * staging.right_stride + column;
-      Right* outs[kGroup];
-      KERNSMITH_UNROLL
-      for (size_t v = 0; v < kGroup; ++v) {
-        const size_t first = column + (v * kWidth < count ? v * kWidth : 0);
-        outs[v] =
-            packed + first / kPanel * args.right_stride + band * kPanel + first % kPanel * kGroup;
-      }
-      const auto put = [&](size_t at, size_t live) __attribute__((always_inline)) {
-        VecBytes rows[kGroup] = {};
-        KERNSMITH_UNROLL
-        for (size_t g = 0; g < kGroup; ++g) {
-          if (g == live) break;
-          rows[g] =
-              BitCast<VecBytes>(LoadAs<Right, kCount>(in + (at + g) * staging.right_stride, count));
-        }
-        // Vectors past the last column land on the first, which is stored last.
-        KERNSMITH_UNROLL
-        for (size_t i = 1; i <= kGroup; ++i) {
-          const size_t v = kGroup - i;
-          StoreBytes(outs[v] + at * kPanel, rows[v]);
-        }
-      };
-      size_t at = 0;
-      KERNSMITH_NO_UNROLL
-      for (; at + kGroup <= depth && (kHasMasks || count == kCount); at += kGroup) put(at, kGroup);
-      KERNSMITH_NO_UNROLL
-      for (; at < depth; at += kGroup) put(at, depth - at);
-    }
-  }
-}
-
-void Multiply(const MatMulArgs& args) {
-  if (args.staging != nullptr) {
-    if (args.staging->right != nullptr) StageRight(args, *args.staging);
-    if (args.staging->left != nullptr) StageLeft(args, *args.staging);
-  }
+void Multiply(const GemmArgs& args) {
   const size_t rows = args.rows;
   size_t row = 0;
   if (rows - row >= 6) row = Strips<6>(args, row, rows);
@@ -363,8 +287,9 @@ constexpr size_t kWidth = 16;
 using Lanes = Vector<Sum, kWidth>;
 
 template <size_t kRows, size_t kVectors>
-KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, const Right* right,
-                           size_t last_count) {
+KERNSMITH_INLINE void Tile(const GemmArgs& args, size_t row, size_t first, const Right* right,
+                           size_t last_count, [[maybe_unused]] uintptr_t& upcoming) {
+  Output* const output = static_cast<Output*>(args.output) + row * args.output_stride + first;
   const auto* left = static_cast<const Left*>(args.left) + row * args.left_stride;
   [[maybe_unused]] const auto left_row = [&](size_t r) { return left + r * args.left_stride; };
   Lanes initial[kVectors] = {};
@@ -376,29 +301,49 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
     for (size_t v = 0; v < kVectors; ++v) sums[r][v] = BitCast<Register>(initial[v]);
   }
   size_t remaining = args.depth;
-  KERNSMITH_NO_UNROLL
-  do {
-    [[maybe_unused]] constexpr size_t g = 0;
-    KERNSMITH_UNROLL
-    for (size_t r = 0; r < kRows; ++r) {
-      const auto group = simd::BroadcastGroup(left_row(r));
+  if (kRows * kVectors == 16 && upcoming != 0) {
+    KERNSMITH_NO_UNROLL
+    do {
+      [[maybe_unused]] constexpr size_t g = 0;
       KERNSMITH_UNROLL
-      for (size_t v = 0; v < kVectors; ++v) {
-        sums[r][v] = simd::AddProducts(sums[r][v], group,
-                                       simd::LoadColumns(right + (g * 64 + v * kWidth) * 2));
+      for (size_t r = 0; r < kRows; ++r) {
+        const auto group = simd::BroadcastGroup(left_row(r));
+        KERNSMITH_UNROLL
+        for (size_t v = 0; v < kVectors; ++v) {
+          sums[r][v] = simd::AddProducts(sums[r][v], group,
+                                         simd::LoadColumns(right + (g * 64 + v * kWidth) * 2));
+        }
       }
-    }
-    right += 128;
-    left = Opaque(left + 2);
-    remaining -= 2;
-  } while (remaining != 0);
+      right += 128;
+      left = Opaque(left + 2);
+      remaining -= 2;
+      Prefetch(upcoming, args.upcoming_stride);
+    } while (remaining != 0);
+  } else {
+    KERNSMITH_NO_UNROLL
+    do {
+      [[maybe_unused]] constexpr size_t g = 0;
+      KERNSMITH_UNROLL
+      for (size_t r = 0; r < kRows; ++r) {
+        const auto group = simd::BroadcastGroup(left_row(r));
+        KERNSMITH_UNROLL
+        for (size_t v = 0; v < kVectors; ++v) {
+          sums[r][v] = simd::AddProducts(sums[r][v], group,
+                                         simd::LoadColumns(right + (g * 64 + v * kWidth) * 2));
+        }
+      }
+      right += 128;
+      left = Opaque(left + 2);
+      remaining -= 2;
+
+    } while (remaining != 0);
+  }
   Lanes results[kRows][kVectors];
   KERNSMITH_UNROLL
   for (size_t r = 0; r < kRows; ++r) {
     KERNSMITH_UNROLL
     for (size_t v = 0; v < kVectors; ++v) results[r][v] = BitCast<Lanes>(sums[r][v]);
   }
-  Output* const output = static_cast<Output*>(args.output) + row * args.output_stride + first;
   const auto count = [&](size_t v) { return v + 1 < kVectors ? kWidth : last_count; };
   const auto place = [&](size_t r, size_t v) {
     return output + r * args.output_stride + v * kWidth;
@@ -420,89 +365,41 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
 
 // Does as many whole strips of kRows as there are from `row` on, and returns the next row.
 template <size_t kRows>
-[[gnu::noinline]] size_t Strips(const MatMulArgs& shared, size_t row, size_t rows) {
-  const MatMulArgs args = shared;  // Stores cannot alias a copy.
+[[gnu::noinline]] size_t Strips(const GemmArgs& shared, size_t row, size_t rows) {
+  const GemmArgs args = shared;  // Stores cannot alias a copy.
   const size_t outputs = args.columns;
+  auto upcoming = reinterpret_cast<uintptr_t>(args.upcoming);
   do {
     const auto* right = static_cast<const Right*>(args.right);
     size_t first = 0;
     // Masks are cheap, but making them shows in a shallow product.
     if constexpr (kRows == 4) {
       for (; first + 64 <= outputs; first += 64, right += args.right_stride) {
-        Tile<kRows, 4>(args, row, first, right, kWidth);
+        Tile<kRows, 4>(args, row, first, right, kWidth, upcoming);
       }
     }
     for (; first + 48 < outputs; first += 64, right += args.right_stride) {
       const size_t rest = outputs - first - 48;
-      Tile<kRows, 4>(args, row, first, right, rest < kWidth ? rest : kWidth);
+      Tile<kRows, 4>(args, row, first, right, rest < kWidth ? rest : kWidth, upcoming);
     }
     for (; first + 32 < outputs; first += 48, right += 96) {
       const size_t rest = outputs - first - 32;
-      Tile<kRows, 3>(args, row, first, right, rest < kWidth ? rest : kWidth);
+      Tile<kRows, 3>(args, row, first, right, rest < kWidth ? rest : kWidth, upcoming);
     }
     for (; first + 16 < outputs; first += 32, right += 64) {
       const size_t rest = outputs - first - 16;
-      Tile<kRows, 2>(args, row, first, right, rest < kWidth ? rest : kWidth);
+      Tile<kRows, 2>(args, row, first, right, rest < kWidth ? rest : kWidth, upcoming);
     }
     for (; first + 0 < outputs; first += 16, right += 32) {
       const size_t rest = outputs - first - 0;
-      Tile<kRows, 1>(args, row, first, right, rest < kWidth ? rest : kWidth);
+      Tile<kRows, 1>(args, row, first, right, rest < kWidth ? rest : kWidth, upcoming);
     }
     row += kRows;
   } while (rows - row >= kRows);
   return row;
 }
 
-constexpr size_t kGroup = 2;
-[[gnu::noinline]] void StageRight(const MatMulArgs& shared, const MatMulStaging staging) {
-  const MatMulArgs args = shared;  // Stores cannot alias a copy.
-  constexpr size_t kPanel = 64;
-  constexpr size_t kCount = kWidth * kGroup;
-  // Few enough rows at once for the hardware to prefetch along each.
-  constexpr size_t kBand = 16;
-  auto* const packed = static_cast<Right*>(const_cast<void*>(args.right));
-  for (size_t band = 0; band < staging.depth; band += kBand) {
-    const size_t depth = Least(staging.depth - band, kBand);
-    for (size_t column = 0; column < args.columns; column += kCount) {
-      const size_t count = Least(args.columns - column, kCount);
-      const auto* const in =
-          static_cast<const int16_t*>(staging.right) + band * staging.right_stride + column;
-      Right* outs[kGroup];
-      KERNSMITH_UNROLL
-      for (size_t v = 0; v < kGroup; ++v) {
-        const size_t first = column + (v * kWidth < count ? v * kWidth : 0);
-        outs[v] =
-            packed + first / kPanel * args.right_stride + band * kPanel + first % kPanel * kGroup;
-      }
-      const auto put = [&](size_t at, size_t live) __attribute__((always_inline)) {
-        VecBytes rows[kGroup] = {};
-        KERNSMITH_UNROLL
-        for (size_t g = 0; g < kGroup; ++g) {
-          if (g == live) break;
-          rows[g] =
-              BitCast<VecBytes>(LoadAs<Right, kCount>(in + (at + g) * staging.right_stride, count));
-        }
-        InterleaveRows(rows);
-        // Vectors past the last column land on the first, which is stored last.
-        KERNSMITH_UNROLL
-        for (size_t i = 1; i <= kGroup; ++i) {
-          const size_t v = kGroup - i;
-          StoreBytes(outs[v] + at * kPanel, rows[v]);
-        }
-      };
-      size_t at = 0;
-      KERNSMITH_NO_UNROLL
-      for (; at + kGroup <= depth && (kHasMasks || count == kCount); at += kGroup) put(at, kGroup);
-      KERNSMITH_NO_UNROLL
-      for (; at < depth; at += kGroup) put(at, depth - at);
-    }
-  }
-}
-
-void Multiply(const MatMulArgs& args) {
-  if (args.staging != nullptr) {
-    if (args.staging->right != nullptr) StageRight(args, *args.staging);
-  }
+void Multiply(const GemmArgs& args) {
   const size_t rows = args.rows;
   size_t row = 0;
   if (rows - row >= 4) row = Strips<4>(args, row, rows);
@@ -523,8 +420,9 @@ constexpr size_t kWidth = 16;
 using Lanes = Vector<Sum, kWidth>;
 
 template <size_t kRows, size_t kVectors>
-KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, const Right* right,
-                           size_t last_count) {
+KERNSMITH_INLINE void Tile(const GemmArgs& args, size_t row, size_t first, const Right* right,
+                           size_t last_count, [[maybe_unused]] uintptr_t& upcoming) {
+  Output* const output = static_cast<Output*>(args.output) + row * args.output_stride + first;
   const auto* left = static_cast<const Left*>(args.left) + row * args.left_stride;
   [[maybe_unused]] const auto left_row = [&](size_t r) { return left + r * args.left_stride; };
   Lanes initial[kVectors] = {};
@@ -536,29 +434,49 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
     for (size_t v = 0; v < kVectors; ++v) sums[r][v] = BitCast<Register>(initial[v]);
   }
   size_t remaining = args.depth;
-  KERNSMITH_NO_UNROLL
-  do {
-    [[maybe_unused]] constexpr size_t g = 0;
-    KERNSMITH_UNROLL
-    for (size_t r = 0; r < kRows; ++r) {
-      const auto group = simd::BroadcastGroup(left_row(r));
+  if (kRows * kVectors == 16 && upcoming != 0) {
+    KERNSMITH_NO_UNROLL
+    do {
+      [[maybe_unused]] constexpr size_t g = 0;
       KERNSMITH_UNROLL
-      for (size_t v = 0; v < kVectors; ++v) {
-        sums[r][v] = simd::AddProducts(sums[r][v], group,
-                                       simd::LoadColumns(right + (g * 64 + v * kWidth) * 2));
+      for (size_t r = 0; r < kRows; ++r) {
+        const auto group = simd::BroadcastGroup(left_row(r));
+        KERNSMITH_UNROLL
+        for (size_t v = 0; v < kVectors; ++v) {
+          sums[r][v] = simd::AddProducts(sums[r][v], group,
+                                         simd::LoadColumns(right + (g * 64 + v * kWidth) * 2));
+        }
       }
-    }
-    right += 128;
-    left = Opaque(left + 2);
-    remaining -= 2;
-  } while (remaining != 0);
+      right += 128;
+      left = Opaque(left + 2);
+      remaining -= 2;
+      Prefetch(upcoming, args.upcoming_stride);
+    } while (remaining != 0);
+  } else {
+    KERNSMITH_NO_UNROLL
+    do {
+      [[maybe_unused]] constexpr size_t g = 0;
+      KERNSMITH_UNROLL
+      for (size_t r = 0; r < kRows; ++r) {
+        const auto group = simd::BroadcastGroup(left_row(r));
+        KERNSMITH_UNROLL
+        for (size_t v = 0; v < kVectors; ++v) {
+          sums[r][v] = simd::AddProducts(sums[r][v], group,
+                                         simd::LoadColumns(right + (g * 64 + v * kWidth) * 2));
+        }
+      }
+      right += 128;
+      left = Opaque(left + 2);
+      remaining -= 2;
+
+    } while (remaining != 0);
+  }
   Lanes results[kRows][kVectors];
   KERNSMITH_UNROLL
   for (size_t r = 0; r < kRows; ++r) {
     KERNSMITH_UNROLL
     for (size_t v = 0; v < kVectors; ++v) results[r][v] = BitCast<Lanes>(sums[r][v]);
   }
-  Output* const output = static_cast<Output*>(args.output) + row * args.output_stride + first;
   const auto count = [&](size_t v) { return v + 1 < kVectors ? kWidth : last_count; };
   const auto place = [&](size_t r, size_t v) {
     return output + r * args.output_stride + v * kWidth;
@@ -580,89 +498,41 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
 
 // Does as many whole strips of kRows as there are from `row` on, and returns the next row.
 template <size_t kRows>
-[[gnu::noinline]] size_t Strips(const MatMulArgs& shared, size_t row, size_t rows) {
-  const MatMulArgs args = shared;  // Stores cannot alias a copy.
+[[gnu::noinline]] size_t Strips(const GemmArgs& shared, size_t row, size_t rows) {
+  const GemmArgs args = shared;  // Stores cannot alias a copy.
   const size_t outputs = args.columns;
+  auto upcoming = reinterpret_cast<uintptr_t>(args.upcoming);
   do {
     const auto* right = static_cast<const Right*>(args.right);
     size_t first = 0;
     // Masks are cheap, but making them shows in a shallow product.
     if constexpr (kRows == 4) {
       for (; first + 64 <= outputs; first += 64, right += args.right_stride) {
-        Tile<kRows, 4>(args, row, first, right, kWidth);
+        Tile<kRows, 4>(args, row, first, right, kWidth, upcoming);
       }
     }
     for (; first + 48 < outputs; first += 64, right += args.right_stride) {
       const size_t rest = outputs - first - 48;
-      Tile<kRows, 4>(args, row, first, right, rest < kWidth ? rest : kWidth);
+      Tile<kRows, 4>(args, row, first, right, rest < kWidth ? rest : kWidth, upcoming);
     }
     for (; first + 32 < outputs; first += 48, right += 96) {
       const size_t rest = outputs - first - 32;
-      Tile<kRows, 3>(args, row, first, right, rest < kWidth ? rest : kWidth);
+      Tile<kRows, 3>(args, row, first, right, rest < kWidth ? rest : kWidth, upcoming);
     }
     for (; first + 16 < outputs; first += 32, right += 64) {
       const size_t rest = outputs - first - 16;
-      Tile<kRows, 2>(args, row, first, right, rest < kWidth ? rest : kWidth);
+      Tile<kRows, 2>(args, row, first, right, rest < kWidth ? rest : kWidth, upcoming);
     }
     for (; first + 0 < outputs; first += 16, right += 32) {
       const size_t rest = outputs - first - 0;
-      Tile<kRows, 1>(args, row, first, right, rest < kWidth ? rest : kWidth);
+      Tile<kRows, 1>(args, row, first, right, rest < kWidth ? rest : kWidth, upcoming);
     }
     row += kRows;
   } while (rows - row >= kRows);
   return row;
 }
 
-constexpr size_t kGroup = 2;
-[[gnu::noinline]] void StageRight(const MatMulArgs& shared, const MatMulStaging staging) {
-  const MatMulArgs args = shared;  // Stores cannot alias a copy.
-  constexpr size_t kPanel = 64;
-  constexpr size_t kCount = kWidth * kGroup;
-  // Few enough rows at once for the hardware to prefetch along each.
-  constexpr size_t kBand = 16;
-  auto* const packed = static_cast<Right*>(const_cast<void*>(args.right));
-  for (size_t band = 0; band < staging.depth; band += kBand) {
-    const size_t depth = Least(staging.depth - band, kBand);
-    for (size_t column = 0; column < args.columns; column += kCount) {
-      const size_t count = Least(args.columns - column, kCount);
-      const auto* const in =
-          static_cast<const int16_t*>(staging.right) + band * staging.right_stride + column;
-      Right* outs[kGroup];
-      KERNSMITH_UNROLL
-      for (size_t v = 0; v < kGroup; ++v) {
-        const size_t first = column + (v * kWidth < count ? v * kWidth : 0);
-        outs[v] =
-            packed + first / kPanel * args.right_stride + band * kPanel + first % kPanel * kGroup;
-      }
-      const auto put = [&](size_t at, size_t live) __attribute__((always_inline)) {
-        VecBytes rows[kGroup] = {};
-        KERNSMITH_UNROLL
-        for (size_t g = 0; g < kGroup; ++g) {
-          if (g == live) break;
-          rows[g] =
-              BitCast<VecBytes>(LoadAs<Right, kCount>(in + (at + g) * staging.right_stride, count));
-        }
-        InterleaveRows(rows);
-        // Vectors past the last column land on the first, which is stored last.
-        KERNSMITH_UNROLL
-        for (size_t i = 1; i <= kGroup; ++i) {
-          const size_t v = kGroup - i;
-          StoreBytes(outs[v] + at * kPanel, rows[v]);
-        }
-      };
-      size_t at = 0;
-      KERNSMITH_NO_UNROLL
-      for (; at + kGroup <= depth && (kHasMasks || count == kCount); at += kGroup) put(at, kGroup);
-      KERNSMITH_NO_UNROLL
-      for (; at < depth; at += kGroup) put(at, depth - at);
-    }
-  }
-}
-
-void Multiply(const MatMulArgs& args) {
-  if (args.staging != nullptr) {
-    if (args.staging->right != nullptr) StageRight(args, *args.staging);
-  }
+void Multiply(const GemmArgs& args) {
   const size_t rows = args.rows;
   size_t row = 0;
   if (rows - row >= 4) row = Strips<4>(args, row, rows);
@@ -683,8 +553,9 @@ constexpr size_t kWidth = 16;
 using Lanes = Vector<Sum, kWidth>;
 
 template <size_t kRows, size_t kVectors>
-KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, const Right* right,
-                           size_t last_count) {
+KERNSMITH_INLINE void Tile(const GemmArgs& args, size_t row, size_t first, const Right* right,
+                           size_t last_count, [[maybe_unused]] uintptr_t& upcoming) {
+  Output* const output = static_cast<Output*>(args.output) + row * args.output_stride + first;
   const auto* left = static_cast<const Left*>(args.left) + row * args.left_stride;
   [[maybe_unused]] const auto left_row = [&](size_t r) { return left + r * args.left_stride; };
   Lanes initial[kVectors] = {};
@@ -694,6 +565,16 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
   for (size_t r = 0; r < kRows; ++r) {
     KERNSMITH_UNROLL
     for (size_t v = 0; v < kVectors; ++v) sums[r][v] = BitCast<Register>(initial[v]);
+  }
+  // Starting from the output keeps the order of a sum, however the depth is cut.
+  if (args.accumulate) [[unlikely]] {
+    KERNSMITH_UNROLL
+    for (size_t r = 0; r < kRows; ++r) {
+      KERNSMITH_UNROLL
+      for (size_t v = 0; v < kVectors; ++v)
+        sums[r][v] = BitCast<Register>(LoadAs<Sum, kWidth>(
+            output + r * args.output_stride + v * kWidth, v + 1 < kVectors ? kWidth : last_count));
+    }
   }
   size_t remaining = args.depth;
   KERNSMITH_NO_UNROLL
@@ -714,6 +595,7 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
     right += args.right_stride;
     left = Opaque(left + 1);
     remaining -= 1;
+
   } while (remaining != 0);
   Lanes results[kRows][kVectors];
   KERNSMITH_UNROLL
@@ -721,19 +603,10 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
     KERNSMITH_UNROLL
     for (size_t v = 0; v < kVectors; ++v) results[r][v] = BitCast<Lanes>(sums[r][v]);
   }
-  Output* const output = static_cast<Output*>(args.output) + row * args.output_stride + first;
   const auto count = [&](size_t v) { return v + 1 < kVectors ? kWidth : last_count; };
   const auto place = [&](size_t r, size_t v) {
     return output + r * args.output_stride + v * kWidth;
   };
-  if (args.accumulate) {
-    KERNSMITH_UNROLL
-    for (size_t r = 0; r < kRows; ++r) {
-      KERNSMITH_UNROLL
-      for (size_t v = 0; v < kVectors; ++v)
-        results[r][v] += LoadAs<Sum, kWidth>(place(r, v), count(v));
-    }
-  }
   KERNSMITH_UNROLL
   for (size_t r = 0; r < kRows; ++r) {
     KERNSMITH_UNROLL
@@ -743,40 +616,41 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
 
 // Does as many whole strips of kRows as there are from `row` on, and returns the next row.
 template <size_t kRows>
-[[gnu::noinline]] size_t Strips(const MatMulArgs& shared, size_t row, size_t rows) {
-  const MatMulArgs args = shared;  // Stores cannot alias a copy.
+[[gnu::noinline]] size_t Strips(const GemmArgs& shared, size_t row, size_t rows) {
+  const GemmArgs args = shared;  // Stores cannot alias a copy.
   const size_t outputs = args.columns;
+  auto upcoming = reinterpret_cast<uintptr_t>(args.upcoming);
   do {
     const auto* right = static_cast<const Right*>(args.right);
     size_t first = 0;
     // Masks are cheap, but making them shows in a shallow product.
     if constexpr (kRows == 6) {
       for (; first + 64 <= outputs; first += 64, right += 64) {
-        Tile<kRows, 4>(args, row, first, right, kWidth);
+        Tile<kRows, 4>(args, row, first, right, kWidth, upcoming);
       }
     }
     for (; first + 48 < outputs; first += 64, right += 64) {
       const size_t rest = outputs - first - 48;
-      Tile<kRows, 4>(args, row, first, right, rest < kWidth ? rest : kWidth);
+      Tile<kRows, 4>(args, row, first, right, rest < kWidth ? rest : kWidth, upcoming);
     }
     for (; first + 32 < outputs; first += 48, right += 48) {
       const size_t rest = outputs - first - 32;
-      Tile<kRows, 3>(args, row, first, right, rest < kWidth ? rest : kWidth);
+      Tile<kRows, 3>(args, row, first, right, rest < kWidth ? rest : kWidth, upcoming);
     }
     for (; first + 16 < outputs; first += 32, right += 32) {
       const size_t rest = outputs - first - 16;
-      Tile<kRows, 2>(args, row, first, right, rest < kWidth ? rest : kWidth);
+      Tile<kRows, 2>(args, row, first, right, rest < kWidth ? rest : kWidth, upcoming);
     }
     for (; first + 0 < outputs; first += 16, right += 16) {
       const size_t rest = outputs - first - 0;
-      Tile<kRows, 1>(args, row, first, right, rest < kWidth ? rest : kWidth);
+      Tile<kRows, 1>(args, row, first, right, rest < kWidth ? rest : kWidth, upcoming);
     }
     row += kRows;
   } while (rows - row >= kRows);
   return row;
 }
 
-void Multiply(const MatMulArgs& args) {
+void Multiply(const GemmArgs& args) {
   const size_t rows = args.rows;
   size_t row = 0;
   if (rows - row >= 6) row = Strips<6>(args, row, rows);
@@ -798,8 +672,9 @@ constexpr size_t kWidth = 16;
 using Lanes = Vector<Sum, kWidth>;
 
 template <size_t kRows, size_t kVectors>
-KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, const Right* right,
-                           size_t last_count) {
+KERNSMITH_INLINE void Tile(const GemmArgs& args, size_t row, size_t first, const Right* right,
+                           size_t last_count, [[maybe_unused]] uintptr_t& upcoming) {
+  Output* const output = static_cast<Output*>(args.output) + row * args.output_stride + first;
   const auto* left = static_cast<const Left*>(args.left) + row * args.left_stride;
   [[maybe_unused]] const auto left_row = [&](size_t r) { return left + r * args.left_stride; };
   Lanes initial[kVectors] = {};
@@ -829,6 +704,7 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
     right += args.right_stride;
     left = Opaque(left + 1);
     remaining -= 1;
+
   } while (remaining != 0);
   Lanes results[kRows][kVectors];
   KERNSMITH_UNROLL
@@ -836,7 +712,6 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
     KERNSMITH_UNROLL
     for (size_t v = 0; v < kVectors; ++v) results[r][v] = BitCast<Lanes>(sums[r][v]);
   }
-  Output* const output = static_cast<Output*>(args.output) + row * args.output_stride + first;
   const auto count = [&](size_t v) { return v + 1 < kVectors ? kWidth : last_count; };
   const auto place = [&](size_t r, size_t v) {
     return output + r * args.output_stride + v * kWidth;
@@ -850,25 +725,26 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
 
 // Does as many whole strips of kRows as there are from `row` on, and returns the next row.
 template <size_t kRows>
-[[gnu::noinline]] size_t Strips(const MatMulArgs& shared, size_t row, size_t rows) {
-  const MatMulArgs args = shared;  // Stores cannot alias a copy.
+[[gnu::noinline]] size_t Strips(const GemmArgs& shared, size_t row, size_t rows) {
+  const GemmArgs args = shared;  // Stores cannot alias a copy.
   const size_t outputs = args.columns;
+  auto upcoming = reinterpret_cast<uintptr_t>(args.upcoming);
   do {
     const auto* right = static_cast<const Right*>(args.right);
     size_t first = 0;
     for (; first + 64 <= outputs; first += 64, right += 64) {
-      Tile<kRows, 4>(args, row, first, right, kWidth);
+      Tile<kRows, 4>(args, row, first, right, kWidth, upcoming);
     }
     for (; first + 0 < outputs; first += 16, right += 16) {
       const size_t rest = outputs - first - 0;
-      Tile<kRows, 1>(args, row, first, right, rest < kWidth ? rest : kWidth);
+      Tile<kRows, 1>(args, row, first, right, rest < kWidth ? rest : kWidth, upcoming);
     }
     row += kRows;
   } while (rows - row >= kRows);
   return row;
 }
 
-void Multiply(const MatMulArgs& args) {
+void Multiply(const GemmArgs& args) {
   const size_t rows = args.rows;
   size_t row = 0;
   if (rows - row >= 1) Strips<1>(args, row, rows);
@@ -887,8 +763,9 @@ constexpr size_t kWidth = 16;
 using Lanes = Vector<Sum, kWidth>;
 
 template <size_t kRows, size_t kVectors>
-KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, const Right* right,
-                           size_t last_count) {
+KERNSMITH_INLINE void Tile(const GemmArgs& args, size_t row, size_t first, const Right* right,
+                           size_t last_count, [[maybe_unused]] uintptr_t& upcoming) {
+  Output* const output = static_cast<Output*>(args.output) + row * args.output_stride + first;
   const auto* left = static_cast<const Left*>(args.left) + row * args.left_stride;
   [[maybe_unused]] const auto left_row = [&](size_t r) { return left + r * args.left_stride; };
   Lanes initial[kVectors] = {};
@@ -918,6 +795,7 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
     right += args.right_stride;
     left = Opaque(left + 1);
     remaining -= 1;
+
   } while (remaining != 0);
   Lanes results[kRows][kVectors];
   KERNSMITH_UNROLL
@@ -925,7 +803,6 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
     KERNSMITH_UNROLL
     for (size_t v = 0; v < kVectors; ++v) results[r][v] = BitCast<Lanes>(sums[r][v]);
   }
-  Output* const output = static_cast<Output*>(args.output) + row * args.output_stride + first;
   const auto count = [&](size_t v) { return v + 1 < kVectors ? kWidth : last_count; };
   const auto place = [&](size_t r, size_t v) {
     return output + r * args.output_stride + v * kWidth;
@@ -947,25 +824,26 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
 
 // Does as many whole strips of kRows as there are from `row` on, and returns the next row.
 template <size_t kRows>
-[[gnu::noinline]] size_t Strips(const MatMulArgs& shared, size_t row, size_t rows) {
-  const MatMulArgs args = shared;  // Stores cannot alias a copy.
+[[gnu::noinline]] size_t Strips(const GemmArgs& shared, size_t row, size_t rows) {
+  const GemmArgs args = shared;  // Stores cannot alias a copy.
   const size_t outputs = args.columns;
+  auto upcoming = reinterpret_cast<uintptr_t>(args.upcoming);
   do {
     const auto* right = static_cast<const Right*>(args.right);
     size_t first = 0;
     for (; first + 64 <= outputs; first += 64, right += 64) {
-      Tile<kRows, 4>(args, row, first, right, kWidth);
+      Tile<kRows, 4>(args, row, first, right, kWidth, upcoming);
     }
     for (; first + 0 < outputs; first += 16, right += 16) {
       const size_t rest = outputs - first - 0;
-      Tile<kRows, 1>(args, row, first, right, rest < kWidth ? rest : kWidth);
+      Tile<kRows, 1>(args, row, first, right, rest < kWidth ? rest : kWidth, upcoming);
     }
     row += kRows;
   } while (rows - row >= kRows);
   return row;
 }
 
-void Multiply(const MatMulArgs& args) {
+void Multiply(const GemmArgs& args) {
   const size_t rows = args.rows;
   size_t row = 0;
   if (rows - row >= 1) Strips<1>(args, row, rows);
@@ -984,8 +862,9 @@ constexpr size_t kWidth = 16;
 using Lanes = Vector<Sum, kWidth>;
 
 template <size_t kRows, size_t kVectors>
-KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, const Right* right,
-                           size_t last_count) {
+KERNSMITH_INLINE void Tile(const GemmArgs& args, size_t row, size_t first, const Right* right,
+                           size_t last_count, [[maybe_unused]] uintptr_t& upcoming) {
+  Output* const output = static_cast<Output*>(args.output) + row * args.output_stride + first;
   const auto* left = static_cast<const Left*>(args.left) + row * args.left_stride;
   [[maybe_unused]] const auto left_row = [&](size_t r) { return left + r * args.left_stride; };
   Lanes initial[kVectors] = {};
@@ -1015,6 +894,7 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
     right += args.right_stride;
     left = Opaque(left + 1);
     remaining -= 1;
+
   } while (remaining != 0);
   Lanes results[kRows][kVectors];
   KERNSMITH_UNROLL
@@ -1022,7 +902,6 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
     KERNSMITH_UNROLL
     for (size_t v = 0; v < kVectors; ++v) results[r][v] = BitCast<Lanes>(sums[r][v]);
   }
-  Output* const output = static_cast<Output*>(args.output) + row * args.output_stride + first;
   const auto count = [&](size_t v) { return v + 1 < kVectors ? kWidth : last_count; };
   const auto place = [&](size_t r, size_t v) {
     return output + r * args.output_stride + v * kWidth;
@@ -1044,25 +923,26 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
 
 // Does as many whole strips of kRows as there are from `row` on, and returns the next row.
 template <size_t kRows>
-[[gnu::noinline]] size_t Strips(const MatMulArgs& shared, size_t row, size_t rows) {
-  const MatMulArgs args = shared;  // Stores cannot alias a copy.
+[[gnu::noinline]] size_t Strips(const GemmArgs& shared, size_t row, size_t rows) {
+  const GemmArgs args = shared;  // Stores cannot alias a copy.
   const size_t outputs = args.columns;
+  auto upcoming = reinterpret_cast<uintptr_t>(args.upcoming);
   do {
     const auto* right = static_cast<const Right*>(args.right);
     size_t first = 0;
     for (; first + 64 <= outputs; first += 64, right += 64) {
-      Tile<kRows, 4>(args, row, first, right, kWidth);
+      Tile<kRows, 4>(args, row, first, right, kWidth, upcoming);
     }
     for (; first + 0 < outputs; first += 16, right += 16) {
       const size_t rest = outputs - first - 0;
-      Tile<kRows, 1>(args, row, first, right, rest < kWidth ? rest : kWidth);
+      Tile<kRows, 1>(args, row, first, right, rest < kWidth ? rest : kWidth, upcoming);
     }
     row += kRows;
   } while (rows - row >= kRows);
   return row;
 }
 
-void Multiply(const MatMulArgs& args) {
+void Multiply(const GemmArgs& args) {
   const size_t rows = args.rows;
   size_t row = 0;
   if (rows - row >= 1) Strips<1>(args, row, rows);
@@ -1081,8 +961,9 @@ constexpr size_t kWidth = 16;
 using Lanes = Vector<Sum, kWidth>;
 
 template <size_t kRows, size_t kVectors>
-KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, const Right* right,
-                           size_t last_count) {
+KERNSMITH_INLINE void Tile(const GemmArgs& args, size_t row, size_t first, const Right* right,
+                           size_t last_count, [[maybe_unused]] uintptr_t& upcoming) {
+  Output* const output = static_cast<Output*>(args.output) + row * args.output_stride + first;
   const auto* left = static_cast<const Left*>(args.left) + row * args.left_stride;
   [[maybe_unused]] const auto left_row = [&](size_t r) { return left + r * args.left_stride; };
   Lanes initial[kVectors] = {};
@@ -1114,6 +995,7 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
     right += args.right_stride;
     left = Opaque(left + 1);
     remaining -= 1;
+
   } while (remaining != 0);
   Lanes results[kRows][kVectors];
   KERNSMITH_UNROLL
@@ -1121,7 +1003,6 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
     KERNSMITH_UNROLL
     for (size_t v = 0; v < kVectors; ++v) results[r][v] = BitCast<Lanes>(sums[r][v]);
   }
-  Output* const output = static_cast<Output*>(args.output) + row * args.output_stride + first;
   const auto count = [&](size_t v) { return v + 1 < kVectors ? kWidth : last_count; };
   const auto place = [&](size_t r, size_t v) {
     return output + r * args.output_stride + v * kWidth;
@@ -1143,25 +1024,26 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
 
 // Does as many whole strips of kRows as there are from `row` on, and returns the next row.
 template <size_t kRows>
-[[gnu::noinline]] size_t Strips(const MatMulArgs& shared, size_t row, size_t rows) {
-  const MatMulArgs args = shared;  // Stores cannot alias a copy.
+[[gnu::noinline]] size_t Strips(const GemmArgs& shared, size_t row, size_t rows) {
+  const GemmArgs args = shared;  // Stores cannot alias a copy.
   const size_t outputs = args.columns;
+  auto upcoming = reinterpret_cast<uintptr_t>(args.upcoming);
   do {
     const auto* right = static_cast<const Right*>(args.right);
     size_t first = 0;
     for (; first + 64 <= outputs; first += 64, right += 64) {
-      Tile<kRows, 4>(args, row, first, right, kWidth);
+      Tile<kRows, 4>(args, row, first, right, kWidth, upcoming);
     }
     for (; first + 0 < outputs; first += 16, right += 16) {
       const size_t rest = outputs - first - 0;
-      Tile<kRows, 1>(args, row, first, right, rest < kWidth ? rest : kWidth);
+      Tile<kRows, 1>(args, row, first, right, rest < kWidth ? rest : kWidth, upcoming);
     }
     row += kRows;
   } while (rows - row >= kRows);
   return row;
 }
 
-void Multiply(const MatMulArgs& args) {
+void Multiply(const GemmArgs& args) {
   const size_t rows = args.rows;
   size_t row = 0;
   if (rows - row >= 1) Strips<1>(args, row, rows);
@@ -1180,8 +1062,9 @@ constexpr size_t kWidth = 16;
 using Lanes = Vector<Sum, kWidth>;
 
 template <size_t kRows, size_t kVectors>
-KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, const Right* right,
-                           size_t last_count) {
+KERNSMITH_INLINE void Tile(const GemmArgs& args, size_t row, size_t first, const Right* right,
+                           size_t last_count, [[maybe_unused]] uintptr_t& upcoming) {
+  Output* const output = static_cast<Output*>(args.output) + row * args.output_stride + first;
   const auto* left = static_cast<const Left*>(args.left) + row * args.left_stride;
   [[maybe_unused]] const auto left_row = [&](size_t r) { return left + r * args.left_stride; };
   Lanes initial[kVectors] = {};
@@ -1191,6 +1074,16 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
   for (size_t r = 0; r < kRows; ++r) {
     KERNSMITH_UNROLL
     for (size_t v = 0; v < kVectors; ++v) sums[r][v] = BitCast<Register>(initial[v]);
+  }
+  // Starting from the output keeps the order of a sum, however the depth is cut.
+  if (args.accumulate) [[unlikely]] {
+    KERNSMITH_UNROLL
+    for (size_t r = 0; r < kRows; ++r) {
+      KERNSMITH_UNROLL
+      for (size_t v = 0; v < kVectors; ++v)
+        sums[r][v] = BitCast<Register>(LoadAs<Sum, kWidth>(
+            output + r * args.output_stride + v * kWidth, v + 1 < kVectors ? kWidth : last_count));
+    }
   }
   size_t remaining = args.depth;
   KERNSMITH_NO_UNROLL
@@ -1211,6 +1104,7 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
     right += args.right_stride;
     left = Opaque(left + 1);
     remaining -= 1;
+
   } while (remaining != 0);
   Lanes results[kRows][kVectors];
   KERNSMITH_UNROLL
@@ -1218,19 +1112,10 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
     KERNSMITH_UNROLL
     for (size_t v = 0; v < kVectors; ++v) results[r][v] = BitCast<Lanes>(sums[r][v]);
   }
-  Output* const output = static_cast<Output*>(args.output) + row * args.output_stride + first;
   const auto count = [&](size_t v) { return v + 1 < kVectors ? kWidth : last_count; };
   const auto place = [&](size_t r, size_t v) {
     return output + r * args.output_stride + v * kWidth;
   };
-  if (args.accumulate) {
-    KERNSMITH_UNROLL
-    for (size_t r = 0; r < kRows; ++r) {
-      KERNSMITH_UNROLL
-      for (size_t v = 0; v < kVectors; ++v)
-        results[r][v] += LoadAs<Sum, kWidth>(place(r, v), count(v));
-    }
-  }
   KERNSMITH_UNROLL
   for (size_t r = 0; r < kRows; ++r) {
     KERNSMITH_UNROLL
@@ -1240,36 +1125,37 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
 
 // Does as many whole strips of kRows as there are from `row` on, and returns the next row.
 template <size_t kRows>
-[[gnu::noinline]] size_t Strips(const MatMulArgs& shared, size_t row, size_t rows) {
-  const MatMulArgs args = shared;  // Stores cannot alias a copy.
+[[gnu::noinline]] size_t Strips(const GemmArgs& shared, size_t row, size_t rows) {
+  const GemmArgs args = shared;  // Stores cannot alias a copy.
   const size_t outputs = args.columns;
+  auto upcoming = reinterpret_cast<uintptr_t>(args.upcoming);
   do {
     const auto* right = static_cast<const Right*>(args.right);
     size_t first = 0;
     // Masks are cheap, but making them shows in a shallow product.
     if constexpr (kRows == 8) {
       for (; first + 48 <= outputs; first += 48, right += 48) {
-        Tile<kRows, 3>(args, row, first, right, kWidth);
+        Tile<kRows, 3>(args, row, first, right, kWidth, upcoming);
       }
     }
     for (; first + 32 < outputs; first += 48, right += 48) {
       const size_t rest = outputs - first - 32;
-      Tile<kRows, 3>(args, row, first, right, rest < kWidth ? rest : kWidth);
+      Tile<kRows, 3>(args, row, first, right, rest < kWidth ? rest : kWidth, upcoming);
     }
     for (; first + 16 < outputs; first += 32, right += 32) {
       const size_t rest = outputs - first - 16;
-      Tile<kRows, 2>(args, row, first, right, rest < kWidth ? rest : kWidth);
+      Tile<kRows, 2>(args, row, first, right, rest < kWidth ? rest : kWidth, upcoming);
     }
     for (; first + 0 < outputs; first += 16, right += 16) {
       const size_t rest = outputs - first - 0;
-      Tile<kRows, 1>(args, row, first, right, rest < kWidth ? rest : kWidth);
+      Tile<kRows, 1>(args, row, first, right, rest < kWidth ? rest : kWidth, upcoming);
     }
     row += kRows;
   } while (rows - row >= kRows);
   return row;
 }
 
-void Multiply(const MatMulArgs& args) {
+void Multiply(const GemmArgs& args) {
   const size_t rows = args.rows;
   size_t row = 0;
   if (rows - row >= 8) row = Strips<8>(args, row, rows);
@@ -1302,8 +1188,8 @@ KERNSMITH_INLINE Lanes AddPairs(Lanes a, Lanes b) {
 
 // Up to kColumns columns, whose rows in B have no gaps.
 template <size_t kColumns>
-[[gnu::noinline]] void Strips(const MatMulArgs& shared) {
-  const MatMulArgs args = shared;                     // Stores cannot alias a copy.
+[[gnu::noinline]] void Strips(const GemmArgs& shared) {
+  const GemmArgs args = shared;                       // Stores cannot alias a copy.
   constexpr size_t kVectors = kColumns >= 4 ? 2 : 1;  // Two halve the loads of A.
   constexpr size_t kGroup = kVectors * kWidth / kColumns;
   constexpr int kLaneGroup = kGroup;
@@ -1393,7 +1279,7 @@ template <size_t kColumns>
   }
 }
 
-KERNSMITH_INLINE void MultiplyDense(const MatMulArgs& args) {
+KERNSMITH_INLINE void MultiplyDense(const GemmArgs& args) {
   if (args.columns <= 1) return Strips<1>(args);
   if (args.columns <= 2) return Strips<2>(args);
   if (args.columns <= 4) return Strips<4>(args);
@@ -1401,10 +1287,10 @@ KERNSMITH_INLINE void MultiplyDense(const MatMulArgs& args) {
 }
 
 // Any other B goes piece by piece through the stack.
-[[gnu::noinline]] void MultiplyInPieces(const MatMulArgs& args) {
+[[gnu::noinline]] void MultiplyInPieces(const GemmArgs& args) {
   constexpr size_t kMostDepth = 256;
   Right dense[kMostDepth * kMostColumns];
-  MatMulArgs piece = args;
+  GemmArgs piece = args;
   piece.right = dense;
   for (size_t column = 0; column < args.columns; column += kMostColumns) {
     const size_t count = Least(args.columns - column, kMostColumns);
@@ -1425,7 +1311,7 @@ KERNSMITH_INLINE void MultiplyDense(const MatMulArgs& args) {
   }
 }
 
-void Multiply(const MatMulArgs& args) {
+void Multiply(const GemmArgs& args) {
   if (args.columns <= kMostColumns && args.right_stride == args.columns) return MultiplyDense(args);
   MultiplyInPieces(args);
 }
@@ -1450,8 +1336,8 @@ KERNSMITH_INLINE Lanes Accumulate(Lanes sums, Elements row, Elements column) {
 }
 
 template <size_t kRows, size_t kColumns>
-KERNSMITH_INLINE void Step(const MatMulArgs& args, const Left* left, const Right* right,
-                           size_t count, Lanes* sums) {
+KERNSMITH_INLINE void Step(const GemmArgs& args, const Left* left, const Right* right, size_t count,
+                           Lanes* sums) {
   Elements columns[kColumns];
   KERNSMITH_UNROLL
   for (size_t c = 0; c < kColumns; ++c) {
@@ -1468,14 +1354,15 @@ KERNSMITH_INLINE void Step(const MatMulArgs& args, const Left* left, const Right
 }
 
 template <size_t kTileRows, size_t kColumns>
-KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t column) {
+KERNSMITH_INLINE void Tile(const GemmArgs& args, size_t row, size_t column) {
   const auto* left = static_cast<const Left*>(args.left) + row * args.left_stride;
   const auto* right = static_cast<const Right*>(args.right) + column * args.right_stride;
   constexpr size_t kQuads = (kTileRows * kColumns + 3) / 4;
   Lanes sums[kQuads * 4] = {};
   size_t remaining = args.depth;
   KERNSMITH_NO_UNROLL
-  for (; remaining >= kDepth; remaining -= kDepth, left += kDepth, right += kDepth) {
+  KERNSMITH_ALIGN_LOOP for (; remaining >= kDepth;
+                            remaining -= kDepth, left += kDepth, right += kDepth) {
     Step<kTileRows, kColumns>(args, left, right, kDepth, sums);
   }
   if (remaining != 0) Step<kTileRows, kColumns>(args, left, right, remaining, sums);
@@ -1525,8 +1412,8 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t column) {
 
 // Does as many whole strips of kRows as there are from `row` on, and returns the next row.
 template <size_t kRows>
-[[gnu::noinline]] size_t Strips(const MatMulArgs& shared, size_t row, size_t rows) {
-  const MatMulArgs args = shared;  // Stores cannot alias a copy.
+[[gnu::noinline]] size_t Strips(const GemmArgs& shared, size_t row, size_t rows) {
+  const GemmArgs args = shared;  // Stores cannot alias a copy.
   do {
     size_t column = 0;
     for (; column + 4 <= args.columns; column += 4) {
@@ -1546,7 +1433,7 @@ template <size_t kRows>
   return row;
 }
 
-void Multiply(const MatMulArgs& args) {
+void Multiply(const GemmArgs& args) {
   const size_t rows = args.rows;
   size_t row = 0;
   if (rows - row >= 4) row = Strips<4>(args, row, rows);
@@ -1566,8 +1453,9 @@ constexpr size_t kWidth = 16;
 using Lanes = Vector<Sum, kWidth>;
 
 template <size_t kRows, size_t kVectors>
-KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, const Right* right,
-                           size_t last_count) {
+KERNSMITH_INLINE void Tile(const GemmArgs& args, size_t row, size_t first, const Right* right,
+                           size_t last_count, [[maybe_unused]] uintptr_t& upcoming) {
+  Output* const output = static_cast<Output*>(args.output) + row * args.output_stride + first;
   const auto* left = static_cast<const Left*>(args.left) + row * args.left_stride;
   [[maybe_unused]] const auto left_row = [&](size_t r) { return left + r * args.left_stride; };
   Lanes initial[kVectors] = {};
@@ -1577,6 +1465,16 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
   for (size_t r = 0; r < kRows; ++r) {
     KERNSMITH_UNROLL
     for (size_t v = 0; v < kVectors; ++v) sums[r][v] = BitCast<Register>(initial[v]);
+  }
+  // Starting from the output keeps the order of a sum, however the depth is cut.
+  if (args.accumulate) [[unlikely]] {
+    KERNSMITH_UNROLL
+    for (size_t r = 0; r < kRows; ++r) {
+      KERNSMITH_UNROLL
+      for (size_t v = 0; v < kVectors; ++v)
+        sums[r][v] = BitCast<Register>(LoadAs<Sum, kWidth>(
+            output + r * args.output_stride + v * kWidth, v + 1 < kVectors ? kWidth : last_count));
+    }
   }
   size_t remaining = args.depth;
   KERNSMITH_NO_UNROLL
@@ -1668,6 +1566,7 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
     right += args.right_stride;
     left = Opaque(left + 16);
     remaining -= 4;
+
   } while (remaining != 0);
   Lanes results[kRows][kVectors];
   KERNSMITH_UNROLL
@@ -1675,19 +1574,10 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
     KERNSMITH_UNROLL
     for (size_t v = 0; v < kVectors; ++v) results[r][v] = BitCast<Lanes>(sums[r][v]);
   }
-  Output* const output = static_cast<Output*>(args.output) + row * args.output_stride + first;
   const auto count = [&](size_t v) { return v + 1 < kVectors ? kWidth : last_count; };
   const auto place = [&](size_t r, size_t v) {
     return output + r * args.output_stride + v * kWidth;
   };
-  if (args.accumulate) {
-    KERNSMITH_UNROLL
-    for (size_t r = 0; r < kRows; ++r) {
-      KERNSMITH_UNROLL
-      for (size_t v = 0; v < kVectors; ++v)
-        results[r][v] += LoadAs<Sum, kWidth>(place(r, v), count(v));
-    }
-  }
   KERNSMITH_UNROLL
   for (size_t r = 0; r < kRows; ++r) {
     KERNSMITH_UNROLL
@@ -1697,25 +1587,26 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
 
 // Does as many whole strips of kRows as there are from `row` on, and returns the next row.
 template <size_t kRows>
-[[gnu::noinline]] size_t Strips(const MatMulArgs& shared, size_t row, size_t rows) {
-  const MatMulArgs args = shared;  // Stores cannot alias a copy.
+[[gnu::noinline]] size_t Strips(const GemmArgs& shared, size_t row, size_t rows) {
+  const GemmArgs args = shared;  // Stores cannot alias a copy.
   const size_t outputs = args.columns * 4;
+  auto upcoming = reinterpret_cast<uintptr_t>(args.upcoming);
   do {
     const auto* right = static_cast<const Right*>(args.right);
     size_t first = 0;
     for (; first + 48 <= outputs; first += 48, right += 48) {
-      Tile<kRows, 3>(args, row, first, right, kWidth);
+      Tile<kRows, 3>(args, row, first, right, kWidth, upcoming);
     }
     for (; first + 0 < outputs; first += 16, right += 16) {
       const size_t rest = outputs - first - 0;
-      Tile<kRows, 1>(args, row, first, right, rest < kWidth ? rest : kWidth);
+      Tile<kRows, 1>(args, row, first, right, rest < kWidth ? rest : kWidth, upcoming);
     }
     row += kRows;
   } while (rows - row >= kRows);
   return row;
 }
 
-void Multiply(const MatMulArgs& args) {
+void Multiply(const GemmArgs& args) {
   const size_t rows = args.rows / 4;
   size_t row = 0;
   if (rows - row >= 8) row = Strips<8>(args, row, rows);
@@ -1739,53 +1630,8 @@ constexpr size_t kBlock = 8;
 constexpr size_t kGroup = 1;
 constexpr size_t kParts = kWidth / kBlock;  // Blocks in a vector.
 
-[[gnu::noinline]] void StageLeft(const MatMulArgs& shared, const MatMulStaging staging) {
-  const MatMulArgs args = shared;  // Stores cannot alias a copy.
-  constexpr size_t kCount = kWidth * kGroup;
-  const size_t length = staging.depth * kBlock;
-  for (size_t row = 0; row < args.rows; row += kWidth) {
-    const auto* const in =
-        static_cast<const uint16_t*>(staging.left) + row / kBlock * staging.left_stride;
-    Left* const out =
-        static_cast<Left*>(const_cast<void*>(args.left)) + row / kWidth * args.left_stride;
-    const auto put = [&](size_t at, size_t count) __attribute__((always_inline)) {
-      VecBytes parts[kParts];
-      KERNSMITH_UNROLL
-      for (size_t p = 0; p < kParts; ++p) {
-        // Blocks past the last repeat the first, and their sums are dropped.
-        const size_t offset = row + p * kBlock < args.rows ? p * staging.left_stride : 0;
-        auto v = LoadAs<Left, kCount>(in + offset + at, count);
-        parts[p] = BitCast<VecBytes>(v);
-      }
-      TransposeParts(parts);
-      KERNSMITH_UNROLL
-      for (size_t p = 0; p < kParts; ++p) {
-        if (p * kBlock * kGroup < count) StoreBytes(out + at * kParts + p * kCount, parts[p]);
-      }
-    };
-    size_t at = 0;
-    for (; at + kCount <= length; at += kCount) put(at, kCount);
-    if (at < length) put(at, length - at);
-  }
-}
-
-[[gnu::noinline]] void StageRight(const MatMulArgs& shared, const MatMulStaging staging) {
-  const MatMulArgs args = shared;  // Stores cannot alias a copy.
-  const size_t length = args.columns * 8;
-  for (size_t slab = 0; slab < staging.depth / 8; ++slab) {
-    const auto* const in =
-        static_cast<const uint16_t*>(staging.right) + slab * staging.right_stride;
-    Right* const out =
-        static_cast<Right*>(const_cast<void*>(args.right)) + slab * args.right_stride;
-    size_t i = 0;
-    for (; i + kWidth <= length; i += kWidth)
-      StoreUnaligned(out + i, LoadAs<Right, kWidth>(in + i));
-    if (i < length) StoreUnaligned(out + i, LoadAs<Right, 8>(in + i));
-  }
-}
-
 template <size_t kVectors, size_t kColumns>
-KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t column) {
+KERNSMITH_INLINE void Tile(const GemmArgs& args, size_t row, size_t column) {
   const auto* left = static_cast<const Left*>(args.left) + row / kWidth * args.left_stride;
   const auto* right = static_cast<const Right*>(args.right) + column * kBlock;
   Lanes sums[kColumns][kVectors] = {};
@@ -1826,8 +1672,8 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t column) {
 }
 
 template <size_t kVectors>
-[[gnu::noinline]] void Strip(const MatMulArgs& shared, size_t row) {
-  const MatMulArgs args = shared;
+[[gnu::noinline]] void Strip(const GemmArgs& shared, size_t row) {
+  const GemmArgs args = shared;
   size_t column = 0;
   for (; column + 8 <= args.columns; column += 8) {
     Tile<kVectors, 8>(args, row, column);
@@ -1840,11 +1686,7 @@ template <size_t kVectors>
   }
 }
 
-void Multiply(const MatMulArgs& args) {
-  if (args.staging != nullptr) {
-    if (args.staging->right != nullptr) StageRight(args, *args.staging);
-    if (args.staging->left != nullptr) StageLeft(args, *args.staging);
-  }
+void Multiply(const GemmArgs& args) {
   size_t row = 0;
   for (; row + 32 < args.rows; row += 48) Strip<3>(args, row);
   for (; row + 16 < args.rows; row += 32) Strip<2>(args, row);
@@ -1864,8 +1706,9 @@ constexpr size_t kWidth = 16;
 using Lanes = Vector<Sum, kWidth>;
 
 template <size_t kRows, size_t kVectors>
-KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, const Right* right,
-                           size_t last_count) {
+KERNSMITH_INLINE void Tile(const GemmArgs& args, size_t row, size_t first, const Right* right,
+                           size_t last_count, [[maybe_unused]] uintptr_t& upcoming) {
+  Output* const output = static_cast<Output*>(args.output) + row * args.output_stride + first;
   const auto* left = static_cast<const Left*>(args.left) + row * args.left_stride;
   [[maybe_unused]] const auto left_row = [&](size_t r) { return left + r * args.left_stride; };
   Lanes initial[kVectors] = {};
@@ -1930,6 +1773,7 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
     right += args.right_stride;
     left = Opaque(left + 16);
     remaining -= 4;
+
   } while (remaining != 0);
   Lanes results[kRows][kVectors];
   KERNSMITH_UNROLL
@@ -1937,7 +1781,6 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
     KERNSMITH_UNROLL
     for (size_t v = 0; v < kVectors; ++v) results[r][v] = BitCast<Lanes>(sums[r][v]);
   }
-  Output* const output = static_cast<Output*>(args.output) + row * args.output_stride + first;
   const auto count = [&](size_t v) { return v + 1 < kVectors ? kWidth : last_count; };
   const auto place = [&](size_t r, size_t v) {
     return output + r * args.output_stride + v * kWidth;
@@ -1959,58 +1802,26 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
 
 // Does as many whole strips of kRows as there are from `row` on, and returns the next row.
 template <size_t kRows>
-[[gnu::noinline]] size_t Strips(const MatMulArgs& shared, size_t row, size_t rows) {
-  const MatMulArgs args = shared;  // Stores cannot alias a copy.
+[[gnu::noinline]] size_t Strips(const GemmArgs& shared, size_t row, size_t rows) {
+  const GemmArgs args = shared;  // Stores cannot alias a copy.
   const size_t outputs = args.columns * 4;
+  auto upcoming = reinterpret_cast<uintptr_t>(args.upcoming);
   do {
     const auto* right = static_cast<const Right*>(args.right);
     size_t first = 0;
     for (; first + 48 <= outputs; first += 48, right += 48) {
-      Tile<kRows, 3>(args, row, first, right, kWidth);
+      Tile<kRows, 3>(args, row, first, right, kWidth, upcoming);
     }
     for (; first + 0 < outputs; first += 16, right += 16) {
       const size_t rest = outputs - first - 0;
-      Tile<kRows, 1>(args, row, first, right, rest < kWidth ? rest : kWidth);
+      Tile<kRows, 1>(args, row, first, right, rest < kWidth ? rest : kWidth, upcoming);
     }
     row += kRows;
   } while (rows - row >= kRows);
   return row;
 }
 
-constexpr size_t kGroup = 2;
-[[gnu::noinline]] void StageLeft(const MatMulArgs& args, const MatMulStaging staging) {
-  constexpr size_t kCount = 32;
-  const auto convert = [&](Vector<Left, kCount> v) {
-    return __builtin_shufflevector(v, v, 0, 4, 1, 5, 2, 6, 3, 7, 8, 12, 9, 13, 10, 14, 11, 15, 16,
-                                   20, 17, 21, 18, 22, 19, 23, 24, 28, 25, 29, 26, 30, 27, 31);
-  };
-  const size_t stride = args.left_stride;
-  size_t runs = args.rows / 4;
-  size_t length = staging.depth * 4;
-  if (length == stride && length == staging.left_stride) {
-    length *= runs;
-    runs = 1;
-  }
-  // B's padding is zero, so that of A may be anything.
-  auto* const packed = static_cast<Left*>(const_cast<void*>(args.left));
-  for (size_t run = 0; run < runs; ++run) {
-    const auto* const in = static_cast<const int16_t*>(staging.left) + run * staging.left_stride;
-    Left* const out = packed + run * stride;
-    size_t i = 0;
-    for (; i + kCount <= length; i += kCount) {
-      StoreUnaligned(out + i, convert(LoadAs<Left, kCount>(in + i)));
-    }
-    if (const size_t rest = length - i; rest != 0) {
-      StoreFirst(out + i, convert(LoadAs<Left, kCount>(in + i, rest)),
-                 (rest + kGroup - 1) / kGroup * kGroup);
-    }
-  }
-}
-
-void Multiply(const MatMulArgs& args) {
-  if (args.staging != nullptr) {
-    if (args.staging->left != nullptr) StageLeft(args, *args.staging);
-  }
+void Multiply(const GemmArgs& args) {
   const size_t rows = args.rows / 4;
   size_t row = 0;
   if (rows - row >= 4) row = Strips<4>(args, row, rows);
@@ -2030,8 +1841,9 @@ constexpr size_t kWidth = 16;
 using Lanes = Vector<Sum, kWidth>;
 
 template <size_t kRows, size_t kVectors>
-KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, const Right* right,
-                           size_t last_count) {
+KERNSMITH_INLINE void Tile(const GemmArgs& args, size_t row, size_t first, const Right* right,
+                           size_t last_count, [[maybe_unused]] uintptr_t& upcoming) {
+  Output* const output = static_cast<Output*>(args.output) + row * args.output_stride + first;
   const auto* left = static_cast<const Left*>(args.left) + row * args.left_stride;
   [[maybe_unused]] const auto left_row = [&](size_t r) { return left + r * args.left_stride; };
   Lanes initial[kVectors] = {};
@@ -2136,6 +1948,7 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
     right += args.right_stride;
     left = Opaque(left + 64);
     remaining -= 8;
+
   } while (remaining != 0);
   Lanes results[kRows][kVectors];
   KERNSMITH_UNROLL
@@ -2143,7 +1956,6 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
     KERNSMITH_UNROLL
     for (size_t v = 0; v < kVectors; ++v) results[r][v] = BitCast<Lanes>(sums[r][v]);
   }
-  Output* const output = static_cast<Output*>(args.output) + row * args.output_stride + first;
   const auto count = [&](size_t v) { return v + 1 < kVectors ? kWidth : last_count; };
   const auto place = [&](size_t r, size_t v) {
     return output + r * args.output_stride + v * kWidth;
@@ -2165,58 +1977,26 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
 
 // Does as many whole strips of kRows as there are from `row` on, and returns the next row.
 template <size_t kRows>
-[[gnu::noinline]] size_t Strips(const MatMulArgs& shared, size_t row, size_t rows) {
-  const MatMulArgs args = shared;  // Stores cannot alias a copy.
+[[gnu::noinline]] size_t Strips(const GemmArgs& shared, size_t row, size_t rows) {
+  const GemmArgs args = shared;  // Stores cannot alias a copy.
   const size_t outputs = args.columns * 8;
+  auto upcoming = reinterpret_cast<uintptr_t>(args.upcoming);
   do {
     const auto* right = static_cast<const Right*>(args.right);
     size_t first = 0;
     for (; first + 48 <= outputs; first += 48, right += 48) {
-      Tile<kRows, 3>(args, row, first, right, kWidth);
+      Tile<kRows, 3>(args, row, first, right, kWidth, upcoming);
     }
     for (; first + 0 < outputs; first += 16, right += 16) {
       const size_t rest = outputs - first - 0;
-      Tile<kRows, 1>(args, row, first, right, rest < kWidth ? rest : kWidth);
+      Tile<kRows, 1>(args, row, first, right, rest < kWidth ? rest : kWidth, upcoming);
     }
     row += kRows;
   } while (rows - row >= kRows);
   return row;
 }
 
-constexpr size_t kGroup = 2;
-[[gnu::noinline]] void StageLeft(const MatMulArgs& args, const MatMulStaging staging) {
-  constexpr size_t kCount = 32;
-  const auto convert = [&](Vector<Left, kCount> v) {
-    return __builtin_shufflevector(v, v, 0, 8, 1, 9, 2, 10, 3, 11, 4, 12, 5, 13, 6, 14, 7, 15, 16,
-                                   24, 17, 25, 18, 26, 19, 27, 20, 28, 21, 29, 22, 30, 23, 31);
-  };
-  const size_t stride = args.left_stride;
-  size_t runs = args.rows / 8;
-  size_t length = staging.depth * 8;
-  if (length == stride && length == staging.left_stride) {
-    length *= runs;
-    runs = 1;
-  }
-  // B's padding is zero, so that of A may be anything.
-  auto* const packed = static_cast<Left*>(const_cast<void*>(args.left));
-  for (size_t run = 0; run < runs; ++run) {
-    const auto* const in = static_cast<const int16_t*>(staging.left) + run * staging.left_stride;
-    Left* const out = packed + run * stride;
-    size_t i = 0;
-    for (; i + kCount <= length; i += kCount) {
-      StoreUnaligned(out + i, convert(LoadAs<Left, kCount>(in + i)));
-    }
-    if (const size_t rest = length - i; rest != 0) {
-      StoreFirst(out + i, convert(LoadAs<Left, kCount>(in + i, rest)),
-                 (rest + kGroup - 1) / kGroup * kGroup);
-    }
-  }
-}
-
-void Multiply(const MatMulArgs& args) {
-  if (args.staging != nullptr) {
-    if (args.staging->left != nullptr) StageLeft(args, *args.staging);
-  }
+void Multiply(const GemmArgs& args) {
   const size_t rows = args.rows / 8;
   size_t row = 0;
   if (rows - row >= 4) row = Strips<4>(args, row, rows);
@@ -2227,75 +2007,75 @@ void Multiply(const MatMulArgs& args) {
 
 }  // namespace
 
-void f32_matmul_6x64x1_avx512skx_broadcast(const MatMulArgs& args) {
+void f32_matmul_6x64x1_avx512skx_broadcast(const GemmArgs& args) {
   broadcast_row_major_6x64_float32_to_float32::Multiply(args);
 }
 
-void f16_matmul_6x64x1_avx512skx_widened(const MatMulArgs& args) {
+void f16_matmul_6x64x1_avx512skx_widened(const GemmArgs& args) {
   widened_row_major_6x64_float32_to_float16::Multiply(args);
 }
 
-void s8s32_matmul_4x64x2_avx512skx_madd(const MatMulArgs& args) {
+void s8s32_matmul_4x64x2_avx512skx_madd(const GemmArgs& args) {
   madd_row_major_4x64_int16_to_int32::Multiply(args);
 }
 
-void s8s16_matmul_4x64x2_avx512skx_madd(const MatMulArgs& args) {
+void s8s16_matmul_4x64x2_avx512skx_madd(const GemmArgs& args) {
   madd_row_major_4x64_int16_to_int16::Multiply(args);
 }
 
-void s16s32_matmul_4x64x2_avx512skx_madd(const MatMulArgs& args) {
+void s16s32_matmul_4x64x2_avx512skx_madd(const GemmArgs& args) {
   madd_row_major_4x64_int16_to_int32::Multiply(args);
 }
 
-void qu8s32_matmul_4x64x2_avx512skx_madd(const MatMulArgs& args) {
+void qu8s32_matmul_4x64x2_avx512skx_madd(const GemmArgs& args) {
   madd_row_major_4x64_int16_to_int32::Multiply(args);
 }
 
-void f32_matmul_6x64x1_avx512skx_unpacked(const MatMulArgs& args) {
+void f32_matmul_6x64x1_avx512skx_unpacked(const GemmArgs& args) {
   unpacked_row_major_6x64_float32_to_float32::Multiply(args);
 }
 
-void f16_matmul_1x64x1_avx512skx_unpacked(const MatMulArgs& args) {
+void f16_matmul_1x64x1_avx512skx_unpacked(const GemmArgs& args) {
   unpacked_row_major_1x64_float16_to_float16::Multiply(args);
 }
 
-void s8s32_matmul_1x64x1_avx512skx_unpacked(const MatMulArgs& args) {
+void s8s32_matmul_1x64x1_avx512skx_unpacked(const GemmArgs& args) {
   unpacked_row_major_1x64_int8_to_int32::Multiply(args);
 }
 
-void s16s32_matmul_1x64x1_avx512skx_unpacked(const MatMulArgs& args) {
+void s16s32_matmul_1x64x1_avx512skx_unpacked(const GemmArgs& args) {
   unpacked_row_major_1x64_int16_to_int32::Multiply(args);
 }
 
-void qu8s32_matmul_1x64x1_avx512skx_unpacked(const MatMulArgs& args) {
+void qu8s32_matmul_1x64x1_avx512skx_unpacked(const GemmArgs& args) {
   unpacked_row_major_1x64_uint8_to_int32::Multiply(args);
 }
 
-void f32_matmul_8x48x1_avx512skx_unpacked(const MatMulArgs& args) {
+void f32_matmul_8x48x1_avx512skx_unpacked(const GemmArgs& args) {
   unpacked_row_major_8x48_float32_to_float32::Multiply(args);
 }
 
-void f32_matmul_8x8x4_avx512skx_narrow(const MatMulArgs& args) {
+void f32_matmul_8x8x4_avx512skx_narrow(const GemmArgs& args) {
   narrow_row_major_8x8_float32_to_float32::Multiply(args);
 }
 
-void f32_matmul_4x4x16_avx512skx_inner(const MatMulArgs& args) {
+void f32_matmul_4x4x16_avx512skx_inner(const GemmArgs& args) {
   inner_row_major_4x4_float32_to_float32::Multiply(args);
 }
 
-void f32_matmul_mk4_32x12x4_avx512skx_broadcast(const MatMulArgs& args) {
+void f32_matmul_mk4_32x12x4_avx512skx_broadcast(const GemmArgs& args) {
   broadcast_mk4_32x12_float32_to_float32::Multiply(args);
 }
 
-void f16_matmul_mk8_48x8x8_avx512skx_tall(const MatMulArgs& args) {
+void f16_matmul_mk8_48x8x8_avx512skx_tall(const GemmArgs& args) {
   tall_mk8_48x8_float32_to_float16::Multiply(args);
 }
 
-void s8s32_matmul_mk4_16x12x4_avx512skx_madd(const MatMulArgs& args) {
+void s8s32_matmul_mk4_16x12x4_avx512skx_madd(const GemmArgs& args) {
   madd_mk4_16x12_int16_to_int32::Multiply(args);
 }
 
-void s16s32_matmul_mk8_32x6x8_avx512skx_madd(const MatMulArgs& args) {
+void s16s32_matmul_mk8_32x6x8_avx512skx_madd(const GemmArgs& args) {
   madd_mk8_32x6_int16_to_int32::Multiply(args);
 }
 

@@ -14,9 +14,9 @@ using namespace simd;
 
 // Calls tile(row, column) to cover the matrix. It goes by strips of rows, short enough that the
 // input's cache lines last from one column to the next.
-template <size_t kRows, size_t kColumns, class Tile>
+template <size_t kRows, size_t kColumns, size_t kStrip, class Tile>
 KERNSMITH_INLINE void ForEachTile(const TransposeShape& shape, Tile tile) {
-  constexpr size_t kStripRows = kRows < 64 ? 64 / kRows * kRows : kRows;
+  constexpr size_t kStripRows = kRows < kStrip ? kStrip / kRows * kRows : kRows;
   const size_t last_row = shape.rows - kRows;
   const size_t last_column = shape.columns - kColumns;
   for (size_t strip = 0; strip < shape.rows; strip += kStripRows) {
@@ -36,7 +36,7 @@ void x32_transpose_16x16_avx512skx_zip(const TransposeArgs& arguments) {
   const TransposeArgs args = arguments;  // A copy, which no store to the output can alias.
   const ptrdiff_t input_step = args.shape.input_stride;
   const ptrdiff_t output_step = args.shape.output_stride;
-  ForEachTile<16, 16>(args.shape, [&](ptrdiff_t row, ptrdiff_t column) {
+  ForEachTile<16, 16, 32>(args.shape, [&](ptrdiff_t row, ptrdiff_t column) {
     const std::byte* input = args.input + (row * args.shape.input_stride + column * 4);
     std::byte* output = args.output + (column * args.shape.output_stride + row * 4);
     Vector in[16], out[16];
@@ -65,7 +65,7 @@ void x32_transpose_3x16_avx512skx_gather(const TransposeArgs& arguments) {
   const TransposeArgs args = arguments;  // A copy, which no store to the output can alias.
   const ptrdiff_t input_step = args.shape.input_stride;
   const ptrdiff_t output_step = 64;
-  ForEachTile<3, 16>(args.shape, [&](ptrdiff_t row, ptrdiff_t column) {
+  ForEachTile<3, 16, 32>(args.shape, [&](ptrdiff_t row, ptrdiff_t column) {
     const std::byte* input = args.input + (row * args.shape.input_stride + column * 4);
     std::byte* output = args.output + (column * args.shape.output_stride + row * 4);
     Vector in[3], out[3];
@@ -94,7 +94,7 @@ void x32_transpose_16x3_avx512skx_gather(const TransposeArgs& arguments) {
   const TransposeArgs args = arguments;  // A copy, which no store to the output can alias.
   const ptrdiff_t input_step = 64;
   const ptrdiff_t output_step = args.shape.output_stride;
-  ForEachTile<16, 3>(args.shape, [&](ptrdiff_t row, ptrdiff_t column) {
+  ForEachTile<16, 3, 32>(args.shape, [&](ptrdiff_t row, ptrdiff_t column) {
     const std::byte* input = args.input + (row * args.shape.input_stride + column * 4);
     std::byte* output = args.output + (column * args.shape.output_stride + row * 4);
     Vector in[3], out[3];

@@ -5,7 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "src/simd/avx512/int.h"
+#include "src/simd/avx512/special.h"
 
 namespace kernsmith::kernels {
 

@@ -6,6 +6,7 @@
 #include <cstdint>
 
 #include "src/simd/avx512/products.h"
+#include "src/simd/prefetch.h"
 
 namespace kernsmith::kernels {
 
@@ -24,8 +25,9 @@ constexpr size_t kWidth = 16;
 using Lanes = Vector<Sum, kWidth>;
 
 template <size_t kRows, size_t kVectors>
-KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, const Right* right,
-                           size_t last_count) {
+KERNSMITH_INLINE void Tile(const GemmArgs& args, size_t row, size_t first, const Right* right,
+                           size_t last_count, [[maybe_unused]] uintptr_t& upcoming) {
+  Output* const output = static_cast<Output*>(args.output) + row * args.output_stride + first;
   const auto* left = static_cast<const Left*>(args.left) + row * args.left_stride;
   [[maybe_unused]] const auto left_row = [&](size_t r) { return left + r * args.left_stride; };
   Lanes initial[kVectors] = {};
@@ -57,6 +59,7 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
     right += 256;
     left = Opaque(left + 4);
     remaining -= 4;
+
   } while (remaining != 0);
   Lanes results[kRows][kVectors];
   KERNSMITH_UNROLL
@@ -64,7 +67,6 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
     KERNSMITH_UNROLL
     for (size_t v = 0; v < kVectors; ++v) results[r][v] = BitCast<Lanes>(sums[r][v]);
   }
-  Output* const output = static_cast<Output*>(args.output) + row * args.output_stride + first;
   const auto count = [&](size_t v) { return v + 1 < kVectors ? kWidth : last_count; };
   const auto place = [&](size_t r, size_t v) {
     return output + r * args.output_stride + v * kWidth;
@@ -94,128 +96,41 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
 
 // Does as many whole strips of kRows as there are from `row` on, and returns the next row.
 template <size_t kRows>
-[[gnu::noinline]] size_t Strips(const MatMulArgs& shared, size_t row, size_t rows) {
-  const MatMulArgs args = shared;  // Stores cannot alias a copy.
+[[gnu::noinline]] size_t Strips(const GemmArgs& shared, size_t row, size_t rows) {
+  const GemmArgs args = shared;  // Stores cannot alias a copy.
   const size_t outputs = args.columns;
+  auto upcoming = reinterpret_cast<uintptr_t>(args.upcoming);
   do {
     const auto* right = static_cast<const Right*>(args.right);
     size_t first = 0;
     // Masks are cheap, but making them shows in a shallow product.
     if constexpr (kRows == 6) {
       for (; first + 64 <= outputs; first += 64, right += args.right_stride) {
-        Tile<kRows, 4>(args, row, first, right, kWidth);
+        Tile<kRows, 4>(args, row, first, right, kWidth, upcoming);
       }
     }
     for (; first + 48 < outputs; first += 64, right += args.right_stride) {
       const size_t rest = outputs - first - 48;
-      Tile<kRows, 4>(args, row, first, right, rest < kWidth ? rest : kWidth);
+      Tile<kRows, 4>(args, row, first, right, rest < kWidth ? rest : kWidth, upcoming);
     }
     for (; first + 32 < outputs; first += 48, right += 192) {
       const size_t rest = outputs - first - 32;
-      Tile<kRows, 3>(args, row, first, right, rest < kWidth ? rest : kWidth);
+      Tile<kRows, 3>(args, row, first, right, rest < kWidth ? rest : kWidth, upcoming);
     }
     for (; first + 16 < outputs; first += 32, right += 128) {
       const size_t rest = outputs - first - 16;
-      Tile<kRows, 2>(args, row, first, right, rest < kWidth ? rest : kWidth);
+      Tile<kRows, 2>(args, row, first, right, rest < kWidth ? rest : kWidth, upcoming);
     }
     for (; first + 0 < outputs; first += 16, right += 64) {
       const size_t rest = outputs - first - 0;
-      Tile<kRows, 1>(args, row, first, right, rest < kWidth ? rest : kWidth);
+      Tile<kRows, 1>(args, row, first, right, rest < kWidth ? rest : kWidth, upcoming);
     }
     row += kRows;
   } while (rows - row >= kRows);
   return row;
 }
 
-constexpr size_t kGroup = 4;
-[[gnu::noinline]] void StageLeft(const MatMulArgs& args, const MatMulStaging staging) {
-  constexpr size_t kCount = 64;
-  const auto convert = [&](Vector<Left, kCount> v) { return v ^ staging.left_flip; };
-  const size_t stride = args.left_stride;
-  size_t runs = args.rows / 1;
-  size_t length = staging.depth * 1;
-  if (length == stride && length == staging.left_stride) {
-    length *= runs;
-    runs = 1;
-  }
-  // B's padding is zero, so that of A may be anything.
-  auto* const packed = static_cast<Left*>(const_cast<void*>(args.left));
-  for (size_t run = 0; run < runs; ++run) {
-    const auto* const in = static_cast<const uint8_t*>(staging.left) + run * staging.left_stride;
-    Left* const out = packed + run * stride;
-    size_t i = 0;
-    for (; i + kCount <= length; i += kCount) {
-      StoreUnaligned(out + i, convert(LoadAs<Left, kCount>(in + i)));
-    }
-    if (const size_t rest = length - i; rest != 0) {
-      StoreFirst(out + i, convert(LoadAs<Left, kCount>(in + i, rest)),
-                 (rest + kGroup - 1) / kGroup * kGroup);
-    }
-  }
-}
-
-[[gnu::noinline]] void StageRight(const MatMulArgs& shared, const MatMulStaging staging) {
-  const MatMulArgs args = shared;  // Stores cannot alias a copy.
-  constexpr size_t kPanel = 64;
-  constexpr size_t kCount = kWidth * kGroup;
-  // Few enough rows at once for the hardware to prefetch along each.
-  constexpr size_t kBand = 16;
-  auto* const packed = static_cast<Right*>(const_cast<void*>(args.right));
-  for (size_t band = 0; band < staging.depth; band += kBand) {
-    const size_t depth = Least(staging.depth - band, kBand);
-    for (size_t column = 0; column < args.columns; column += kCount) {
-      const size_t count = Least(args.columns - column, kCount);
-      const auto* const in =
-          static_cast<const uint8_t*>(staging.right) + band * staging.right_stride + column;
-      Right* outs[kGroup];
-      KERNSMITH_UNROLL
-      for (size_t v = 0; v < kGroup; ++v) {
-        const size_t first = column + (v * kWidth < count ? v * kWidth : 0);
-        outs[v] =
-            packed + first / kPanel * args.right_stride + band * kPanel + first % kPanel * kGroup;
-      }
-      Lanes sums[kGroup] = {};
-      const auto put = [&](size_t at, size_t live) __attribute__((always_inline)) {
-        VecBytes rows[kGroup] = {};
-        KERNSMITH_UNROLL
-        for (size_t g = 0; g < kGroup; ++g) {
-          if (g == live) break;
-          rows[g] =
-              BitCast<VecBytes>(LoadAs<Right, kCount>(in + (at + g) * staging.right_stride, count));
-          rows[g] = XorBytes(rows[g], SplatBytes(staging.right_flip));
-        }
-        InterleaveRows(rows);
-        // Vectors past the last column land on the first, which is stored last.
-        KERNSMITH_UNROLL
-        for (size_t i = 1; i <= kGroup; ++i) {
-          const size_t v = kGroup - i;
-          StoreBytes(outs[v] + at * kPanel, rows[v]);
-          sums[v] = MultiplyAdd<Right>(sums[v], SplatBytes(staging.left_zero_point), rows[v]);
-        }
-      };
-      size_t at = 0;
-      KERNSMITH_NO_UNROLL
-      for (; at + kGroup <= depth && (kHasMasks || count == kCount); at += kGroup) put(at, kGroup);
-      KERNSMITH_NO_UNROLL
-      for (; at < depth; at += kGroup) put(at, depth - at);
-      if (args.column_excess == nullptr) continue;
-      KERNSMITH_UNROLL
-      for (size_t v = 0; v < kGroup; ++v) {
-        if (v * kWidth >= count) break;
-        Output* const excess =
-            static_cast<Output*>(const_cast<void*>(args.column_excess)) + column + v * kWidth;
-        if (band != 0) sums[v] += LoadAs<Sum, kWidth>(excess);
-        StoreAs(excess, sums[v], kWidth);
-      }
-    }
-  }
-}
-
-void Multiply(const MatMulArgs& args) {
-  if (args.staging != nullptr) {
-    if (args.staging->right != nullptr) StageRight(args, *args.staging);
-    if (args.staging->left != nullptr) StageLeft(args, *args.staging);
-  }
+void Multiply(const GemmArgs& args) {
   const size_t rows = args.rows;
   size_t row = 0;
   if (rows - row >= 6) row = Strips<6>(args, row, rows);
@@ -237,8 +152,9 @@ constexpr size_t kWidth = 16;
 using Lanes = Vector<Sum, kWidth>;
 
 template <size_t kRows, size_t kVectors>
-KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, const Right* right,
-                           size_t last_count) {
+KERNSMITH_INLINE void Tile(const GemmArgs& args, size_t row, size_t first, const Right* right,
+                           size_t last_count, [[maybe_unused]] uintptr_t& upcoming) {
+  Output* const output = static_cast<Output*>(args.output) + row * args.output_stride + first;
   const auto* left = static_cast<const Left*>(args.left) + row * args.left_stride;
   [[maybe_unused]] const auto left_row = [&](size_t r) { return left + r * args.left_stride; };
   Lanes initial[kVectors] = {};
@@ -270,6 +186,7 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
     right += 256;
     left = Opaque(left + 4);
     remaining -= 4;
+
   } while (remaining != 0);
   Lanes results[kRows][kVectors];
   KERNSMITH_UNROLL
@@ -277,7 +194,6 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
     KERNSMITH_UNROLL
     for (size_t v = 0; v < kVectors; ++v) results[r][v] = BitCast<Lanes>(sums[r][v]);
   }
-  Output* const output = static_cast<Output*>(args.output) + row * args.output_stride + first;
   const auto count = [&](size_t v) { return v + 1 < kVectors ? kWidth : last_count; };
   const auto place = [&](size_t r, size_t v) {
     return output + r * args.output_stride + v * kWidth;
@@ -299,128 +215,41 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
 
 // Does as many whole strips of kRows as there are from `row` on, and returns the next row.
 template <size_t kRows>
-[[gnu::noinline]] size_t Strips(const MatMulArgs& shared, size_t row, size_t rows) {
-  const MatMulArgs args = shared;  // Stores cannot alias a copy.
+[[gnu::noinline]] size_t Strips(const GemmArgs& shared, size_t row, size_t rows) {
+  const GemmArgs args = shared;  // Stores cannot alias a copy.
   const size_t outputs = args.columns;
+  auto upcoming = reinterpret_cast<uintptr_t>(args.upcoming);
   do {
     const auto* right = static_cast<const Right*>(args.right);
     size_t first = 0;
     // Masks are cheap, but making them shows in a shallow product.
     if constexpr (kRows == 6) {
       for (; first + 64 <= outputs; first += 64, right += args.right_stride) {
-        Tile<kRows, 4>(args, row, first, right, kWidth);
+        Tile<kRows, 4>(args, row, first, right, kWidth, upcoming);
       }
     }
     for (; first + 48 < outputs; first += 64, right += args.right_stride) {
       const size_t rest = outputs - first - 48;
-      Tile<kRows, 4>(args, row, first, right, rest < kWidth ? rest : kWidth);
+      Tile<kRows, 4>(args, row, first, right, rest < kWidth ? rest : kWidth, upcoming);
     }
     for (; first + 32 < outputs; first += 48, right += 192) {
       const size_t rest = outputs - first - 32;
-      Tile<kRows, 3>(args, row, first, right, rest < kWidth ? rest : kWidth);
+      Tile<kRows, 3>(args, row, first, right, rest < kWidth ? rest : kWidth, upcoming);
     }
     for (; first + 16 < outputs; first += 32, right += 128) {
       const size_t rest = outputs - first - 16;
-      Tile<kRows, 2>(args, row, first, right, rest < kWidth ? rest : kWidth);
+      Tile<kRows, 2>(args, row, first, right, rest < kWidth ? rest : kWidth, upcoming);
     }
     for (; first + 0 < outputs; first += 16, right += 64) {
       const size_t rest = outputs - first - 0;
-      Tile<kRows, 1>(args, row, first, right, rest < kWidth ? rest : kWidth);
+      Tile<kRows, 1>(args, row, first, right, rest < kWidth ? rest : kWidth, upcoming);
     }
     row += kRows;
   } while (rows - row >= kRows);
   return row;
 }
 
-constexpr size_t kGroup = 4;
-[[gnu::noinline]] void StageLeft(const MatMulArgs& args, const MatMulStaging staging) {
-  constexpr size_t kCount = 64;
-  const auto convert = [&](Vector<Left, kCount> v) { return v ^ staging.left_flip; };
-  const size_t stride = args.left_stride;
-  size_t runs = args.rows / 1;
-  size_t length = staging.depth * 1;
-  if (length == stride && length == staging.left_stride) {
-    length *= runs;
-    runs = 1;
-  }
-  // B's padding is zero, so that of A may be anything.
-  auto* const packed = static_cast<Left*>(const_cast<void*>(args.left));
-  for (size_t run = 0; run < runs; ++run) {
-    const auto* const in = static_cast<const uint8_t*>(staging.left) + run * staging.left_stride;
-    Left* const out = packed + run * stride;
-    size_t i = 0;
-    for (; i + kCount <= length; i += kCount) {
-      StoreUnaligned(out + i, convert(LoadAs<Left, kCount>(in + i)));
-    }
-    if (const size_t rest = length - i; rest != 0) {
-      StoreFirst(out + i, convert(LoadAs<Left, kCount>(in + i, rest)),
-                 (rest + kGroup - 1) / kGroup * kGroup);
-    }
-  }
-}
-
-[[gnu::noinline]] void StageRight(const MatMulArgs& shared, const MatMulStaging staging) {
-  const MatMulArgs args = shared;  // Stores cannot alias a copy.
-  constexpr size_t kPanel = 64;
-  constexpr size_t kCount = kWidth * kGroup;
-  // Few enough rows at once for the hardware to prefetch along each.
-  constexpr size_t kBand = 16;
-  auto* const packed = static_cast<Right*>(const_cast<void*>(args.right));
-  for (size_t band = 0; band < staging.depth; band += kBand) {
-    const size_t depth = Least(staging.depth - band, kBand);
-    for (size_t column = 0; column < args.columns; column += kCount) {
-      const size_t count = Least(args.columns - column, kCount);
-      const auto* const in =
-          static_cast<const uint8_t*>(staging.right) + band * staging.right_stride + column;
-      Right* outs[kGroup];
-      KERNSMITH_UNROLL
-      for (size_t v = 0; v < kGroup; ++v) {
-        const size_t first = column + (v * kWidth < count ? v * kWidth : 0);
-        outs[v] =
-            packed + first / kPanel * args.right_stride + band * kPanel + first % kPanel * kGroup;
-      }
-      Lanes sums[kGroup] = {};
-      const auto put = [&](size_t at, size_t live) __attribute__((always_inline)) {
-        VecBytes rows[kGroup] = {};
-        KERNSMITH_UNROLL
-        for (size_t g = 0; g < kGroup; ++g) {
-          if (g == live) break;
-          rows[g] =
-              BitCast<VecBytes>(LoadAs<Right, kCount>(in + (at + g) * staging.right_stride, count));
-          rows[g] = XorBytes(rows[g], SplatBytes(staging.right_flip));
-        }
-        InterleaveRows(rows);
-        // Vectors past the last column land on the first, which is stored last.
-        KERNSMITH_UNROLL
-        for (size_t i = 1; i <= kGroup; ++i) {
-          const size_t v = kGroup - i;
-          StoreBytes(outs[v] + at * kPanel, rows[v]);
-          sums[v] = MultiplyAdd<Right>(sums[v], SplatBytes(staging.left_zero_point), rows[v]);
-        }
-      };
-      size_t at = 0;
-      KERNSMITH_NO_UNROLL
-      for (; at + kGroup <= depth && (kHasMasks || count == kCount); at += kGroup) put(at, kGroup);
-      KERNSMITH_NO_UNROLL
-      for (; at < depth; at += kGroup) put(at, depth - at);
-      if (args.column_excess == nullptr) continue;
-      KERNSMITH_UNROLL
-      for (size_t v = 0; v < kGroup; ++v) {
-        if (v * kWidth >= count) break;
-        Output* const excess =
-            static_cast<Output*>(const_cast<void*>(args.column_excess)) + column + v * kWidth;
-        if (band != 0) sums[v] += LoadAs<Sum, kWidth>(excess);
-        StoreAs(excess, sums[v], kWidth);
-      }
-    }
-  }
-}
-
-void Multiply(const MatMulArgs& args) {
-  if (args.staging != nullptr) {
-    if (args.staging->right != nullptr) StageRight(args, *args.staging);
-    if (args.staging->left != nullptr) StageLeft(args, *args.staging);
-  }
+void Multiply(const GemmArgs& args) {
   const size_t rows = args.rows;
   size_t row = 0;
   if (rows - row >= 6) row = Strips<6>(args, row, rows);
@@ -442,8 +271,9 @@ constexpr size_t kWidth = 16;
 using Lanes = Vector<Sum, kWidth>;
 
 template <size_t kRows, size_t kVectors>
-KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, const Right* right,
-                           size_t last_count) {
+KERNSMITH_INLINE void Tile(const GemmArgs& args, size_t row, size_t first, const Right* right,
+                           size_t last_count, [[maybe_unused]] uintptr_t& upcoming) {
+  Output* const output = static_cast<Output*>(args.output) + row * args.output_stride + first;
   const auto* left = static_cast<const Left*>(args.left) + row * args.left_stride;
   [[maybe_unused]] const auto left_row = [&](size_t r) { return left + r * args.left_stride; };
   Lanes initial[kVectors] = {};
@@ -455,29 +285,49 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
     for (size_t v = 0; v < kVectors; ++v) sums[r][v] = BitCast<Register>(initial[v]);
   }
   size_t remaining = args.depth;
-  KERNSMITH_NO_UNROLL
-  do {
-    [[maybe_unused]] constexpr size_t g = 0;
-    KERNSMITH_UNROLL
-    for (size_t r = 0; r < kRows; ++r) {
-      const auto group = simd::BroadcastGroup(left_row(r));
+  if (kRows * kVectors == 24 && upcoming != 0) {
+    KERNSMITH_NO_UNROLL
+    do {
+      [[maybe_unused]] constexpr size_t g = 0;
       KERNSMITH_UNROLL
-      for (size_t v = 0; v < kVectors; ++v) {
-        sums[r][v] = simd::AddProducts(sums[r][v], group,
-                                       simd::LoadColumns(right + (g * 64 + v * kWidth) * 2));
+      for (size_t r = 0; r < kRows; ++r) {
+        const auto group = simd::BroadcastGroup(left_row(r));
+        KERNSMITH_UNROLL
+        for (size_t v = 0; v < kVectors; ++v) {
+          sums[r][v] = simd::AddProducts(sums[r][v], group,
+                                         simd::LoadColumns(right + (g * 64 + v * kWidth) * 2));
+        }
       }
-    }
-    right += 128;
-    left = Opaque(left + 2);
-    remaining -= 2;
-  } while (remaining != 0);
+      right += 128;
+      left = Opaque(left + 2);
+      remaining -= 2;
+      Prefetch(upcoming, args.upcoming_stride);
+    } while (remaining != 0);
+  } else {
+    KERNSMITH_NO_UNROLL
+    do {
+      [[maybe_unused]] constexpr size_t g = 0;
+      KERNSMITH_UNROLL
+      for (size_t r = 0; r < kRows; ++r) {
+        const auto group = simd::BroadcastGroup(left_row(r));
+        KERNSMITH_UNROLL
+        for (size_t v = 0; v < kVectors; ++v) {
+          sums[r][v] = simd::AddProducts(sums[r][v], group,
+                                         simd::LoadColumns(right + (g * 64 + v * kWidth) * 2));
+        }
+      }
+      right += 128;
+      left = Opaque(left + 2);
+      remaining -= 2;
+
+    } while (remaining != 0);
+  }
   Lanes results[kRows][kVectors];
   KERNSMITH_UNROLL
   for (size_t r = 0; r < kRows; ++r) {
     KERNSMITH_UNROLL
     for (size_t v = 0; v < kVectors; ++v) results[r][v] = BitCast<Lanes>(sums[r][v]);
   }
-  Output* const output = static_cast<Output*>(args.output) + row * args.output_stride + first;
   const auto count = [&](size_t v) { return v + 1 < kVectors ? kWidth : last_count; };
   const auto place = [&](size_t r, size_t v) {
     return output + r * args.output_stride + v * kWidth;
@@ -499,89 +349,41 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
 
 // Does as many whole strips of kRows as there are from `row` on, and returns the next row.
 template <size_t kRows>
-[[gnu::noinline]] size_t Strips(const MatMulArgs& shared, size_t row, size_t rows) {
-  const MatMulArgs args = shared;  // Stores cannot alias a copy.
+[[gnu::noinline]] size_t Strips(const GemmArgs& shared, size_t row, size_t rows) {
+  const GemmArgs args = shared;  // Stores cannot alias a copy.
   const size_t outputs = args.columns;
+  auto upcoming = reinterpret_cast<uintptr_t>(args.upcoming);
   do {
     const auto* right = static_cast<const Right*>(args.right);
     size_t first = 0;
     // Masks are cheap, but making them shows in a shallow product.
     if constexpr (kRows == 6) {
       for (; first + 64 <= outputs; first += 64, right += args.right_stride) {
-        Tile<kRows, 4>(args, row, first, right, kWidth);
+        Tile<kRows, 4>(args, row, first, right, kWidth, upcoming);
       }
     }
     for (; first + 48 < outputs; first += 64, right += args.right_stride) {
       const size_t rest = outputs - first - 48;
-      Tile<kRows, 4>(args, row, first, right, rest < kWidth ? rest : kWidth);
+      Tile<kRows, 4>(args, row, first, right, rest < kWidth ? rest : kWidth, upcoming);
     }
     for (; first + 32 < outputs; first += 48, right += 96) {
       const size_t rest = outputs - first - 32;
-      Tile<kRows, 3>(args, row, first, right, rest < kWidth ? rest : kWidth);
+      Tile<kRows, 3>(args, row, first, right, rest < kWidth ? rest : kWidth, upcoming);
     }
     for (; first + 16 < outputs; first += 32, right += 64) {
       const size_t rest = outputs - first - 16;
-      Tile<kRows, 2>(args, row, first, right, rest < kWidth ? rest : kWidth);
+      Tile<kRows, 2>(args, row, first, right, rest < kWidth ? rest : kWidth, upcoming);
     }
     for (; first + 0 < outputs; first += 16, right += 32) {
       const size_t rest = outputs - first - 0;
-      Tile<kRows, 1>(args, row, first, right, rest < kWidth ? rest : kWidth);
+      Tile<kRows, 1>(args, row, first, right, rest < kWidth ? rest : kWidth, upcoming);
     }
     row += kRows;
   } while (rows - row >= kRows);
   return row;
 }
 
-constexpr size_t kGroup = 2;
-[[gnu::noinline]] void StageRight(const MatMulArgs& shared, const MatMulStaging staging) {
-  const MatMulArgs args = shared;  // Stores cannot alias a copy.
-  constexpr size_t kPanel = 64;
-  constexpr size_t kCount = kWidth * kGroup;
-  // Few enough rows at once for the hardware to prefetch along each.
-  constexpr size_t kBand = 16;
-  auto* const packed = static_cast<Right*>(const_cast<void*>(args.right));
-  for (size_t band = 0; band < staging.depth; band += kBand) {
-    const size_t depth = Least(staging.depth - band, kBand);
-    for (size_t column = 0; column < args.columns; column += kCount) {
-      const size_t count = Least(args.columns - column, kCount);
-      const auto* const in =
-          static_cast<const int16_t*>(staging.right) + band * staging.right_stride + column;
-      Right* outs[kGroup];
-      KERNSMITH_UNROLL
-      for (size_t v = 0; v < kGroup; ++v) {
-        const size_t first = column + (v * kWidth < count ? v * kWidth : 0);
-        outs[v] =
-            packed + first / kPanel * args.right_stride + band * kPanel + first % kPanel * kGroup;
-      }
-      const auto put = [&](size_t at, size_t live) __attribute__((always_inline)) {
-        VecBytes rows[kGroup] = {};
-        KERNSMITH_UNROLL
-        for (size_t g = 0; g < kGroup; ++g) {
-          if (g == live) break;
-          rows[g] =
-              BitCast<VecBytes>(LoadAs<Right, kCount>(in + (at + g) * staging.right_stride, count));
-        }
-        InterleaveRows(rows);
-        // Vectors past the last column land on the first, which is stored last.
-        KERNSMITH_UNROLL
-        for (size_t i = 1; i <= kGroup; ++i) {
-          const size_t v = kGroup - i;
-          StoreBytes(outs[v] + at * kPanel, rows[v]);
-        }
-      };
-      size_t at = 0;
-      KERNSMITH_NO_UNROLL
-      for (; at + kGroup <= depth && (kHasMasks || count == kCount); at += kGroup) put(at, kGroup);
-      KERNSMITH_NO_UNROLL
-      for (; at < depth; at += kGroup) put(at, depth - at);
-    }
-  }
-}
-
-void Multiply(const MatMulArgs& args) {
-  if (args.staging != nullptr) {
-    if (args.staging->right != nullptr) StageRight(args, *args.staging);
-  }
+void Multiply(const GemmArgs& args) {
   const size_t rows = args.rows;
   size_t row = 0;
   if (rows - row >= 6) row = Strips<6>(args, row, rows);
@@ -610,8 +412,8 @@ KERNSMITH_INLINE Lanes Accumulate(Lanes sums, Elements row, Elements column) {
 }
 
 template <size_t kRows, size_t kColumns>
-KERNSMITH_INLINE void Step(const MatMulArgs& args, const Left* left, const Right* right,
-                           size_t count, Lanes* sums) {
+KERNSMITH_INLINE void Step(const GemmArgs& args, const Left* left, const Right* right, size_t count,
+                           Lanes* sums) {
   Elements columns[kColumns];
   KERNSMITH_UNROLL
   for (size_t c = 0; c < kColumns; ++c) {
@@ -628,14 +430,15 @@ KERNSMITH_INLINE void Step(const MatMulArgs& args, const Left* left, const Right
 }
 
 template <size_t kTileRows, size_t kColumns>
-KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t column) {
+KERNSMITH_INLINE void Tile(const GemmArgs& args, size_t row, size_t column) {
   const auto* left = static_cast<const Left*>(args.left) + row * args.left_stride;
   const auto* right = static_cast<const Right*>(args.right) + column * args.right_stride;
   constexpr size_t kQuads = (kTileRows * kColumns + 3) / 4;
   Lanes sums[kQuads * 4] = {};
   size_t remaining = args.depth;
   KERNSMITH_NO_UNROLL
-  for (; remaining >= kDepth; remaining -= kDepth, left += kDepth, right += kDepth) {
+  KERNSMITH_ALIGN_LOOP for (; remaining >= kDepth;
+                            remaining -= kDepth, left += kDepth, right += kDepth) {
     Step<kTileRows, kColumns>(args, left, right, kDepth, sums);
   }
   if (remaining != 0) Step<kTileRows, kColumns>(args, left, right, remaining, sums);
@@ -696,8 +499,8 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t column) {
 
 // Does as many whole strips of kRows as there are from `row` on, and returns the next row.
 template <size_t kRows>
-[[gnu::noinline]] size_t Strips(const MatMulArgs& shared, size_t row, size_t rows) {
-  const MatMulArgs args = shared;  // Stores cannot alias a copy.
+[[gnu::noinline]] size_t Strips(const GemmArgs& shared, size_t row, size_t rows) {
+  const GemmArgs args = shared;  // Stores cannot alias a copy.
   do {
     size_t column = 0;
     for (; column + 4 <= args.columns; column += 4) {
@@ -717,7 +520,7 @@ template <size_t kRows>
   return row;
 }
 
-void Multiply(const MatMulArgs& args) {
+void Multiply(const GemmArgs& args) {
   const size_t rows = args.rows;
   size_t row = 0;
   if (rows - row >= 4) row = Strips<4>(args, row, rows);
@@ -740,40 +543,8 @@ constexpr size_t kBlock = 8;
 constexpr size_t kGroup = 2;
 constexpr size_t kParts = kWidth / kBlock;  // Blocks in a vector.
 
-[[gnu::noinline]] void StageLeft(const MatMulArgs& shared, const MatMulStaging staging) {
-  const MatMulArgs args = shared;  // Stores cannot alias a copy.
-  constexpr size_t kCount = kWidth * kGroup;
-  const size_t length = staging.depth * kBlock;
-  for (size_t row = 0; row < args.rows; row += kWidth) {
-    const auto* const in =
-        static_cast<const int16_t*>(staging.left) + row / kBlock * staging.left_stride;
-    Left* const out =
-        static_cast<Left*>(const_cast<void*>(args.left)) + row / kWidth * args.left_stride;
-    const auto put = [&](size_t at, size_t count) __attribute__((always_inline)) {
-      VecBytes parts[kParts];
-      KERNSMITH_UNROLL
-      for (size_t p = 0; p < kParts; ++p) {
-        // Blocks past the last repeat the first, and their sums are dropped.
-        const size_t offset = row + p * kBlock < args.rows ? p * staging.left_stride : 0;
-        auto v = LoadAs<Left, kCount>(in + offset + at, count);
-        parts[p] = BitCast<VecBytes>(
-            __builtin_shufflevector(v, v, 0, 8, 1, 9, 2, 10, 3, 11, 4, 12, 5, 13, 6, 14, 7, 15, 16,
-                                    24, 17, 25, 18, 26, 19, 27, 20, 28, 21, 29, 22, 30, 23, 31));
-      }
-      TransposeParts(parts);
-      KERNSMITH_UNROLL
-      for (size_t p = 0; p < kParts; ++p) {
-        if (p * kBlock * kGroup < count) StoreBytes(out + at * kParts + p * kCount, parts[p]);
-      }
-    };
-    size_t at = 0;
-    for (; at + kCount <= length; at += kCount) put(at, kCount);
-    if (at < length) put(at, length - at);
-  }
-}
-
 template <size_t kVectors, size_t kColumns>
-KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t column) {
+KERNSMITH_INLINE void Tile(const GemmArgs& args, size_t row, size_t column) {
   const auto* left = static_cast<const Left*>(args.left) + row / kWidth * args.left_stride;
   const auto* right = static_cast<const Right*>(args.right) + column * kBlock;
   Lanes sums[kColumns][kVectors] = {};
@@ -815,8 +586,8 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t column) {
 }
 
 template <size_t kVectors>
-[[gnu::noinline]] void Strip(const MatMulArgs& shared, size_t row) {
-  const MatMulArgs args = shared;
+[[gnu::noinline]] void Strip(const GemmArgs& shared, size_t row) {
+  const GemmArgs args = shared;
   size_t column = 0;
   for (; column + 8 <= args.columns; column += 8) {
     Tile<kVectors, 8>(args, row, column);
@@ -829,10 +600,7 @@ template <size_t kVectors>
   }
 }
 
-void Multiply(const MatMulArgs& args) {
-  if (args.staging != nullptr) {
-    if (args.staging->left != nullptr) StageLeft(args, *args.staging);
-  }
+void Multiply(const GemmArgs& args) {
   size_t row = 0;
   for (; row + 32 < args.rows; row += 48) Strip<3>(args, row);
   for (; row + 16 < args.rows; row += 32) Strip<2>(args, row);
@@ -855,80 +623,8 @@ constexpr size_t kBlock = 4;
 constexpr size_t kGroup = 4;
 constexpr size_t kParts = kWidth / kBlock;  // Blocks in a vector.
 
-[[gnu::noinline]] void StageLeft(const MatMulArgs& shared, const MatMulStaging staging) {
-  const MatMulArgs args = shared;  // Stores cannot alias a copy.
-  constexpr size_t kCount = kWidth * kGroup;
-  const size_t length = staging.depth * kBlock;
-  for (size_t row = 0; row < args.rows; row += kWidth) {
-    const auto* const in =
-        static_cast<const uint8_t*>(staging.left) + row / kBlock * staging.left_stride;
-    Left* const out =
-        static_cast<Left*>(const_cast<void*>(args.left)) + row / kWidth * args.left_stride;
-    const auto put = [&](size_t at, size_t count) __attribute__((always_inline)) {
-      VecBytes parts[kParts];
-      KERNSMITH_UNROLL
-      for (size_t p = 0; p < kParts; ++p) {
-        // Blocks past the last repeat the first, and their sums are dropped.
-        const size_t offset = row + p * kBlock < args.rows ? p * staging.left_stride : 0;
-        auto v = LoadAs<Left, kCount>(in + offset + at, count);
-        parts[p] = BitCast<VecBytes>(
-            __builtin_shufflevector(v, v, 0, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10, 14, 3, 7, 11, 15, 16,
-                                    20, 24, 28, 17, 21, 25, 29, 18, 22, 26, 30, 19, 23, 27, 31, 32,
-                                    36, 40, 44, 33, 37, 41, 45, 34, 38, 42, 46, 35, 39, 43, 47, 48,
-                                    52, 56, 60, 49, 53, 57, 61, 50, 54, 58, 62, 51, 55, 59, 63) ^
-            staging.left_flip);
-      }
-      TransposeParts(parts);
-      KERNSMITH_UNROLL
-      for (size_t p = 0; p < kParts; ++p) {
-        if (p * kBlock * kGroup < count) StoreBytes(out + at * kParts + p * kCount, parts[p]);
-      }
-    };
-    size_t at = 0;
-    for (; at + kCount <= length; at += kCount) put(at, kCount);
-    if (at < length) put(at, length - at);
-  }
-}
-
-[[gnu::noinline]] void StageRight(const MatMulArgs& args, const MatMulStaging staging) {
-  constexpr size_t kSums = 4;  // To hide the latency.
-  for (size_t column = 0; column < args.columns; column += kWidth) {
-    const size_t count = Least(args.columns - column, kWidth);
-    const Right* const in = static_cast<const Right*>(staging.right) + column * kGroup;
-    const size_t slabs = staging.depth / kGroup;
-    Lanes sums[kSums] = {};
-    for (size_t slab = 0; slab < slabs; slab += kSums) {
-      KERNSMITH_UNROLL
-      for (size_t i = 0; i < kSums; ++i) {
-        if (slab + i == slabs) break;
-        const auto columns =
-            LoadFirst<kWidth * kGroup>(in + (slab + i) * staging.right_stride, count * kGroup);
-        sums[i] = MultiplyAdd<Right>(sums[i], SplatBytes(staging.left_zero_point), columns);
-      }
-    }
-    const Lanes total = sums[0] + sums[1] + sums[2] + sums[3];
-    Output* const excess = static_cast<Output*>(const_cast<void*>(args.column_excess)) + column * 4;
-    if (0 < count) {
-      StoreUnaligned(excess + 0, __builtin_shufflevector(total, total, 0, 0, 0, 0, 1, 1, 1, 1, 2, 2,
-                                                         2, 2, 3, 3, 3, 3));
-    }
-    if (4 < count) {
-      StoreUnaligned(excess + 16, __builtin_shufflevector(total, total, 4, 4, 4, 4, 5, 5, 5, 5, 6,
-                                                          6, 6, 6, 7, 7, 7, 7));
-    }
-    if (8 < count) {
-      StoreUnaligned(excess + 32, __builtin_shufflevector(total, total, 8, 8, 8, 8, 9, 9, 9, 9, 10,
-                                                          10, 10, 10, 11, 11, 11, 11));
-    }
-    if (12 < count) {
-      StoreUnaligned(excess + 48, __builtin_shufflevector(total, total, 12, 12, 12, 12, 13, 13, 13,
-                                                          13, 14, 14, 14, 14, 15, 15, 15, 15));
-    }
-  }
-}
-
 template <size_t kVectors, size_t kColumns>
-KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t column) {
+KERNSMITH_INLINE void Tile(const GemmArgs& args, size_t row, size_t column) {
   const auto* left = static_cast<const Left*>(args.left) + row / kWidth * args.left_stride;
   const auto* right = static_cast<const Right*>(args.right) + column * kBlock;
   Lanes sums[kColumns][kVectors] = {};
@@ -980,8 +676,8 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t column) {
 }
 
 template <size_t kVectors>
-[[gnu::noinline]] void Strip(const MatMulArgs& shared, size_t row) {
-  const MatMulArgs args = shared;
+[[gnu::noinline]] void Strip(const GemmArgs& shared, size_t row) {
+  const GemmArgs args = shared;
   size_t column = 0;
   for (; column + 4 <= args.columns; column += 4) {
     Tile<kVectors, 4>(args, row, column);
@@ -991,11 +687,7 @@ template <size_t kVectors>
   }
 }
 
-void Multiply(const MatMulArgs& args) {
-  if (args.staging != nullptr) {
-    if (args.staging->right != nullptr) StageRight(args, *args.staging);
-    if (args.staging->left != nullptr) StageLeft(args, *args.staging);
-  }
+void Multiply(const GemmArgs& args) {
   size_t row = 0;
   for (; row + 48 < args.rows; row += 64) Strip<4>(args, row);
   for (; row + 32 < args.rows; row += 48) Strip<3>(args, row);
@@ -1007,31 +699,31 @@ void Multiply(const MatMulArgs& args) {
 
 }  // namespace
 
-void s8s32_matmul_6x64x4_avx512vnni_dpbusd(const MatMulArgs& args) {
+void s8s32_matmul_6x64x4_avx512vnni_dpbusd(const GemmArgs& args) {
   dpbusd_row_major_6x64_uint8_to_int32::Multiply(args);
 }
 
-void s8s16_matmul_6x64x4_avx512vnni_dpbusd(const MatMulArgs& args) {
+void s8s16_matmul_6x64x4_avx512vnni_dpbusd(const GemmArgs& args) {
   dpbusd_row_major_6x64_uint8_to_int16::Multiply(args);
 }
 
-void qu8s32_matmul_6x64x4_avx512vnni_dpbusd(const MatMulArgs& args) {
+void qu8s32_matmul_6x64x4_avx512vnni_dpbusd(const GemmArgs& args) {
   dpbusd_row_major_6x64_uint8_to_int32::Multiply(args);
 }
 
-void s16s32_matmul_6x64x2_avx512vnni_dpwssd(const MatMulArgs& args) {
+void s16s32_matmul_6x64x2_avx512vnni_dpwssd(const GemmArgs& args) {
   dpwssd_row_major_6x64_int16_to_int32::Multiply(args);
 }
 
-void s8s32_matmul_4x4x64_avx512vnni_inner_dpbusd(const MatMulArgs& args) {
+void s8s32_matmul_4x4x64_avx512vnni_inner_dpbusd(const GemmArgs& args) {
   inner_dpbusd_row_major_4x4_int8_to_int32::Multiply(args);
 }
 
-void s16s32_matmul_mk8_48x8x8_avx512vnni_tall_dpwssd(const MatMulArgs& args) {
+void s16s32_matmul_mk8_48x8x8_avx512vnni_tall_dpwssd(const GemmArgs& args) {
   tall_dpwssd_mk8_48x8_int16_to_int32::Multiply(args);
 }
 
-void s8s32_matmul_mk4_64x4x4_avx512vnni_tall_dpbusd(const MatMulArgs& args) {
+void s8s32_matmul_mk4_64x4x4_avx512vnni_tall_dpbusd(const GemmArgs& args) {
   tall_dpbusd_mk4_64x4_uint8_to_int32::Multiply(args);
 }
 

@@ -6,6 +6,7 @@
 #include <cstdint>
 
 #include "src/simd/avx/products.h"
+#include "src/simd/prefetch.h"
 
 namespace kernsmith::kernels {
 
@@ -24,8 +25,9 @@ constexpr size_t kWidth = 8;
 using Lanes = Vector<Sum, kWidth>;
 
 template <size_t kRows, size_t kVectors>
-KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, const Right* right,
-                           size_t last_count) {
+KERNSMITH_INLINE void Tile(const GemmArgs& args, size_t row, size_t first, const Right* right,
+                           size_t last_count, [[maybe_unused]] uintptr_t& upcoming) {
+  Output* const output = static_cast<Output*>(args.output) + row * args.output_stride + first;
   const auto* left = static_cast<const Left*>(args.left) + row * args.left_stride;
   [[maybe_unused]] const auto left_row = [&](size_t r) { return left + r * args.left_stride; };
   Lanes initial[kVectors] = {};
@@ -57,6 +59,7 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
     right += 64;
     left = Opaque(left + 4);
     remaining -= 4;
+
   } while (remaining != 0);
   Lanes results[kRows][kVectors];
   KERNSMITH_UNROLL
@@ -64,7 +67,6 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
     KERNSMITH_UNROLL
     for (size_t v = 0; v < kVectors; ++v) results[r][v] = BitCast<Lanes>(sums[r][v]);
   }
-  Output* const output = static_cast<Output*>(args.output) + row * args.output_stride + first;
   const auto count = [&](size_t v) { return v + 1 < kVectors ? kWidth : last_count; };
   const auto place = [&](size_t r, size_t v) {
     return output + r * args.output_stride + v * kWidth;
@@ -94,113 +96,26 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
 
 // Does as many whole strips of kRows as there are from `row` on, and returns the next row.
 template <size_t kRows>
-[[gnu::noinline]] size_t Strips(const MatMulArgs& shared, size_t row, size_t rows) {
-  const MatMulArgs args = shared;  // Stores cannot alias a copy.
+[[gnu::noinline]] size_t Strips(const GemmArgs& shared, size_t row, size_t rows) {
+  const GemmArgs args = shared;  // Stores cannot alias a copy.
   const size_t outputs = args.columns;
+  auto upcoming = reinterpret_cast<uintptr_t>(args.upcoming);
   do {
     const auto* right = static_cast<const Right*>(args.right);
     size_t first = 0;
     for (; first + 16 <= outputs; first += 16, right += args.right_stride) {
-      Tile<kRows, 2>(args, row, first, right, kWidth);
+      Tile<kRows, 2>(args, row, first, right, kWidth, upcoming);
     }
     for (; first + 0 < outputs; first += 8, right += 32) {
       const size_t rest = outputs - first - 0;
-      Tile<kRows, 1>(args, row, first, right, rest < kWidth ? rest : kWidth);
+      Tile<kRows, 1>(args, row, first, right, rest < kWidth ? rest : kWidth, upcoming);
     }
     row += kRows;
   } while (rows - row >= kRows);
   return row;
 }
 
-constexpr size_t kGroup = 4;
-[[gnu::noinline]] void StageLeft(const MatMulArgs& args, const MatMulStaging staging) {
-  constexpr size_t kCount = 32;
-  const auto convert = [&](Vector<Left, kCount> v) { return v ^ staging.left_flip; };
-  const size_t stride = args.left_stride;
-  size_t runs = args.rows / 1;
-  size_t length = staging.depth * 1;
-  if (length == stride && length == staging.left_stride) {
-    length *= runs;
-    runs = 1;
-  }
-  // B's padding is zero, so that of A may be anything.
-  auto* const packed = static_cast<Left*>(const_cast<void*>(args.left));
-  for (size_t run = 0; run < runs; ++run) {
-    const auto* const in = static_cast<const uint8_t*>(staging.left) + run * staging.left_stride;
-    Left* const out = packed + run * stride;
-    size_t i = 0;
-    for (; i + kCount <= length; i += kCount) {
-      StoreUnaligned(out + i, convert(LoadAs<Left, kCount>(in + i)));
-    }
-    if (const size_t rest = length - i; rest != 0) {
-      StoreFirst(out + i, convert(LoadAs<Left, kCount>(in + i, rest)),
-                 (rest + kGroup - 1) / kGroup * kGroup);
-    }
-  }
-}
-
-[[gnu::noinline]] void StageRight(const MatMulArgs& shared, const MatMulStaging staging) {
-  const MatMulArgs args = shared;  // Stores cannot alias a copy.
-  constexpr size_t kPanel = 16;
-  constexpr size_t kCount = kWidth * kGroup;
-  // Few enough rows at once for the hardware to prefetch along each.
-  constexpr size_t kBand = 16;
-  auto* const packed = static_cast<Right*>(const_cast<void*>(args.right));
-  for (size_t band = 0; band < staging.depth; band += kBand) {
-    const size_t depth = Least(staging.depth - band, kBand);
-    for (size_t column = 0; column < args.columns; column += kCount) {
-      const size_t count = Least(args.columns - column, kCount);
-      const auto* const in =
-          static_cast<const uint8_t*>(staging.right) + band * staging.right_stride + column;
-      Right* outs[kGroup];
-      KERNSMITH_UNROLL
-      for (size_t v = 0; v < kGroup; ++v) {
-        const size_t first = column + (v * kWidth < count ? v * kWidth : 0);
-        outs[v] =
-            packed + first / kPanel * args.right_stride + band * kPanel + first % kPanel * kGroup;
-      }
-      Lanes sums[kGroup] = {};
-      const auto put = [&](size_t at, size_t live) __attribute__((always_inline)) {
-        VecBytes rows[kGroup] = {};
-        KERNSMITH_UNROLL
-        for (size_t g = 0; g < kGroup; ++g) {
-          if (g == live) break;
-          rows[g] =
-              BitCast<VecBytes>(LoadAs<Right, kCount>(in + (at + g) * staging.right_stride, count));
-          rows[g] = XorBytes(rows[g], SplatBytes(staging.right_flip));
-        }
-        InterleaveRows(rows);
-        // Vectors past the last column land on the first, which is stored last.
-        KERNSMITH_UNROLL
-        for (size_t i = 1; i <= kGroup; ++i) {
-          const size_t v = kGroup - i;
-          StoreBytes(outs[v] + at * kPanel, rows[v]);
-          sums[v] = MultiplyAdd<Right>(sums[v], SplatBytes(staging.left_zero_point), rows[v]);
-        }
-      };
-      size_t at = 0;
-      KERNSMITH_NO_UNROLL
-      for (; at + kGroup <= depth && (kHasMasks || count == kCount); at += kGroup) put(at, kGroup);
-      KERNSMITH_NO_UNROLL
-      for (; at < depth; at += kGroup) put(at, depth - at);
-      if (args.column_excess == nullptr) continue;
-      KERNSMITH_UNROLL
-      for (size_t v = 0; v < kGroup; ++v) {
-        if (v * kWidth >= count) break;
-        Output* const excess =
-            static_cast<Output*>(const_cast<void*>(args.column_excess)) + column + v * kWidth;
-        if (band != 0) sums[v] += LoadAs<Sum, kWidth>(excess);
-        StoreAs(excess, sums[v], kWidth);
-      }
-    }
-  }
-}
-
-void Multiply(const MatMulArgs& args) {
-  if (args.staging != nullptr) {
-    if (args.staging->right != nullptr) StageRight(args, *args.staging);
-    if (args.staging->left != nullptr) StageLeft(args, *args.staging);
-  }
+void Multiply(const GemmArgs& args) {
   const size_t rows = args.rows;
   size_t row = 0;
   if (rows - row >= 6) row = Strips<6>(args, row, rows);
@@ -221,8 +136,9 @@ constexpr size_t kWidth = 8;
 using Lanes = Vector<Sum, kWidth>;
 
 template <size_t kRows, size_t kVectors>
-KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, const Right* right,
-                           size_t last_count) {
+KERNSMITH_INLINE void Tile(const GemmArgs& args, size_t row, size_t first, const Right* right,
+                           size_t last_count, [[maybe_unused]] uintptr_t& upcoming) {
+  Output* const output = static_cast<Output*>(args.output) + row * args.output_stride + first;
   const auto* left = static_cast<const Left*>(args.left) + row * args.left_stride;
   [[maybe_unused]] const auto left_row = [&](size_t r) { return left + r * args.left_stride; };
   Lanes initial[kVectors] = {};
@@ -254,6 +170,7 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
     right += 64;
     left = Opaque(left + 4);
     remaining -= 4;
+
   } while (remaining != 0);
   Lanes results[kRows][kVectors];
   KERNSMITH_UNROLL
@@ -261,7 +178,6 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
     KERNSMITH_UNROLL
     for (size_t v = 0; v < kVectors; ++v) results[r][v] = BitCast<Lanes>(sums[r][v]);
   }
-  Output* const output = static_cast<Output*>(args.output) + row * args.output_stride + first;
   const auto count = [&](size_t v) { return v + 1 < kVectors ? kWidth : last_count; };
   const auto place = [&](size_t r, size_t v) {
     return output + r * args.output_stride + v * kWidth;
@@ -283,113 +199,26 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
 
 // Does as many whole strips of kRows as there are from `row` on, and returns the next row.
 template <size_t kRows>
-[[gnu::noinline]] size_t Strips(const MatMulArgs& shared, size_t row, size_t rows) {
-  const MatMulArgs args = shared;  // Stores cannot alias a copy.
+[[gnu::noinline]] size_t Strips(const GemmArgs& shared, size_t row, size_t rows) {
+  const GemmArgs args = shared;  // Stores cannot alias a copy.
   const size_t outputs = args.columns;
+  auto upcoming = reinterpret_cast<uintptr_t>(args.upcoming);
   do {
     const auto* right = static_cast<const Right*>(args.right);
     size_t first = 0;
     for (; first + 16 <= outputs; first += 16, right += args.right_stride) {
-      Tile<kRows, 2>(args, row, first, right, kWidth);
+      Tile<kRows, 2>(args, row, first, right, kWidth, upcoming);
     }
     for (; first + 0 < outputs; first += 8, right += 32) {
       const size_t rest = outputs - first - 0;
-      Tile<kRows, 1>(args, row, first, right, rest < kWidth ? rest : kWidth);
+      Tile<kRows, 1>(args, row, first, right, rest < kWidth ? rest : kWidth, upcoming);
     }
     row += kRows;
   } while (rows - row >= kRows);
   return row;
 }
 
-constexpr size_t kGroup = 4;
-[[gnu::noinline]] void StageLeft(const MatMulArgs& args, const MatMulStaging staging) {
-  constexpr size_t kCount = 32;
-  const auto convert = [&](Vector<Left, kCount> v) { return v ^ staging.left_flip; };
-  const size_t stride = args.left_stride;
-  size_t runs = args.rows / 1;
-  size_t length = staging.depth * 1;
-  if (length == stride && length == staging.left_stride) {
-    length *= runs;
-    runs = 1;
-  }
-  // B's padding is zero, so that of A may be anything.
-  auto* const packed = static_cast<Left*>(const_cast<void*>(args.left));
-  for (size_t run = 0; run < runs; ++run) {
-    const auto* const in = static_cast<const uint8_t*>(staging.left) + run * staging.left_stride;
-    Left* const out = packed + run * stride;
-    size_t i = 0;
-    for (; i + kCount <= length; i += kCount) {
-      StoreUnaligned(out + i, convert(LoadAs<Left, kCount>(in + i)));
-    }
-    if (const size_t rest = length - i; rest != 0) {
-      StoreFirst(out + i, convert(LoadAs<Left, kCount>(in + i, rest)),
-                 (rest + kGroup - 1) / kGroup * kGroup);
-    }
-  }
-}
-
-[[gnu::noinline]] void StageRight(const MatMulArgs& shared, const MatMulStaging staging) {
-  const MatMulArgs args = shared;  // Stores cannot alias a copy.
-  constexpr size_t kPanel = 16;
-  constexpr size_t kCount = kWidth * kGroup;
-  // Few enough rows at once for the hardware to prefetch along each.
-  constexpr size_t kBand = 16;
-  auto* const packed = static_cast<Right*>(const_cast<void*>(args.right));
-  for (size_t band = 0; band < staging.depth; band += kBand) {
-    const size_t depth = Least(staging.depth - band, kBand);
-    for (size_t column = 0; column < args.columns; column += kCount) {
-      const size_t count = Least(args.columns - column, kCount);
-      const auto* const in =
-          static_cast<const uint8_t*>(staging.right) + band * staging.right_stride + column;
-      Right* outs[kGroup];
-      KERNSMITH_UNROLL
-      for (size_t v = 0; v < kGroup; ++v) {
-        const size_t first = column + (v * kWidth < count ? v * kWidth : 0);
-        outs[v] =
-            packed + first / kPanel * args.right_stride + band * kPanel + first % kPanel * kGroup;
-      }
-      Lanes sums[kGroup] = {};
-      const auto put = [&](size_t at, size_t live) __attribute__((always_inline)) {
-        VecBytes rows[kGroup] = {};
-        KERNSMITH_UNROLL
-        for (size_t g = 0; g < kGroup; ++g) {
-          if (g == live) break;
-          rows[g] =
-              BitCast<VecBytes>(LoadAs<Right, kCount>(in + (at + g) * staging.right_stride, count));
-          rows[g] = XorBytes(rows[g], SplatBytes(staging.right_flip));
-        }
-        InterleaveRows(rows);
-        // Vectors past the last column land on the first, which is stored last.
-        KERNSMITH_UNROLL
-        for (size_t i = 1; i <= kGroup; ++i) {
-          const size_t v = kGroup - i;
-          StoreBytes(outs[v] + at * kPanel, rows[v]);
-          sums[v] = MultiplyAdd<Right>(sums[v], SplatBytes(staging.left_zero_point), rows[v]);
-        }
-      };
-      size_t at = 0;
-      KERNSMITH_NO_UNROLL
-      for (; at + kGroup <= depth && (kHasMasks || count == kCount); at += kGroup) put(at, kGroup);
-      KERNSMITH_NO_UNROLL
-      for (; at < depth; at += kGroup) put(at, depth - at);
-      if (args.column_excess == nullptr) continue;
-      KERNSMITH_UNROLL
-      for (size_t v = 0; v < kGroup; ++v) {
-        if (v * kWidth >= count) break;
-        Output* const excess =
-            static_cast<Output*>(const_cast<void*>(args.column_excess)) + column + v * kWidth;
-        if (band != 0) sums[v] += LoadAs<Sum, kWidth>(excess);
-        StoreAs(excess, sums[v], kWidth);
-      }
-    }
-  }
-}
-
-void Multiply(const MatMulArgs& args) {
-  if (args.staging != nullptr) {
-    if (args.staging->right != nullptr) StageRight(args, *args.staging);
-    if (args.staging->left != nullptr) StageLeft(args, *args.staging);
-  }
+void Multiply(const GemmArgs& args) {
   const size_t rows = args.rows;
   size_t row = 0;
   if (rows - row >= 6) row = Strips<6>(args, row, rows);
@@ -410,8 +239,9 @@ constexpr size_t kWidth = 8;
 using Lanes = Vector<Sum, kWidth>;
 
 template <size_t kRows, size_t kVectors>
-KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, const Right* right,
-                           size_t last_count) {
+KERNSMITH_INLINE void Tile(const GemmArgs& args, size_t row, size_t first, const Right* right,
+                           size_t last_count, [[maybe_unused]] uintptr_t& upcoming) {
+  Output* const output = static_cast<Output*>(args.output) + row * args.output_stride + first;
   const auto* left = static_cast<const Left*>(args.left) + row * args.left_stride;
   [[maybe_unused]] const auto left_row = [&](size_t r) { return left + r * args.left_stride; };
   Lanes initial[kVectors] = {};
@@ -423,29 +253,49 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
     for (size_t v = 0; v < kVectors; ++v) sums[r][v] = BitCast<Register>(initial[v]);
   }
   size_t remaining = args.depth;
-  KERNSMITH_NO_UNROLL
-  do {
-    [[maybe_unused]] constexpr size_t g = 0;
-    KERNSMITH_UNROLL
-    for (size_t r = 0; r < kRows; ++r) {
-      const auto group = simd::BroadcastGroup(left_row(r));
+  if (kRows * kVectors == 12 && upcoming != 0) {
+    KERNSMITH_NO_UNROLL
+    do {
+      [[maybe_unused]] constexpr size_t g = 0;
       KERNSMITH_UNROLL
-      for (size_t v = 0; v < kVectors; ++v) {
-        sums[r][v] = simd::AddProducts(sums[r][v], group,
-                                       simd::LoadColumns(right + (g * 16 + v * kWidth) * 2));
+      for (size_t r = 0; r < kRows; ++r) {
+        const auto group = simd::BroadcastGroup(left_row(r));
+        KERNSMITH_UNROLL
+        for (size_t v = 0; v < kVectors; ++v) {
+          sums[r][v] = simd::AddProducts(sums[r][v], group,
+                                         simd::LoadColumns(right + (g * 16 + v * kWidth) * 2));
+        }
       }
-    }
-    right += 32;
-    left = Opaque(left + 2);
-    remaining -= 2;
-  } while (remaining != 0);
+      right += 32;
+      left = Opaque(left + 2);
+      remaining -= 2;
+      Prefetch(upcoming, args.upcoming_stride);
+    } while (remaining != 0);
+  } else {
+    KERNSMITH_NO_UNROLL
+    do {
+      [[maybe_unused]] constexpr size_t g = 0;
+      KERNSMITH_UNROLL
+      for (size_t r = 0; r < kRows; ++r) {
+        const auto group = simd::BroadcastGroup(left_row(r));
+        KERNSMITH_UNROLL
+        for (size_t v = 0; v < kVectors; ++v) {
+          sums[r][v] = simd::AddProducts(sums[r][v], group,
+                                         simd::LoadColumns(right + (g * 16 + v * kWidth) * 2));
+        }
+      }
+      right += 32;
+      left = Opaque(left + 2);
+      remaining -= 2;
+
+    } while (remaining != 0);
+  }
   Lanes results[kRows][kVectors];
   KERNSMITH_UNROLL
   for (size_t r = 0; r < kRows; ++r) {
     KERNSMITH_UNROLL
     for (size_t v = 0; v < kVectors; ++v) results[r][v] = BitCast<Lanes>(sums[r][v]);
   }
-  Output* const output = static_cast<Output*>(args.output) + row * args.output_stride + first;
   const auto count = [&](size_t v) { return v + 1 < kVectors ? kWidth : last_count; };
   const auto place = [&](size_t r, size_t v) {
     return output + r * args.output_stride + v * kWidth;
@@ -467,74 +317,26 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
 
 // Does as many whole strips of kRows as there are from `row` on, and returns the next row.
 template <size_t kRows>
-[[gnu::noinline]] size_t Strips(const MatMulArgs& shared, size_t row, size_t rows) {
-  const MatMulArgs args = shared;  // Stores cannot alias a copy.
+[[gnu::noinline]] size_t Strips(const GemmArgs& shared, size_t row, size_t rows) {
+  const GemmArgs args = shared;  // Stores cannot alias a copy.
   const size_t outputs = args.columns;
+  auto upcoming = reinterpret_cast<uintptr_t>(args.upcoming);
   do {
     const auto* right = static_cast<const Right*>(args.right);
     size_t first = 0;
     for (; first + 16 <= outputs; first += 16, right += args.right_stride) {
-      Tile<kRows, 2>(args, row, first, right, kWidth);
+      Tile<kRows, 2>(args, row, first, right, kWidth, upcoming);
     }
     for (; first + 0 < outputs; first += 8, right += 16) {
       const size_t rest = outputs - first - 0;
-      Tile<kRows, 1>(args, row, first, right, rest < kWidth ? rest : kWidth);
+      Tile<kRows, 1>(args, row, first, right, rest < kWidth ? rest : kWidth, upcoming);
     }
     row += kRows;
   } while (rows - row >= kRows);
   return row;
 }
 
-constexpr size_t kGroup = 2;
-[[gnu::noinline]] void StageRight(const MatMulArgs& shared, const MatMulStaging staging) {
-  const MatMulArgs args = shared;  // Stores cannot alias a copy.
-  constexpr size_t kPanel = 16;
-  constexpr size_t kCount = kWidth * kGroup;
-  // Few enough rows at once for the hardware to prefetch along each.
-  constexpr size_t kBand = 16;
-  auto* const packed = static_cast<Right*>(const_cast<void*>(args.right));
-  for (size_t band = 0; band < staging.depth; band += kBand) {
-    const size_t depth = Least(staging.depth - band, kBand);
-    for (size_t column = 0; column < args.columns; column += kCount) {
-      const size_t count = Least(args.columns - column, kCount);
-      const auto* const in =
-          static_cast<const int16_t*>(staging.right) + band * staging.right_stride + column;
-      Right* outs[kGroup];
-      KERNSMITH_UNROLL
-      for (size_t v = 0; v < kGroup; ++v) {
-        const size_t first = column + (v * kWidth < count ? v * kWidth : 0);
-        outs[v] =
-            packed + first / kPanel * args.right_stride + band * kPanel + first % kPanel * kGroup;
-      }
-      const auto put = [&](size_t at, size_t live) __attribute__((always_inline)) {
-        VecBytes rows[kGroup] = {};
-        KERNSMITH_UNROLL
-        for (size_t g = 0; g < kGroup; ++g) {
-          if (g == live) break;
-          rows[g] =
-              BitCast<VecBytes>(LoadAs<Right, kCount>(in + (at + g) * staging.right_stride, count));
-        }
-        InterleaveRows(rows);
-        // Vectors past the last column land on the first, which is stored last.
-        KERNSMITH_UNROLL
-        for (size_t i = 1; i <= kGroup; ++i) {
-          const size_t v = kGroup - i;
-          StoreBytes(outs[v] + at * kPanel, rows[v]);
-        }
-      };
-      size_t at = 0;
-      KERNSMITH_NO_UNROLL
-      for (; at + kGroup <= depth && (kHasMasks || count == kCount); at += kGroup) put(at, kGroup);
-      KERNSMITH_NO_UNROLL
-      for (; at < depth; at += kGroup) put(at, depth - at);
-    }
-  }
-}
-
-void Multiply(const MatMulArgs& args) {
-  if (args.staging != nullptr) {
-    if (args.staging->right != nullptr) StageRight(args, *args.staging);
-  }
+void Multiply(const GemmArgs& args) {
   const size_t rows = args.rows;
   size_t row = 0;
   if (rows - row >= 6) row = Strips<6>(args, row, rows);
@@ -562,8 +364,8 @@ KERNSMITH_INLINE Lanes Accumulate(Lanes sums, Elements row, Elements column) {
 }
 
 template <size_t kRows, size_t kColumns>
-KERNSMITH_INLINE void Step(const MatMulArgs& args, const Left* left, const Right* right,
-                           size_t count, Lanes* sums) {
+KERNSMITH_INLINE void Step(const GemmArgs& args, const Left* left, const Right* right, size_t count,
+                           Lanes* sums) {
   Elements columns[kColumns];
   KERNSMITH_UNROLL
   for (size_t c = 0; c < kColumns; ++c) {
@@ -580,14 +382,15 @@ KERNSMITH_INLINE void Step(const MatMulArgs& args, const Left* left, const Right
 }
 
 template <size_t kTileRows, size_t kColumns>
-KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t column) {
+KERNSMITH_INLINE void Tile(const GemmArgs& args, size_t row, size_t column) {
   const auto* left = static_cast<const Left*>(args.left) + row * args.left_stride;
   const auto* right = static_cast<const Right*>(args.right) + column * args.right_stride;
   constexpr size_t kQuads = (kTileRows * kColumns + 3) / 4;
   Lanes sums[kQuads * 4] = {};
   size_t remaining = args.depth;
   KERNSMITH_NO_UNROLL
-  for (; remaining >= kDepth; remaining -= kDepth, left += kDepth, right += kDepth) {
+  KERNSMITH_ALIGN_LOOP for (; remaining >= kDepth;
+                            remaining -= kDepth, left += kDepth, right += kDepth) {
     Step<kTileRows, kColumns>(args, left, right, kDepth, sums);
   }
   if (remaining != 0) Step<kTileRows, kColumns>(args, left, right, remaining, sums);
@@ -648,8 +451,8 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t column) {
 
 // Does as many whole strips of kRows as there are from `row` on, and returns the next row.
 template <size_t kRows>
-[[gnu::noinline]] size_t Strips(const MatMulArgs& shared, size_t row, size_t rows) {
-  const MatMulArgs args = shared;  // Stores cannot alias a copy.
+[[gnu::noinline]] size_t Strips(const GemmArgs& shared, size_t row, size_t rows) {
+  const GemmArgs args = shared;  // Stores cannot alias a copy.
   do {
     size_t column = 0;
     for (; column + 2 <= args.columns; column += 2) {
@@ -663,7 +466,7 @@ template <size_t kRows>
   return row;
 }
 
-void Multiply(const MatMulArgs& args) {
+void Multiply(const GemmArgs& args) {
   const size_t rows = args.rows;
   size_t row = 0;
   if (rows - row >= 4) row = Strips<4>(args, row, rows);
@@ -674,23 +477,23 @@ void Multiply(const MatMulArgs& args) {
 
 }  // namespace
 
-void s8s32_matmul_6x16x4_avxvnni_dpbusd(const MatMulArgs& args) {
+void s8s32_matmul_6x16x4_avxvnni_dpbusd(const GemmArgs& args) {
   dpbusd_row_major_6x16_uint8_to_int32::Multiply(args);
 }
 
-void s8s16_matmul_6x16x4_avxvnni_dpbusd(const MatMulArgs& args) {
+void s8s16_matmul_6x16x4_avxvnni_dpbusd(const GemmArgs& args) {
   dpbusd_row_major_6x16_uint8_to_int16::Multiply(args);
 }
 
-void qu8s32_matmul_6x16x4_avxvnni_dpbusd(const MatMulArgs& args) {
+void qu8s32_matmul_6x16x4_avxvnni_dpbusd(const GemmArgs& args) {
   dpbusd_row_major_6x16_uint8_to_int32::Multiply(args);
 }
 
-void s16s32_matmul_6x16x2_avxvnni_dpwssd(const MatMulArgs& args) {
+void s16s32_matmul_6x16x2_avxvnni_dpwssd(const GemmArgs& args) {
   dpwssd_row_major_6x16_int16_to_int32::Multiply(args);
 }
 
-void s8s32_matmul_4x2x32_avxvnni_inner_dpbusd(const MatMulArgs& args) {
+void s8s32_matmul_4x2x32_avxvnni_inner_dpbusd(const GemmArgs& args) {
   inner_dpbusd_row_major_4x2_int8_to_int32::Multiply(args);
 }
 

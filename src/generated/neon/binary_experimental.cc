@@ -365,13 +365,17 @@ void s32_vmul_u16_neon_native(size_t count, const void* a, const void* b, void* 
 
 void qs8_vadd_u16_neon_linear(size_t count, const void* a, const void* b, void* output,
                               const BinaryKernelParams& params, unsigned flags) {
-  if (params.sum.shift == 0) return AddAtAnyScale<int8_t>(count, a, b, output, params, flags);
+  if (params.needs_real_arithmetic) {
+    return CombineAtAnyScale<int8_t>(count, a, b, output, params, flags);
+  }
   Run<CodeLanes<int8_t>, LinearAdd<int8_t>, 1>(count, a, b, output, params, flags);
 }
 
 void qu8_vadd_u16_neon_linear(size_t count, const void* a, const void* b, void* output,
                               const BinaryKernelParams& params, unsigned flags) {
-  if (params.sum.shift == 0) return AddAtAnyScale<uint8_t>(count, a, b, output, params, flags);
+  if (params.needs_real_arithmetic) {
+    return CombineAtAnyScale<uint8_t>(count, a, b, output, params, flags);
+  }
   Run<CodeLanes<uint8_t>, LinearAdd<uint8_t>, 1>(count, a, b, output, params, flags);
 }
 

@@ -14,15 +14,42 @@ using namespace simd;
 // From here on, the C library's alignment and string instructions repay the call.
 constexpr size_t kLongRun = 32 * kByteLanes;
 
-// These two round `count` up to whole vectors. Runs are short, so unrolling would only cost.
-KERNSMITH_INLINE void FillVectors(std::byte* output, size_t count, VecBytes fill) {
-#pragma GCC unroll 1
-  for (size_t i = 0; i < count; i += kByteLanes) StoreBytes(output + i, fill);
-}
-
+// Rounds `count` up to whole vectors. Runs are short, so unrolling would only cost.
 KERNSMITH_INLINE void CopyVectors(const std::byte* input, std::byte* output, size_t count) {
 #pragma GCC unroll 1
   for (size_t i = 0; i < count; i += kByteLanes) StoreBytes(output + i, LoadBytes(input + i));
+}
+
+// Calls loop(copy), where copy(input, output) moves exactly `bytes`, which is not 0. The length is
+// looked at once, outside the loop: a run is one piece, two that overlap, or whole vectors.
+template <size_t kPiece = 1, class Loop>
+KERNSMITH_INLINE void WithRunCopier(size_t bytes, Loop loop) {
+  if (bytes == kPiece) {
+    loop(
+        [](const std::byte* input, std::byte* output) { __builtin_memcpy(output, input, kPiece); });
+  } else if (kPiece > 1 && bytes <= (kPiece < kByteLanes ? 2 * kPiece - 1 : 2 * kPiece)) {
+    loop([last = bytes - kPiece](const std::byte* input, std::byte* output) {
+      __builtin_memcpy(output, input, kPiece);
+      __builtin_memcpy(output + last, input + last, kPiece);
+    });
+  } else if constexpr (kPiece < kByteLanes) {
+    WithRunCopier<2 * kPiece>(bytes, loop);
+  } else if (bytes < kLongRun) {
+    loop([last = bytes - kByteLanes](const std::byte* input, std::byte* output) {
+      CopyVectors(input, output, last);
+      StoreBytes(output + last, LoadBytes(input + last));
+    });
+  } else {
+    loop([bytes](const std::byte* input, std::byte* output) {
+      __builtin_memcpy(output, input, bytes);
+    });
+  }
+}
+
+// Rounds `count` up to whole vectors.
+KERNSMITH_INLINE void FillVectors(std::byte* output, size_t count, VecBytes fill) {
+#pragma GCC unroll 1
+  for (size_t i = 0; i < count; i += kByteLanes) StoreBytes(output + i, fill);
 }
 
 KERNSMITH_INLINE void FillExactly(std::byte* output, size_t count, VecBytes fill) {
@@ -32,23 +59,42 @@ KERNSMITH_INLINE void FillExactly(std::byte* output, size_t count, VecBytes fill
   StoreBytes(output + count - kByteLanes, fill);
 }
 
-KERNSMITH_INLINE void CopyExactly(const std::byte* input, std::byte* output, size_t count) {
-  if (count < kByteLanes) {
-    StoreBytesPartial(output, LoadBytesPartial(input, count), count);
-  } else if (count < kLongRun) {
-    const size_t last = count - kByteLanes;
-    CopyVectors(input, output, last);
-    StoreBytes(output + last, LoadBytes(input + last));
-  } else {
-    __builtin_memcpy(output, input, count);
-  }
+KERNSMITH_INLINE VecBytes SplatPattern(uint32_t pattern) {
+  return __builtin_bit_cast(VecBytes, Splat(static_cast<int32_t>(pattern)));
 }
 
-// How many rows may spill up to a vector into those after them, which then overwrite it.
+// Writes one input row over and over, to a dense output. Returns false if that is not the job.
+KERNSMITH_INLINE bool Repeat(const CopyArgs& args) {
+  const size_t bytes = args.bytes, total = args.rows * bytes;
+  if (args.input_stride != 0 || args.output_stride != static_cast<ptrdiff_t>(bytes) || total == 0) {
+    return false;
+  }
+  if (bytes == 1 || bytes == 2 || bytes == 4) {
+    const auto element = static_cast<uint32_t>(LoadUpTo8Bytes(args.input, bytes));
+    FillExactly(args.output, total,
+                SplatPattern(element * (bytes == 1   ? 0x01010101
+                                        : bytes == 2 ? 0x00010001
+                                                     : 1)));
+    return true;
+  }
+  if (args.rows < 32) return false;
+  // What is written doubles, until it is as much as is sure to stay in the L1 cache.
+  __builtin_memcpy(args.output, args.input, bytes);
+  for (size_t done = bytes, block = bytes; done < total;) {
+    const size_t count = block < total - done ? block : total - done;
+    __builtin_memcpy(args.output + done, args.output, count);
+    done += count;
+    if (block < 1024) block = done;
+  }
+  return true;
+}
+
+// How many rows may spill up to a vector into those after them, which then overwrite it. Only
+// padded rows do: that saves them a store.
 KERNSMITH_INLINE ptrdiff_t SpillingRows(const CopyArgs& args) {
   const auto bytes = static_cast<ptrdiff_t>(args.bytes);
   const auto padded = static_cast<ptrdiff_t>(args.pad_before + args.bytes + args.pad_after);
-  if (args.bytes == 0 || args.bytes >= kLongRun || args.input_stride < bytes ||
+  if (bytes == 0 || bytes == padded || args.bytes >= kLongRun || args.input_stride < bytes ||
       args.output_stride != padded) {
     return 0;
   }
@@ -82,19 +128,30 @@ KERNSMITH_INLINE void CopySpilling(const CopyArgs& args, ptrdiff_t rows, VecByte
 // Whole vectors that overlap their neighbours wherever the buffers have room.
 void x8_copy_u16_neon_overlap(const CopyArgs& arguments) {
   const CopyArgs args = arguments;  // A copy, which no store to the output can alias.
-  const VecBytes fill = SplatBytes(args.fill);
+  if (Repeat(args)) return;
+  const VecBytes fill = SplatPattern(args.fill);
+  const auto rows = static_cast<ptrdiff_t>(args.rows);
   const ptrdiff_t spilling_rows = SpillingRows(args);
   if (args.pad_before == 0 && args.pad_after <= -args.bytes % kByteLanes) {
     CopySpilling<true>(args, spilling_rows, fill);
   } else {
     CopySpilling<false>(args, spilling_rows, fill);
   }
-  for (ptrdiff_t row = spilling_rows; row < static_cast<ptrdiff_t>(args.rows); ++row) {
-    std::byte* output = args.output + row * args.output_stride;
-    FillExactly(output, args.pad_before, fill);
-    CopyExactly(args.input + row * args.input_stride, output + args.pad_before, args.bytes);
-    FillExactly(output + args.pad_before + args.bytes, args.pad_after, fill);
+  if (args.pad_before + args.pad_after > 0) {
+    for (ptrdiff_t row = spilling_rows; row < rows; ++row) {
+      std::byte* output = args.output + row * args.output_stride;
+      FillExactly(output, args.pad_before, fill);
+      FillExactly(output + args.pad_before + args.bytes, args.pad_after, fill);
+    }
   }
+  if (args.bytes == 0) return;
+  WithRunCopier(args.bytes, [&](auto copy) {
+#pragma GCC unroll 2
+    for (ptrdiff_t row = spilling_rows; row < rows; ++row) {
+      copy(args.input + row * args.input_stride,
+           args.output + row * args.output_stride + args.pad_before);
+    }
+  });
 }
 
 }  // namespace kernsmith::kernels

@@ -6,6 +6,7 @@
 #include <cstdint>
 
 #include "src/simd/neon/products.h"
+#include "src/simd/prefetch.h"
 
 namespace kernsmith::kernels {
 
@@ -24,8 +25,9 @@ constexpr size_t kWidth = 4;
 using Lanes = Vector<Sum, kWidth>;
 
 template <size_t kRows, size_t kVectors>
-KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, const Right* right,
-                           size_t last_count) {
+KERNSMITH_INLINE void Tile(const GemmArgs& args, size_t row, size_t first, const Right* right,
+                           size_t last_count, [[maybe_unused]] uintptr_t& upcoming) {
+  Output* const output = static_cast<Output*>(args.output) + row * args.output_stride + first;
   const auto* left = static_cast<const Left*>(args.left) + row * args.left_stride;
   [[maybe_unused]] const auto left_row = [&](size_t r) { return left + r * args.left_stride; };
   Lanes initial[kVectors] = {};
@@ -36,42 +38,64 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
     KERNSMITH_UNROLL
     for (size_t v = 0; v < kVectors; ++v) sums[r][v] = BitCast<Register>(initial[v]);
   }
-  size_t remaining = args.depth;
-  KERNSMITH_NO_UNROLL
-  do {
-    [[maybe_unused]] constexpr size_t g = 0;
+  // Starting from the output keeps the order of a sum, however the depth is cut.
+  if (args.accumulate) [[unlikely]] {
     KERNSMITH_UNROLL
     for (size_t r = 0; r < kRows; ++r) {
-      const auto group = simd::BroadcastGroup(left_row(r));
       KERNSMITH_UNROLL
-      for (size_t v = 0; v < kVectors; ++v) {
-        sums[r][v] = simd::AddProducts(sums[r][v], group,
-                                       simd::LoadColumns(right + (g * 12 + v * kWidth) * 1));
-      }
+      for (size_t v = 0; v < kVectors; ++v)
+        sums[r][v] = BitCast<Register>(LoadAs<Sum, kWidth>(
+            output + r * args.output_stride + v * kWidth, v + 1 < kVectors ? kWidth : last_count));
     }
-    right += 12;
-    left = Opaque(left + 1);
-    remaining -= 1;
-  } while (remaining != 0);
+  }
+  size_t remaining = args.depth;
+  if (kRows * kVectors == 12 && upcoming != 0) {
+    KERNSMITH_NO_UNROLL
+    do {
+      [[maybe_unused]] constexpr size_t g = 0;
+      KERNSMITH_UNROLL
+      for (size_t r = 0; r < kRows; ++r) {
+        const auto group = simd::BroadcastGroup(left_row(r));
+        KERNSMITH_UNROLL
+        for (size_t v = 0; v < kVectors; ++v) {
+          sums[r][v] = simd::AddProducts(sums[r][v], group,
+                                         simd::LoadColumns(right + (g * 12 + v * kWidth) * 1));
+        }
+      }
+      right += 12;
+      left = Opaque(left + 1);
+      remaining -= 1;
+      Prefetch(upcoming, args.upcoming_stride);
+    } while (remaining != 0);
+  } else {
+    KERNSMITH_NO_UNROLL
+    do {
+      [[maybe_unused]] constexpr size_t g = 0;
+      KERNSMITH_UNROLL
+      for (size_t r = 0; r < kRows; ++r) {
+        const auto group = simd::BroadcastGroup(left_row(r));
+        KERNSMITH_UNROLL
+        for (size_t v = 0; v < kVectors; ++v) {
+          sums[r][v] = simd::AddProducts(sums[r][v], group,
+                                         simd::LoadColumns(right + (g * 12 + v * kWidth) * 1));
+        }
+      }
+      right += 12;
+      left = Opaque(left + 1);
+      remaining -= 1;
+
+    } while (remaining != 0);
+  }
   Lanes results[kRows][kVectors];
   KERNSMITH_UNROLL
   for (size_t r = 0; r < kRows; ++r) {
     KERNSMITH_UNROLL
     for (size_t v = 0; v < kVectors; ++v) results[r][v] = BitCast<Lanes>(sums[r][v]);
   }
-  Output* const output = static_cast<Output*>(args.output) + row * args.output_stride + first;
   const auto count = [&](size_t v) { return v + 1 < kVectors ? kWidth : last_count; };
   const auto place = [&](size_t r, size_t v) {
     return output + r * args.output_stride + v * kWidth;
   };
-  if (args.accumulate) {
-    KERNSMITH_UNROLL
-    for (size_t r = 0; r < kRows; ++r) {
-      KERNSMITH_UNROLL
-      for (size_t v = 0; v < kVectors; ++v)
-        results[r][v] += LoadAs<Sum, kWidth>(place(r, v), count(v));
-    }
-  }
   KERNSMITH_UNROLL
   for (size_t r = 0; r < kRows; ++r) {
     KERNSMITH_UNROLL
@@ -81,25 +105,26 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
 
 // Does as many whole strips of kRows as there are from `row` on, and returns the next row.
 template <size_t kRows>
-[[gnu::noinline]] size_t Strips(const MatMulArgs& shared, size_t row, size_t rows) {
-  const MatMulArgs args = shared;  // Stores cannot alias a copy.
+[[gnu::noinline]] size_t Strips(const GemmArgs& shared, size_t row, size_t rows) {
+  const GemmArgs args = shared;  // Stores cannot alias a copy.
   const size_t outputs = args.columns;
+  auto upcoming = reinterpret_cast<uintptr_t>(args.upcoming);
   do {
     const auto* right = static_cast<const Right*>(args.right);
     size_t first = 0;
     for (; first + 12 <= outputs; first += 12, right += args.right_stride) {
-      Tile<kRows, 3>(args, row, first, right, kWidth);
+      Tile<kRows, 3>(args, row, first, right, kWidth, upcoming);
     }
     for (; first + 0 < outputs; first += 4, right += 4) {
       const size_t rest = outputs - first - 0;
-      Tile<kRows, 1>(args, row, first, right, rest < kWidth ? rest : kWidth);
+      Tile<kRows, 1>(args, row, first, right, rest < kWidth ? rest : kWidth, upcoming);
     }
     row += kRows;
   } while (rows - row >= kRows);
   return row;
 }
 
-void Multiply(const MatMulArgs& args) {
+void Multiply(const GemmArgs& args) {
   const size_t rows = args.rows;
   size_t row = 0;
   if (rows - row >= 4) row = Strips<4>(args, row, rows);
@@ -119,8 +144,9 @@ constexpr size_t kWidth = 4;
 using Lanes = Vector<Sum, kWidth>;
 
 template <size_t kRows, size_t kVectors>
-KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, const Right* right,
-                           size_t last_count) {
+KERNSMITH_INLINE void Tile(const GemmArgs& args, size_t row, size_t first, const Right* right,
+                           size_t last_count, [[maybe_unused]] uintptr_t& upcoming) {
+  Output* const output = static_cast<Output*>(args.output) + row * args.output_stride + first;
   const auto* left = static_cast<const Left*>(args.left) + row * args.left_stride;
   [[maybe_unused]] const auto left_row = [&](size_t r) { return left + r * args.left_stride; };
   Lanes initial[kVectors] = {};
@@ -130,6 +156,16 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
   for (size_t r = 0; r < kRows; ++r) {
     KERNSMITH_UNROLL
     for (size_t v = 0; v < kVectors; ++v) sums[r][v] = BitCast<Register>(initial[v]);
+  }
+  // Starting from the output keeps the order of a sum, however the depth is cut.
+  if (args.accumulate) [[unlikely]] {
+    KERNSMITH_UNROLL
+    for (size_t r = 0; r < kRows; ++r) {
+      KERNSMITH_UNROLL
+      for (size_t v = 0; v < kVectors; ++v)
+        sums[r][v] = BitCast<Register>(LoadAs<Sum, kWidth>(
+            output + r * args.output_stride + v * kWidth, v + 1 < kVectors ? kWidth : last_count));
+    }
   }
   size_t remaining = args.depth;
   KERNSMITH_NO_UNROLL
@@ -150,6 +186,7 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
     right += args.right_stride;
     left = Opaque(left + 1);
     remaining -= 1;
+
   } while (remaining != 0);
   Lanes results[kRows][kVectors];
   KERNSMITH_UNROLL
@@ -157,19 +194,10 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
     KERNSMITH_UNROLL
     for (size_t v = 0; v < kVectors; ++v) results[r][v] = BitCast<Lanes>(sums[r][v]);
   }
-  Output* const output = static_cast<Output*>(args.output) + row * args.output_stride + first;
   const auto count = [&](size_t v) { return v + 1 < kVectors ? kWidth : last_count; };
   const auto place = [&](size_t r, size_t v) {
     return output + r * args.output_stride + v * kWidth;
   };
-  if (args.accumulate) {
-    KERNSMITH_UNROLL
-    for (size_t r = 0; r < kRows; ++r) {
-      KERNSMITH_UNROLL
-      for (size_t v = 0; v < kVectors; ++v)
-        results[r][v] += LoadAs<Sum, kWidth>(place(r, v), count(v));
-    }
-  }
   KERNSMITH_UNROLL
   for (size_t r = 0; r < kRows; ++r) {
     KERNSMITH_UNROLL
@@ -179,25 +207,26 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
 
 // Does as many whole strips of kRows as there are from `row` on, and returns the next row.
 template <size_t kRows>
-[[gnu::noinline]] size_t Strips(const MatMulArgs& shared, size_t row, size_t rows) {
-  const MatMulArgs args = shared;  // Stores cannot alias a copy.
+[[gnu::noinline]] size_t Strips(const GemmArgs& shared, size_t row, size_t rows) {
+  const GemmArgs args = shared;  // Stores cannot alias a copy.
   const size_t outputs = args.columns;
+  auto upcoming = reinterpret_cast<uintptr_t>(args.upcoming);
   do {
     const auto* right = static_cast<const Right*>(args.right);
     size_t first = 0;
     for (; first + 8 <= outputs; first += 8, right += 8) {
-      Tile<kRows, 2>(args, row, first, right, kWidth);
+      Tile<kRows, 2>(args, row, first, right, kWidth, upcoming);
     }
     for (; first + 0 < outputs; first += 4, right += 4) {
       const size_t rest = outputs - first - 0;
-      Tile<kRows, 1>(args, row, first, right, rest < kWidth ? rest : kWidth);
+      Tile<kRows, 1>(args, row, first, right, rest < kWidth ? rest : kWidth, upcoming);
     }
     row += kRows;
   } while (rows - row >= kRows);
   return row;
 }
 
-void Multiply(const MatMulArgs& args) {
+void Multiply(const GemmArgs& args) {
   const size_t rows = args.rows;
   size_t row = 0;
   if (rows - row >= 4) row = Strips<4>(args, row, rows);
@@ -217,8 +246,9 @@ constexpr size_t kWidth = 4;
 using Lanes = Vector<Sum, kWidth>;
 
 template <size_t kRows, size_t kVectors>
-KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, const Right* right,
-                           size_t last_count) {
+KERNSMITH_INLINE void Tile(const GemmArgs& args, size_t row, size_t first, const Right* right,
+                           size_t last_count, [[maybe_unused]] uintptr_t& upcoming) {
+  Output* const output = static_cast<Output*>(args.output) + row * args.output_stride + first;
   const auto* left = static_cast<const Left*>(args.left) + row * args.left_stride;
   [[maybe_unused]] const auto left_row = [&](size_t r) { return left + r * args.left_stride; };
   Lanes initial[kVectors] = {};
@@ -248,6 +278,7 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
     right += args.right_stride;
     left = Opaque(left + 1);
     remaining -= 1;
+
   } while (remaining != 0);
   Lanes results[kRows][kVectors];
   KERNSMITH_UNROLL
@@ -255,7 +286,6 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
     KERNSMITH_UNROLL
     for (size_t v = 0; v < kVectors; ++v) results[r][v] = BitCast<Lanes>(sums[r][v]);
   }
-  Output* const output = static_cast<Output*>(args.output) + row * args.output_stride + first;
   const auto count = [&](size_t v) { return v + 1 < kVectors ? kWidth : last_count; };
   const auto place = [&](size_t r, size_t v) {
     return output + r * args.output_stride + v * kWidth;
@@ -277,25 +307,26 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
 
 // Does as many whole strips of kRows as there are from `row` on, and returns the next row.
 template <size_t kRows>
-[[gnu::noinline]] size_t Strips(const MatMulArgs& shared, size_t row, size_t rows) {
-  const MatMulArgs args = shared;  // Stores cannot alias a copy.
+[[gnu::noinline]] size_t Strips(const GemmArgs& shared, size_t row, size_t rows) {
+  const GemmArgs args = shared;  // Stores cannot alias a copy.
   const size_t outputs = args.columns;
+  auto upcoming = reinterpret_cast<uintptr_t>(args.upcoming);
   do {
     const auto* right = static_cast<const Right*>(args.right);
     size_t first = 0;
     for (; first + 16 <= outputs; first += 16, right += 16) {
-      Tile<kRows, 4>(args, row, first, right, kWidth);
+      Tile<kRows, 4>(args, row, first, right, kWidth, upcoming);
     }
     for (; first + 0 < outputs; first += 4, right += 4) {
       const size_t rest = outputs - first - 0;
-      Tile<kRows, 1>(args, row, first, right, rest < kWidth ? rest : kWidth);
+      Tile<kRows, 1>(args, row, first, right, rest < kWidth ? rest : kWidth, upcoming);
     }
     row += kRows;
   } while (rows - row >= kRows);
   return row;
 }
 
-void Multiply(const MatMulArgs& args) {
+void Multiply(const GemmArgs& args) {
   const size_t rows = args.rows;
   size_t row = 0;
   if (rows - row >= 2) row = Strips<2>(args, row, rows);
@@ -315,8 +346,9 @@ constexpr size_t kWidth = 4;
 using Lanes = Vector<Sum, kWidth>;
 
 template <size_t kRows, size_t kVectors>
-KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, const Right* right,
-                           size_t last_count) {
+KERNSMITH_INLINE void Tile(const GemmArgs& args, size_t row, size_t first, const Right* right,
+                           size_t last_count, [[maybe_unused]] uintptr_t& upcoming) {
+  Output* const output = static_cast<Output*>(args.output) + row * args.output_stride + first;
   const auto* left = static_cast<const Left*>(args.left) + row * args.left_stride;
   [[maybe_unused]] const auto left_row = [&](size_t r) { return left + r * args.left_stride; };
   Lanes initial[kVectors] = {};
@@ -346,6 +378,7 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
     right += args.right_stride;
     left = Opaque(left + 1);
     remaining -= 1;
+
   } while (remaining != 0);
   Lanes results[kRows][kVectors];
   KERNSMITH_UNROLL
@@ -353,7 +386,6 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
     KERNSMITH_UNROLL
     for (size_t v = 0; v < kVectors; ++v) results[r][v] = BitCast<Lanes>(sums[r][v]);
   }
-  Output* const output = static_cast<Output*>(args.output) + row * args.output_stride + first;
   const auto count = [&](size_t v) { return v + 1 < kVectors ? kWidth : last_count; };
   const auto place = [&](size_t r, size_t v) {
     return output + r * args.output_stride + v * kWidth;
@@ -375,25 +407,26 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
 
 // Does as many whole strips of kRows as there are from `row` on, and returns the next row.
 template <size_t kRows>
-[[gnu::noinline]] size_t Strips(const MatMulArgs& shared, size_t row, size_t rows) {
-  const MatMulArgs args = shared;  // Stores cannot alias a copy.
+[[gnu::noinline]] size_t Strips(const GemmArgs& shared, size_t row, size_t rows) {
+  const GemmArgs args = shared;  // Stores cannot alias a copy.
   const size_t outputs = args.columns;
+  auto upcoming = reinterpret_cast<uintptr_t>(args.upcoming);
   do {
     const auto* right = static_cast<const Right*>(args.right);
     size_t first = 0;
     for (; first + 16 <= outputs; first += 16, right += 16) {
-      Tile<kRows, 4>(args, row, first, right, kWidth);
+      Tile<kRows, 4>(args, row, first, right, kWidth, upcoming);
     }
     for (; first + 0 < outputs; first += 4, right += 4) {
       const size_t rest = outputs - first - 0;
-      Tile<kRows, 1>(args, row, first, right, rest < kWidth ? rest : kWidth);
+      Tile<kRows, 1>(args, row, first, right, rest < kWidth ? rest : kWidth, upcoming);
     }
     row += kRows;
   } while (rows - row >= kRows);
   return row;
 }
 
-void Multiply(const MatMulArgs& args) {
+void Multiply(const GemmArgs& args) {
   const size_t rows = args.rows;
   size_t row = 0;
   if (rows - row >= 2) row = Strips<2>(args, row, rows);
@@ -413,8 +446,9 @@ constexpr size_t kWidth = 4;
 using Lanes = Vector<Sum, kWidth>;
 
 template <size_t kRows, size_t kVectors>
-KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, const Right* right,
-                           size_t last_count) {
+KERNSMITH_INLINE void Tile(const GemmArgs& args, size_t row, size_t first, const Right* right,
+                           size_t last_count, [[maybe_unused]] uintptr_t& upcoming) {
+  Output* const output = static_cast<Output*>(args.output) + row * args.output_stride + first;
   const auto* left = static_cast<const Left*>(args.left) + row * args.left_stride;
   [[maybe_unused]] const auto left_row = [&](size_t r) { return left + r * args.left_stride; };
   Lanes initial[kVectors] = {};
@@ -444,6 +478,7 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
     right += args.right_stride;
     left = Opaque(left + 1);
     remaining -= 1;
+
   } while (remaining != 0);
   Lanes results[kRows][kVectors];
   KERNSMITH_UNROLL
@@ -451,7 +486,6 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
     KERNSMITH_UNROLL
     for (size_t v = 0; v < kVectors; ++v) results[r][v] = BitCast<Lanes>(sums[r][v]);
   }
-  Output* const output = static_cast<Output*>(args.output) + row * args.output_stride + first;
   const auto count = [&](size_t v) { return v + 1 < kVectors ? kWidth : last_count; };
   const auto place = [&](size_t r, size_t v) {
     return output + r * args.output_stride + v * kWidth;
@@ -473,25 +507,26 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
 
 // Does as many whole strips of kRows as there are from `row` on, and returns the next row.
 template <size_t kRows>
-[[gnu::noinline]] size_t Strips(const MatMulArgs& shared, size_t row, size_t rows) {
-  const MatMulArgs args = shared;  // Stores cannot alias a copy.
+[[gnu::noinline]] size_t Strips(const GemmArgs& shared, size_t row, size_t rows) {
+  const GemmArgs args = shared;  // Stores cannot alias a copy.
   const size_t outputs = args.columns;
+  auto upcoming = reinterpret_cast<uintptr_t>(args.upcoming);
   do {
     const auto* right = static_cast<const Right*>(args.right);
     size_t first = 0;
     for (; first + 16 <= outputs; first += 16, right += 16) {
-      Tile<kRows, 4>(args, row, first, right, kWidth);
+      Tile<kRows, 4>(args, row, first, right, kWidth, upcoming);
     }
     for (; first + 0 < outputs; first += 4, right += 4) {
       const size_t rest = outputs - first - 0;
-      Tile<kRows, 1>(args, row, first, right, rest < kWidth ? rest : kWidth);
+      Tile<kRows, 1>(args, row, first, right, rest < kWidth ? rest : kWidth, upcoming);
     }
     row += kRows;
   } while (rows - row >= kRows);
   return row;
 }
 
-void Multiply(const MatMulArgs& args) {
+void Multiply(const GemmArgs& args) {
   const size_t rows = args.rows;
   size_t row = 0;
   if (rows - row >= 2) row = Strips<2>(args, row, rows);
@@ -511,8 +546,9 @@ constexpr size_t kWidth = 4;
 using Lanes = Vector<Sum, kWidth>;
 
 template <size_t kRows, size_t kVectors>
-KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, const Right* right,
-                           size_t last_count) {
+KERNSMITH_INLINE void Tile(const GemmArgs& args, size_t row, size_t first, const Right* right,
+                           size_t last_count, [[maybe_unused]] uintptr_t& upcoming) {
+  Output* const output = static_cast<Output*>(args.output) + row * args.output_stride + first;
   const auto* left = static_cast<const Left*>(args.left) + row * args.left_stride;
   [[maybe_unused]] const auto left_row = [&](size_t r) { return left + r * args.left_stride; };
   Lanes initial[kVectors] = {};
@@ -544,6 +580,7 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
     right += args.right_stride;
     left = Opaque(left + 1);
     remaining -= 1;
+
   } while (remaining != 0);
   Lanes results[kRows][kVectors];
   KERNSMITH_UNROLL
@@ -551,7 +588,6 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
     KERNSMITH_UNROLL
     for (size_t v = 0; v < kVectors; ++v) results[r][v] = BitCast<Lanes>(sums[r][v]);
   }
-  Output* const output = static_cast<Output*>(args.output) + row * args.output_stride + first;
   const auto count = [&](size_t v) { return v + 1 < kVectors ? kWidth : last_count; };
   const auto place = [&](size_t r, size_t v) {
     return output + r * args.output_stride + v * kWidth;
@@ -573,25 +609,26 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
 
 // Does as many whole strips of kRows as there are from `row` on, and returns the next row.
 template <size_t kRows>
-[[gnu::noinline]] size_t Strips(const MatMulArgs& shared, size_t row, size_t rows) {
-  const MatMulArgs args = shared;  // Stores cannot alias a copy.
+[[gnu::noinline]] size_t Strips(const GemmArgs& shared, size_t row, size_t rows) {
+  const GemmArgs args = shared;  // Stores cannot alias a copy.
   const size_t outputs = args.columns;
+  auto upcoming = reinterpret_cast<uintptr_t>(args.upcoming);
   do {
     const auto* right = static_cast<const Right*>(args.right);
     size_t first = 0;
     for (; first + 16 <= outputs; first += 16, right += 16) {
-      Tile<kRows, 4>(args, row, first, right, kWidth);
+      Tile<kRows, 4>(args, row, first, right, kWidth, upcoming);
     }
     for (; first + 0 < outputs; first += 4, right += 4) {
       const size_t rest = outputs - first - 0;
-      Tile<kRows, 1>(args, row, first, right, rest < kWidth ? rest : kWidth);
+      Tile<kRows, 1>(args, row, first, right, rest < kWidth ? rest : kWidth, upcoming);
     }
     row += kRows;
   } while (rows - row >= kRows);
   return row;
 }
 
-void Multiply(const MatMulArgs& args) {
+void Multiply(const GemmArgs& args) {
   const size_t rows = args.rows;
   size_t row = 0;
   if (rows - row >= 2) row = Strips<2>(args, row, rows);
@@ -618,8 +655,8 @@ KERNSMITH_INLINE Lanes Accumulate(Lanes sums, Elements row, Elements column) {
 }
 
 template <size_t kRows, size_t kColumns>
-KERNSMITH_INLINE void Step(const MatMulArgs& args, const Left* left, const Right* right,
-                           size_t count, Lanes* sums) {
+KERNSMITH_INLINE void Step(const GemmArgs& args, const Left* left, const Right* right, size_t count,
+                           Lanes* sums) {
   Elements columns[kColumns];
   KERNSMITH_UNROLL
   for (size_t c = 0; c < kColumns; ++c) {
@@ -636,14 +673,15 @@ KERNSMITH_INLINE void Step(const MatMulArgs& args, const Left* left, const Right
 }
 
 template <size_t kTileRows, size_t kColumns>
-KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t column) {
+KERNSMITH_INLINE void Tile(const GemmArgs& args, size_t row, size_t column) {
   const auto* left = static_cast<const Left*>(args.left) + row * args.left_stride;
   const auto* right = static_cast<const Right*>(args.right) + column * args.right_stride;
   constexpr size_t kQuads = (kTileRows * kColumns + 3) / 4;
   Lanes sums[kQuads * 4] = {};
   size_t remaining = args.depth;
   KERNSMITH_NO_UNROLL
-  for (; remaining >= kDepth; remaining -= kDepth, left += kDepth, right += kDepth) {
+  KERNSMITH_ALIGN_LOOP for (; remaining >= kDepth;
+                            remaining -= kDepth, left += kDepth, right += kDepth) {
     Step<kTileRows, kColumns>(args, left, right, kDepth, sums);
   }
   if (remaining != 0) Step<kTileRows, kColumns>(args, left, right, remaining, sums);
@@ -693,8 +731,8 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t column) {
 
 // Does as many whole strips of kRows as there are from `row` on, and returns the next row.
 template <size_t kRows>
-[[gnu::noinline]] size_t Strips(const MatMulArgs& shared, size_t row, size_t rows) {
-  const MatMulArgs args = shared;  // Stores cannot alias a copy.
+[[gnu::noinline]] size_t Strips(const GemmArgs& shared, size_t row, size_t rows) {
+  const GemmArgs args = shared;  // Stores cannot alias a copy.
   do {
     size_t column = 0;
     for (; column + 2 <= args.columns; column += 2) {
@@ -708,7 +746,7 @@ template <size_t kRows>
   return row;
 }
 
-void Multiply(const MatMulArgs& args) {
+void Multiply(const GemmArgs& args) {
   const size_t rows = args.rows;
   size_t row = 0;
   if (rows - row >= 4) row = Strips<4>(args, row, rows);
@@ -772,8 +810,9 @@ KERNSMITH_INLINE void Step(Register (&sums)[kRows][kVectors], const Right* colum
 }
 
 template <size_t kRows, size_t kVectors>
-KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, const Right* right,
-                           size_t last_count) {
+KERNSMITH_INLINE void Tile(const GemmArgs& args, size_t row, size_t first, const Right* right,
+                           size_t last_count, [[maybe_unused]] uintptr_t& upcoming) {
+  Output* const output = static_cast<Output*>(args.output) + row * args.output_stride + first;
   const auto* left = static_cast<const Left*>(args.left) + row * args.left_stride;
   [[maybe_unused]] const auto left_row = [&](size_t r) { return left + r * args.left_stride; };
   Lanes initial[kVectors] = {};
@@ -783,6 +822,16 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
   for (size_t r = 0; r < kRows; ++r) {
     KERNSMITH_UNROLL
     for (size_t v = 0; v < kVectors; ++v) sums[r][v] = BitCast<Register>(initial[v]);
+  }
+  // Starting from the output keeps the order of a sum, however the depth is cut.
+  if (args.accumulate) [[unlikely]] {
+    KERNSMITH_UNROLL
+    for (size_t r = 0; r < kRows; ++r) {
+      KERNSMITH_UNROLL
+      for (size_t v = 0; v < kVectors; ++v)
+        sums[r][v] = BitCast<Register>(LoadAs<Sum, kWidth>(
+            output + r * args.output_stride + v * kWidth, v + 1 < kVectors ? kWidth : last_count));
+    }
   }
   size_t remaining = args.depth;
   KERNSMITH_NO_UNROLL
@@ -805,6 +854,7 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
     right += args.right_stride;
     left = Opaque(left + 16);
     remaining -= 4;
+
   } while (remaining != 0);
   Lanes results[kRows][kVectors];
   KERNSMITH_UNROLL
@@ -812,19 +862,10 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
     KERNSMITH_UNROLL
     for (size_t v = 0; v < kVectors; ++v) results[r][v] = BitCast<Lanes>(sums[r][v]);
   }
-  Output* const output = static_cast<Output*>(args.output) + row * args.output_stride + first;
   const auto count = [&](size_t v) { return v + 1 < kVectors ? kWidth : last_count; };
   const auto place = [&](size_t r, size_t v) {
     return output + r * args.output_stride + v * kWidth;
   };
-  if (args.accumulate) {
-    KERNSMITH_UNROLL
-    for (size_t r = 0; r < kRows; ++r) {
-      KERNSMITH_UNROLL
-      for (size_t v = 0; v < kVectors; ++v)
-        results[r][v] += LoadAs<Sum, kWidth>(place(r, v), count(v));
-    }
-  }
   KERNSMITH_UNROLL
   for (size_t r = 0; r < kRows; ++r) {
     KERNSMITH_UNROLL
@@ -834,24 +875,25 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
 
 // Does as many whole strips of kRows as there are from `row` on, and returns the next row.
 template <size_t kRows>
-[[gnu::noinline]] size_t Strips(const MatMulArgs& shared, size_t row, size_t rows) {
-  const MatMulArgs args = shared;  // Stores cannot alias a copy.
+[[gnu::noinline]] size_t Strips(const GemmArgs& shared, size_t row, size_t rows) {
+  const GemmArgs args = shared;  // Stores cannot alias a copy.
   const size_t outputs = args.columns * 4;
+  auto upcoming = reinterpret_cast<uintptr_t>(args.upcoming);
   do {
     const auto* right = static_cast<const Right*>(args.right);
     size_t first = 0;
     for (; first + 32 <= outputs; first += 32, right += 32) {
-      Tile<kRows, 8>(args, row, first, right, kWidth);
+      Tile<kRows, 8>(args, row, first, right, kWidth, upcoming);
     }
     for (; first + 4 <= outputs; first += 4, right += 4) {
-      Tile<kRows, 1>(args, row, first, right, kWidth);
+      Tile<kRows, 1>(args, row, first, right, kWidth, upcoming);
     }
     row += kRows;
   } while (rows - row >= kRows);
   return row;
 }
 
-void Multiply(const MatMulArgs& args) {
+void Multiply(const GemmArgs& args) {
   const size_t rows = args.rows / 4;
   size_t row = 0;
   if (rows - row >= 1) Strips<1>(args, row, rows);
@@ -870,8 +912,9 @@ constexpr size_t kWidth = 4;
 using Lanes = Vector<Sum, kWidth>;
 
 template <size_t kRows, size_t kVectors>
-KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, const Right* right,
-                           size_t last_count) {
+KERNSMITH_INLINE void Tile(const GemmArgs& args, size_t row, size_t first, const Right* right,
+                           size_t last_count, [[maybe_unused]] uintptr_t& upcoming) {
+  Output* const output = static_cast<Output*>(args.output) + row * args.output_stride + first;
   const auto* left = static_cast<const Left*>(args.left) + row * args.left_stride;
   [[maybe_unused]] const auto left_row = [&](size_t r) { return left + r * args.left_stride; };
   Lanes initial[kVectors] = {};
@@ -883,29 +926,49 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
     for (size_t v = 0; v < kVectors; ++v) sums[r][v] = BitCast<Register>(initial[v]);
   }
   size_t remaining = args.depth;
-  KERNSMITH_NO_UNROLL
-  do {
-    [[maybe_unused]] constexpr size_t g = 0;
-    KERNSMITH_UNROLL
-    for (size_t r = 0; r < kRows; ++r) {
-      const auto group = simd::BroadcastGroup(left_row(r));
+  if (kRows * kVectors == 12 && upcoming != 0) {
+    KERNSMITH_NO_UNROLL
+    do {
+      [[maybe_unused]] constexpr size_t g = 0;
       KERNSMITH_UNROLL
-      for (size_t v = 0; v < kVectors; ++v) {
-        sums[r][v] = simd::AddProducts(sums[r][v], group,
-                                       simd::LoadColumns(right + (g * 4 + v * kWidth) * 1));
+      for (size_t r = 0; r < kRows; ++r) {
+        const auto group = simd::BroadcastGroup(left_row(r));
+        KERNSMITH_UNROLL
+        for (size_t v = 0; v < kVectors; ++v) {
+          sums[r][v] = simd::AddProducts(sums[r][v], group,
+                                         simd::LoadColumns(right + (g * 4 + v * kWidth) * 1));
+        }
       }
-    }
-    right += 4;
-    left = Opaque(left + 1);
-    remaining -= 1;
-  } while (remaining != 0);
+      right += 4;
+      left = Opaque(left + 1);
+      remaining -= 1;
+      Prefetch(upcoming, args.upcoming_stride);
+    } while (remaining != 0);
+  } else {
+    KERNSMITH_NO_UNROLL
+    do {
+      [[maybe_unused]] constexpr size_t g = 0;
+      KERNSMITH_UNROLL
+      for (size_t r = 0; r < kRows; ++r) {
+        const auto group = simd::BroadcastGroup(left_row(r));
+        KERNSMITH_UNROLL
+        for (size_t v = 0; v < kVectors; ++v) {
+          sums[r][v] = simd::AddProducts(sums[r][v], group,
+                                         simd::LoadColumns(right + (g * 4 + v * kWidth) * 1));
+        }
+      }
+      right += 4;
+      left = Opaque(left + 1);
+      remaining -= 1;
+
+    } while (remaining != 0);
+  }
   Lanes results[kRows][kVectors];
   KERNSMITH_UNROLL
   for (size_t r = 0; r < kRows; ++r) {
     KERNSMITH_UNROLL
     for (size_t v = 0; v < kVectors; ++v) results[r][v] = BitCast<Lanes>(sums[r][v]);
   }
-  Output* const output = static_cast<Output*>(args.output) + row * args.output_stride + first;
   const auto count = [&](size_t v) { return v + 1 < kVectors ? kWidth : last_count; };
   const auto place = [&](size_t r, size_t v) {
     return output + r * args.output_stride + v * kWidth;
@@ -927,22 +990,23 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
 
 // Does as many whole strips of kRows as there are from `row` on, and returns the next row.
 template <size_t kRows>
-[[gnu::noinline]] size_t Strips(const MatMulArgs& shared, size_t row, size_t rows) {
-  const MatMulArgs args = shared;  // Stores cannot alias a copy.
+[[gnu::noinline]] size_t Strips(const GemmArgs& shared, size_t row, size_t rows) {
+  const GemmArgs args = shared;  // Stores cannot alias a copy.
   const size_t outputs = args.columns;
+  auto upcoming = reinterpret_cast<uintptr_t>(args.upcoming);
   do {
     const auto* right = static_cast<const Right*>(args.right);
     size_t first = 0;
     for (; first + 0 < outputs; first += 4, right += args.right_stride) {
       const size_t rest = outputs - first - 0;
-      Tile<kRows, 1>(args, row, first, right, rest < kWidth ? rest : kWidth);
+      Tile<kRows, 1>(args, row, first, right, rest < kWidth ? rest : kWidth, upcoming);
     }
     row += kRows;
   } while (rows - row >= kRows);
   return row;
 }
 
-void Multiply(const MatMulArgs& args) {
+void Multiply(const GemmArgs& args) {
   const size_t rows = args.rows;
   size_t row = 0;
   if (rows - row >= 12) row = Strips<12>(args, row, rows);
@@ -1043,8 +1107,9 @@ KERNSMITH_INLINE void Step(Register (&sums)[kRows][kVectors], const Right* colum
 }
 
 template <size_t kRows, size_t kVectors>
-KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, const Right* right,
-                           size_t last_count) {
+KERNSMITH_INLINE void Tile(const GemmArgs& args, size_t row, size_t first, const Right* right,
+                           size_t last_count, [[maybe_unused]] uintptr_t& upcoming) {
+  Output* const output = static_cast<Output*>(args.output) + row * args.output_stride + first;
   const auto* left = static_cast<const Left*>(args.left) + row * args.left_stride;
   [[maybe_unused]] const auto left_row = [&](size_t r) { return left + r * args.left_stride; };
   Lanes initial[kVectors] = {};
@@ -1076,6 +1141,7 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
     right += args.right_stride;
     left = Opaque(left + 64);
     remaining -= 8;
+
   } while (remaining != 0);
   Lanes results[kRows][kVectors];
   KERNSMITH_UNROLL
@@ -1083,7 +1149,6 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
     KERNSMITH_UNROLL
     for (size_t v = 0; v < kVectors; ++v) results[r][v] = BitCast<Lanes>(sums[r][v]);
   }
-  Output* const output = static_cast<Output*>(args.output) + row * args.output_stride + first;
   const auto count = [&](size_t v) { return v + 1 < kVectors ? kWidth : last_count; };
   const auto place = [&](size_t r, size_t v) {
     return output + r * args.output_stride + v * kWidth;
@@ -1105,24 +1170,25 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
 
 // Does as many whole strips of kRows as there are from `row` on, and returns the next row.
 template <size_t kRows>
-[[gnu::noinline]] size_t Strips(const MatMulArgs& shared, size_t row, size_t rows) {
-  const MatMulArgs args = shared;  // Stores cannot alias a copy.
+[[gnu::noinline]] size_t Strips(const GemmArgs& shared, size_t row, size_t rows) {
+  const GemmArgs args = shared;  // Stores cannot alias a copy.
   const size_t outputs = args.columns * 8;
+  auto upcoming = reinterpret_cast<uintptr_t>(args.upcoming);
   do {
     const auto* right = static_cast<const Right*>(args.right);
     size_t first = 0;
     for (; first + 32 <= outputs; first += 32, right += 32) {
-      Tile<kRows, 8>(args, row, first, right, kWidth);
+      Tile<kRows, 8>(args, row, first, right, kWidth, upcoming);
     }
     for (; first + 8 <= outputs; first += 8, right += 8) {
-      Tile<kRows, 2>(args, row, first, right, kWidth);
+      Tile<kRows, 2>(args, row, first, right, kWidth, upcoming);
     }
     row += kRows;
   } while (rows - row >= kRows);
   return row;
 }
 
-void Multiply(const MatMulArgs& args) {
+void Multiply(const GemmArgs& args) {
   const size_t rows = args.rows / 8;
   size_t row = 0;
   if (rows - row >= 1) Strips<1>(args, row, rows);
@@ -1141,8 +1207,9 @@ constexpr size_t kWidth = 4;
 using Lanes = Vector<Sum, kWidth>;
 
 template <size_t kRows, size_t kVectors>
-KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, const Right* right,
-                           size_t last_count) {
+KERNSMITH_INLINE void Tile(const GemmArgs& args, size_t row, size_t first, const Right* right,
+                           size_t last_count, [[maybe_unused]] uintptr_t& upcoming) {
+  Output* const output = static_cast<Output*>(args.output) + row * args.output_stride + first;
   const auto* left = static_cast<const Left*>(args.left) + row * args.left_stride;
   [[maybe_unused]] const auto left_row = [&](size_t r) { return left + r * args.left_stride; };
   Lanes initial[kVectors] = {};
@@ -1159,94 +1226,179 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
     for (size_t v = 0; v < kVectors; ++v) sums[r][v] = BitCast<Register>(initial[v]);
   }
   size_t remaining = args.depth;
-  KERNSMITH_NO_UNROLL
-  do {
-    simd::RowGroups<int16_t> groups[kRows];
-    KERNSMITH_UNROLL
-    for (size_t r = 0; r < kRows; ++r) simd::LoadGroups(left_row(r), groups[r]);
-    KERNSMITH_UNROLL
-    for (size_t v = 0; v < kVectors; ++v) {
-      constexpr size_t g = 0;
-      const auto columns = simd::LoadColumns(right + (g * 8 + v * kWidth) * 1);
+  if (kRows * kVectors == 8 && upcoming != 0) {
+    KERNSMITH_NO_UNROLL
+    do {
+      simd::RowGroups<int16_t> groups[kRows];
       KERNSMITH_UNROLL
-      for (size_t r = 0; r < kRows; ++r) {
-        sums[r][v] = simd::AddLaneProducts<g>(sums[r][v], groups[r], columns);
-      }
-    }
-    KERNSMITH_UNROLL
-    for (size_t v = 0; v < kVectors; ++v) {
-      constexpr size_t g = 1;
-      const auto columns = simd::LoadColumns(right + (g * 8 + v * kWidth) * 1);
+      for (size_t r = 0; r < kRows; ++r) simd::LoadGroups(left_row(r), groups[r]);
       KERNSMITH_UNROLL
-      for (size_t r = 0; r < kRows; ++r) {
-        sums[r][v] = simd::AddLaneProducts<g>(sums[r][v], groups[r], columns);
+      for (size_t v = 0; v < kVectors; ++v) {
+        constexpr size_t g = 0;
+        const auto columns = simd::LoadColumns(right + (g * 8 + v * kWidth) * 1);
+        KERNSMITH_UNROLL
+        for (size_t r = 0; r < kRows; ++r) {
+          sums[r][v] = simd::AddLaneProducts<g>(sums[r][v], groups[r], columns);
+        }
       }
-    }
-    KERNSMITH_UNROLL
-    for (size_t v = 0; v < kVectors; ++v) {
-      constexpr size_t g = 2;
-      const auto columns = simd::LoadColumns(right + (g * 8 + v * kWidth) * 1);
       KERNSMITH_UNROLL
-      for (size_t r = 0; r < kRows; ++r) {
-        sums[r][v] = simd::AddLaneProducts<g>(sums[r][v], groups[r], columns);
+      for (size_t v = 0; v < kVectors; ++v) {
+        constexpr size_t g = 1;
+        const auto columns = simd::LoadColumns(right + (g * 8 + v * kWidth) * 1);
+        KERNSMITH_UNROLL
+        for (size_t r = 0; r < kRows; ++r) {
+          sums[r][v] = simd::AddLaneProducts<g>(sums[r][v], groups[r], columns);
+        }
       }
-    }
-    KERNSMITH_UNROLL
-    for (size_t v = 0; v < kVectors; ++v) {
-      constexpr size_t g = 3;
-      const auto columns = simd::LoadColumns(right + (g * 8 + v * kWidth) * 1);
       KERNSMITH_UNROLL
-      for (size_t r = 0; r < kRows; ++r) {
-        sums[r][v] = simd::AddLaneProducts<g>(sums[r][v], groups[r], columns);
+      for (size_t v = 0; v < kVectors; ++v) {
+        constexpr size_t g = 2;
+        const auto columns = simd::LoadColumns(right + (g * 8 + v * kWidth) * 1);
+        KERNSMITH_UNROLL
+        for (size_t r = 0; r < kRows; ++r) {
+          sums[r][v] = simd::AddLaneProducts<g>(sums[r][v], groups[r], columns);
+        }
       }
-    }
-    KERNSMITH_UNROLL
-    for (size_t v = 0; v < kVectors; ++v) {
-      constexpr size_t g = 4;
-      const auto columns = simd::LoadColumns(right + (g * 8 + v * kWidth) * 1);
       KERNSMITH_UNROLL
-      for (size_t r = 0; r < kRows; ++r) {
-        sums[r][v] = simd::AddLaneProducts<g>(sums[r][v], groups[r], columns);
+      for (size_t v = 0; v < kVectors; ++v) {
+        constexpr size_t g = 3;
+        const auto columns = simd::LoadColumns(right + (g * 8 + v * kWidth) * 1);
+        KERNSMITH_UNROLL
+        for (size_t r = 0; r < kRows; ++r) {
+          sums[r][v] = simd::AddLaneProducts<g>(sums[r][v], groups[r], columns);
+        }
       }
-    }
-    KERNSMITH_UNROLL
-    for (size_t v = 0; v < kVectors; ++v) {
-      constexpr size_t g = 5;
-      const auto columns = simd::LoadColumns(right + (g * 8 + v * kWidth) * 1);
       KERNSMITH_UNROLL
-      for (size_t r = 0; r < kRows; ++r) {
-        sums[r][v] = simd::AddLaneProducts<g>(sums[r][v], groups[r], columns);
+      for (size_t v = 0; v < kVectors; ++v) {
+        constexpr size_t g = 4;
+        const auto columns = simd::LoadColumns(right + (g * 8 + v * kWidth) * 1);
+        KERNSMITH_UNROLL
+        for (size_t r = 0; r < kRows; ++r) {
+          sums[r][v] = simd::AddLaneProducts<g>(sums[r][v], groups[r], columns);
+        }
       }
-    }
-    KERNSMITH_UNROLL
-    for (size_t v = 0; v < kVectors; ++v) {
-      constexpr size_t g = 6;
-      const auto columns = simd::LoadColumns(right + (g * 8 + v * kWidth) * 1);
       KERNSMITH_UNROLL
-      for (size_t r = 0; r < kRows; ++r) {
-        sums[r][v] = simd::AddLaneProducts<g>(sums[r][v], groups[r], columns);
+      for (size_t v = 0; v < kVectors; ++v) {
+        constexpr size_t g = 5;
+        const auto columns = simd::LoadColumns(right + (g * 8 + v * kWidth) * 1);
+        KERNSMITH_UNROLL
+        for (size_t r = 0; r < kRows; ++r) {
+          sums[r][v] = simd::AddLaneProducts<g>(sums[r][v], groups[r], columns);
+        }
       }
-    }
-    KERNSMITH_UNROLL
-    for (size_t v = 0; v < kVectors; ++v) {
-      constexpr size_t g = 7;
-      const auto columns = simd::LoadColumns(right + (g * 8 + v * kWidth) * 1);
       KERNSMITH_UNROLL
-      for (size_t r = 0; r < kRows; ++r) {
-        sums[r][v] = simd::AddLaneProducts<g>(sums[r][v], groups[r], columns);
+      for (size_t v = 0; v < kVectors; ++v) {
+        constexpr size_t g = 6;
+        const auto columns = simd::LoadColumns(right + (g * 8 + v * kWidth) * 1);
+        KERNSMITH_UNROLL
+        for (size_t r = 0; r < kRows; ++r) {
+          sums[r][v] = simd::AddLaneProducts<g>(sums[r][v], groups[r], columns);
+        }
       }
-    }
-    right += 64;
-    left = Opaque(left + 8);
-    remaining -= 8;
-  } while (remaining != 0);
+      KERNSMITH_UNROLL
+      for (size_t v = 0; v < kVectors; ++v) {
+        constexpr size_t g = 7;
+        const auto columns = simd::LoadColumns(right + (g * 8 + v * kWidth) * 1);
+        KERNSMITH_UNROLL
+        for (size_t r = 0; r < kRows; ++r) {
+          sums[r][v] = simd::AddLaneProducts<g>(sums[r][v], groups[r], columns);
+        }
+      }
+      right += 64;
+      left = Opaque(left + 8);
+      remaining -= 8;
+      Prefetch(upcoming, args.upcoming_stride);
+    } while (remaining != 0);
+  } else {
+    KERNSMITH_NO_UNROLL
+    do {
+      simd::RowGroups<int16_t> groups[kRows];
+      KERNSMITH_UNROLL
+      for (size_t r = 0; r < kRows; ++r) simd::LoadGroups(left_row(r), groups[r]);
+      KERNSMITH_UNROLL
+      for (size_t v = 0; v < kVectors; ++v) {
+        constexpr size_t g = 0;
+        const auto columns = simd::LoadColumns(right + (g * 8 + v * kWidth) * 1);
+        KERNSMITH_UNROLL
+        for (size_t r = 0; r < kRows; ++r) {
+          sums[r][v] = simd::AddLaneProducts<g>(sums[r][v], groups[r], columns);
+        }
+      }
+      KERNSMITH_UNROLL
+      for (size_t v = 0; v < kVectors; ++v) {
+        constexpr size_t g = 1;
+        const auto columns = simd::LoadColumns(right + (g * 8 + v * kWidth) * 1);
+        KERNSMITH_UNROLL
+        for (size_t r = 0; r < kRows; ++r) {
+          sums[r][v] = simd::AddLaneProducts<g>(sums[r][v], groups[r], columns);
+        }
+      }
+      KERNSMITH_UNROLL
+      for (size_t v = 0; v < kVectors; ++v) {
+        constexpr size_t g = 2;
+        const auto columns = simd::LoadColumns(right + (g * 8 + v * kWidth) * 1);
+        KERNSMITH_UNROLL
+        for (size_t r = 0; r < kRows; ++r) {
+          sums[r][v] = simd::AddLaneProducts<g>(sums[r][v], groups[r], columns);
+        }
+      }
+      KERNSMITH_UNROLL
+      for (size_t v = 0; v < kVectors; ++v) {
+        constexpr size_t g = 3;
+        const auto columns = simd::LoadColumns(right + (g * 8 + v * kWidth) * 1);
+        KERNSMITH_UNROLL
+        for (size_t r = 0; r < kRows; ++r) {
+          sums[r][v] = simd::AddLaneProducts<g>(sums[r][v], groups[r], columns);
+        }
+      }
+      KERNSMITH_UNROLL
+      for (size_t v = 0; v < kVectors; ++v) {
+        constexpr size_t g = 4;
+        const auto columns = simd::LoadColumns(right + (g * 8 + v * kWidth) * 1);
+        KERNSMITH_UNROLL
+        for (size_t r = 0; r < kRows; ++r) {
+          sums[r][v] = simd::AddLaneProducts<g>(sums[r][v], groups[r], columns);
+        }
+      }
+      KERNSMITH_UNROLL
+      for (size_t v = 0; v < kVectors; ++v) {
+        constexpr size_t g = 5;
+        const auto columns = simd::LoadColumns(right + (g * 8 + v * kWidth) * 1);
+        KERNSMITH_UNROLL
+        for (size_t r = 0; r < kRows; ++r) {
+          sums[r][v] = simd::AddLaneProducts<g>(sums[r][v], groups[r], columns);
+        }
+      }
+      KERNSMITH_UNROLL
+      for (size_t v = 0; v < kVectors; ++v) {
+        constexpr size_t g = 6;
+        const auto columns = simd::LoadColumns(right + (g * 8 + v * kWidth) * 1);
+        KERNSMITH_UNROLL
+        for (size_t r = 0; r < kRows; ++r) {
+          sums[r][v] = simd::AddLaneProducts<g>(sums[r][v], groups[r], columns);
+        }
+      }
+      KERNSMITH_UNROLL
+      for (size_t v = 0; v < kVectors; ++v) {
+        constexpr size_t g = 7;
+        const auto columns = simd::LoadColumns(right + (g * 8 + v * kWidth) * 1);
+        KERNSMITH_UNROLL
+        for (size_t r = 0; r < kRows; ++r) {
+          sums[r][v] = simd::AddLaneProducts<g>(sums[r][v], groups[r], columns);
+        }
+      }
+      right += 64;
+      left = Opaque(left + 8);
+      remaining -= 8;
+
+    } while (remaining != 0);
+  }
   Lanes results[kRows][kVectors];
   KERNSMITH_UNROLL
   for (size_t r = 0; r < kRows; ++r) {
     KERNSMITH_UNROLL
     for (size_t v = 0; v < kVectors; ++v) results[r][v] = BitCast<Lanes>(sums[r][v]);
   }
-  Output* const output = static_cast<Output*>(args.output) + row * args.output_stride + first;
   const auto count = [&](size_t v) { return v + 1 < kVectors ? kWidth : last_count; };
   const auto place = [&](size_t r, size_t v) {
     return output + r * args.output_stride + v * kWidth;
@@ -1268,25 +1420,26 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
 
 // Does as many whole strips of kRows as there are from `row` on, and returns the next row.
 template <size_t kRows>
-[[gnu::noinline]] size_t Strips(const MatMulArgs& shared, size_t row, size_t rows) {
-  const MatMulArgs args = shared;  // Stores cannot alias a copy.
+[[gnu::noinline]] size_t Strips(const GemmArgs& shared, size_t row, size_t rows) {
+  const GemmArgs args = shared;  // Stores cannot alias a copy.
   const size_t outputs = args.columns;
+  auto upcoming = reinterpret_cast<uintptr_t>(args.upcoming);
   do {
     const auto* right = static_cast<const Right*>(args.right);
     size_t first = 0;
     for (; first + 8 <= outputs; first += 8, right += args.right_stride) {
-      Tile<kRows, 2>(args, row, first, right, kWidth);
+      Tile<kRows, 2>(args, row, first, right, kWidth, upcoming);
     }
     for (; first + 0 < outputs; first += 4, right += 4) {
       const size_t rest = outputs - first - 0;
-      Tile<kRows, 1>(args, row, first, right, rest < kWidth ? rest : kWidth);
+      Tile<kRows, 1>(args, row, first, right, rest < kWidth ? rest : kWidth, upcoming);
     }
     row += kRows;
   } while (rows - row >= kRows);
   return row;
 }
 
-void Multiply(const MatMulArgs& args) {
+void Multiply(const GemmArgs& args) {
   const size_t rows = args.rows;
   size_t row = 0;
   if (rows - row >= 4) row = Strips<4>(args, row, rows);
@@ -1322,8 +1475,9 @@ KERNSMITH_INLINE void Step(Register (&sums)[kRows][kVectors], const Right* colum
 }
 
 template <size_t kRows, size_t kVectors>
-KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, const Right* right,
-                           size_t last_count) {
+KERNSMITH_INLINE void Tile(const GemmArgs& args, size_t row, size_t first, const Right* right,
+                           size_t last_count, [[maybe_unused]] uintptr_t& upcoming) {
+  Output* const output = static_cast<Output*>(args.output) + row * args.output_stride + first;
   const auto* left = static_cast<const Left*>(args.left) + row * args.left_stride;
   [[maybe_unused]] const auto left_row = [&](size_t r) { return left + r * args.left_stride; };
   Lanes initial[kVectors] = {};
@@ -1355,6 +1509,7 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
     right += args.right_stride;
     left = Opaque(left + 16);
     remaining -= 4;
+
   } while (remaining != 0);
   Lanes results[kRows][kVectors];
   KERNSMITH_UNROLL
@@ -1362,7 +1517,6 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
     KERNSMITH_UNROLL
     for (size_t v = 0; v < kVectors; ++v) results[r][v] = BitCast<Lanes>(sums[r][v]);
   }
-  Output* const output = static_cast<Output*>(args.output) + row * args.output_stride + first;
   const auto count = [&](size_t v) { return v + 1 < kVectors ? kWidth : last_count; };
   const auto place = [&](size_t r, size_t v) {
     return output + r * args.output_stride + v * kWidth;
@@ -1384,24 +1538,25 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
 
 // Does as many whole strips of kRows as there are from `row` on, and returns the next row.
 template <size_t kRows>
-[[gnu::noinline]] size_t Strips(const MatMulArgs& shared, size_t row, size_t rows) {
-  const MatMulArgs args = shared;  // Stores cannot alias a copy.
+[[gnu::noinline]] size_t Strips(const GemmArgs& shared, size_t row, size_t rows) {
+  const GemmArgs args = shared;  // Stores cannot alias a copy.
   const size_t outputs = args.columns * 4;
+  auto upcoming = reinterpret_cast<uintptr_t>(args.upcoming);
   do {
     const auto* right = static_cast<const Right*>(args.right);
     size_t first = 0;
     for (; first + 16 <= outputs; first += 16, right += 16) {
-      Tile<kRows, 4>(args, row, first, right, kWidth);
+      Tile<kRows, 4>(args, row, first, right, kWidth, upcoming);
     }
     for (; first + 4 <= outputs; first += 4, right += 4) {
-      Tile<kRows, 1>(args, row, first, right, kWidth);
+      Tile<kRows, 1>(args, row, first, right, kWidth, upcoming);
     }
     row += kRows;
   } while (rows - row >= kRows);
   return row;
 }
 
-void Multiply(const MatMulArgs& args) {
+void Multiply(const GemmArgs& args) {
   const size_t rows = args.rows / 4;
   size_t row = 0;
   if (rows - row >= 2) row = Strips<2>(args, row, rows);
@@ -1432,8 +1587,8 @@ KERNSMITH_INLINE Lanes Accumulate(Lanes sums, Elements row, Elements column) {
 }
 
 template <size_t kRows, size_t kColumns>
-KERNSMITH_INLINE void Step(const MatMulArgs& args, const Left* left, const Right* right,
-                           size_t count, Lanes* sums) {
+KERNSMITH_INLINE void Step(const GemmArgs& args, const Left* left, const Right* right, size_t count,
+                           Lanes* sums) {
   Elements columns[kColumns];
   KERNSMITH_UNROLL
   for (size_t c = 0; c < kColumns; ++c) {
@@ -1450,14 +1605,15 @@ KERNSMITH_INLINE void Step(const MatMulArgs& args, const Left* left, const Right
 }
 
 template <size_t kTileRows, size_t kColumns>
-KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t column) {
+KERNSMITH_INLINE void Tile(const GemmArgs& args, size_t row, size_t column) {
   const auto* left = static_cast<const Left*>(args.left) + row * args.left_stride;
   const auto* right = static_cast<const Right*>(args.right) + column * args.right_stride;
   constexpr size_t kQuads = (kTileRows * kColumns + 3) / 4;
   Lanes sums[kQuads * 4] = {};
   size_t remaining = args.depth;
   KERNSMITH_NO_UNROLL
-  for (; remaining >= kDepth; remaining -= kDepth, left += kDepth, right += kDepth) {
+  KERNSMITH_ALIGN_LOOP for (; remaining >= kDepth;
+                            remaining -= kDepth, left += kDepth, right += kDepth) {
     Step<kTileRows, kColumns>(args, left, right, kDepth, sums);
   }
   if (remaining != 0) Step<kTileRows, kColumns>(args, left, right, remaining, sums);
@@ -1518,8 +1674,8 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t column) {
 
 // Does as many whole strips of kRows as there are from `row` on, and returns the next row.
 template <size_t kRows>
-[[gnu::noinline]] size_t Strips(const MatMulArgs& shared, size_t row, size_t rows) {
-  const MatMulArgs args = shared;  // Stores cannot alias a copy.
+[[gnu::noinline]] size_t Strips(const GemmArgs& shared, size_t row, size_t rows) {
+  const GemmArgs args = shared;  // Stores cannot alias a copy.
   do {
     size_t column = 0;
     for (; column + 2 <= args.columns; column += 2) {
@@ -1533,7 +1689,7 @@ template <size_t kRows>
   return row;
 }
 
-void Multiply(const MatMulArgs& args) {
+void Multiply(const GemmArgs& args) {
   const size_t rows = args.rows;
   size_t row = 0;
   if (rows - row >= 4) row = Strips<4>(args, row, rows);
@@ -1564,8 +1720,8 @@ KERNSMITH_INLINE Lanes Accumulate(Lanes sums, Elements row, Elements column) {
 }
 
 template <size_t kRows, size_t kColumns>
-KERNSMITH_INLINE void Step(const MatMulArgs& args, const Left* left, const Right* right,
-                           size_t count, Lanes* sums) {
+KERNSMITH_INLINE void Step(const GemmArgs& args, const Left* left, const Right* right, size_t count,
+                           Lanes* sums) {
   Elements columns[kColumns];
   KERNSMITH_UNROLL
   for (size_t c = 0; c < kColumns; ++c) {
@@ -1582,14 +1738,15 @@ KERNSMITH_INLINE void Step(const MatMulArgs& args, const Left* left, const Right
 }
 
 template <size_t kTileRows, size_t kColumns>
-KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t column) {
+KERNSMITH_INLINE void Tile(const GemmArgs& args, size_t row, size_t column) {
   const auto* left = static_cast<const Left*>(args.left) + row * args.left_stride;
   const auto* right = static_cast<const Right*>(args.right) + column * args.right_stride;
   constexpr size_t kQuads = (kTileRows * kColumns + 3) / 4;
   Lanes sums[kQuads * 4] = {};
   size_t remaining = args.depth;
   KERNSMITH_NO_UNROLL
-  for (; remaining >= kDepth; remaining -= kDepth, left += kDepth, right += kDepth) {
+  KERNSMITH_ALIGN_LOOP for (; remaining >= kDepth;
+                            remaining -= kDepth, left += kDepth, right += kDepth) {
     Step<kTileRows, kColumns>(args, left, right, kDepth, sums);
   }
   if (remaining != 0) Step<kTileRows, kColumns>(args, left, right, remaining, sums);
@@ -1633,8 +1790,8 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t column) {
 
 // Does as many whole strips of kRows as there are from `row` on, and returns the next row.
 template <size_t kRows>
-[[gnu::noinline]] size_t Strips(const MatMulArgs& shared, size_t row, size_t rows) {
-  const MatMulArgs args = shared;  // Stores cannot alias a copy.
+[[gnu::noinline]] size_t Strips(const GemmArgs& shared, size_t row, size_t rows) {
+  const GemmArgs args = shared;  // Stores cannot alias a copy.
   do {
     size_t column = 0;
     for (; column + 2 <= args.columns; column += 2) {
@@ -1648,7 +1805,7 @@ template <size_t kRows>
   return row;
 }
 
-void Multiply(const MatMulArgs& args) {
+void Multiply(const GemmArgs& args) {
   const size_t rows = args.rows;
   size_t row = 0;
   if (rows - row >= 4) Strips<4>(args, row, rows);
@@ -1667,8 +1824,9 @@ constexpr size_t kWidth = 8;
 using Lanes = Vector<Sum, kWidth>;
 
 template <size_t kRows, size_t kVectors>
-KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, const Right* right,
-                           size_t last_count) {
+KERNSMITH_INLINE void Tile(const GemmArgs& args, size_t row, size_t first, const Right* right,
+                           size_t last_count, [[maybe_unused]] uintptr_t& upcoming) {
+  Output* const output = static_cast<Output*>(args.output) + row * args.output_stride + first;
   const auto* left = static_cast<const Left*>(args.left) + row * args.left_stride;
   [[maybe_unused]] const auto left_row = [&](size_t r) { return left + r * args.left_stride; };
   Lanes initial[kVectors] = {};
@@ -1760,6 +1918,7 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
     right += 64;
     left = Opaque(left + 8);
     remaining -= 8;
+
   } while (remaining != 0);
   Lanes results[kRows][kVectors];
   KERNSMITH_UNROLL
@@ -1767,7 +1926,6 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
     KERNSMITH_UNROLL
     for (size_t v = 0; v < kVectors; ++v) results[r][v] = BitCast<Lanes>(sums[r][v]);
   }
-  Output* const output = static_cast<Output*>(args.output) + row * args.output_stride + first;
   const auto count = [&](size_t v) { return v + 1 < kVectors ? kWidth : last_count; };
   const auto place = [&](size_t r, size_t v) {
     return output + r * args.output_stride + v * kWidth;
@@ -1789,22 +1947,23 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
 
 // Does as many whole strips of kRows as there are from `row` on, and returns the next row.
 template <size_t kRows>
-[[gnu::noinline]] size_t Strips(const MatMulArgs& shared, size_t row, size_t rows) {
-  const MatMulArgs args = shared;  // Stores cannot alias a copy.
+[[gnu::noinline]] size_t Strips(const GemmArgs& shared, size_t row, size_t rows) {
+  const GemmArgs args = shared;  // Stores cannot alias a copy.
   const size_t outputs = args.columns;
+  auto upcoming = reinterpret_cast<uintptr_t>(args.upcoming);
   do {
     const auto* right = static_cast<const Right*>(args.right);
     size_t first = 0;
     for (; first + 0 < outputs; first += 8, right += args.right_stride) {
       const size_t rest = outputs - first - 0;
-      Tile<kRows, 1>(args, row, first, right, rest < kWidth ? rest : kWidth);
+      Tile<kRows, 1>(args, row, first, right, rest < kWidth ? rest : kWidth, upcoming);
     }
     row += kRows;
   } while (rows - row >= kRows);
   return row;
 }
 
-void Multiply(const MatMulArgs& args) {
+void Multiply(const GemmArgs& args) {
   const size_t rows = args.rows;
   size_t row = 0;
   if (rows - row >= 4) row = Strips<4>(args, row, rows);
@@ -1834,8 +1993,8 @@ KERNSMITH_INLINE Lanes Accumulate(Lanes sums, Elements row, Elements column) {
 }
 
 template <size_t kRows, size_t kColumns>
-KERNSMITH_INLINE void Step(const MatMulArgs& args, const Left* left, const Right* right,
-                           size_t count, Lanes* sums) {
+KERNSMITH_INLINE void Step(const GemmArgs& args, const Left* left, const Right* right, size_t count,
+                           Lanes* sums) {
   Elements columns[kColumns];
   KERNSMITH_UNROLL
   for (size_t c = 0; c < kColumns; ++c) {
@@ -1852,14 +2011,15 @@ KERNSMITH_INLINE void Step(const MatMulArgs& args, const Left* left, const Right
 }
 
 template <size_t kTileRows, size_t kColumns>
-KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t column) {
+KERNSMITH_INLINE void Tile(const GemmArgs& args, size_t row, size_t column) {
   const auto* left = static_cast<const Left*>(args.left) + row * args.left_stride;
   const auto* right = static_cast<const Right*>(args.right) + column * args.right_stride;
   constexpr size_t kQuads = (kTileRows * kColumns + 3) / 4;
   Lanes sums[kQuads * 4] = {};
   size_t remaining = args.depth;
   KERNSMITH_NO_UNROLL
-  for (; remaining >= kDepth; remaining -= kDepth, left += kDepth, right += kDepth) {
+  KERNSMITH_ALIGN_LOOP for (; remaining >= kDepth;
+                            remaining -= kDepth, left += kDepth, right += kDepth) {
     Step<kTileRows, kColumns>(args, left, right, kDepth, sums);
   }
   if (remaining != 0) Step<kTileRows, kColumns>(args, left, right, remaining, sums);
@@ -1909,8 +2069,8 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t column) {
 
 // Does as many whole strips of kRows as there are from `row` on, and returns the next row.
 template <size_t kRows>
-[[gnu::noinline]] size_t Strips(const MatMulArgs& shared, size_t row, size_t rows) {
-  const MatMulArgs args = shared;  // Stores cannot alias a copy.
+[[gnu::noinline]] size_t Strips(const GemmArgs& shared, size_t row, size_t rows) {
+  const GemmArgs args = shared;  // Stores cannot alias a copy.
   do {
     size_t column = 0;
     for (; column + 2 <= args.columns; column += 2) {
@@ -1924,7 +2084,7 @@ template <size_t kRows>
   return row;
 }
 
-void Multiply(const MatMulArgs& args) {
+void Multiply(const GemmArgs& args) {
   const size_t rows = args.rows;
   size_t row = 0;
   if (rows - row >= 4) row = Strips<4>(args, row, rows);
@@ -1945,8 +2105,9 @@ constexpr size_t kWidth = 4;
 using Lanes = Vector<Sum, kWidth>;
 
 template <size_t kRows, size_t kVectors>
-KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, const Right* right,
-                           size_t last_count) {
+KERNSMITH_INLINE void Tile(const GemmArgs& args, size_t row, size_t first, const Right* right,
+                           size_t last_count, [[maybe_unused]] uintptr_t& upcoming) {
+  Output* const output = static_cast<Output*>(args.output) + row * args.output_stride + first;
   const auto* left = static_cast<const Left*>(args.left) + row * args.left_stride;
   [[maybe_unused]] const auto left_row = [&](size_t r) { return left + r * args.left_stride; };
   Lanes initial[kVectors] = {};
@@ -1958,94 +2119,179 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
     for (size_t v = 0; v < kVectors; ++v) sums[r][v] = BitCast<Register>(initial[v]);
   }
   size_t remaining = args.depth;
-  KERNSMITH_NO_UNROLL
-  do {
-    simd::RowGroups<int16_t> groups[kRows];
-    KERNSMITH_UNROLL
-    for (size_t r = 0; r < kRows; ++r) simd::LoadGroups(left_row(r), groups[r]);
-    KERNSMITH_UNROLL
-    for (size_t v = 0; v < kVectors; ++v) {
-      constexpr size_t g = 0;
-      const auto columns = simd::LoadColumns(right + (g * 16 + v * kWidth) * 1);
+  if (kRows * kVectors == 24 && upcoming != 0) {
+    KERNSMITH_NO_UNROLL
+    do {
+      simd::RowGroups<int16_t> groups[kRows];
       KERNSMITH_UNROLL
-      for (size_t r = 0; r < kRows; ++r) {
-        sums[r][v] = simd::AddLaneProducts<g>(sums[r][v], groups[r], columns);
-      }
-    }
-    KERNSMITH_UNROLL
-    for (size_t v = 0; v < kVectors; ++v) {
-      constexpr size_t g = 1;
-      const auto columns = simd::LoadColumns(right + (g * 16 + v * kWidth) * 1);
+      for (size_t r = 0; r < kRows; ++r) simd::LoadGroups(left_row(r), groups[r]);
       KERNSMITH_UNROLL
-      for (size_t r = 0; r < kRows; ++r) {
-        sums[r][v] = simd::AddLaneProducts<g>(sums[r][v], groups[r], columns);
+      for (size_t v = 0; v < kVectors; ++v) {
+        constexpr size_t g = 0;
+        const auto columns = simd::LoadColumns(right + (g * 16 + v * kWidth) * 1);
+        KERNSMITH_UNROLL
+        for (size_t r = 0; r < kRows; ++r) {
+          sums[r][v] = simd::AddLaneProducts<g>(sums[r][v], groups[r], columns);
+        }
       }
-    }
-    KERNSMITH_UNROLL
-    for (size_t v = 0; v < kVectors; ++v) {
-      constexpr size_t g = 2;
-      const auto columns = simd::LoadColumns(right + (g * 16 + v * kWidth) * 1);
       KERNSMITH_UNROLL
-      for (size_t r = 0; r < kRows; ++r) {
-        sums[r][v] = simd::AddLaneProducts<g>(sums[r][v], groups[r], columns);
+      for (size_t v = 0; v < kVectors; ++v) {
+        constexpr size_t g = 1;
+        const auto columns = simd::LoadColumns(right + (g * 16 + v * kWidth) * 1);
+        KERNSMITH_UNROLL
+        for (size_t r = 0; r < kRows; ++r) {
+          sums[r][v] = simd::AddLaneProducts<g>(sums[r][v], groups[r], columns);
+        }
       }
-    }
-    KERNSMITH_UNROLL
-    for (size_t v = 0; v < kVectors; ++v) {
-      constexpr size_t g = 3;
-      const auto columns = simd::LoadColumns(right + (g * 16 + v * kWidth) * 1);
       KERNSMITH_UNROLL
-      for (size_t r = 0; r < kRows; ++r) {
-        sums[r][v] = simd::AddLaneProducts<g>(sums[r][v], groups[r], columns);
+      for (size_t v = 0; v < kVectors; ++v) {
+        constexpr size_t g = 2;
+        const auto columns = simd::LoadColumns(right + (g * 16 + v * kWidth) * 1);
+        KERNSMITH_UNROLL
+        for (size_t r = 0; r < kRows; ++r) {
+          sums[r][v] = simd::AddLaneProducts<g>(sums[r][v], groups[r], columns);
+        }
       }
-    }
-    KERNSMITH_UNROLL
-    for (size_t v = 0; v < kVectors; ++v) {
-      constexpr size_t g = 4;
-      const auto columns = simd::LoadColumns(right + (g * 16 + v * kWidth) * 1);
       KERNSMITH_UNROLL
-      for (size_t r = 0; r < kRows; ++r) {
-        sums[r][v] = simd::AddLaneProducts<g>(sums[r][v], groups[r], columns);
+      for (size_t v = 0; v < kVectors; ++v) {
+        constexpr size_t g = 3;
+        const auto columns = simd::LoadColumns(right + (g * 16 + v * kWidth) * 1);
+        KERNSMITH_UNROLL
+        for (size_t r = 0; r < kRows; ++r) {
+          sums[r][v] = simd::AddLaneProducts<g>(sums[r][v], groups[r], columns);
+        }
       }
-    }
-    KERNSMITH_UNROLL
-    for (size_t v = 0; v < kVectors; ++v) {
-      constexpr size_t g = 5;
-      const auto columns = simd::LoadColumns(right + (g * 16 + v * kWidth) * 1);
       KERNSMITH_UNROLL
-      for (size_t r = 0; r < kRows; ++r) {
-        sums[r][v] = simd::AddLaneProducts<g>(sums[r][v], groups[r], columns);
+      for (size_t v = 0; v < kVectors; ++v) {
+        constexpr size_t g = 4;
+        const auto columns = simd::LoadColumns(right + (g * 16 + v * kWidth) * 1);
+        KERNSMITH_UNROLL
+        for (size_t r = 0; r < kRows; ++r) {
+          sums[r][v] = simd::AddLaneProducts<g>(sums[r][v], groups[r], columns);
+        }
       }
-    }
-    KERNSMITH_UNROLL
-    for (size_t v = 0; v < kVectors; ++v) {
-      constexpr size_t g = 6;
-      const auto columns = simd::LoadColumns(right + (g * 16 + v * kWidth) * 1);
       KERNSMITH_UNROLL
-      for (size_t r = 0; r < kRows; ++r) {
-        sums[r][v] = simd::AddLaneProducts<g>(sums[r][v], groups[r], columns);
+      for (size_t v = 0; v < kVectors; ++v) {
+        constexpr size_t g = 5;
+        const auto columns = simd::LoadColumns(right + (g * 16 + v * kWidth) * 1);
+        KERNSMITH_UNROLL
+        for (size_t r = 0; r < kRows; ++r) {
+          sums[r][v] = simd::AddLaneProducts<g>(sums[r][v], groups[r], columns);
+        }
       }
-    }
-    KERNSMITH_UNROLL
-    for (size_t v = 0; v < kVectors; ++v) {
-      constexpr size_t g = 7;
-      const auto columns = simd::LoadColumns(right + (g * 16 + v * kWidth) * 1);
       KERNSMITH_UNROLL
-      for (size_t r = 0; r < kRows; ++r) {
-        sums[r][v] = simd::AddLaneProducts<g>(sums[r][v], groups[r], columns);
+      for (size_t v = 0; v < kVectors; ++v) {
+        constexpr size_t g = 6;
+        const auto columns = simd::LoadColumns(right + (g * 16 + v * kWidth) * 1);
+        KERNSMITH_UNROLL
+        for (size_t r = 0; r < kRows; ++r) {
+          sums[r][v] = simd::AddLaneProducts<g>(sums[r][v], groups[r], columns);
+        }
       }
-    }
-    right += 128;
-    left = Opaque(left + 8);
-    remaining -= 8;
-  } while (remaining != 0);
+      KERNSMITH_UNROLL
+      for (size_t v = 0; v < kVectors; ++v) {
+        constexpr size_t g = 7;
+        const auto columns = simd::LoadColumns(right + (g * 16 + v * kWidth) * 1);
+        KERNSMITH_UNROLL
+        for (size_t r = 0; r < kRows; ++r) {
+          sums[r][v] = simd::AddLaneProducts<g>(sums[r][v], groups[r], columns);
+        }
+      }
+      right += 128;
+      left = Opaque(left + 8);
+      remaining -= 8;
+      Prefetch(upcoming, args.upcoming_stride);
+    } while (remaining != 0);
+  } else {
+    KERNSMITH_NO_UNROLL
+    do {
+      simd::RowGroups<int16_t> groups[kRows];
+      KERNSMITH_UNROLL
+      for (size_t r = 0; r < kRows; ++r) simd::LoadGroups(left_row(r), groups[r]);
+      KERNSMITH_UNROLL
+      for (size_t v = 0; v < kVectors; ++v) {
+        constexpr size_t g = 0;
+        const auto columns = simd::LoadColumns(right + (g * 16 + v * kWidth) * 1);
+        KERNSMITH_UNROLL
+        for (size_t r = 0; r < kRows; ++r) {
+          sums[r][v] = simd::AddLaneProducts<g>(sums[r][v], groups[r], columns);
+        }
+      }
+      KERNSMITH_UNROLL
+      for (size_t v = 0; v < kVectors; ++v) {
+        constexpr size_t g = 1;
+        const auto columns = simd::LoadColumns(right + (g * 16 + v * kWidth) * 1);
+        KERNSMITH_UNROLL
+        for (size_t r = 0; r < kRows; ++r) {
+          sums[r][v] = simd::AddLaneProducts<g>(sums[r][v], groups[r], columns);
+        }
+      }
+      KERNSMITH_UNROLL
+      for (size_t v = 0; v < kVectors; ++v) {
+        constexpr size_t g = 2;
+        const auto columns = simd::LoadColumns(right + (g * 16 + v * kWidth) * 1);
+        KERNSMITH_UNROLL
+        for (size_t r = 0; r < kRows; ++r) {
+          sums[r][v] = simd::AddLaneProducts<g>(sums[r][v], groups[r], columns);
+        }
+      }
+      KERNSMITH_UNROLL
+      for (size_t v = 0; v < kVectors; ++v) {
+        constexpr size_t g = 3;
+        const auto columns = simd::LoadColumns(right + (g * 16 + v * kWidth) * 1);
+        KERNSMITH_UNROLL
+        for (size_t r = 0; r < kRows; ++r) {
+          sums[r][v] = simd::AddLaneProducts<g>(sums[r][v], groups[r], columns);
+        }
+      }
+      KERNSMITH_UNROLL
+      for (size_t v = 0; v < kVectors; ++v) {
+        constexpr size_t g = 4;
+        const auto columns = simd::LoadColumns(right + (g * 16 + v * kWidth) * 1);
+        KERNSMITH_UNROLL
+        for (size_t r = 0; r < kRows; ++r) {
+          sums[r][v] = simd::AddLaneProducts<g>(sums[r][v], groups[r], columns);
+        }
+      }
+      KERNSMITH_UNROLL
+      for (size_t v = 0; v < kVectors; ++v) {
+        constexpr size_t g = 5;
+        const auto columns = simd::LoadColumns(right + (g * 16 + v * kWidth) * 1);
+        KERNSMITH_UNROLL
+        for (size_t r = 0; r < kRows; ++r) {
+          sums[r][v] = simd::AddLaneProducts<g>(sums[r][v], groups[r], columns);
+        }
+      }
+      KERNSMITH_UNROLL
+      for (size_t v = 0; v < kVectors; ++v) {
+        constexpr size_t g = 6;
+        const auto columns = simd::LoadColumns(right + (g * 16 + v * kWidth) * 1);
+        KERNSMITH_UNROLL
+        for (size_t r = 0; r < kRows; ++r) {
+          sums[r][v] = simd::AddLaneProducts<g>(sums[r][v], groups[r], columns);
+        }
+      }
+      KERNSMITH_UNROLL
+      for (size_t v = 0; v < kVectors; ++v) {
+        constexpr size_t g = 7;
+        const auto columns = simd::LoadColumns(right + (g * 16 + v * kWidth) * 1);
+        KERNSMITH_UNROLL
+        for (size_t r = 0; r < kRows; ++r) {
+          sums[r][v] = simd::AddLaneProducts<g>(sums[r][v], groups[r], columns);
+        }
+      }
+      right += 128;
+      left = Opaque(left + 8);
+      remaining -= 8;
+
+    } while (remaining != 0);
+  }
   Lanes results[kRows][kVectors];
   KERNSMITH_UNROLL
   for (size_t r = 0; r < kRows; ++r) {
     KERNSMITH_UNROLL
     for (size_t v = 0; v < kVectors; ++v) results[r][v] = BitCast<Lanes>(sums[r][v]);
   }
-  Output* const output = static_cast<Output*>(args.output) + row * args.output_stride + first;
   const auto count = [&](size_t v) { return v + 1 < kVectors ? kWidth : last_count; };
   const auto place = [&](size_t r, size_t v) {
     return output + r * args.output_stride + v * kWidth;
@@ -2067,25 +2313,26 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
 
 // Does as many whole strips of kRows as there are from `row` on, and returns the next row.
 template <size_t kRows>
-[[gnu::noinline]] size_t Strips(const MatMulArgs& shared, size_t row, size_t rows) {
-  const MatMulArgs args = shared;  // Stores cannot alias a copy.
+[[gnu::noinline]] size_t Strips(const GemmArgs& shared, size_t row, size_t rows) {
+  const GemmArgs args = shared;  // Stores cannot alias a copy.
   const size_t outputs = args.columns;
+  auto upcoming = reinterpret_cast<uintptr_t>(args.upcoming);
   do {
     const auto* right = static_cast<const Right*>(args.right);
     size_t first = 0;
     for (; first + 16 <= outputs; first += 16, right += args.right_stride) {
-      Tile<kRows, 4>(args, row, first, right, kWidth);
+      Tile<kRows, 4>(args, row, first, right, kWidth, upcoming);
     }
     for (; first + 0 < outputs; first += 4, right += 4) {
       const size_t rest = outputs - first - 0;
-      Tile<kRows, 1>(args, row, first, right, rest < kWidth ? rest : kWidth);
+      Tile<kRows, 1>(args, row, first, right, rest < kWidth ? rest : kWidth, upcoming);
     }
     row += kRows;
   } while (rows - row >= kRows);
   return row;
 }
 
-void Multiply(const MatMulArgs& args) {
+void Multiply(const GemmArgs& args) {
   const size_t rows = args.rows;
   size_t row = 0;
   if (rows - row >= 6) row = Strips<6>(args, row, rows);
@@ -2108,8 +2355,9 @@ constexpr size_t kWidth = 4;
 using Lanes = Vector<Sum, kWidth>;
 
 template <size_t kRows, size_t kVectors>
-KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, const Right* right,
-                           size_t last_count) {
+KERNSMITH_INLINE void Tile(const GemmArgs& args, size_t row, size_t first, const Right* right,
+                           size_t last_count, [[maybe_unused]] uintptr_t& upcoming) {
+  Output* const output = static_cast<Output*>(args.output) + row * args.output_stride + first;
   const auto* left = static_cast<const Left*>(args.left) + row * args.left_stride;
   [[maybe_unused]] const auto left_row = [&](size_t r) { return left + r * args.left_stride; };
   Lanes initial[kVectors] = {};
@@ -2126,94 +2374,179 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
     for (size_t v = 0; v < kVectors; ++v) sums[r][v] = BitCast<Register>(initial[v]);
   }
   size_t remaining = args.depth;
-  KERNSMITH_NO_UNROLL
-  do {
-    simd::RowGroups<int16_t> groups[kRows];
-    KERNSMITH_UNROLL
-    for (size_t r = 0; r < kRows; ++r) simd::LoadGroups(left_row(r), groups[r]);
-    KERNSMITH_UNROLL
-    for (size_t v = 0; v < kVectors; ++v) {
-      constexpr size_t g = 0;
-      const auto columns = simd::LoadColumns(right + (g * 16 + v * kWidth) * 1);
+  if (kRows * kVectors == 24 && upcoming != 0) {
+    KERNSMITH_NO_UNROLL
+    do {
+      simd::RowGroups<int16_t> groups[kRows];
       KERNSMITH_UNROLL
-      for (size_t r = 0; r < kRows; ++r) {
-        sums[r][v] = simd::AddLaneProducts<g>(sums[r][v], groups[r], columns);
-      }
-    }
-    KERNSMITH_UNROLL
-    for (size_t v = 0; v < kVectors; ++v) {
-      constexpr size_t g = 1;
-      const auto columns = simd::LoadColumns(right + (g * 16 + v * kWidth) * 1);
+      for (size_t r = 0; r < kRows; ++r) simd::LoadGroups(left_row(r), groups[r]);
       KERNSMITH_UNROLL
-      for (size_t r = 0; r < kRows; ++r) {
-        sums[r][v] = simd::AddLaneProducts<g>(sums[r][v], groups[r], columns);
+      for (size_t v = 0; v < kVectors; ++v) {
+        constexpr size_t g = 0;
+        const auto columns = simd::LoadColumns(right + (g * 16 + v * kWidth) * 1);
+        KERNSMITH_UNROLL
+        for (size_t r = 0; r < kRows; ++r) {
+          sums[r][v] = simd::AddLaneProducts<g>(sums[r][v], groups[r], columns);
+        }
       }
-    }
-    KERNSMITH_UNROLL
-    for (size_t v = 0; v < kVectors; ++v) {
-      constexpr size_t g = 2;
-      const auto columns = simd::LoadColumns(right + (g * 16 + v * kWidth) * 1);
       KERNSMITH_UNROLL
-      for (size_t r = 0; r < kRows; ++r) {
-        sums[r][v] = simd::AddLaneProducts<g>(sums[r][v], groups[r], columns);
+      for (size_t v = 0; v < kVectors; ++v) {
+        constexpr size_t g = 1;
+        const auto columns = simd::LoadColumns(right + (g * 16 + v * kWidth) * 1);
+        KERNSMITH_UNROLL
+        for (size_t r = 0; r < kRows; ++r) {
+          sums[r][v] = simd::AddLaneProducts<g>(sums[r][v], groups[r], columns);
+        }
       }
-    }
-    KERNSMITH_UNROLL
-    for (size_t v = 0; v < kVectors; ++v) {
-      constexpr size_t g = 3;
-      const auto columns = simd::LoadColumns(right + (g * 16 + v * kWidth) * 1);
       KERNSMITH_UNROLL
-      for (size_t r = 0; r < kRows; ++r) {
-        sums[r][v] = simd::AddLaneProducts<g>(sums[r][v], groups[r], columns);
+      for (size_t v = 0; v < kVectors; ++v) {
+        constexpr size_t g = 2;
+        const auto columns = simd::LoadColumns(right + (g * 16 + v * kWidth) * 1);
+        KERNSMITH_UNROLL
+        for (size_t r = 0; r < kRows; ++r) {
+          sums[r][v] = simd::AddLaneProducts<g>(sums[r][v], groups[r], columns);
+        }
       }
-    }
-    KERNSMITH_UNROLL
-    for (size_t v = 0; v < kVectors; ++v) {
-      constexpr size_t g = 4;
-      const auto columns = simd::LoadColumns(right + (g * 16 + v * kWidth) * 1);
       KERNSMITH_UNROLL
-      for (size_t r = 0; r < kRows; ++r) {
-        sums[r][v] = simd::AddLaneProducts<g>(sums[r][v], groups[r], columns);
+      for (size_t v = 0; v < kVectors; ++v) {
+        constexpr size_t g = 3;
+        const auto columns = simd::LoadColumns(right + (g * 16 + v * kWidth) * 1);
+        KERNSMITH_UNROLL
+        for (size_t r = 0; r < kRows; ++r) {
+          sums[r][v] = simd::AddLaneProducts<g>(sums[r][v], groups[r], columns);
+        }
       }
-    }
-    KERNSMITH_UNROLL
-    for (size_t v = 0; v < kVectors; ++v) {
-      constexpr size_t g = 5;
-      const auto columns = simd::LoadColumns(right + (g * 16 + v * kWidth) * 1);
       KERNSMITH_UNROLL
-      for (size_t r = 0; r < kRows; ++r) {
-        sums[r][v] = simd::AddLaneProducts<g>(sums[r][v], groups[r], columns);
+      for (size_t v = 0; v < kVectors; ++v) {
+        constexpr size_t g = 4;
+        const auto columns = simd::LoadColumns(right + (g * 16 + v * kWidth) * 1);
+        KERNSMITH_UNROLL
+        for (size_t r = 0; r < kRows; ++r) {
+          sums[r][v] = simd::AddLaneProducts<g>(sums[r][v], groups[r], columns);
+        }
       }
-    }
-    KERNSMITH_UNROLL
-    for (size_t v = 0; v < kVectors; ++v) {
-      constexpr size_t g = 6;
-      const auto columns = simd::LoadColumns(right + (g * 16 + v * kWidth) * 1);
       KERNSMITH_UNROLL
-      for (size_t r = 0; r < kRows; ++r) {
-        sums[r][v] = simd::AddLaneProducts<g>(sums[r][v], groups[r], columns);
+      for (size_t v = 0; v < kVectors; ++v) {
+        constexpr size_t g = 5;
+        const auto columns = simd::LoadColumns(right + (g * 16 + v * kWidth) * 1);
+        KERNSMITH_UNROLL
+        for (size_t r = 0; r < kRows; ++r) {
+          sums[r][v] = simd::AddLaneProducts<g>(sums[r][v], groups[r], columns);
+        }
       }
-    }
-    KERNSMITH_UNROLL
-    for (size_t v = 0; v < kVectors; ++v) {
-      constexpr size_t g = 7;
-      const auto columns = simd::LoadColumns(right + (g * 16 + v * kWidth) * 1);
       KERNSMITH_UNROLL
-      for (size_t r = 0; r < kRows; ++r) {
-        sums[r][v] = simd::AddLaneProducts<g>(sums[r][v], groups[r], columns);
+      for (size_t v = 0; v < kVectors; ++v) {
+        constexpr size_t g = 6;
+        const auto columns = simd::LoadColumns(right + (g * 16 + v * kWidth) * 1);
+        KERNSMITH_UNROLL
+        for (size_t r = 0; r < kRows; ++r) {
+          sums[r][v] = simd::AddLaneProducts<g>(sums[r][v], groups[r], columns);
+        }
       }
-    }
-    right += 128;
-    left = Opaque(left + 8);
-    remaining -= 8;
-  } while (remaining != 0);
+      KERNSMITH_UNROLL
+      for (size_t v = 0; v < kVectors; ++v) {
+        constexpr size_t g = 7;
+        const auto columns = simd::LoadColumns(right + (g * 16 + v * kWidth) * 1);
+        KERNSMITH_UNROLL
+        for (size_t r = 0; r < kRows; ++r) {
+          sums[r][v] = simd::AddLaneProducts<g>(sums[r][v], groups[r], columns);
+        }
+      }
+      right += 128;
+      left = Opaque(left + 8);
+      remaining -= 8;
+      Prefetch(upcoming, args.upcoming_stride);
+    } while (remaining != 0);
+  } else {
+    KERNSMITH_NO_UNROLL
+    do {
+      simd::RowGroups<int16_t> groups[kRows];
+      KERNSMITH_UNROLL
+      for (size_t r = 0; r < kRows; ++r) simd::LoadGroups(left_row(r), groups[r]);
+      KERNSMITH_UNROLL
+      for (size_t v = 0; v < kVectors; ++v) {
+        constexpr size_t g = 0;
+        const auto columns = simd::LoadColumns(right + (g * 16 + v * kWidth) * 1);
+        KERNSMITH_UNROLL
+        for (size_t r = 0; r < kRows; ++r) {
+          sums[r][v] = simd::AddLaneProducts<g>(sums[r][v], groups[r], columns);
+        }
+      }
+      KERNSMITH_UNROLL
+      for (size_t v = 0; v < kVectors; ++v) {
+        constexpr size_t g = 1;
+        const auto columns = simd::LoadColumns(right + (g * 16 + v * kWidth) * 1);
+        KERNSMITH_UNROLL
+        for (size_t r = 0; r < kRows; ++r) {
+          sums[r][v] = simd::AddLaneProducts<g>(sums[r][v], groups[r], columns);
+        }
+      }
+      KERNSMITH_UNROLL
+      for (size_t v = 0; v < kVectors; ++v) {
+        constexpr size_t g = 2;
+        const auto columns = simd::LoadColumns(right + (g * 16 + v * kWidth) * 1);
+        KERNSMITH_UNROLL
+        for (size_t r = 0; r < kRows; ++r) {
+          sums[r][v] = simd::AddLaneProducts<g>(sums[r][v], groups[r], columns);
+        }
+      }
+      KERNSMITH_UNROLL
+      for (size_t v = 0; v < kVectors; ++v) {
+        constexpr size_t g = 3;
+        const auto columns = simd::LoadColumns(right + (g * 16 + v * kWidth) * 1);
+        KERNSMITH_UNROLL
+        for (size_t r = 0; r < kRows; ++r) {
+          sums[r][v] = simd::AddLaneProducts<g>(sums[r][v], groups[r], columns);
+        }
+      }
+      KERNSMITH_UNROLL
+      for (size_t v = 0; v < kVectors; ++v) {
+        constexpr size_t g = 4;
+        const auto columns = simd::LoadColumns(right + (g * 16 + v * kWidth) * 1);
+        KERNSMITH_UNROLL
+        for (size_t r = 0; r < kRows; ++r) {
+          sums[r][v] = simd::AddLaneProducts<g>(sums[r][v], groups[r], columns);
+        }
+      }
+      KERNSMITH_UNROLL
+      for (size_t v = 0; v < kVectors; ++v) {
+        constexpr size_t g = 5;
+        const auto columns = simd::LoadColumns(right + (g * 16 + v * kWidth) * 1);
+        KERNSMITH_UNROLL
+        for (size_t r = 0; r < kRows; ++r) {
+          sums[r][v] = simd::AddLaneProducts<g>(sums[r][v], groups[r], columns);
+        }
+      }
+      KERNSMITH_UNROLL
+      for (size_t v = 0; v < kVectors; ++v) {
+        constexpr size_t g = 6;
+        const auto columns = simd::LoadColumns(right + (g * 16 + v * kWidth) * 1);
+        KERNSMITH_UNROLL
+        for (size_t r = 0; r < kRows; ++r) {
+          sums[r][v] = simd::AddLaneProducts<g>(sums[r][v], groups[r], columns);
+        }
+      }
+      KERNSMITH_UNROLL
+      for (size_t v = 0; v < kVectors; ++v) {
+        constexpr size_t g = 7;
+        const auto columns = simd::LoadColumns(right + (g * 16 + v * kWidth) * 1);
+        KERNSMITH_UNROLL
+        for (size_t r = 0; r < kRows; ++r) {
+          sums[r][v] = simd::AddLaneProducts<g>(sums[r][v], groups[r], columns);
+        }
+      }
+      right += 128;
+      left = Opaque(left + 8);
+      remaining -= 8;
+
+    } while (remaining != 0);
+  }
   Lanes results[kRows][kVectors];
   KERNSMITH_UNROLL
   for (size_t r = 0; r < kRows; ++r) {
     KERNSMITH_UNROLL
     for (size_t v = 0; v < kVectors; ++v) results[r][v] = BitCast<Lanes>(sums[r][v]);
   }
-  Output* const output = static_cast<Output*>(args.output) + row * args.output_stride + first;
   const auto count = [&](size_t v) { return v + 1 < kVectors ? kWidth : last_count; };
   const auto place = [&](size_t r, size_t v) {
     return output + r * args.output_stride + v * kWidth;
@@ -2235,25 +2568,26 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
 
 // Does as many whole strips of kRows as there are from `row` on, and returns the next row.
 template <size_t kRows>
-[[gnu::noinline]] size_t Strips(const MatMulArgs& shared, size_t row, size_t rows) {
-  const MatMulArgs args = shared;  // Stores cannot alias a copy.
+[[gnu::noinline]] size_t Strips(const GemmArgs& shared, size_t row, size_t rows) {
+  const GemmArgs args = shared;  // Stores cannot alias a copy.
   const size_t outputs = args.columns;
+  auto upcoming = reinterpret_cast<uintptr_t>(args.upcoming);
   do {
     const auto* right = static_cast<const Right*>(args.right);
     size_t first = 0;
     for (; first + 16 <= outputs; first += 16, right += args.right_stride) {
-      Tile<kRows, 4>(args, row, first, right, kWidth);
+      Tile<kRows, 4>(args, row, first, right, kWidth, upcoming);
     }
     for (; first + 0 < outputs; first += 4, right += 4) {
       const size_t rest = outputs - first - 0;
-      Tile<kRows, 1>(args, row, first, right, rest < kWidth ? rest : kWidth);
+      Tile<kRows, 1>(args, row, first, right, rest < kWidth ? rest : kWidth, upcoming);
     }
     row += kRows;
   } while (rows - row >= kRows);
   return row;
 }
 
-void Multiply(const MatMulArgs& args) {
+void Multiply(const GemmArgs& args) {
   const size_t rows = args.rows;
   size_t row = 0;
   if (rows - row >= 6) row = Strips<6>(args, row, rows);
@@ -2266,88 +2600,88 @@ void Multiply(const MatMulArgs& args) {
 
 }  // namespace
 
-void f32_matmul_4x12x1_neon_broadcast(const MatMulArgs& args) {
+void f32_matmul_4x12x1_neon_broadcast(const GemmArgs& args) {
   broadcast_row_major_4x12_float32_to_float32::Multiply(args);
 }
 
-void f32_matmul_4x8x1_neon_unpacked(const MatMulArgs& args) {
+void f32_matmul_4x8x1_neon_unpacked(const GemmArgs& args) {
   unpacked_row_major_4x8_float32_to_float32::Multiply(args);
 }
 
-void s8s32_matmul_2x16x1_neon_unpacked(const MatMulArgs& args) {
+void s8s32_matmul_2x16x1_neon_unpacked(const GemmArgs& args) {
   unpacked_row_major_2x16_int8_to_int32::Multiply(args);
 }
 
-void s8s16_matmul_2x16x1_neon_unpacked(const MatMulArgs& args) {
+void s8s16_matmul_2x16x1_neon_unpacked(const GemmArgs& args) {
   unpacked_row_major_2x16_int8_to_int16::Multiply(args);
 }
 
-void s16s32_matmul_2x16x1_neon_unpacked(const MatMulArgs& args) {
+void s16s32_matmul_2x16x1_neon_unpacked(const GemmArgs& args) {
   unpacked_row_major_2x16_int16_to_int32::Multiply(args);
 }
 
-void qu8s32_matmul_2x16x1_neon_unpacked(const MatMulArgs& args) {
+void qu8s32_matmul_2x16x1_neon_unpacked(const GemmArgs& args) {
   unpacked_row_major_2x16_uint8_to_int32::Multiply(args);
 }
 
-void f32_matmul_4x2x4_neon_inner(const MatMulArgs& args) {
+void f32_matmul_4x2x4_neon_inner(const GemmArgs& args) {
   inner_row_major_4x2_float32_to_float32::Multiply(args);
 }
 
-void f32_matmul_mk4_4x8x4_neon_lane(const MatMulArgs& args) {
+void f32_matmul_mk4_4x8x4_neon_lane(const GemmArgs& args) {
   lane_mk4_4x8_float32_to_float32::Multiply(args);
 }
 
-void s16s32_matmul_12x4x1_neon_mul16(const MatMulArgs& args) {
+void s16s32_matmul_12x4x1_neon_mul16(const GemmArgs& args) {
   mul16_row_major_12x4_int16_to_int32::Multiply(args);
 }
 
-void s16s32_matmul_mk8_8x4x8_neon_lane(const MatMulArgs& args) {
+void s16s32_matmul_mk8_8x4x8_neon_lane(const GemmArgs& args) {
   lane_mk8_8x4_int16_to_int32::Multiply(args);
 }
 
-void s8s32_matmul_4x8x8_neon_mlal_lane(const MatMulArgs& args) {
+void s8s32_matmul_4x8x8_neon_mlal_lane(const GemmArgs& args) {
   mlal_lane_row_major_4x8_int8_to_int32::Multiply(args);
 }
 
-void qu8s32_matmul_4x8x8_neon_mlal_lane(const MatMulArgs& args) {
+void qu8s32_matmul_4x8x8_neon_mlal_lane(const GemmArgs& args) {
   mlal_lane_row_major_4x8_int8_to_int32::Multiply(args);
 }
 
-void s8s32_matmul_mk4_8x4x4_neon_mul16(const MatMulArgs& args) {
+void s8s32_matmul_mk4_8x4x4_neon_mul16(const GemmArgs& args) {
   mul16_mk4_8x4_int16_to_int32::Multiply(args);
 }
 
-void s8s32_matmul_4x2x16_neon_inner_mla8(const MatMulArgs& args) {
+void s8s32_matmul_4x2x16_neon_inner_mla8(const GemmArgs& args) {
   inner_mla8_row_major_4x2_int8_to_int32::Multiply(args);
 }
 
-void s8s32_matmul_mk4_4x2x16_neon_inner_mla8(const MatMulArgs& args) {
+void s8s32_matmul_mk4_4x2x16_neon_inner_mla8(const GemmArgs& args) {
   inner_mla8_mk4_4x2_int8_to_int32::Multiply(args);
 }
 
-void s8s16_matmul_4x8x8_neon_mlal8(const MatMulArgs& args) {
+void s8s16_matmul_4x8x8_neon_mlal8(const GemmArgs& args) {
   mlal8_row_major_4x8_int8_to_int16::Multiply(args);
 }
 
-void s8s16_matmul_4x2x16_neon_inner_mlal8(const MatMulArgs& args) {
+void s8s16_matmul_4x2x16_neon_inner_mlal8(const GemmArgs& args) {
   inner_mlal8_row_major_4x2_int8_to_int16::Multiply(args);
 }
 
 #if defined(__aarch64__)
-void s16s32_matmul_6x16x8_neon_lane(const MatMulArgs& args) {
+void s16s32_matmul_6x16x8_neon_lane(const GemmArgs& args) {
   lane_row_major_6x16_int16_to_int32_aarch64::Multiply(args);
 }
 #endif
 
 #if defined(__aarch64__)
-void s8s32_matmul_6x16x8_neon_mlal_lane(const MatMulArgs& args) {
+void s8s32_matmul_6x16x8_neon_mlal_lane(const GemmArgs& args) {
   mlal_lane_row_major_6x16_int8_to_int32_aarch64::Multiply(args);
 }
 #endif
 
 #if defined(__aarch64__)
-void qu8s32_matmul_6x16x8_neon_mlal_lane(const MatMulArgs& args) {
+void qu8s32_matmul_6x16x8_neon_mlal_lane(const GemmArgs& args) {
   mlal_lane_row_major_6x16_int8_to_int32_aarch64::Multiply(args);
 }
 #endif

@@ -5,7 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "src/simd/neon/int.h"
+#include "src/simd/neon/special.h"
 
 namespace kernsmith::kernels {
 
@@ -14,9 +14,14 @@ using namespace simd;
 namespace {
 
 struct ClampStep {
-  explicit ClampStep(const UnaryParams& params) : min(Splat(params.min)), max(Splat(params.max)) {}
-  VecF32 operator()(VecF32 x) const { return Clamp(x, min, max); }
-  VecF32 min, max;
+  explicit ClampStep([[maybe_unused]] const UnaryParams& params)
+      : min(Splat(params.min)), max(Splat(params.max)) {}
+  template <class Vector>
+  [[gnu::always_inline]] auto operator()(Vector x) const {
+    return Clamp(x, min, max);
+  }
+  VecF32 min;
+  VecF32 max;
 };
 
 struct HardSwishStep {
@@ -41,94 +46,233 @@ struct DequantizeStep {
   VecF32 scale;
 };
 
-struct QuantizeStep {
-  explicit QuantizeStep(const UnaryParams& params)
+struct AbsStep {
+  explicit AbsStep([[maybe_unused]] const UnaryParams& params) {}
+  template <class Vector>
+  [[gnu::always_inline]] auto operator()(Vector x) const {
+    return Abs(x);
+  }
+};
+
+struct NegateStep {
+  explicit NegateStep([[maybe_unused]] const UnaryParams& params) {}
+  template <class Vector>
+  [[gnu::always_inline]] auto operator()(Vector x) const {
+    return FlipSign(x, Splat(INT32_MIN));
+  }
+};
+
+struct SquareStep {
+  explicit SquareStep([[maybe_unused]] const UnaryParams& params) {}
+  template <class Vector>
+  [[gnu::always_inline]] auto operator()(Vector x) const {
+    return Mul(x, x);
+  }
+};
+
+struct LeakyReluStep {
+  explicit LeakyReluStep([[maybe_unused]] const UnaryParams& params) : scale(Splat(params.scale)) {}
+  template <class Vector>
+  [[gnu::always_inline]] auto operator()(Vector x) const {
+    return Select(Less(Splat(0.0f), x), x, Mul(x, scale));
+  }
+  VecF32 scale;
+};
+
+struct Quantizer {
+  explicit Quantizer(const UnaryParams& params)
       : scale(Splat(params.scale)),
         min(Splat(params.min)),
         max(Splat(params.max)),
         zero_point(Splat(params.zero_point)) {}
 
-  VecI32 operator()(VecF32 x) const {
+  VecI32 Codes(VecF32 x) const {
     const VecF32 ratio = Div(x, scale);
     const VecF32 steps = Clamp(Select(Equal(ratio, ratio), ratio, Splat(0.0f)), min, max);
     // Adding a whole 0.5 would carry the float just below 0.5 up to 1.
     const VecI32 rounded = TruncateToInt(Add(steps, CopySign(Splat(0x1.fffffep-2f), steps)));
-    return And(Add(rounded, zero_point), Splat(0xFF));
+    return Add(rounded, zero_point);
   }
 
   VecF32 scale, min, max;
   VecI32 zero_point;
 };
 
-// e^x = power * (1 + excess). Keeping the parts apart makes e^x - 1 accurate near 0.
-struct Exponential {
-  VecF32 Value() const { return MulAdd(power, excess, power); }
-  VecF32 MinusOne() const { return MulAdd(power, excess, Sub(power, Splat(1.0f))); }
-  VecF32 power, excess;
+struct QuantizeStep : Quantizer {
+  using Quantizer::Quantizer;
+  VecI32 operator()(VecF32 x) const { return And(Codes(x), Splat(0xFF)); }
 };
 
-// For x <= 0, or NaN.
-KERNSMITH_INLINE Exponential Exp(VecF32 x) {
-  // Adding this rounds to an integer n and leaves n + 127, the exponent field of 2^n, in the low
-  // bits. At x = -88 that field is 0, and so is the result.
-  const VecF32 magic = Splat(0x1.8p23f + 127);
-  x = Clamp(x, Splat(-88.0f), Splat(0.0f));
-  const VecF32 biased = MulAdd(x, Splat(1.44269504f), magic);
-  const VecF32 n = Sub(biased, magic);
+struct Quantize16Step : Quantizer {
+  using Quantizer::Quantizer;
+  Shorts operator()(VecF32 x) const { return ToShorts(Codes(x)); }
+};
 
-  // t = x - n ln 2. The first part of ln 2 is short, so that its product is exact without FMA.
-  const VecF32 t = MulAdd(n, Splat(-1.42860682e-6f), MulAdd(n, Splat(-0.693145752f), x));
-  VecF32 series = Splat(1.0f / 5040);
-  series = MulAdd(series, t, Splat(1.0f / 720));
-  series = MulAdd(series, t, Splat(1.0f / 120));
-  series = MulAdd(series, t, Splat(1.0f / 24));
-  series = MulAdd(series, t, Splat(1.0f / 6));
-  series = MulAdd(series, t, Splat(1.0f / 2));
-  return {FloatFromBits(ShiftLeft(BitsOf(biased), 23)), MulAdd(Mul(series, t), t, t)};
-}
+struct Dequantize16Step {
+  explicit Dequantize16Step(const UnaryParams& params)
+      : zero_point(Splat(params.zero_point)), scale(Splat(params.scale)) {}
+  VecF32 operator()(Shorts codes) const {
+    return Mul(ToFloat(Sub(FromShorts(codes), zero_point)), scale);
+  }
+  VecI32 zero_point;
+  VecF32 scale;
+};
+
+struct FromFloat16Step {
+  explicit FromFloat16Step([[maybe_unused]] const UnaryParams& params) {}
+  template <class Vector>
+  [[gnu::always_inline]] auto operator()(Vector x) const {
+    return FromHalves(x);
+  }
+};
+
+struct FromBfloat16Step {
+  explicit FromBfloat16Step([[maybe_unused]] const UnaryParams& params) {}
+  template <class Vector>
+  [[gnu::always_inline]] auto operator()(Vector x) const {
+    return FromBfloats(x);
+  }
+};
+
+struct FromInt32Step {
+  explicit FromInt32Step([[maybe_unused]] const UnaryParams& params) {}
+  template <class Vector>
+  [[gnu::always_inline]] auto operator()(Vector x) const {
+    return ToFloat(x);
+  }
+};
+
+struct SignStep {
+  explicit SignStep([[maybe_unused]] const UnaryParams& params) {}
+  template <class Vector>
+  [[gnu::always_inline]] auto operator()(Vector x) const {
+    return Select(Less(Splat(0.0f), Abs(x)), CopySign(Splat(1.0f), x), Abs(x));
+  }
+};
+
+struct SqrtStep {
+  explicit SqrtStep([[maybe_unused]] const UnaryParams& params) {}
+  template <class Vector>
+  [[gnu::always_inline]] auto operator()(Vector x) const {
+    return Sqrt(x);
+  }
+};
+
+struct RsqrtStep {
+  explicit RsqrtStep([[maybe_unused]] const UnaryParams& params) {}
+  template <class Vector>
+  [[gnu::always_inline]] auto operator()(Vector x) const {
+    return Div(Splat(1.0f), Sqrt(x));
+  }
+};
+
+struct ToFloat16Step {
+  explicit ToFloat16Step([[maybe_unused]] const UnaryParams& params) {}
+  template <class Vector>
+  [[gnu::always_inline]] auto operator()(Vector x) const {
+    return ToHalves(x);
+  }
+};
+
+struct ToBfloat16Step {
+  explicit ToBfloat16Step([[maybe_unused]] const UnaryParams& params) {}
+  template <class Vector>
+  [[gnu::always_inline]] auto operator()(Vector x) const {
+    return ToBfloats(x);
+  }
+};
+
+struct ToInt32Step {
+  explicit ToInt32Step(const UnaryParams& /*params*/) {}
+  VecI32 operator()(VecF32 x) const {
+    const MaskF32 fits = Less(x, Splat(0x1p31f));
+    const VecI32 whole = TruncateToInt(Select(fits, Max(x, Splat(-0x1p31f)), Splat(0.0f)));
+    return BitsOf(Select(fits, FloatFromBits(whole), FloatFromBits(Splat(INT32_MAX))));
+  }
+};
 
 struct LogisticStep {
-  explicit LogisticStep(const UnaryParams& /*params*/) {}
-  VecF32 operator()(VecF32 x) const {
-    const VecF32 one = Splat(1.0f);
-    const VecF32 decay = Exp(CopySign(x, Splat(-1.0f))).Value();
-    return Div(Select(Less(x, Splat(0.0f)), decay, one), Add(one, decay));
+  explicit LogisticStep([[maybe_unused]] const UnaryParams& params) {}
+  template <class Vector>
+  [[gnu::always_inline]] auto operator()(Vector x) const {
+    return Logistic(x);
   }
 };
 
 struct TanhStep {
-  explicit TanhStep(const UnaryParams& /*params*/) {}
-  VecF32 operator()(VecF32 x) const {
-    const VecF32 minus_one = Exp(Mul(Abs(x), Splat(-2.0f))).MinusOne();
-    return CopySign(Div(minus_one, Add(minus_one, Splat(2.0f))), x);
+  explicit TanhStep([[maybe_unused]] const UnaryParams& params) {}
+  template <class Vector>
+  [[gnu::always_inline]] auto operator()(Vector x) const {
+    return Tanh(x);
   }
 };
 
-KERNSMITH_INLINE void SoftmaxRow(const float* input, float* output, size_t count,
-                                 const UnaryParams& params) {
-  static constexpr float kLaneNumbers[] = {0, 1, 2, 3};
-  const size_t rest = count % kLanes;
-  const size_t whole = count - rest;
-  const MaskF32 in_rest = Less(Load(kLaneNumbers), Splat(static_cast<float>(rest)));
-  const VecF32 last = LoadPartial(input + whole, rest);
-
-  VecF32 largest = Select(in_rest, last, Splat(-__builtin_inff()));
-  for (size_t i = 0; i < whole; i += kLanes) largest = Max(largest, Load(input + i));
-  largest = Splat(ReduceMax(largest));
-
-  const VecF32 beta = Splat(params.scale);
-  const VecF32 last_weights = Exp(Mul(Sub(last, largest), beta)).Value();
-  VecF32 sum = Select(in_rest, last_weights, Splat(0.0f));
-  for (size_t i = 0; i < whole; i += kLanes) {
-    const VecF32 weights = Exp(Mul(Sub(Load(input + i), largest), beta)).Value();
-    Store(output + i, weights);
-    sum = Add(sum, weights);
+struct SiluStep {
+  explicit SiluStep([[maybe_unused]] const UnaryParams& params) {}
+  template <class Vector>
+  [[gnu::always_inline]] auto operator()(Vector x) const {
+    return Mul(x, Logistic(x));
   }
+};
 
-  const VecF32 scale = Splat(1 / ReduceAdd(sum));
-  for (size_t i = 0; i < whole; i += kLanes) Store(output + i, Mul(Load(output + i), scale));
-  StorePartial(output + whole, Mul(last_weights, scale), rest);
-}
+struct GeluStep {
+  explicit GeluStep([[maybe_unused]] const UnaryParams& params) {}
+  template <class Vector>
+  [[gnu::always_inline]] auto operator()(Vector x) const {
+    return Gelu(x);
+  }
+};
+
+struct CubicSwishStep {
+  explicit CubicSwishStep([[maybe_unused]] const UnaryParams& params)
+      : scale(Splat(params.scale)), cubic(Splat(params.cubic)) {}
+  template <class Vector>
+  [[gnu::always_inline]] auto operator()(Vector x) const {
+    return Mul(x, Logistic(Mul(x, MulAdd(Min(Mul(x, x), Splat(1e30f)), cubic, scale))));
+  }
+  VecF32 scale;
+  VecF32 cubic;
+};
+
+struct ExpStep {
+  explicit ExpStep([[maybe_unused]] const UnaryParams& params) {}
+  template <class Vector>
+  [[gnu::always_inline]] auto operator()(Vector x) const {
+    return Exp(x);
+  }
+};
+
+struct LogStep {
+  explicit LogStep([[maybe_unused]] const UnaryParams& params) {}
+  template <class Vector>
+  [[gnu::always_inline]] auto operator()(Vector x) const {
+    return Log(x);
+  }
+};
+
+struct SinStep {
+  explicit SinStep([[maybe_unused]] const UnaryParams& params) {}
+  template <class Vector>
+  [[gnu::always_inline]] auto operator()(Vector x) const {
+    return Sin(x);
+  }
+};
+
+struct CosStep {
+  explicit CosStep([[maybe_unused]] const UnaryParams& params) {}
+  template <class Vector>
+  [[gnu::always_inline]] auto operator()(Vector x) const {
+    return Cos(x);
+  }
+};
+
+struct EluStep {
+  explicit EluStep([[maybe_unused]] const UnaryParams& params) {}
+  template <class Vector>
+  [[gnu::always_inline]] auto operator()(Vector x) const {
+    return Elu(x);
+  }
+};
 
 #if defined(__aarch64__)
 // An index past the 64 bytes of a quarter leaves its lane as it was.
@@ -216,6 +360,78 @@ void x8_dequantize_u16_neon_lanes(const UnaryArgs& args) {
 }
 
 // The same arithmetic in every lane.
+void f32_abs_u8_neon_lanes(const UnaryArgs& args) {
+  const auto* input = static_cast<const float*>(args.input);
+  auto* output = static_cast<float*>(args.output);
+  const AbsStep step(*args.params);
+  size_t count = args.count;
+  for (; count >= 8; count -= 8, input += 8, output += 8) {
+    const auto result0 = step(Load(input + 0));
+    const auto result1 = step(Load(input + 4));
+    Store(output + 0, result0);
+    Store(output + 4, result1);
+  }
+  for (; count >= 4; count -= 4, input += 4, output += 4) {
+    Store(output, step(Load(input)));
+  }
+  if (count != 0) StorePartial(output, step(LoadPartial(input, count)), count);
+}
+
+// The same arithmetic in every lane.
+void f32_neg_u8_neon_lanes(const UnaryArgs& args) {
+  const auto* input = static_cast<const float*>(args.input);
+  auto* output = static_cast<float*>(args.output);
+  const NegateStep step(*args.params);
+  size_t count = args.count;
+  for (; count >= 8; count -= 8, input += 8, output += 8) {
+    const auto result0 = step(Load(input + 0));
+    const auto result1 = step(Load(input + 4));
+    Store(output + 0, result0);
+    Store(output + 4, result1);
+  }
+  for (; count >= 4; count -= 4, input += 4, output += 4) {
+    Store(output, step(Load(input)));
+  }
+  if (count != 0) StorePartial(output, step(LoadPartial(input, count)), count);
+}
+
+// The same arithmetic in every lane.
+void f32_square_u8_neon_lanes(const UnaryArgs& args) {
+  const auto* input = static_cast<const float*>(args.input);
+  auto* output = static_cast<float*>(args.output);
+  const SquareStep step(*args.params);
+  size_t count = args.count;
+  for (; count >= 8; count -= 8, input += 8, output += 8) {
+    const auto result0 = step(Load(input + 0));
+    const auto result1 = step(Load(input + 4));
+    Store(output + 0, result0);
+    Store(output + 4, result1);
+  }
+  for (; count >= 4; count -= 4, input += 4, output += 4) {
+    Store(output, step(Load(input)));
+  }
+  if (count != 0) StorePartial(output, step(LoadPartial(input, count)), count);
+}
+
+// The same arithmetic in every lane.
+void f32_leakyrelu_u8_neon_lanes(const UnaryArgs& args) {
+  const auto* input = static_cast<const float*>(args.input);
+  auto* output = static_cast<float*>(args.output);
+  const LeakyReluStep step(*args.params);
+  size_t count = args.count;
+  for (; count >= 8; count -= 8, input += 8, output += 8) {
+    const auto result0 = step(Load(input + 0));
+    const auto result1 = step(Load(input + 4));
+    Store(output + 0, result0);
+    Store(output + 4, result1);
+  }
+  for (; count >= 4; count -= 4, input += 4, output += 4) {
+    Store(output, step(Load(input)));
+  }
+  if (count != 0) StorePartial(output, step(LoadPartial(input, count)), count);
+}
+
+// The same arithmetic in every lane.
 void f32_quantize_u8_neon_lanes(const UnaryArgs& args) {
   const auto* input = static_cast<const float*>(args.input);
   auto* output = static_cast<uint8_t*>(args.output);
@@ -231,6 +447,168 @@ void f32_quantize_u8_neon_lanes(const UnaryArgs& args) {
     StoreNarrow(output, step(Load(input)));
   }
   if (count != 0) StoreNarrowPartial(output, step(LoadPartial(input, count)), count);
+}
+
+// The same arithmetic in every lane.
+void f32_quantize16_u8_neon_lanes(const UnaryArgs& args) {
+  const auto* input = static_cast<const float*>(args.input);
+  auto* output = static_cast<int16_t*>(args.output);
+  const Quantize16Step step(*args.params);
+  size_t count = args.count;
+  for (; count >= 8; count -= 8, input += 8, output += 8) {
+    const auto result0 = step(Load(input + 0));
+    const auto result1 = step(Load(input + 4));
+    StoreShorts(output + 0, result0);
+    StoreShorts(output + 4, result1);
+  }
+  for (; count >= 4; count -= 4, input += 4, output += 4) {
+    StoreShorts(output, step(Load(input)));
+  }
+  if (count != 0) StoreShortsPartial(output, step(LoadPartial(input, count)), count);
+}
+
+// The same arithmetic in every lane.
+void s16_dequantize_u8_neon_lanes(const UnaryArgs& args) {
+  const auto* input = static_cast<const int16_t*>(args.input);
+  auto* output = static_cast<float*>(args.output);
+  const Dequantize16Step step(*args.params);
+  size_t count = args.count;
+  for (; count >= 8; count -= 8, input += 8, output += 8) {
+    const auto result0 = step(LoadShorts(input + 0));
+    const auto result1 = step(LoadShorts(input + 4));
+    Store(output + 0, result0);
+    Store(output + 4, result1);
+  }
+  for (; count >= 4; count -= 4, input += 4, output += 4) {
+    Store(output, step(LoadShorts(input)));
+  }
+  if (count != 0) StorePartial(output, step(LoadShortsPartial(input, count)), count);
+}
+
+// The same arithmetic in every lane.
+void f16_to_f32_u8_neon_lanes(const UnaryArgs& args) {
+  const auto* input = static_cast<const int16_t*>(args.input);
+  auto* output = static_cast<float*>(args.output);
+  const FromFloat16Step step(*args.params);
+  size_t count = args.count;
+  for (; count >= 8; count -= 8, input += 8, output += 8) {
+    const auto result0 = step(LoadShorts(input + 0));
+    const auto result1 = step(LoadShorts(input + 4));
+    Store(output + 0, result0);
+    Store(output + 4, result1);
+  }
+  for (; count >= 4; count -= 4, input += 4, output += 4) {
+    Store(output, step(LoadShorts(input)));
+  }
+  if (count != 0) StorePartial(output, step(LoadShortsPartial(input, count)), count);
+}
+
+// The same arithmetic in every lane.
+void bf16_to_f32_u8_neon_lanes(const UnaryArgs& args) {
+  const auto* input = static_cast<const int16_t*>(args.input);
+  auto* output = static_cast<float*>(args.output);
+  const FromBfloat16Step step(*args.params);
+  size_t count = args.count;
+  for (; count >= 8; count -= 8, input += 8, output += 8) {
+    const auto result0 = step(LoadShorts(input + 0));
+    const auto result1 = step(LoadShorts(input + 4));
+    Store(output + 0, result0);
+    Store(output + 4, result1);
+  }
+  for (; count >= 4; count -= 4, input += 4, output += 4) {
+    Store(output, step(LoadShorts(input)));
+  }
+  if (count != 0) StorePartial(output, step(LoadShortsPartial(input, count)), count);
+}
+
+// The same arithmetic in every lane.
+void s32_to_f32_u8_neon_lanes(const UnaryArgs& args) {
+  const auto* input = static_cast<const int32_t*>(args.input);
+  auto* output = static_cast<float*>(args.output);
+  const FromInt32Step step(*args.params);
+  size_t count = args.count;
+  for (; count >= 8; count -= 8, input += 8, output += 8) {
+    const auto result0 = step(Load(input + 0));
+    const auto result1 = step(Load(input + 4));
+    Store(output + 0, result0);
+    Store(output + 4, result1);
+  }
+  for (; count >= 4; count -= 4, input += 4, output += 4) {
+    Store(output, step(Load(input)));
+  }
+  if (count != 0) StorePartial(output, step(LoadPartial(input, count)), count);
+}
+
+// The same arithmetic in every lane.
+void f32_sign_u4_neon_lanes(const UnaryArgs& args) {
+  const auto* input = static_cast<const float*>(args.input);
+  auto* output = static_cast<float*>(args.output);
+  const SignStep step(*args.params);
+  size_t count = args.count;
+  for (; count >= 4; count -= 4, input += 4, output += 4) {
+    Store(output, step(Load(input)));
+  }
+  if (count != 0) StorePartial(output, step(LoadPartial(input, count)), count);
+}
+
+// The same arithmetic in every lane.
+void f32_sqrt_u4_neon_lanes(const UnaryArgs& args) {
+  const auto* input = static_cast<const float*>(args.input);
+  auto* output = static_cast<float*>(args.output);
+  const SqrtStep step(*args.params);
+  size_t count = args.count;
+  for (; count >= 4; count -= 4, input += 4, output += 4) {
+    Store(output, step(Load(input)));
+  }
+  if (count != 0) StorePartial(output, step(LoadPartial(input, count)), count);
+}
+
+// The same arithmetic in every lane.
+void f32_rsqrt_u4_neon_lanes(const UnaryArgs& args) {
+  const auto* input = static_cast<const float*>(args.input);
+  auto* output = static_cast<float*>(args.output);
+  const RsqrtStep step(*args.params);
+  size_t count = args.count;
+  for (; count >= 4; count -= 4, input += 4, output += 4) {
+    Store(output, step(Load(input)));
+  }
+  if (count != 0) StorePartial(output, step(LoadPartial(input, count)), count);
+}
+
+// The same arithmetic in every lane.
+void f32_to_f16_u4_neon_lanes(const UnaryArgs& args) {
+  const auto* input = static_cast<const float*>(args.input);
+  auto* output = static_cast<int16_t*>(args.output);
+  const ToFloat16Step step(*args.params);
+  size_t count = args.count;
+  for (; count >= 4; count -= 4, input += 4, output += 4) {
+    StoreShorts(output, step(Load(input)));
+  }
+  if (count != 0) StoreShortsPartial(output, step(LoadPartial(input, count)), count);
+}
+
+// The same arithmetic in every lane.
+void f32_to_bf16_u4_neon_lanes(const UnaryArgs& args) {
+  const auto* input = static_cast<const float*>(args.input);
+  auto* output = static_cast<int16_t*>(args.output);
+  const ToBfloat16Step step(*args.params);
+  size_t count = args.count;
+  for (; count >= 4; count -= 4, input += 4, output += 4) {
+    StoreShorts(output, step(Load(input)));
+  }
+  if (count != 0) StoreShortsPartial(output, step(LoadPartial(input, count)), count);
+}
+
+// The same arithmetic in every lane.
+void f32_to_s32_u4_neon_lanes(const UnaryArgs& args) {
+  const auto* input = static_cast<const float*>(args.input);
+  auto* output = static_cast<int32_t*>(args.output);
+  const ToInt32Step step(*args.params);
+  size_t count = args.count;
+  for (; count >= 4; count -= 4, input += 4, output += 4) {
+    Store(output, step(Load(input)));
+  }
+  if (count != 0) StorePartial(output, step(LoadPartial(input, count)), count);
 }
 
 // The same arithmetic in every lane.
@@ -269,11 +647,118 @@ void f32_tanh_u8_neon_lanes(const UnaryArgs& args) {
   if (count != 0) StorePartial(output, step(LoadPartial(input, count)), count);
 }
 
-// Finds the maximum, stores and sums the exponentials, then scales them.
-void f32_softmax_u4_neon_threepass(const UnaryArgs& args) {
+// The same arithmetic in every lane.
+void f32_silu_u8_neon_lanes(const UnaryArgs& args) {
   const auto* input = static_cast<const float*>(args.input);
   auto* output = static_cast<float*>(args.output);
-  SoftmaxRow(input, output, args.count, *args.params);
+  const SiluStep step(*args.params);
+  size_t count = args.count;
+  for (; count >= 8; count -= 8, input += 8, output += 8) {
+    const auto result0 = step(Load(input + 0));
+    const auto result1 = step(Load(input + 4));
+    Store(output + 0, result0);
+    Store(output + 4, result1);
+  }
+  for (; count >= 4; count -= 4, input += 4, output += 4) {
+    Store(output, step(Load(input)));
+  }
+  if (count != 0) StorePartial(output, step(LoadPartial(input, count)), count);
+}
+
+// The same arithmetic in every lane.
+void f32_gelu_u8_neon_lanes(const UnaryArgs& args) {
+  const auto* input = static_cast<const float*>(args.input);
+  auto* output = static_cast<float*>(args.output);
+  const GeluStep step(*args.params);
+  size_t count = args.count;
+  for (; count >= 8; count -= 8, input += 8, output += 8) {
+    const auto result0 = step(Load(input + 0));
+    const auto result1 = step(Load(input + 4));
+    Store(output + 0, result0);
+    Store(output + 4, result1);
+  }
+  for (; count >= 4; count -= 4, input += 4, output += 4) {
+    Store(output, step(Load(input)));
+  }
+  if (count != 0) StorePartial(output, step(LoadPartial(input, count)), count);
+}
+
+// The same arithmetic in every lane.
+void f32_cubicswish_u8_neon_lanes(const UnaryArgs& args) {
+  const auto* input = static_cast<const float*>(args.input);
+  auto* output = static_cast<float*>(args.output);
+  const CubicSwishStep step(*args.params);
+  size_t count = args.count;
+  for (; count >= 8; count -= 8, input += 8, output += 8) {
+    const auto result0 = step(Load(input + 0));
+    const auto result1 = step(Load(input + 4));
+    Store(output + 0, result0);
+    Store(output + 4, result1);
+  }
+  for (; count >= 4; count -= 4, input += 4, output += 4) {
+    Store(output, step(Load(input)));
+  }
+  if (count != 0) StorePartial(output, step(LoadPartial(input, count)), count);
+}
+
+// The same arithmetic in every lane.
+void f32_exp_u4_neon_lanes(const UnaryArgs& args) {
+  const auto* input = static_cast<const float*>(args.input);
+  auto* output = static_cast<float*>(args.output);
+  const ExpStep step(*args.params);
+  size_t count = args.count;
+  for (; count >= 4; count -= 4, input += 4, output += 4) {
+    Store(output, step(Load(input)));
+  }
+  if (count != 0) StorePartial(output, step(LoadPartial(input, count)), count);
+}
+
+// The same arithmetic in every lane.
+void f32_log_u4_neon_lanes(const UnaryArgs& args) {
+  const auto* input = static_cast<const float*>(args.input);
+  auto* output = static_cast<float*>(args.output);
+  const LogStep step(*args.params);
+  size_t count = args.count;
+  for (; count >= 4; count -= 4, input += 4, output += 4) {
+    Store(output, step(Load(input)));
+  }
+  if (count != 0) StorePartial(output, step(LoadPartial(input, count)), count);
+}
+
+// The same arithmetic in every lane.
+void f32_sin_u4_neon_lanes(const UnaryArgs& args) {
+  const auto* input = static_cast<const float*>(args.input);
+  auto* output = static_cast<float*>(args.output);
+  const SinStep step(*args.params);
+  size_t count = args.count;
+  for (; count >= 4; count -= 4, input += 4, output += 4) {
+    Store(output, step(Load(input)));
+  }
+  if (count != 0) StorePartial(output, step(LoadPartial(input, count)), count);
+}
+
+// The same arithmetic in every lane.
+void f32_cos_u4_neon_lanes(const UnaryArgs& args) {
+  const auto* input = static_cast<const float*>(args.input);
+  auto* output = static_cast<float*>(args.output);
+  const CosStep step(*args.params);
+  size_t count = args.count;
+  for (; count >= 4; count -= 4, input += 4, output += 4) {
+    Store(output, step(Load(input)));
+  }
+  if (count != 0) StorePartial(output, step(LoadPartial(input, count)), count);
+}
+
+// The same arithmetic in every lane.
+void f32_elu_u4_neon_lanes(const UnaryArgs& args) {
+  const auto* input = static_cast<const float*>(args.input);
+  auto* output = static_cast<float*>(args.output);
+  const EluStep step(*args.params);
+  size_t count = args.count;
+  for (; count >= 4; count -= 4, input += 4, output += 4) {
+    Store(output, step(Load(input)));
+  }
+  if (count != 0) StorePartial(output, step(LoadPartial(input, count)), count);
 }
 
 #if defined(__aarch64__)

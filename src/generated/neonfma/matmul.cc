@@ -6,12 +6,134 @@
 #include <cstdint>
 
 #include "src/simd/neon/products.h"
+#include "src/simd/prefetch.h"
 
 namespace kernsmith::kernels {
 
 using namespace simd;
 
 namespace {
+
+#if defined(__arm__)
+// Each element of A is broadcast from memory and multiplies vectors of B, in f32.
+namespace broadcast_row_major_4x12_float32_to_float32_armv7 {
+
+using Left = float;
+using Right = float;
+using Sum = float;
+using Output = float;
+constexpr size_t kWidth = 4;
+using Lanes = Vector<Sum, kWidth>;
+
+template <size_t kRows, size_t kVectors>
+KERNSMITH_INLINE void Tile(const GemmArgs& args, size_t row, size_t first, const Right* right,
+                           size_t last_count, [[maybe_unused]] uintptr_t& upcoming) {
+  Output* const output = static_cast<Output*>(args.output) + row * args.output_stride + first;
+  const auto* left = static_cast<const Left*>(args.left) + row * args.left_stride;
+  [[maybe_unused]] const auto left_row = [&](size_t r) { return left + r * args.left_stride; };
+  Lanes initial[kVectors] = {};
+  using Register = Sums<float>;
+  Register sums[kRows][kVectors];
+  KERNSMITH_UNROLL
+  for (size_t r = 0; r < kRows; ++r) {
+    KERNSMITH_UNROLL
+    for (size_t v = 0; v < kVectors; ++v) sums[r][v] = BitCast<Register>(initial[v]);
+  }
+  // Starting from the output keeps the order of a sum, however the depth is cut.
+  if (args.accumulate) [[unlikely]] {
+    KERNSMITH_UNROLL
+    for (size_t r = 0; r < kRows; ++r) {
+      KERNSMITH_UNROLL
+      for (size_t v = 0; v < kVectors; ++v)
+        sums[r][v] = BitCast<Register>(LoadAs<Sum, kWidth>(
+            output + r * args.output_stride + v * kWidth, v + 1 < kVectors ? kWidth : last_count));
+    }
+  }
+  size_t remaining = args.depth;
+  if (kRows * kVectors == 12 && upcoming != 0) {
+    KERNSMITH_NO_UNROLL
+    do {
+      [[maybe_unused]] constexpr size_t g = 0;
+      KERNSMITH_UNROLL
+      for (size_t r = 0; r < kRows; ++r) {
+        const auto group = simd::BroadcastGroup(left_row(r));
+        KERNSMITH_UNROLL
+        for (size_t v = 0; v < kVectors; ++v) {
+          sums[r][v] = simd::AddProducts(sums[r][v], group,
+                                         simd::LoadColumns(right + (g * 12 + v * kWidth) * 1));
+        }
+      }
+      right += 12;
+      left = Opaque(left + 1);
+      remaining -= 1;
+      Prefetch(upcoming, args.upcoming_stride);
+    } while (remaining != 0);
+  } else {
+    KERNSMITH_NO_UNROLL
+    do {
+      [[maybe_unused]] constexpr size_t g = 0;
+      KERNSMITH_UNROLL
+      for (size_t r = 0; r < kRows; ++r) {
+        const auto group = simd::BroadcastGroup(left_row(r));
+        KERNSMITH_UNROLL
+        for (size_t v = 0; v < kVectors; ++v) {
+          sums[r][v] = simd::AddProducts(sums[r][v], group,
+                                         simd::LoadColumns(right + (g * 12 + v * kWidth) * 1));
+        }
+      }
+      right += 12;
+      left = Opaque(left + 1);
+      remaining -= 1;
+
+    } while (remaining != 0);
+  }
+  Lanes results[kRows][kVectors];
+  KERNSMITH_UNROLL
+  for (size_t r = 0; r < kRows; ++r) {
+    KERNSMITH_UNROLL
+    for (size_t v = 0; v < kVectors; ++v) results[r][v] = BitCast<Lanes>(sums[r][v]);
+  }
+  const auto count = [&](size_t v) { return v + 1 < kVectors ? kWidth : last_count; };
+  const auto place = [&](size_t r, size_t v) {
+    return output + r * args.output_stride + v * kWidth;
+  };
+  KERNSMITH_UNROLL
+  for (size_t r = 0; r < kRows; ++r) {
+    KERNSMITH_UNROLL
+    for (size_t v = 0; v < kVectors; ++v) StoreAs(place(r, v), results[r][v], count(v));
+  }
+}
+
+// Does as many whole strips of kRows as there are from `row` on, and returns the next row.
+template <size_t kRows>
+[[gnu::noinline]] size_t Strips(const GemmArgs& shared, size_t row, size_t rows) {
+  const GemmArgs args = shared;  // Stores cannot alias a copy.
+  const size_t outputs = args.columns;
+  auto upcoming = reinterpret_cast<uintptr_t>(args.upcoming);
+  do {
+    const auto* right = static_cast<const Right*>(args.right);
+    size_t first = 0;
+    for (; first + 12 <= outputs; first += 12, right += args.right_stride) {
+      Tile<kRows, 3>(args, row, first, right, kWidth, upcoming);
+    }
+    for (; first + 0 < outputs; first += 4, right += 4) {
+      const size_t rest = outputs - first - 0;
+      Tile<kRows, 1>(args, row, first, right, rest < kWidth ? rest : kWidth, upcoming);
+    }
+    row += kRows;
+  } while (rows - row >= kRows);
+  return row;
+}
+
+void Multiply(const GemmArgs& args) {
+  const size_t rows = args.rows;
+  size_t row = 0;
+  if (rows - row >= 4) row = Strips<4>(args, row, rows);
+  if (rows - row >= 1) Strips<1>(args, row, rows);
+}
+
+}  // namespace broadcast_row_major_4x12_float32_to_float32_armv7
+#endif
 
 // A register holds several elements of a row of A, and each multiplies from its lane.
 namespace lane_row_major_3x8_float16_to_float16 {
@@ -24,8 +146,9 @@ constexpr size_t kWidth = 4;
 using Lanes = Vector<Sum, kWidth>;
 
 template <size_t kRows, size_t kVectors>
-KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, const Right* right,
-                           size_t last_count) {
+KERNSMITH_INLINE void Tile(const GemmArgs& args, size_t row, size_t first, const Right* right,
+                           size_t last_count, [[maybe_unused]] uintptr_t& upcoming) {
+  Output* const output = static_cast<Output*>(args.output) + row * args.output_stride + first;
   const auto* left = static_cast<const Left*>(args.left) + row * args.left_stride;
   [[maybe_unused]] const auto left_row = [&](size_t r) { return left + r * args.left_stride; };
   Lanes initial[kVectors] = {};
@@ -117,6 +240,7 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
     right += 64;
     left = Opaque(left + 8);
     remaining -= 8;
+
   } while (remaining != 0);
   Lanes results[kRows][kVectors];
   KERNSMITH_UNROLL
@@ -124,7 +248,6 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
     KERNSMITH_UNROLL
     for (size_t v = 0; v < kVectors; ++v) results[r][v] = BitCast<Lanes>(sums[r][v]);
   }
-  Output* const output = static_cast<Output*>(args.output) + row * args.output_stride + first;
   const auto count = [&](size_t v) { return v + 1 < kVectors ? kWidth : last_count; };
   const auto place = [&](size_t r, size_t v) {
     return output + r * args.output_stride + v * kWidth;
@@ -138,25 +261,26 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
 
 // Does as many whole strips of kRows as there are from `row` on, and returns the next row.
 template <size_t kRows>
-[[gnu::noinline]] size_t Strips(const MatMulArgs& shared, size_t row, size_t rows) {
-  const MatMulArgs args = shared;  // Stores cannot alias a copy.
+[[gnu::noinline]] size_t Strips(const GemmArgs& shared, size_t row, size_t rows) {
+  const GemmArgs args = shared;  // Stores cannot alias a copy.
   const size_t outputs = args.columns;
+  auto upcoming = reinterpret_cast<uintptr_t>(args.upcoming);
   do {
     const auto* right = static_cast<const Right*>(args.right);
     size_t first = 0;
     for (; first + 8 <= outputs; first += 8, right += args.right_stride) {
-      Tile<kRows, 2>(args, row, first, right, kWidth);
+      Tile<kRows, 2>(args, row, first, right, kWidth, upcoming);
     }
     for (; first + 0 < outputs; first += 4, right += 4) {
       const size_t rest = outputs - first - 0;
-      Tile<kRows, 1>(args, row, first, right, rest < kWidth ? rest : kWidth);
+      Tile<kRows, 1>(args, row, first, right, rest < kWidth ? rest : kWidth, upcoming);
     }
     row += kRows;
   } while (rows - row >= kRows);
   return row;
 }
 
-void Multiply(const MatMulArgs& args) {
+void Multiply(const GemmArgs& args) {
   const size_t rows = args.rows;
   size_t row = 0;
   if (rows - row >= 3) row = Strips<3>(args, row, rows);
@@ -256,8 +380,9 @@ KERNSMITH_INLINE void Step(Register (&sums)[kRows][kVectors], const Right* colum
 }
 
 template <size_t kRows, size_t kVectors>
-KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, const Right* right,
-                           size_t last_count) {
+KERNSMITH_INLINE void Tile(const GemmArgs& args, size_t row, size_t first, const Right* right,
+                           size_t last_count, [[maybe_unused]] uintptr_t& upcoming) {
+  Output* const output = static_cast<Output*>(args.output) + row * args.output_stride + first;
   const auto* left = static_cast<const Left*>(args.left) + row * args.left_stride;
   [[maybe_unused]] const auto left_row = [&](size_t r) { return left + r * args.left_stride; };
   Lanes initial[kVectors] = {};
@@ -289,6 +414,7 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
     right += args.right_stride;
     left = Opaque(left + 64);
     remaining -= 8;
+
   } while (remaining != 0);
   Lanes results[kRows][kVectors];
   KERNSMITH_UNROLL
@@ -296,7 +422,6 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
     KERNSMITH_UNROLL
     for (size_t v = 0; v < kVectors; ++v) results[r][v] = BitCast<Lanes>(sums[r][v]);
   }
-  Output* const output = static_cast<Output*>(args.output) + row * args.output_stride + first;
   const auto count = [&](size_t v) { return v + 1 < kVectors ? kWidth : last_count; };
   const auto place = [&](size_t r, size_t v) {
     return output + r * args.output_stride + v * kWidth;
@@ -310,24 +435,25 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
 
 // Does as many whole strips of kRows as there are from `row` on, and returns the next row.
 template <size_t kRows>
-[[gnu::noinline]] size_t Strips(const MatMulArgs& shared, size_t row, size_t rows) {
-  const MatMulArgs args = shared;  // Stores cannot alias a copy.
+[[gnu::noinline]] size_t Strips(const GemmArgs& shared, size_t row, size_t rows) {
+  const GemmArgs args = shared;  // Stores cannot alias a copy.
   const size_t outputs = args.columns * 8;
+  auto upcoming = reinterpret_cast<uintptr_t>(args.upcoming);
   do {
     const auto* right = static_cast<const Right*>(args.right);
     size_t first = 0;
     for (; first + 24 <= outputs; first += 24, right += 24) {
-      Tile<kRows, 6>(args, row, first, right, kWidth);
+      Tile<kRows, 6>(args, row, first, right, kWidth, upcoming);
     }
     for (; first + 8 <= outputs; first += 8, right += 8) {
-      Tile<kRows, 2>(args, row, first, right, kWidth);
+      Tile<kRows, 2>(args, row, first, right, kWidth, upcoming);
     }
     row += kRows;
   } while (rows - row >= kRows);
   return row;
 }
 
-void Multiply(const MatMulArgs& args) {
+void Multiply(const GemmArgs& args) {
   const size_t rows = args.rows / 8;
   size_t row = 0;
   if (rows - row >= 1) Strips<1>(args, row, rows);
@@ -346,8 +472,9 @@ constexpr size_t kWidth = 4;
 using Lanes = Vector<Sum, kWidth>;
 
 template <size_t kRows, size_t kVectors>
-KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, const Right* right,
-                           size_t last_count) {
+KERNSMITH_INLINE void Tile(const GemmArgs& args, size_t row, size_t first, const Right* right,
+                           size_t last_count, [[maybe_unused]] uintptr_t& upcoming) {
+  Output* const output = static_cast<Output*>(args.output) + row * args.output_stride + first;
   const auto* left = static_cast<const Left*>(args.left) + row * args.left_stride;
   [[maybe_unused]] const auto left_row = [&](size_t r) { return left + r * args.left_stride; };
   Lanes initial[kVectors] = {};
@@ -377,6 +504,7 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
     right += args.right_stride;
     left = Opaque(left + 1);
     remaining -= 1;
+
   } while (remaining != 0);
   Lanes results[kRows][kVectors];
   KERNSMITH_UNROLL
@@ -384,7 +512,6 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
     KERNSMITH_UNROLL
     for (size_t v = 0; v < kVectors; ++v) results[r][v] = BitCast<Lanes>(sums[r][v]);
   }
-  Output* const output = static_cast<Output*>(args.output) + row * args.output_stride + first;
   const auto count = [&](size_t v) { return v + 1 < kVectors ? kWidth : last_count; };
   const auto place = [&](size_t r, size_t v) {
     return output + r * args.output_stride + v * kWidth;
@@ -398,25 +525,26 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
 
 // Does as many whole strips of kRows as there are from `row` on, and returns the next row.
 template <size_t kRows>
-[[gnu::noinline]] size_t Strips(const MatMulArgs& shared, size_t row, size_t rows) {
-  const MatMulArgs args = shared;  // Stores cannot alias a copy.
+[[gnu::noinline]] size_t Strips(const GemmArgs& shared, size_t row, size_t rows) {
+  const GemmArgs args = shared;  // Stores cannot alias a copy.
   const size_t outputs = args.columns;
+  auto upcoming = reinterpret_cast<uintptr_t>(args.upcoming);
   do {
     const auto* right = static_cast<const Right*>(args.right);
     size_t first = 0;
     for (; first + 16 <= outputs; first += 16, right += 16) {
-      Tile<kRows, 4>(args, row, first, right, kWidth);
+      Tile<kRows, 4>(args, row, first, right, kWidth, upcoming);
     }
     for (; first + 0 < outputs; first += 4, right += 4) {
       const size_t rest = outputs - first - 0;
-      Tile<kRows, 1>(args, row, first, right, rest < kWidth ? rest : kWidth);
+      Tile<kRows, 1>(args, row, first, right, rest < kWidth ? rest : kWidth, upcoming);
     }
     row += kRows;
   } while (rows - row >= kRows);
   return row;
 }
 
-void Multiply(const MatMulArgs& args) {
+void Multiply(const GemmArgs& args) {
   const size_t rows = args.rows;
   size_t row = 0;
   if (rows - row >= 2) row = Strips<2>(args, row, rows);
@@ -443,8 +571,8 @@ KERNSMITH_INLINE Lanes Accumulate(Lanes sums, Elements row, Elements column) {
 }
 
 template <size_t kRows, size_t kColumns>
-KERNSMITH_INLINE void Step(const MatMulArgs& args, const Left* left, const Right* right,
-                           size_t count, Lanes* sums) {
+KERNSMITH_INLINE void Step(const GemmArgs& args, const Left* left, const Right* right, size_t count,
+                           Lanes* sums) {
   Elements columns[kColumns];
   KERNSMITH_UNROLL
   for (size_t c = 0; c < kColumns; ++c) {
@@ -461,14 +589,15 @@ KERNSMITH_INLINE void Step(const MatMulArgs& args, const Left* left, const Right
 }
 
 template <size_t kTileRows, size_t kColumns>
-KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t column) {
+KERNSMITH_INLINE void Tile(const GemmArgs& args, size_t row, size_t column) {
   const auto* left = static_cast<const Left*>(args.left) + row * args.left_stride;
   const auto* right = static_cast<const Right*>(args.right) + column * args.right_stride;
   constexpr size_t kQuads = (kTileRows * kColumns + 3) / 4;
   Lanes sums[kQuads * 4] = {};
   size_t remaining = args.depth;
   KERNSMITH_NO_UNROLL
-  for (; remaining >= kDepth; remaining -= kDepth, left += kDepth, right += kDepth) {
+  KERNSMITH_ALIGN_LOOP for (; remaining >= kDepth;
+                            remaining -= kDepth, left += kDepth, right += kDepth) {
     Step<kTileRows, kColumns>(args, left, right, kDepth, sums);
   }
   if (remaining != 0) Step<kTileRows, kColumns>(args, left, right, remaining, sums);
@@ -510,8 +639,8 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t column) {
 
 // Does as many whole strips of kRows as there are from `row` on, and returns the next row.
 template <size_t kRows>
-[[gnu::noinline]] size_t Strips(const MatMulArgs& shared, size_t row, size_t rows) {
-  const MatMulArgs args = shared;  // Stores cannot alias a copy.
+[[gnu::noinline]] size_t Strips(const GemmArgs& shared, size_t row, size_t rows) {
+  const GemmArgs args = shared;  // Stores cannot alias a copy.
   do {
     size_t column = 0;
     for (; column + 1 <= args.columns; column += 1) {
@@ -522,7 +651,7 @@ template <size_t kRows>
   return row;
 }
 
-void Multiply(const MatMulArgs& args) {
+void Multiply(const GemmArgs& args) {
   const size_t rows = args.rows;
   size_t row = 0;
   if (rows - row >= 4) row = Strips<4>(args, row, rows);
@@ -543,8 +672,9 @@ constexpr size_t kWidth = 4;
 using Lanes = Vector<Sum, kWidth>;
 
 template <size_t kRows, size_t kVectors>
-KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, const Right* right,
-                           size_t last_count) {
+KERNSMITH_INLINE void Tile(const GemmArgs& args, size_t row, size_t first, const Right* right,
+                           size_t last_count, [[maybe_unused]] uintptr_t& upcoming) {
+  Output* const output = static_cast<Output*>(args.output) + row * args.output_stride + first;
   const auto* left = static_cast<const Left*>(args.left) + row * args.left_stride;
   [[maybe_unused]] const auto left_row = [&](size_t r) { return left + r * args.left_stride; };
   Lanes initial[kVectors] = {};
@@ -555,71 +685,122 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
     KERNSMITH_UNROLL
     for (size_t v = 0; v < kVectors; ++v) sums[r][v] = BitCast<Register>(initial[v]);
   }
+  // Starting from the output keeps the order of a sum, however the depth is cut.
+  if (args.accumulate) [[unlikely]] {
+    KERNSMITH_UNROLL
+    for (size_t r = 0; r < kRows; ++r) {
+      KERNSMITH_UNROLL
+      for (size_t v = 0; v < kVectors; ++v)
+        sums[r][v] = BitCast<Register>(LoadAs<Sum, kWidth>(
+            output + r * args.output_stride + v * kWidth, v + 1 < kVectors ? kWidth : last_count));
+    }
+  }
   size_t remaining = args.depth;
-  KERNSMITH_NO_UNROLL
-  do {
-    simd::RowGroups<float> groups[kRows];
-    KERNSMITH_UNROLL
-    for (size_t r = 0; r < kRows; ++r) simd::LoadGroups(left_row(r), groups[r]);
-    KERNSMITH_UNROLL
-    for (size_t v = 0; v < kVectors; ++v) {
-      constexpr size_t g = 0;
-      const auto columns = simd::LoadColumns(right + (g * 16 + v * kWidth) * 1);
+  if (kRows * kVectors == 24 && upcoming != 0) {
+    KERNSMITH_NO_UNROLL
+    do {
+      simd::RowGroups<float> groups[kRows];
       KERNSMITH_UNROLL
-      for (size_t r = 0; r < kRows; ++r) {
-        sums[r][v] = simd::AddLaneProducts<g>(sums[r][v], groups[r], columns);
-      }
-    }
-    KERNSMITH_UNROLL
-    for (size_t v = 0; v < kVectors; ++v) {
-      constexpr size_t g = 1;
-      const auto columns = simd::LoadColumns(right + (g * 16 + v * kWidth) * 1);
+      for (size_t r = 0; r < kRows; ++r) simd::LoadGroups(left_row(r), groups[r]);
       KERNSMITH_UNROLL
-      for (size_t r = 0; r < kRows; ++r) {
-        sums[r][v] = simd::AddLaneProducts<g>(sums[r][v], groups[r], columns);
+      for (size_t v = 0; v < kVectors; ++v) {
+        constexpr size_t g = 0;
+        const auto columns = simd::LoadColumns(right + (g * 16 + v * kWidth) * 1);
+        KERNSMITH_UNROLL
+        for (size_t r = 0; r < kRows; ++r) {
+          sums[r][v] = simd::AddLaneProducts<g>(sums[r][v], groups[r], columns);
+        }
       }
-    }
-    KERNSMITH_UNROLL
-    for (size_t v = 0; v < kVectors; ++v) {
-      constexpr size_t g = 2;
-      const auto columns = simd::LoadColumns(right + (g * 16 + v * kWidth) * 1);
       KERNSMITH_UNROLL
-      for (size_t r = 0; r < kRows; ++r) {
-        sums[r][v] = simd::AddLaneProducts<g>(sums[r][v], groups[r], columns);
+      for (size_t v = 0; v < kVectors; ++v) {
+        constexpr size_t g = 1;
+        const auto columns = simd::LoadColumns(right + (g * 16 + v * kWidth) * 1);
+        KERNSMITH_UNROLL
+        for (size_t r = 0; r < kRows; ++r) {
+          sums[r][v] = simd::AddLaneProducts<g>(sums[r][v], groups[r], columns);
+        }
       }
-    }
-    KERNSMITH_UNROLL
-    for (size_t v = 0; v < kVectors; ++v) {
-      constexpr size_t g = 3;
-      const auto columns = simd::LoadColumns(right + (g * 16 + v * kWidth) * 1);
       KERNSMITH_UNROLL
-      for (size_t r = 0; r < kRows; ++r) {
-        sums[r][v] = simd::AddLaneProducts<g>(sums[r][v], groups[r], columns);
+      for (size_t v = 0; v < kVectors; ++v) {
+        constexpr size_t g = 2;
+        const auto columns = simd::LoadColumns(right + (g * 16 + v * kWidth) * 1);
+        KERNSMITH_UNROLL
+        for (size_t r = 0; r < kRows; ++r) {
+          sums[r][v] = simd::AddLaneProducts<g>(sums[r][v], groups[r], columns);
+        }
       }
-    }
-    right += 64;
-    left = Opaque(left + 4);
-    remaining -= 4;
-  } while (remaining != 0);
+      KERNSMITH_UNROLL
+      for (size_t v = 0; v < kVectors; ++v) {
+        constexpr size_t g = 3;
+        const auto columns = simd::LoadColumns(right + (g * 16 + v * kWidth) * 1);
+        KERNSMITH_UNROLL
+        for (size_t r = 0; r < kRows; ++r) {
+          sums[r][v] = simd::AddLaneProducts<g>(sums[r][v], groups[r], columns);
+        }
+      }
+      right += 64;
+      left = Opaque(left + 4);
+      remaining -= 4;
+      Prefetch(upcoming, args.upcoming_stride);
+    } while (remaining != 0);
+  } else {
+    KERNSMITH_NO_UNROLL
+    do {
+      simd::RowGroups<float> groups[kRows];
+      KERNSMITH_UNROLL
+      for (size_t r = 0; r < kRows; ++r) simd::LoadGroups(left_row(r), groups[r]);
+      KERNSMITH_UNROLL
+      for (size_t v = 0; v < kVectors; ++v) {
+        constexpr size_t g = 0;
+        const auto columns = simd::LoadColumns(right + (g * 16 + v * kWidth) * 1);
+        KERNSMITH_UNROLL
+        for (size_t r = 0; r < kRows; ++r) {
+          sums[r][v] = simd::AddLaneProducts<g>(sums[r][v], groups[r], columns);
+        }
+      }
+      KERNSMITH_UNROLL
+      for (size_t v = 0; v < kVectors; ++v) {
+        constexpr size_t g = 1;
+        const auto columns = simd::LoadColumns(right + (g * 16 + v * kWidth) * 1);
+        KERNSMITH_UNROLL
+        for (size_t r = 0; r < kRows; ++r) {
+          sums[r][v] = simd::AddLaneProducts<g>(sums[r][v], groups[r], columns);
+        }
+      }
+      KERNSMITH_UNROLL
+      for (size_t v = 0; v < kVectors; ++v) {
+        constexpr size_t g = 2;
+        const auto columns = simd::LoadColumns(right + (g * 16 + v * kWidth) * 1);
+        KERNSMITH_UNROLL
+        for (size_t r = 0; r < kRows; ++r) {
+          sums[r][v] = simd::AddLaneProducts<g>(sums[r][v], groups[r], columns);
+        }
+      }
+      KERNSMITH_UNROLL
+      for (size_t v = 0; v < kVectors; ++v) {
+        constexpr size_t g = 3;
+        const auto columns = simd::LoadColumns(right + (g * 16 + v * kWidth) * 1);
+        KERNSMITH_UNROLL
+        for (size_t r = 0; r < kRows; ++r) {
+          sums[r][v] = simd::AddLaneProducts<g>(sums[r][v], groups[r], columns);
+        }
+      }
+      right += 64;
+      left = Opaque(left + 4);
+      remaining -= 4;
+
+    } while (remaining != 0);
+  }
   Lanes results[kRows][kVectors];
   KERNSMITH_UNROLL
   for (size_t r = 0; r < kRows; ++r) {
     KERNSMITH_UNROLL
     for (size_t v = 0; v < kVectors; ++v) results[r][v] = BitCast<Lanes>(sums[r][v]);
   }
-  Output* const output = static_cast<Output*>(args.output) + row * args.output_stride + first;
   const auto count = [&](size_t v) { return v + 1 < kVectors ? kWidth : last_count; };
   const auto place = [&](size_t r, size_t v) {
     return output + r * args.output_stride + v * kWidth;
   };
-  if (args.accumulate) {
-    KERNSMITH_UNROLL
-    for (size_t r = 0; r < kRows; ++r) {
-      KERNSMITH_UNROLL
-      for (size_t v = 0; v < kVectors; ++v)
-        results[r][v] += LoadAs<Sum, kWidth>(place(r, v), count(v));
-    }
-  }
   KERNSMITH_UNROLL
   for (size_t r = 0; r < kRows; ++r) {
     KERNSMITH_UNROLL
@@ -629,25 +810,26 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
 
 // Does as many whole strips of kRows as there are from `row` on, and returns the next row.
 template <size_t kRows>
-[[gnu::noinline]] size_t Strips(const MatMulArgs& shared, size_t row, size_t rows) {
-  const MatMulArgs args = shared;  // Stores cannot alias a copy.
+[[gnu::noinline]] size_t Strips(const GemmArgs& shared, size_t row, size_t rows) {
+  const GemmArgs args = shared;  // Stores cannot alias a copy.
   const size_t outputs = args.columns;
+  auto upcoming = reinterpret_cast<uintptr_t>(args.upcoming);
   do {
     const auto* right = static_cast<const Right*>(args.right);
     size_t first = 0;
     for (; first + 16 <= outputs; first += 16, right += args.right_stride) {
-      Tile<kRows, 4>(args, row, first, right, kWidth);
+      Tile<kRows, 4>(args, row, first, right, kWidth, upcoming);
     }
     for (; first + 0 < outputs; first += 4, right += 4) {
       const size_t rest = outputs - first - 0;
-      Tile<kRows, 1>(args, row, first, right, rest < kWidth ? rest : kWidth);
+      Tile<kRows, 1>(args, row, first, right, rest < kWidth ? rest : kWidth, upcoming);
     }
     row += kRows;
   } while (rows - row >= kRows);
   return row;
 }
 
-void Multiply(const MatMulArgs& args) {
+void Multiply(const GemmArgs& args) {
   const size_t rows = args.rows;
   size_t row = 0;
   if (rows - row >= 6) row = Strips<6>(args, row, rows);
@@ -714,8 +896,9 @@ KERNSMITH_INLINE void Step(Register (&sums)[kRows][kVectors], const Right* colum
 }
 
 template <size_t kRows, size_t kVectors>
-KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, const Right* right,
-                           size_t last_count) {
+KERNSMITH_INLINE void Tile(const GemmArgs& args, size_t row, size_t first, const Right* right,
+                           size_t last_count, [[maybe_unused]] uintptr_t& upcoming) {
+  Output* const output = static_cast<Output*>(args.output) + row * args.output_stride + first;
   const auto* left = static_cast<const Left*>(args.left) + row * args.left_stride;
   [[maybe_unused]] const auto left_row = [&](size_t r) { return left + r * args.left_stride; };
   Lanes initial[kVectors] = {};
@@ -725,6 +908,16 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
   for (size_t r = 0; r < kRows; ++r) {
     KERNSMITH_UNROLL
     for (size_t v = 0; v < kVectors; ++v) sums[r][v] = BitCast<Register>(initial[v]);
+  }
+  // Starting from the output keeps the order of a sum, however the depth is cut.
+  if (args.accumulate) [[unlikely]] {
+    KERNSMITH_UNROLL
+    for (size_t r = 0; r < kRows; ++r) {
+      KERNSMITH_UNROLL
+      for (size_t v = 0; v < kVectors; ++v)
+        sums[r][v] = BitCast<Register>(LoadAs<Sum, kWidth>(
+            output + r * args.output_stride + v * kWidth, v + 1 < kVectors ? kWidth : last_count));
+    }
   }
   size_t remaining = args.depth;
   KERNSMITH_NO_UNROLL
@@ -747,6 +940,7 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
     right += args.right_stride;
     left = Opaque(left + 16);
     remaining -= 4;
+
   } while (remaining != 0);
   Lanes results[kRows][kVectors];
   KERNSMITH_UNROLL
@@ -754,19 +948,10 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
     KERNSMITH_UNROLL
     for (size_t v = 0; v < kVectors; ++v) results[r][v] = BitCast<Lanes>(sums[r][v]);
   }
-  Output* const output = static_cast<Output*>(args.output) + row * args.output_stride + first;
   const auto count = [&](size_t v) { return v + 1 < kVectors ? kWidth : last_count; };
   const auto place = [&](size_t r, size_t v) {
     return output + r * args.output_stride + v * kWidth;
   };
-  if (args.accumulate) {
-    KERNSMITH_UNROLL
-    for (size_t r = 0; r < kRows; ++r) {
-      KERNSMITH_UNROLL
-      for (size_t v = 0; v < kVectors; ++v)
-        results[r][v] += LoadAs<Sum, kWidth>(place(r, v), count(v));
-    }
-  }
   KERNSMITH_UNROLL
   for (size_t r = 0; r < kRows; ++r) {
     KERNSMITH_UNROLL
@@ -776,24 +961,25 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
 
 // Does as many whole strips of kRows as there are from `row` on, and returns the next row.
 template <size_t kRows>
-[[gnu::noinline]] size_t Strips(const MatMulArgs& shared, size_t row, size_t rows) {
-  const MatMulArgs args = shared;  // Stores cannot alias a copy.
+[[gnu::noinline]] size_t Strips(const GemmArgs& shared, size_t row, size_t rows) {
+  const GemmArgs args = shared;  // Stores cannot alias a copy.
   const size_t outputs = args.columns * 4;
+  auto upcoming = reinterpret_cast<uintptr_t>(args.upcoming);
   do {
     const auto* right = static_cast<const Right*>(args.right);
     size_t first = 0;
     for (; first + 28 <= outputs; first += 28, right += 28) {
-      Tile<kRows, 7>(args, row, first, right, kWidth);
+      Tile<kRows, 7>(args, row, first, right, kWidth, upcoming);
     }
     for (; first + 4 <= outputs; first += 4, right += 4) {
-      Tile<kRows, 1>(args, row, first, right, kWidth);
+      Tile<kRows, 1>(args, row, first, right, kWidth, upcoming);
     }
     row += kRows;
   } while (rows - row >= kRows);
   return row;
 }
 
-void Multiply(const MatMulArgs& args) {
+void Multiply(const GemmArgs& args) {
   const size_t rows = args.rows / 4;
   size_t row = 0;
   if (rows - row >= 3) row = Strips<3>(args, row, rows);
@@ -815,8 +1001,9 @@ constexpr size_t kWidth = 4;
 using Lanes = Vector<Sum, kWidth>;
 
 template <size_t kRows, size_t kVectors>
-KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, const Right* right,
-                           size_t last_count) {
+KERNSMITH_INLINE void Tile(const GemmArgs& args, size_t row, size_t first, const Right* right,
+                           size_t last_count, [[maybe_unused]] uintptr_t& upcoming) {
+  Output* const output = static_cast<Output*>(args.output) + row * args.output_stride + first;
   const auto* left = static_cast<const Left*>(args.left) + row * args.left_stride;
   [[maybe_unused]] const auto left_row = [&](size_t r) { return left + r * args.left_stride; };
   Lanes initial[kVectors] = {};
@@ -908,6 +1095,7 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
     right += 128;
     left = Opaque(left + 8);
     remaining -= 8;
+
   } while (remaining != 0);
   Lanes results[kRows][kVectors];
   KERNSMITH_UNROLL
@@ -915,7 +1103,6 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
     KERNSMITH_UNROLL
     for (size_t v = 0; v < kVectors; ++v) results[r][v] = BitCast<Lanes>(sums[r][v]);
   }
-  Output* const output = static_cast<Output*>(args.output) + row * args.output_stride + first;
   const auto count = [&](size_t v) { return v + 1 < kVectors ? kWidth : last_count; };
   const auto place = [&](size_t r, size_t v) {
     return output + r * args.output_stride + v * kWidth;
@@ -929,25 +1116,26 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
 
 // Does as many whole strips of kRows as there are from `row` on, and returns the next row.
 template <size_t kRows>
-[[gnu::noinline]] size_t Strips(const MatMulArgs& shared, size_t row, size_t rows) {
-  const MatMulArgs args = shared;  // Stores cannot alias a copy.
+[[gnu::noinline]] size_t Strips(const GemmArgs& shared, size_t row, size_t rows) {
+  const GemmArgs args = shared;  // Stores cannot alias a copy.
   const size_t outputs = args.columns;
+  auto upcoming = reinterpret_cast<uintptr_t>(args.upcoming);
   do {
     const auto* right = static_cast<const Right*>(args.right);
     size_t first = 0;
     for (; first + 16 <= outputs; first += 16, right += args.right_stride) {
-      Tile<kRows, 4>(args, row, first, right, kWidth);
+      Tile<kRows, 4>(args, row, first, right, kWidth, upcoming);
     }
     for (; first + 0 < outputs; first += 4, right += 4) {
       const size_t rest = outputs - first - 0;
-      Tile<kRows, 1>(args, row, first, right, rest < kWidth ? rest : kWidth);
+      Tile<kRows, 1>(args, row, first, right, rest < kWidth ? rest : kWidth, upcoming);
     }
     row += kRows;
   } while (rows - row >= kRows);
   return row;
 }
 
-void Multiply(const MatMulArgs& args) {
+void Multiply(const GemmArgs& args) {
   const size_t rows = args.rows;
   size_t row = 0;
   if (rows - row >= 5) row = Strips<5>(args, row, rows);
@@ -959,36 +1147,42 @@ void Multiply(const MatMulArgs& args) {
 
 }  // namespace
 
-void f16_matmul_3x8x8_neonfma_lane(const MatMulArgs& args) {
+#if defined(__arm__)
+void f32_matmul_4x12x1_neonfma_broadcast(const GemmArgs& args) {
+  broadcast_row_major_4x12_float32_to_float32_armv7::Multiply(args);
+}
+#endif
+
+void f16_matmul_3x8x8_neonfma_lane(const GemmArgs& args) {
   lane_row_major_3x8_float16_to_float16::Multiply(args);
 }
 
-void f16_matmul_mk8_8x3x8_neonfma_lane(const MatMulArgs& args) {
+void f16_matmul_mk8_8x3x8_neonfma_lane(const GemmArgs& args) {
   lane_mk8_8x3_float16_to_float16::Multiply(args);
 }
 
-void f16_matmul_2x16x1_neonfma_unpacked(const MatMulArgs& args) {
+void f16_matmul_2x16x1_neonfma_unpacked(const GemmArgs& args) {
   unpacked_row_major_2x16_float16_to_float16::Multiply(args);
 }
 
-void f16_matmul_4x1x4_neonfma_inner(const MatMulArgs& args) {
+void f16_matmul_4x1x4_neonfma_inner(const GemmArgs& args) {
   inner_row_major_4x1_float16_to_float16::Multiply(args);
 }
 
 #if defined(__aarch64__)
-void f32_matmul_6x16x4_neonfma_lane(const MatMulArgs& args) {
+void f32_matmul_6x16x4_neonfma_lane(const GemmArgs& args) {
   lane_row_major_6x16_float32_to_float32_aarch64::Multiply(args);
 }
 #endif
 
 #if defined(__aarch64__)
-void f32_matmul_mk4_12x7x4_neonfma_lane(const MatMulArgs& args) {
+void f32_matmul_mk4_12x7x4_neonfma_lane(const GemmArgs& args) {
   lane_mk4_12x7_float32_to_float32_aarch64::Multiply(args);
 }
 #endif
 
 #if defined(__aarch64__)
-void f16_matmul_5x16x8_neonfma_lane(const MatMulArgs& args) {
+void f16_matmul_5x16x8_neonfma_lane(const GemmArgs& args) {
   lane_row_major_5x16_float16_to_float16_aarch64::Multiply(args);
 }
 #endif

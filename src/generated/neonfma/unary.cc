@@ -5,7 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "src/simd/neon/int.h"
+#include "src/simd/neon/special.h"
 
 namespace kernsmith::kernels {
 
@@ -13,75 +13,88 @@ using namespace simd;
 
 namespace {
 
-// e^x = power * (1 + excess). Keeping the parts apart makes e^x - 1 accurate near 0.
-struct Exponential {
-  VecF32 Value() const { return MulAdd(power, excess, power); }
-  VecF32 MinusOne() const { return MulAdd(power, excess, Sub(power, Splat(1.0f))); }
-  VecF32 power, excess;
-};
-
-// For x <= 0, or NaN.
-KERNSMITH_INLINE Exponential Exp(VecF32 x) {
-  // Adding this rounds to an integer n and leaves n + 127, the exponent field of 2^n, in the low
-  // bits. At x = -88 that field is 0, and so is the result.
-  const VecF32 magic = Splat(0x1.8p23f + 127);
-  x = Clamp(x, Splat(-88.0f), Splat(0.0f));
-  const VecF32 biased = MulAdd(x, Splat(1.44269504f), magic);
-  const VecF32 n = Sub(biased, magic);
-
-  // t = x - n ln 2. The first part of ln 2 is short, so that its product is exact without FMA.
-  const VecF32 t = MulAdd(n, Splat(-1.42860682e-6f), MulAdd(n, Splat(-0.693145752f), x));
-  VecF32 series = Splat(1.0f / 5040);
-  series = MulAdd(series, t, Splat(1.0f / 720));
-  series = MulAdd(series, t, Splat(1.0f / 120));
-  series = MulAdd(series, t, Splat(1.0f / 24));
-  series = MulAdd(series, t, Splat(1.0f / 6));
-  series = MulAdd(series, t, Splat(1.0f / 2));
-  return {FloatFromBits(ShiftLeft(BitsOf(biased), 23)), MulAdd(Mul(series, t), t, t)};
-}
-
 struct LogisticStep {
-  explicit LogisticStep(const UnaryParams& /*params*/) {}
-  VecF32 operator()(VecF32 x) const {
-    const VecF32 one = Splat(1.0f);
-    const VecF32 decay = Exp(CopySign(x, Splat(-1.0f))).Value();
-    return Div(Select(Less(x, Splat(0.0f)), decay, one), Add(one, decay));
+  explicit LogisticStep([[maybe_unused]] const UnaryParams& params) {}
+  template <class Vector>
+  [[gnu::always_inline]] auto operator()(Vector x) const {
+    return Logistic(x);
   }
 };
 
 struct TanhStep {
-  explicit TanhStep(const UnaryParams& /*params*/) {}
-  VecF32 operator()(VecF32 x) const {
-    const VecF32 minus_one = Exp(Mul(Abs(x), Splat(-2.0f))).MinusOne();
-    return CopySign(Div(minus_one, Add(minus_one, Splat(2.0f))), x);
+  explicit TanhStep([[maybe_unused]] const UnaryParams& params) {}
+  template <class Vector>
+  [[gnu::always_inline]] auto operator()(Vector x) const {
+    return Tanh(x);
   }
 };
 
-KERNSMITH_INLINE void SoftmaxRow(const float* input, float* output, size_t count,
-                                 const UnaryParams& params) {
-  static constexpr float kLaneNumbers[] = {0, 1, 2, 3};
-  const size_t rest = count % kLanes;
-  const size_t whole = count - rest;
-  const MaskF32 in_rest = Less(Load(kLaneNumbers), Splat(static_cast<float>(rest)));
-  const VecF32 last = LoadPartial(input + whole, rest);
-
-  VecF32 largest = Select(in_rest, last, Splat(-__builtin_inff()));
-  for (size_t i = 0; i < whole; i += kLanes) largest = Max(largest, Load(input + i));
-  largest = Splat(ReduceMax(largest));
-
-  const VecF32 beta = Splat(params.scale);
-  const VecF32 last_weights = Exp(Mul(Sub(last, largest), beta)).Value();
-  VecF32 sum = Select(in_rest, last_weights, Splat(0.0f));
-  for (size_t i = 0; i < whole; i += kLanes) {
-    const VecF32 weights = Exp(Mul(Sub(Load(input + i), largest), beta)).Value();
-    Store(output + i, weights);
-    sum = Add(sum, weights);
+struct SiluStep {
+  explicit SiluStep([[maybe_unused]] const UnaryParams& params) {}
+  template <class Vector>
+  [[gnu::always_inline]] auto operator()(Vector x) const {
+    return Mul(x, Logistic(x));
   }
+};
 
-  const VecF32 scale = Splat(1 / ReduceAdd(sum));
-  for (size_t i = 0; i < whole; i += kLanes) Store(output + i, Mul(Load(output + i), scale));
-  StorePartial(output + whole, Mul(last_weights, scale), rest);
-}
+struct GeluStep {
+  explicit GeluStep([[maybe_unused]] const UnaryParams& params) {}
+  template <class Vector>
+  [[gnu::always_inline]] auto operator()(Vector x) const {
+    return Gelu(x);
+  }
+};
+
+struct CubicSwishStep {
+  explicit CubicSwishStep([[maybe_unused]] const UnaryParams& params)
+      : scale(Splat(params.scale)), cubic(Splat(params.cubic)) {}
+  template <class Vector>
+  [[gnu::always_inline]] auto operator()(Vector x) const {
+    return Mul(x, Logistic(Mul(x, MulAdd(Min(Mul(x, x), Splat(1e30f)), cubic, scale))));
+  }
+  VecF32 scale;
+  VecF32 cubic;
+};
+
+struct ExpStep {
+  explicit ExpStep([[maybe_unused]] const UnaryParams& params) {}
+  template <class Vector>
+  [[gnu::always_inline]] auto operator()(Vector x) const {
+    return Exp(x);
+  }
+};
+
+struct LogStep {
+  explicit LogStep([[maybe_unused]] const UnaryParams& params) {}
+  template <class Vector>
+  [[gnu::always_inline]] auto operator()(Vector x) const {
+    return Log(x);
+  }
+};
+
+struct SinStep {
+  explicit SinStep([[maybe_unused]] const UnaryParams& params) {}
+  template <class Vector>
+  [[gnu::always_inline]] auto operator()(Vector x) const {
+    return Sin(x);
+  }
+};
+
+struct CosStep {
+  explicit CosStep([[maybe_unused]] const UnaryParams& params) {}
+  template <class Vector>
+  [[gnu::always_inline]] auto operator()(Vector x) const {
+    return Cos(x);
+  }
+};
+
+struct EluStep {
+  explicit EluStep([[maybe_unused]] const UnaryParams& params) {}
+  template <class Vector>
+  [[gnu::always_inline]] auto operator()(Vector x) const {
+    return Elu(x);
+  }
+};
 
 }  // namespace
 
@@ -121,11 +134,118 @@ void f32_tanh_u8_neonfma_lanes(const UnaryArgs& args) {
   if (count != 0) StorePartial(output, step(LoadPartial(input, count)), count);
 }
 
-// Finds the maximum, stores and sums the exponentials, then scales them.
-void f32_softmax_u4_neonfma_threepass(const UnaryArgs& args) {
+// The same arithmetic in every lane.
+void f32_silu_u8_neonfma_lanes(const UnaryArgs& args) {
   const auto* input = static_cast<const float*>(args.input);
   auto* output = static_cast<float*>(args.output);
-  SoftmaxRow(input, output, args.count, *args.params);
+  const SiluStep step(*args.params);
+  size_t count = args.count;
+  for (; count >= 8; count -= 8, input += 8, output += 8) {
+    const auto result0 = step(Load(input + 0));
+    const auto result1 = step(Load(input + 4));
+    Store(output + 0, result0);
+    Store(output + 4, result1);
+  }
+  for (; count >= 4; count -= 4, input += 4, output += 4) {
+    Store(output, step(Load(input)));
+  }
+  if (count != 0) StorePartial(output, step(LoadPartial(input, count)), count);
+}
+
+// The same arithmetic in every lane.
+void f32_gelu_u8_neonfma_lanes(const UnaryArgs& args) {
+  const auto* input = static_cast<const float*>(args.input);
+  auto* output = static_cast<float*>(args.output);
+  const GeluStep step(*args.params);
+  size_t count = args.count;
+  for (; count >= 8; count -= 8, input += 8, output += 8) {
+    const auto result0 = step(Load(input + 0));
+    const auto result1 = step(Load(input + 4));
+    Store(output + 0, result0);
+    Store(output + 4, result1);
+  }
+  for (; count >= 4; count -= 4, input += 4, output += 4) {
+    Store(output, step(Load(input)));
+  }
+  if (count != 0) StorePartial(output, step(LoadPartial(input, count)), count);
+}
+
+// The same arithmetic in every lane.
+void f32_cubicswish_u8_neonfma_lanes(const UnaryArgs& args) {
+  const auto* input = static_cast<const float*>(args.input);
+  auto* output = static_cast<float*>(args.output);
+  const CubicSwishStep step(*args.params);
+  size_t count = args.count;
+  for (; count >= 8; count -= 8, input += 8, output += 8) {
+    const auto result0 = step(Load(input + 0));
+    const auto result1 = step(Load(input + 4));
+    Store(output + 0, result0);
+    Store(output + 4, result1);
+  }
+  for (; count >= 4; count -= 4, input += 4, output += 4) {
+    Store(output, step(Load(input)));
+  }
+  if (count != 0) StorePartial(output, step(LoadPartial(input, count)), count);
+}
+
+// The same arithmetic in every lane.
+void f32_exp_u4_neonfma_lanes(const UnaryArgs& args) {
+  const auto* input = static_cast<const float*>(args.input);
+  auto* output = static_cast<float*>(args.output);
+  const ExpStep step(*args.params);
+  size_t count = args.count;
+  for (; count >= 4; count -= 4, input += 4, output += 4) {
+    Store(output, step(Load(input)));
+  }
+  if (count != 0) StorePartial(output, step(LoadPartial(input, count)), count);
+}
+
+// The same arithmetic in every lane.
+void f32_log_u4_neonfma_lanes(const UnaryArgs& args) {
+  const auto* input = static_cast<const float*>(args.input);
+  auto* output = static_cast<float*>(args.output);
+  const LogStep step(*args.params);
+  size_t count = args.count;
+  for (; count >= 4; count -= 4, input += 4, output += 4) {
+    Store(output, step(Load(input)));
+  }
+  if (count != 0) StorePartial(output, step(LoadPartial(input, count)), count);
+}
+
+// The same arithmetic in every lane.
+void f32_sin_u4_neonfma_lanes(const UnaryArgs& args) {
+  const auto* input = static_cast<const float*>(args.input);
+  auto* output = static_cast<float*>(args.output);
+  const SinStep step(*args.params);
+  size_t count = args.count;
+  for (; count >= 4; count -= 4, input += 4, output += 4) {
+    Store(output, step(Load(input)));
+  }
+  if (count != 0) StorePartial(output, step(LoadPartial(input, count)), count);
+}
+
+// The same arithmetic in every lane.
+void f32_cos_u4_neonfma_lanes(const UnaryArgs& args) {
+  const auto* input = static_cast<const float*>(args.input);
+  auto* output = static_cast<float*>(args.output);
+  const CosStep step(*args.params);
+  size_t count = args.count;
+  for (; count >= 4; count -= 4, input += 4, output += 4) {
+    Store(output, step(Load(input)));
+  }
+  if (count != 0) StorePartial(output, step(LoadPartial(input, count)), count);
+}
+
+// The same arithmetic in every lane.
+void f32_elu_u4_neonfma_lanes(const UnaryArgs& args) {
+  const auto* input = static_cast<const float*>(args.input);
+  auto* output = static_cast<float*>(args.output);
+  const EluStep step(*args.params);
+  size_t count = args.count;
+  for (; count >= 4; count -= 4, input += 4, output += 4) {
+    Store(output, step(Load(input)));
+  }
+  if (count != 0) StorePartial(output, step(LoadPartial(input, count)), count);
 }
 
 }  // namespace kernsmith::kernels

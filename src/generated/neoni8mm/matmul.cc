@@ -6,6 +6,7 @@
 #include <cstdint>
 
 #include "src/simd/neon/products.h"
+#include "src/simd/prefetch.h"
 
 namespace kernsmith::kernels {
 
@@ -24,8 +25,9 @@ constexpr size_t kWidth = 4;
 using Lanes = Vector<Sum, kWidth>;
 
 template <size_t kLiveRows, size_t kVectors>
-KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, const Right* right,
-                           size_t last_count) {
+KERNSMITH_INLINE void Tile(const GemmArgs& args, size_t row, size_t first, const Right* right,
+                           size_t last_count, [[maybe_unused]] uintptr_t& upcoming) {
+  Output* const output = static_cast<Output*>(args.output) + row * args.output_stride + first;
   const auto* left = static_cast<const Left*>(args.left) + row * args.left_stride;
   constexpr size_t kRows = kLiveRows + kLiveRows % 2;  // An odd row is paired with the first.
   const auto left_row = [&](size_t r) { return left + r % kLiveRows * args.left_stride; };
@@ -72,6 +74,7 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
     right += 96;
     left = Opaque(left + 8);
     remaining -= 8;
+
   } while (remaining != 0);
   KERNSMITH_UNROLL
   for (size_t r = 0; r < kRows; r += 2) {
@@ -89,7 +92,6 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
     KERNSMITH_UNROLL
     for (size_t v = 0; v < kVectors; ++v) results[r][v] = BitCast<Lanes>(sums[r][v]);
   }
-  Output* const output = static_cast<Output*>(args.output) + row * args.output_stride + first;
   const auto count = [&](size_t v) { return v + 1 < kVectors ? kWidth : last_count; };
   const auto place = [&](size_t r, size_t v) {
     return output + r * args.output_stride + v * kWidth;
@@ -119,25 +121,26 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
 
 // Does as many whole strips of kRows as there are from `row` on, and returns the next row.
 template <size_t kRows>
-[[gnu::noinline]] size_t Strips(const MatMulArgs& shared, size_t row, size_t rows) {
-  const MatMulArgs args = shared;  // Stores cannot alias a copy.
+[[gnu::noinline]] size_t Strips(const GemmArgs& shared, size_t row, size_t rows) {
+  const GemmArgs args = shared;  // Stores cannot alias a copy.
   const size_t outputs = args.columns;
+  auto upcoming = reinterpret_cast<uintptr_t>(args.upcoming);
   do {
     const auto* right = static_cast<const Right*>(args.right);
     size_t first = 0;
     for (; first + 12 <= outputs; first += 12, right += args.right_stride) {
-      Tile<kRows, 3>(args, row, first, right, kWidth);
+      Tile<kRows, 3>(args, row, first, right, kWidth, upcoming);
     }
     for (; first + 0 < outputs; first += 4, right += 32) {
       const size_t rest = outputs - first - 0;
-      Tile<kRows, 1>(args, row, first, right, rest < kWidth ? rest : kWidth);
+      Tile<kRows, 1>(args, row, first, right, rest < kWidth ? rest : kWidth, upcoming);
     }
     row += kRows;
   } while (rows - row >= kRows);
   return row;
 }
 
-void Multiply(const MatMulArgs& args) {
+void Multiply(const GemmArgs& args) {
   const size_t rows = args.rows;
   size_t row = 0;
   if (rows - row >= 8) row = Strips<8>(args, row, rows);
@@ -158,8 +161,9 @@ constexpr size_t kWidth = 4;
 using Lanes = Vector<Sum, kWidth>;
 
 template <size_t kLiveRows, size_t kVectors>
-KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, const Right* right,
-                           size_t last_count) {
+KERNSMITH_INLINE void Tile(const GemmArgs& args, size_t row, size_t first, const Right* right,
+                           size_t last_count, [[maybe_unused]] uintptr_t& upcoming) {
+  Output* const output = static_cast<Output*>(args.output) + row * args.output_stride + first;
   const auto* left = static_cast<const Left*>(args.left) + row * args.left_stride;
   constexpr size_t kRows = kLiveRows + kLiveRows % 2;  // An odd row is paired with the first.
   const auto left_row = [&](size_t r) { return left + r % kLiveRows * args.left_stride; };
@@ -201,6 +205,7 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
     right += 96;
     left = Opaque(left + 8);
     remaining -= 8;
+
   } while (remaining != 0);
   KERNSMITH_UNROLL
   for (size_t r = 0; r < kRows; r += 2) {
@@ -218,7 +223,6 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
     KERNSMITH_UNROLL
     for (size_t v = 0; v < kVectors; ++v) results[r][v] = BitCast<Lanes>(sums[r][v]);
   }
-  Output* const output = static_cast<Output*>(args.output) + row * args.output_stride + first;
   const auto count = [&](size_t v) { return v + 1 < kVectors ? kWidth : last_count; };
   const auto place = [&](size_t r, size_t v) {
     return output + r * args.output_stride + v * kWidth;
@@ -240,25 +244,26 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
 
 // Does as many whole strips of kRows as there are from `row` on, and returns the next row.
 template <size_t kRows>
-[[gnu::noinline]] size_t Strips(const MatMulArgs& shared, size_t row, size_t rows) {
-  const MatMulArgs args = shared;  // Stores cannot alias a copy.
+[[gnu::noinline]] size_t Strips(const GemmArgs& shared, size_t row, size_t rows) {
+  const GemmArgs args = shared;  // Stores cannot alias a copy.
   const size_t outputs = args.columns;
+  auto upcoming = reinterpret_cast<uintptr_t>(args.upcoming);
   do {
     const auto* right = static_cast<const Right*>(args.right);
     size_t first = 0;
     for (; first + 12 <= outputs; first += 12, right += args.right_stride) {
-      Tile<kRows, 3>(args, row, first, right, kWidth);
+      Tile<kRows, 3>(args, row, first, right, kWidth, upcoming);
     }
     for (; first + 0 < outputs; first += 4, right += 32) {
       const size_t rest = outputs - first - 0;
-      Tile<kRows, 1>(args, row, first, right, rest < kWidth ? rest : kWidth);
+      Tile<kRows, 1>(args, row, first, right, rest < kWidth ? rest : kWidth, upcoming);
     }
     row += kRows;
   } while (rows - row >= kRows);
   return row;
 }
 
-void Multiply(const MatMulArgs& args) {
+void Multiply(const GemmArgs& args) {
   const size_t rows = args.rows;
   size_t row = 0;
   if (rows - row >= 8) row = Strips<8>(args, row, rows);
@@ -270,15 +275,15 @@ void Multiply(const MatMulArgs& args) {
 
 }  // namespace
 
-void s8s32_matmul_8x12x8_neoni8mm_mmla(const MatMulArgs& args) {
+void s8s32_matmul_8x12x8_neoni8mm_mmla(const GemmArgs& args) {
   mmla_row_major_8x12_int8_to_int32::Multiply(args);
 }
 
-void s8s16_matmul_8x12x8_neoni8mm_mmla(const MatMulArgs& args) {
+void s8s16_matmul_8x12x8_neoni8mm_mmla(const GemmArgs& args) {
   mmla_row_major_8x12_int8_to_int16::Multiply(args);
 }
 
-void qu8s32_matmul_8x12x8_neoni8mm_mmla(const MatMulArgs& args) {
+void qu8s32_matmul_8x12x8_neoni8mm_mmla(const GemmArgs& args) {
   mmla_row_major_8x12_int8_to_int32::Multiply(args);
 }
 

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "src/simd/prefetch.h"
 #include "src/simd/scalar/products.h"
 
 namespace kernsmith::kernels {
@@ -24,8 +25,9 @@ constexpr size_t kWidth = 1;
 using Lanes = Vector<Sum, kWidth>;
 
 template <size_t kRows, size_t kVectors>
-KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, const Right* right,
-                           size_t last_count) {
+KERNSMITH_INLINE void Tile(const GemmArgs& args, size_t row, size_t first, const Right* right,
+                           size_t last_count, [[maybe_unused]] uintptr_t& upcoming) {
+  Output* const output = static_cast<Output*>(args.output) + row * args.output_stride + first;
   const auto* left = static_cast<const Left*>(args.left) + row * args.left_stride;
   [[maybe_unused]] const auto left_row = [&](size_t r) { return left + r * args.left_stride; };
   Lanes initial[kVectors] = {};
@@ -36,42 +38,64 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
     KERNSMITH_UNROLL
     for (size_t v = 0; v < kVectors; ++v) sums[r][v] = BitCast<Register>(initial[v]);
   }
-  size_t remaining = args.depth;
-  KERNSMITH_NO_UNROLL
-  do {
-    [[maybe_unused]] constexpr size_t g = 0;
+  // Starting from the output keeps the order of a sum, however the depth is cut.
+  if (args.accumulate) [[unlikely]] {
     KERNSMITH_UNROLL
     for (size_t r = 0; r < kRows; ++r) {
-      const auto group = simd::BroadcastGroup(left_row(r));
       KERNSMITH_UNROLL
-      for (size_t v = 0; v < kVectors; ++v) {
-        sums[r][v] = simd::AddProducts(sums[r][v], group,
-                                       simd::LoadColumns(right + (g * 4 + v * kWidth) * 1));
-      }
+      for (size_t v = 0; v < kVectors; ++v)
+        sums[r][v] = BitCast<Register>(LoadAs<Sum, kWidth>(
+            output + r * args.output_stride + v * kWidth, v + 1 < kVectors ? kWidth : last_count));
     }
-    right += 4;
-    left = Opaque(left + 1);
-    remaining -= 1;
-  } while (remaining != 0);
+  }
+  size_t remaining = args.depth;
+  if (kRows * kVectors == 12 && upcoming != 0) {
+    KERNSMITH_NO_UNROLL
+    do {
+      [[maybe_unused]] constexpr size_t g = 0;
+      KERNSMITH_UNROLL
+      for (size_t r = 0; r < kRows; ++r) {
+        const auto group = simd::BroadcastGroup(left_row(r));
+        KERNSMITH_UNROLL
+        for (size_t v = 0; v < kVectors; ++v) {
+          sums[r][v] = simd::AddProducts(sums[r][v], group,
+                                         simd::LoadColumns(right + (g * 4 + v * kWidth) * 1));
+        }
+      }
+      right += 4;
+      left = Opaque(left + 1);
+      remaining -= 1;
+      Prefetch(upcoming, args.upcoming_stride);
+    } while (remaining != 0);
+  } else {
+    KERNSMITH_NO_UNROLL
+    do {
+      [[maybe_unused]] constexpr size_t g = 0;
+      KERNSMITH_UNROLL
+      for (size_t r = 0; r < kRows; ++r) {
+        const auto group = simd::BroadcastGroup(left_row(r));
+        KERNSMITH_UNROLL
+        for (size_t v = 0; v < kVectors; ++v) {
+          sums[r][v] = simd::AddProducts(sums[r][v], group,
+                                         simd::LoadColumns(right + (g * 4 + v * kWidth) * 1));
+        }
+      }
+      right += 4;
+      left = Opaque(left + 1);
+      remaining -= 1;
+
+    } while (remaining != 0);
+  }
   Lanes results[kRows][kVectors];
   KERNSMITH_UNROLL
   for (size_t r = 0; r < kRows; ++r) {
     KERNSMITH_UNROLL
     for (size_t v = 0; v < kVectors; ++v) results[r][v] = BitCast<Lanes>(sums[r][v]);
   }
-  Output* const output = static_cast<Output*>(args.output) + row * args.output_stride + first;
   const auto count = [&](size_t v) { return v + 1 < kVectors ? kWidth : last_count; };
   const auto place = [&](size_t r, size_t v) {
     return output + r * args.output_stride + v * kWidth;
   };
-  if (args.accumulate) {
-    KERNSMITH_UNROLL
-    for (size_t r = 0; r < kRows; ++r) {
-      KERNSMITH_UNROLL
-      for (size_t v = 0; v < kVectors; ++v)
-        results[r][v] += LoadAs<Sum, kWidth>(place(r, v), count(v));
-    }
-  }
   KERNSMITH_UNROLL
   for (size_t r = 0; r < kRows; ++r) {
     KERNSMITH_UNROLL
@@ -81,24 +105,25 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
 
 // Does as many whole strips of kRows as there are from `row` on, and returns the next row.
 template <size_t kRows>
-[[gnu::noinline]] size_t Strips(const MatMulArgs& shared, size_t row, size_t rows) {
-  const MatMulArgs args = shared;  // Stores cannot alias a copy.
+[[gnu::noinline]] size_t Strips(const GemmArgs& shared, size_t row, size_t rows) {
+  const GemmArgs args = shared;  // Stores cannot alias a copy.
   const size_t outputs = args.columns;
+  auto upcoming = reinterpret_cast<uintptr_t>(args.upcoming);
   do {
     const auto* right = static_cast<const Right*>(args.right);
     size_t first = 0;
     for (; first + 4 <= outputs; first += 4, right += args.right_stride) {
-      Tile<kRows, 4>(args, row, first, right, kWidth);
+      Tile<kRows, 4>(args, row, first, right, kWidth, upcoming);
     }
     for (; first + 1 <= outputs; first += 1, right += 1) {
-      Tile<kRows, 1>(args, row, first, right, kWidth);
+      Tile<kRows, 1>(args, row, first, right, kWidth, upcoming);
     }
     row += kRows;
   } while (rows - row >= kRows);
   return row;
 }
 
-void Multiply(const MatMulArgs& args) {
+void Multiply(const GemmArgs& args) {
   const size_t rows = args.rows;
   size_t row = 0;
   if (rows - row >= 3) row = Strips<3>(args, row, rows);
@@ -118,8 +143,9 @@ constexpr size_t kWidth = 1;
 using Lanes = Vector<Sum, kWidth>;
 
 template <size_t kRows, size_t kVectors>
-KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, const Right* right,
-                           size_t last_count) {
+KERNSMITH_INLINE void Tile(const GemmArgs& args, size_t row, size_t first, const Right* right,
+                           size_t last_count, [[maybe_unused]] uintptr_t& upcoming) {
+  Output* const output = static_cast<Output*>(args.output) + row * args.output_stride + first;
   const auto* left = static_cast<const Left*>(args.left) + row * args.left_stride;
   [[maybe_unused]] const auto left_row = [&](size_t r) { return left + r * args.left_stride; };
   Lanes initial[kVectors] = {};
@@ -146,6 +172,7 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
     right += 4;
     left = Opaque(left + 1);
     remaining -= 1;
+
   } while (remaining != 0);
   Lanes results[kRows][kVectors];
   KERNSMITH_UNROLL
@@ -153,7 +180,6 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
     KERNSMITH_UNROLL
     for (size_t v = 0; v < kVectors; ++v) results[r][v] = BitCast<Lanes>(sums[r][v]);
   }
-  Output* const output = static_cast<Output*>(args.output) + row * args.output_stride + first;
   const auto count = [&](size_t v) { return v + 1 < kVectors ? kWidth : last_count; };
   const auto place = [&](size_t r, size_t v) {
     return output + r * args.output_stride + v * kWidth;
@@ -167,24 +193,25 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
 
 // Does as many whole strips of kRows as there are from `row` on, and returns the next row.
 template <size_t kRows>
-[[gnu::noinline]] size_t Strips(const MatMulArgs& shared, size_t row, size_t rows) {
-  const MatMulArgs args = shared;  // Stores cannot alias a copy.
+[[gnu::noinline]] size_t Strips(const GemmArgs& shared, size_t row, size_t rows) {
+  const GemmArgs args = shared;  // Stores cannot alias a copy.
   const size_t outputs = args.columns;
+  auto upcoming = reinterpret_cast<uintptr_t>(args.upcoming);
   do {
     const auto* right = static_cast<const Right*>(args.right);
     size_t first = 0;
     for (; first + 4 <= outputs; first += 4, right += args.right_stride) {
-      Tile<kRows, 4>(args, row, first, right, kWidth);
+      Tile<kRows, 4>(args, row, first, right, kWidth, upcoming);
     }
     for (; first + 1 <= outputs; first += 1, right += 1) {
-      Tile<kRows, 1>(args, row, first, right, kWidth);
+      Tile<kRows, 1>(args, row, first, right, kWidth, upcoming);
     }
     row += kRows;
   } while (rows - row >= kRows);
   return row;
 }
 
-void Multiply(const MatMulArgs& args) {
+void Multiply(const GemmArgs& args) {
   const size_t rows = args.rows;
   size_t row = 0;
   if (rows - row >= 3) row = Strips<3>(args, row, rows);
@@ -204,8 +231,9 @@ constexpr size_t kWidth = 1;
 using Lanes = Vector<Sum, kWidth>;
 
 template <size_t kRows, size_t kVectors>
-KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, const Right* right,
-                           size_t last_count) {
+KERNSMITH_INLINE void Tile(const GemmArgs& args, size_t row, size_t first, const Right* right,
+                           size_t last_count, [[maybe_unused]] uintptr_t& upcoming) {
+  Output* const output = static_cast<Output*>(args.output) + row * args.output_stride + first;
   const auto* left = static_cast<const Left*>(args.left) + row * args.left_stride;
   [[maybe_unused]] const auto left_row = [&](size_t r) { return left + r * args.left_stride; };
   Lanes initial[kVectors] = {};
@@ -217,29 +245,49 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
     for (size_t v = 0; v < kVectors; ++v) sums[r][v] = BitCast<Register>(initial[v]);
   }
   size_t remaining = args.depth;
-  KERNSMITH_NO_UNROLL
-  do {
-    [[maybe_unused]] constexpr size_t g = 0;
-    KERNSMITH_UNROLL
-    for (size_t r = 0; r < kRows; ++r) {
-      const auto group = simd::BroadcastGroup(left_row(r));
+  if (kRows * kVectors == 8 && upcoming != 0) {
+    KERNSMITH_NO_UNROLL
+    do {
+      [[maybe_unused]] constexpr size_t g = 0;
       KERNSMITH_UNROLL
-      for (size_t v = 0; v < kVectors; ++v) {
-        sums[r][v] = simd::AddProducts(sums[r][v], group,
-                                       simd::LoadColumns(right + (g * 4 + v * kWidth) * 1));
+      for (size_t r = 0; r < kRows; ++r) {
+        const auto group = simd::BroadcastGroup(left_row(r));
+        KERNSMITH_UNROLL
+        for (size_t v = 0; v < kVectors; ++v) {
+          sums[r][v] = simd::AddProducts(sums[r][v], group,
+                                         simd::LoadColumns(right + (g * 4 + v * kWidth) * 1));
+        }
       }
-    }
-    right += 4;
-    left = Opaque(left + 1);
-    remaining -= 1;
-  } while (remaining != 0);
+      right += 4;
+      left = Opaque(left + 1);
+      remaining -= 1;
+      Prefetch(upcoming, args.upcoming_stride);
+    } while (remaining != 0);
+  } else {
+    KERNSMITH_NO_UNROLL
+    do {
+      [[maybe_unused]] constexpr size_t g = 0;
+      KERNSMITH_UNROLL
+      for (size_t r = 0; r < kRows; ++r) {
+        const auto group = simd::BroadcastGroup(left_row(r));
+        KERNSMITH_UNROLL
+        for (size_t v = 0; v < kVectors; ++v) {
+          sums[r][v] = simd::AddProducts(sums[r][v], group,
+                                         simd::LoadColumns(right + (g * 4 + v * kWidth) * 1));
+        }
+      }
+      right += 4;
+      left = Opaque(left + 1);
+      remaining -= 1;
+
+    } while (remaining != 0);
+  }
   Lanes results[kRows][kVectors];
   KERNSMITH_UNROLL
   for (size_t r = 0; r < kRows; ++r) {
     KERNSMITH_UNROLL
     for (size_t v = 0; v < kVectors; ++v) results[r][v] = BitCast<Lanes>(sums[r][v]);
   }
-  Output* const output = static_cast<Output*>(args.output) + row * args.output_stride + first;
   const auto count = [&](size_t v) { return v + 1 < kVectors ? kWidth : last_count; };
   const auto place = [&](size_t r, size_t v) {
     return output + r * args.output_stride + v * kWidth;
@@ -261,24 +309,25 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
 
 // Does as many whole strips of kRows as there are from `row` on, and returns the next row.
 template <size_t kRows>
-[[gnu::noinline]] size_t Strips(const MatMulArgs& shared, size_t row, size_t rows) {
-  const MatMulArgs args = shared;  // Stores cannot alias a copy.
+[[gnu::noinline]] size_t Strips(const GemmArgs& shared, size_t row, size_t rows) {
+  const GemmArgs args = shared;  // Stores cannot alias a copy.
   const size_t outputs = args.columns;
+  auto upcoming = reinterpret_cast<uintptr_t>(args.upcoming);
   do {
     const auto* right = static_cast<const Right*>(args.right);
     size_t first = 0;
     for (; first + 4 <= outputs; first += 4, right += args.right_stride) {
-      Tile<kRows, 4>(args, row, first, right, kWidth);
+      Tile<kRows, 4>(args, row, first, right, kWidth, upcoming);
     }
     for (; first + 1 <= outputs; first += 1, right += 1) {
-      Tile<kRows, 1>(args, row, first, right, kWidth);
+      Tile<kRows, 1>(args, row, first, right, kWidth, upcoming);
     }
     row += kRows;
   } while (rows - row >= kRows);
   return row;
 }
 
-void Multiply(const MatMulArgs& args) {
+void Multiply(const GemmArgs& args) {
   const size_t rows = args.rows;
   size_t row = 0;
   if (rows - row >= 2) row = Strips<2>(args, row, rows);
@@ -298,8 +347,9 @@ constexpr size_t kWidth = 1;
 using Lanes = Vector<Sum, kWidth>;
 
 template <size_t kRows, size_t kVectors>
-KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, const Right* right,
-                           size_t last_count) {
+KERNSMITH_INLINE void Tile(const GemmArgs& args, size_t row, size_t first, const Right* right,
+                           size_t last_count, [[maybe_unused]] uintptr_t& upcoming) {
+  Output* const output = static_cast<Output*>(args.output) + row * args.output_stride + first;
   const auto* left = static_cast<const Left*>(args.left) + row * args.left_stride;
   [[maybe_unused]] const auto left_row = [&](size_t r) { return left + r * args.left_stride; };
   Lanes initial[kVectors] = {};
@@ -311,29 +361,49 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
     for (size_t v = 0; v < kVectors; ++v) sums[r][v] = BitCast<Register>(initial[v]);
   }
   size_t remaining = args.depth;
-  KERNSMITH_NO_UNROLL
-  do {
-    [[maybe_unused]] constexpr size_t g = 0;
-    KERNSMITH_UNROLL
-    for (size_t r = 0; r < kRows; ++r) {
-      const auto group = simd::BroadcastGroup(left_row(r));
+  if (kRows * kVectors == 8 && upcoming != 0) {
+    KERNSMITH_NO_UNROLL
+    do {
+      [[maybe_unused]] constexpr size_t g = 0;
       KERNSMITH_UNROLL
-      for (size_t v = 0; v < kVectors; ++v) {
-        sums[r][v] = simd::AddProducts(sums[r][v], group,
-                                       simd::LoadColumns(right + (g * 4 + v * kWidth) * 1));
+      for (size_t r = 0; r < kRows; ++r) {
+        const auto group = simd::BroadcastGroup(left_row(r));
+        KERNSMITH_UNROLL
+        for (size_t v = 0; v < kVectors; ++v) {
+          sums[r][v] = simd::AddProducts(sums[r][v], group,
+                                         simd::LoadColumns(right + (g * 4 + v * kWidth) * 1));
+        }
       }
-    }
-    right += 4;
-    left = Opaque(left + 1);
-    remaining -= 1;
-  } while (remaining != 0);
+      right += 4;
+      left = Opaque(left + 1);
+      remaining -= 1;
+      Prefetch(upcoming, args.upcoming_stride);
+    } while (remaining != 0);
+  } else {
+    KERNSMITH_NO_UNROLL
+    do {
+      [[maybe_unused]] constexpr size_t g = 0;
+      KERNSMITH_UNROLL
+      for (size_t r = 0; r < kRows; ++r) {
+        const auto group = simd::BroadcastGroup(left_row(r));
+        KERNSMITH_UNROLL
+        for (size_t v = 0; v < kVectors; ++v) {
+          sums[r][v] = simd::AddProducts(sums[r][v], group,
+                                         simd::LoadColumns(right + (g * 4 + v * kWidth) * 1));
+        }
+      }
+      right += 4;
+      left = Opaque(left + 1);
+      remaining -= 1;
+
+    } while (remaining != 0);
+  }
   Lanes results[kRows][kVectors];
   KERNSMITH_UNROLL
   for (size_t r = 0; r < kRows; ++r) {
     KERNSMITH_UNROLL
     for (size_t v = 0; v < kVectors; ++v) results[r][v] = BitCast<Lanes>(sums[r][v]);
   }
-  Output* const output = static_cast<Output*>(args.output) + row * args.output_stride + first;
   const auto count = [&](size_t v) { return v + 1 < kVectors ? kWidth : last_count; };
   const auto place = [&](size_t r, size_t v) {
     return output + r * args.output_stride + v * kWidth;
@@ -355,24 +425,25 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
 
 // Does as many whole strips of kRows as there are from `row` on, and returns the next row.
 template <size_t kRows>
-[[gnu::noinline]] size_t Strips(const MatMulArgs& shared, size_t row, size_t rows) {
-  const MatMulArgs args = shared;  // Stores cannot alias a copy.
+[[gnu::noinline]] size_t Strips(const GemmArgs& shared, size_t row, size_t rows) {
+  const GemmArgs args = shared;  // Stores cannot alias a copy.
   const size_t outputs = args.columns;
+  auto upcoming = reinterpret_cast<uintptr_t>(args.upcoming);
   do {
     const auto* right = static_cast<const Right*>(args.right);
     size_t first = 0;
     for (; first + 4 <= outputs; first += 4, right += args.right_stride) {
-      Tile<kRows, 4>(args, row, first, right, kWidth);
+      Tile<kRows, 4>(args, row, first, right, kWidth, upcoming);
     }
     for (; first + 1 <= outputs; first += 1, right += 1) {
-      Tile<kRows, 1>(args, row, first, right, kWidth);
+      Tile<kRows, 1>(args, row, first, right, kWidth, upcoming);
     }
     row += kRows;
   } while (rows - row >= kRows);
   return row;
 }
 
-void Multiply(const MatMulArgs& args) {
+void Multiply(const GemmArgs& args) {
   const size_t rows = args.rows;
   size_t row = 0;
   if (rows - row >= 2) row = Strips<2>(args, row, rows);
@@ -392,8 +463,9 @@ constexpr size_t kWidth = 1;
 using Lanes = Vector<Sum, kWidth>;
 
 template <size_t kRows, size_t kVectors>
-KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, const Right* right,
-                           size_t last_count) {
+KERNSMITH_INLINE void Tile(const GemmArgs& args, size_t row, size_t first, const Right* right,
+                           size_t last_count, [[maybe_unused]] uintptr_t& upcoming) {
+  Output* const output = static_cast<Output*>(args.output) + row * args.output_stride + first;
   const auto* left = static_cast<const Left*>(args.left) + row * args.left_stride;
   [[maybe_unused]] const auto left_row = [&](size_t r) { return left + r * args.left_stride; };
   Lanes initial[kVectors] = {};
@@ -403,6 +475,16 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
   for (size_t r = 0; r < kRows; ++r) {
     KERNSMITH_UNROLL
     for (size_t v = 0; v < kVectors; ++v) sums[r][v] = BitCast<Register>(initial[v]);
+  }
+  // Starting from the output keeps the order of a sum, however the depth is cut.
+  if (args.accumulate) [[unlikely]] {
+    KERNSMITH_UNROLL
+    for (size_t r = 0; r < kRows; ++r) {
+      KERNSMITH_UNROLL
+      for (size_t v = 0; v < kVectors; ++v)
+        sums[r][v] = BitCast<Register>(LoadAs<Sum, kWidth>(
+            output + r * args.output_stride + v * kWidth, v + 1 < kVectors ? kWidth : last_count));
+    }
   }
   size_t remaining = args.depth;
   KERNSMITH_NO_UNROLL
@@ -423,6 +505,7 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
     right += args.right_stride;
     left = Opaque(left + 1);
     remaining -= 1;
+
   } while (remaining != 0);
   Lanes results[kRows][kVectors];
   KERNSMITH_UNROLL
@@ -430,19 +513,10 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
     KERNSMITH_UNROLL
     for (size_t v = 0; v < kVectors; ++v) results[r][v] = BitCast<Lanes>(sums[r][v]);
   }
-  Output* const output = static_cast<Output*>(args.output) + row * args.output_stride + first;
   const auto count = [&](size_t v) { return v + 1 < kVectors ? kWidth : last_count; };
   const auto place = [&](size_t r, size_t v) {
     return output + r * args.output_stride + v * kWidth;
   };
-  if (args.accumulate) {
-    KERNSMITH_UNROLL
-    for (size_t r = 0; r < kRows; ++r) {
-      KERNSMITH_UNROLL
-      for (size_t v = 0; v < kVectors; ++v)
-        results[r][v] += LoadAs<Sum, kWidth>(place(r, v), count(v));
-    }
-  }
   KERNSMITH_UNROLL
   for (size_t r = 0; r < kRows; ++r) {
     KERNSMITH_UNROLL
@@ -452,24 +526,25 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
 
 // Does as many whole strips of kRows as there are from `row` on, and returns the next row.
 template <size_t kRows>
-[[gnu::noinline]] size_t Strips(const MatMulArgs& shared, size_t row, size_t rows) {
-  const MatMulArgs args = shared;  // Stores cannot alias a copy.
+[[gnu::noinline]] size_t Strips(const GemmArgs& shared, size_t row, size_t rows) {
+  const GemmArgs args = shared;  // Stores cannot alias a copy.
   const size_t outputs = args.columns;
+  auto upcoming = reinterpret_cast<uintptr_t>(args.upcoming);
   do {
     const auto* right = static_cast<const Right*>(args.right);
     size_t first = 0;
     for (; first + 4 <= outputs; first += 4, right += 4) {
-      Tile<kRows, 4>(args, row, first, right, kWidth);
+      Tile<kRows, 4>(args, row, first, right, kWidth, upcoming);
     }
     for (; first + 1 <= outputs; first += 1, right += 1) {
-      Tile<kRows, 1>(args, row, first, right, kWidth);
+      Tile<kRows, 1>(args, row, first, right, kWidth, upcoming);
     }
     row += kRows;
   } while (rows - row >= kRows);
   return row;
 }
 
-void Multiply(const MatMulArgs& args) {
+void Multiply(const GemmArgs& args) {
   const size_t rows = args.rows;
   size_t row = 0;
   if (rows - row >= 1) Strips<1>(args, row, rows);
@@ -488,8 +563,9 @@ constexpr size_t kWidth = 1;
 using Lanes = Vector<Sum, kWidth>;
 
 template <size_t kRows, size_t kVectors>
-KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, const Right* right,
-                           size_t last_count) {
+KERNSMITH_INLINE void Tile(const GemmArgs& args, size_t row, size_t first, const Right* right,
+                           size_t last_count, [[maybe_unused]] uintptr_t& upcoming) {
+  Output* const output = static_cast<Output*>(args.output) + row * args.output_stride + first;
   const auto* left = static_cast<const Left*>(args.left) + row * args.left_stride;
   [[maybe_unused]] const auto left_row = [&](size_t r) { return left + r * args.left_stride; };
   Lanes initial[kVectors] = {};
@@ -519,6 +595,7 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
     right += args.right_stride;
     left = Opaque(left + 1);
     remaining -= 1;
+
   } while (remaining != 0);
   Lanes results[kRows][kVectors];
   KERNSMITH_UNROLL
@@ -526,7 +603,6 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
     KERNSMITH_UNROLL
     for (size_t v = 0; v < kVectors; ++v) results[r][v] = BitCast<Lanes>(sums[r][v]);
   }
-  Output* const output = static_cast<Output*>(args.output) + row * args.output_stride + first;
   const auto count = [&](size_t v) { return v + 1 < kVectors ? kWidth : last_count; };
   const auto place = [&](size_t r, size_t v) {
     return output + r * args.output_stride + v * kWidth;
@@ -540,24 +616,25 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
 
 // Does as many whole strips of kRows as there are from `row` on, and returns the next row.
 template <size_t kRows>
-[[gnu::noinline]] size_t Strips(const MatMulArgs& shared, size_t row, size_t rows) {
-  const MatMulArgs args = shared;  // Stores cannot alias a copy.
+[[gnu::noinline]] size_t Strips(const GemmArgs& shared, size_t row, size_t rows) {
+  const GemmArgs args = shared;  // Stores cannot alias a copy.
   const size_t outputs = args.columns;
+  auto upcoming = reinterpret_cast<uintptr_t>(args.upcoming);
   do {
     const auto* right = static_cast<const Right*>(args.right);
     size_t first = 0;
     for (; first + 4 <= outputs; first += 4, right += 4) {
-      Tile<kRows, 4>(args, row, first, right, kWidth);
+      Tile<kRows, 4>(args, row, first, right, kWidth, upcoming);
     }
     for (; first + 1 <= outputs; first += 1, right += 1) {
-      Tile<kRows, 1>(args, row, first, right, kWidth);
+      Tile<kRows, 1>(args, row, first, right, kWidth, upcoming);
     }
     row += kRows;
   } while (rows - row >= kRows);
   return row;
 }
 
-void Multiply(const MatMulArgs& args) {
+void Multiply(const GemmArgs& args) {
   const size_t rows = args.rows;
   size_t row = 0;
   if (rows - row >= 1) Strips<1>(args, row, rows);
@@ -576,8 +653,9 @@ constexpr size_t kWidth = 1;
 using Lanes = Vector<Sum, kWidth>;
 
 template <size_t kRows, size_t kVectors>
-KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, const Right* right,
-                           size_t last_count) {
+KERNSMITH_INLINE void Tile(const GemmArgs& args, size_t row, size_t first, const Right* right,
+                           size_t last_count, [[maybe_unused]] uintptr_t& upcoming) {
+  Output* const output = static_cast<Output*>(args.output) + row * args.output_stride + first;
   const auto* left = static_cast<const Left*>(args.left) + row * args.left_stride;
   [[maybe_unused]] const auto left_row = [&](size_t r) { return left + r * args.left_stride; };
   Lanes initial[kVectors] = {};
@@ -607,6 +685,7 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
     right += args.right_stride;
     left = Opaque(left + 1);
     remaining -= 1;
+
   } while (remaining != 0);
   Lanes results[kRows][kVectors];
   KERNSMITH_UNROLL
@@ -614,7 +693,6 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
     KERNSMITH_UNROLL
     for (size_t v = 0; v < kVectors; ++v) results[r][v] = BitCast<Lanes>(sums[r][v]);
   }
-  Output* const output = static_cast<Output*>(args.output) + row * args.output_stride + first;
   const auto count = [&](size_t v) { return v + 1 < kVectors ? kWidth : last_count; };
   const auto place = [&](size_t r, size_t v) {
     return output + r * args.output_stride + v * kWidth;
@@ -636,24 +714,25 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
 
 // Does as many whole strips of kRows as there are from `row` on, and returns the next row.
 template <size_t kRows>
-[[gnu::noinline]] size_t Strips(const MatMulArgs& shared, size_t row, size_t rows) {
-  const MatMulArgs args = shared;  // Stores cannot alias a copy.
+[[gnu::noinline]] size_t Strips(const GemmArgs& shared, size_t row, size_t rows) {
+  const GemmArgs args = shared;  // Stores cannot alias a copy.
   const size_t outputs = args.columns;
+  auto upcoming = reinterpret_cast<uintptr_t>(args.upcoming);
   do {
     const auto* right = static_cast<const Right*>(args.right);
     size_t first = 0;
     for (; first + 4 <= outputs; first += 4, right += 4) {
-      Tile<kRows, 4>(args, row, first, right, kWidth);
+      Tile<kRows, 4>(args, row, first, right, kWidth, upcoming);
     }
     for (; first + 1 <= outputs; first += 1, right += 1) {
-      Tile<kRows, 1>(args, row, first, right, kWidth);
+      Tile<kRows, 1>(args, row, first, right, kWidth, upcoming);
     }
     row += kRows;
   } while (rows - row >= kRows);
   return row;
 }
 
-void Multiply(const MatMulArgs& args) {
+void Multiply(const GemmArgs& args) {
   const size_t rows = args.rows;
   size_t row = 0;
   if (rows - row >= 1) Strips<1>(args, row, rows);
@@ -672,8 +751,9 @@ constexpr size_t kWidth = 1;
 using Lanes = Vector<Sum, kWidth>;
 
 template <size_t kRows, size_t kVectors>
-KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, const Right* right,
-                           size_t last_count) {
+KERNSMITH_INLINE void Tile(const GemmArgs& args, size_t row, size_t first, const Right* right,
+                           size_t last_count, [[maybe_unused]] uintptr_t& upcoming) {
+  Output* const output = static_cast<Output*>(args.output) + row * args.output_stride + first;
   const auto* left = static_cast<const Left*>(args.left) + row * args.left_stride;
   [[maybe_unused]] const auto left_row = [&](size_t r) { return left + r * args.left_stride; };
   Lanes initial[kVectors] = {};
@@ -703,6 +783,7 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
     right += args.right_stride;
     left = Opaque(left + 1);
     remaining -= 1;
+
   } while (remaining != 0);
   Lanes results[kRows][kVectors];
   KERNSMITH_UNROLL
@@ -710,7 +791,6 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
     KERNSMITH_UNROLL
     for (size_t v = 0; v < kVectors; ++v) results[r][v] = BitCast<Lanes>(sums[r][v]);
   }
-  Output* const output = static_cast<Output*>(args.output) + row * args.output_stride + first;
   const auto count = [&](size_t v) { return v + 1 < kVectors ? kWidth : last_count; };
   const auto place = [&](size_t r, size_t v) {
     return output + r * args.output_stride + v * kWidth;
@@ -732,24 +812,25 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
 
 // Does as many whole strips of kRows as there are from `row` on, and returns the next row.
 template <size_t kRows>
-[[gnu::noinline]] size_t Strips(const MatMulArgs& shared, size_t row, size_t rows) {
-  const MatMulArgs args = shared;  // Stores cannot alias a copy.
+[[gnu::noinline]] size_t Strips(const GemmArgs& shared, size_t row, size_t rows) {
+  const GemmArgs args = shared;  // Stores cannot alias a copy.
   const size_t outputs = args.columns;
+  auto upcoming = reinterpret_cast<uintptr_t>(args.upcoming);
   do {
     const auto* right = static_cast<const Right*>(args.right);
     size_t first = 0;
     for (; first + 4 <= outputs; first += 4, right += 4) {
-      Tile<kRows, 4>(args, row, first, right, kWidth);
+      Tile<kRows, 4>(args, row, first, right, kWidth, upcoming);
     }
     for (; first + 1 <= outputs; first += 1, right += 1) {
-      Tile<kRows, 1>(args, row, first, right, kWidth);
+      Tile<kRows, 1>(args, row, first, right, kWidth, upcoming);
     }
     row += kRows;
   } while (rows - row >= kRows);
   return row;
 }
 
-void Multiply(const MatMulArgs& args) {
+void Multiply(const GemmArgs& args) {
   const size_t rows = args.rows;
   size_t row = 0;
   if (rows - row >= 1) Strips<1>(args, row, rows);
@@ -768,8 +849,9 @@ constexpr size_t kWidth = 1;
 using Lanes = Vector<Sum, kWidth>;
 
 template <size_t kRows, size_t kVectors>
-KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, const Right* right,
-                           size_t last_count) {
+KERNSMITH_INLINE void Tile(const GemmArgs& args, size_t row, size_t first, const Right* right,
+                           size_t last_count, [[maybe_unused]] uintptr_t& upcoming) {
+  Output* const output = static_cast<Output*>(args.output) + row * args.output_stride + first;
   const auto* left = static_cast<const Left*>(args.left) + row * args.left_stride;
   [[maybe_unused]] const auto left_row = [&](size_t r) { return left + r * args.left_stride; };
   Lanes initial[kVectors] = {};
@@ -799,6 +881,7 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
     right += args.right_stride;
     left = Opaque(left + 1);
     remaining -= 1;
+
   } while (remaining != 0);
   Lanes results[kRows][kVectors];
   KERNSMITH_UNROLL
@@ -806,7 +889,6 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
     KERNSMITH_UNROLL
     for (size_t v = 0; v < kVectors; ++v) results[r][v] = BitCast<Lanes>(sums[r][v]);
   }
-  Output* const output = static_cast<Output*>(args.output) + row * args.output_stride + first;
   const auto count = [&](size_t v) { return v + 1 < kVectors ? kWidth : last_count; };
   const auto place = [&](size_t r, size_t v) {
     return output + r * args.output_stride + v * kWidth;
@@ -828,24 +910,25 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
 
 // Does as many whole strips of kRows as there are from `row` on, and returns the next row.
 template <size_t kRows>
-[[gnu::noinline]] size_t Strips(const MatMulArgs& shared, size_t row, size_t rows) {
-  const MatMulArgs args = shared;  // Stores cannot alias a copy.
+[[gnu::noinline]] size_t Strips(const GemmArgs& shared, size_t row, size_t rows) {
+  const GemmArgs args = shared;  // Stores cannot alias a copy.
   const size_t outputs = args.columns;
+  auto upcoming = reinterpret_cast<uintptr_t>(args.upcoming);
   do {
     const auto* right = static_cast<const Right*>(args.right);
     size_t first = 0;
     for (; first + 4 <= outputs; first += 4, right += 4) {
-      Tile<kRows, 4>(args, row, first, right, kWidth);
+      Tile<kRows, 4>(args, row, first, right, kWidth, upcoming);
     }
     for (; first + 1 <= outputs; first += 1, right += 1) {
-      Tile<kRows, 1>(args, row, first, right, kWidth);
+      Tile<kRows, 1>(args, row, first, right, kWidth, upcoming);
     }
     row += kRows;
   } while (rows - row >= kRows);
   return row;
 }
 
-void Multiply(const MatMulArgs& args) {
+void Multiply(const GemmArgs& args) {
   const size_t rows = args.rows;
   size_t row = 0;
   if (rows - row >= 1) Strips<1>(args, row, rows);
@@ -864,8 +947,9 @@ constexpr size_t kWidth = 1;
 using Lanes = Vector<Sum, kWidth>;
 
 template <size_t kRows, size_t kVectors>
-KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, const Right* right,
-                           size_t last_count) {
+KERNSMITH_INLINE void Tile(const GemmArgs& args, size_t row, size_t first, const Right* right,
+                           size_t last_count, [[maybe_unused]] uintptr_t& upcoming) {
+  Output* const output = static_cast<Output*>(args.output) + row * args.output_stride + first;
   const auto* left = static_cast<const Left*>(args.left) + row * args.left_stride;
   [[maybe_unused]] const auto left_row = [&](size_t r) { return left + r * args.left_stride; };
   Lanes initial[kVectors] = {};
@@ -897,6 +981,7 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
     right += args.right_stride;
     left = Opaque(left + 1);
     remaining -= 1;
+
   } while (remaining != 0);
   Lanes results[kRows][kVectors];
   KERNSMITH_UNROLL
@@ -904,7 +989,6 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
     KERNSMITH_UNROLL
     for (size_t v = 0; v < kVectors; ++v) results[r][v] = BitCast<Lanes>(sums[r][v]);
   }
-  Output* const output = static_cast<Output*>(args.output) + row * args.output_stride + first;
   const auto count = [&](size_t v) { return v + 1 < kVectors ? kWidth : last_count; };
   const auto place = [&](size_t r, size_t v) {
     return output + r * args.output_stride + v * kWidth;
@@ -926,24 +1010,25 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
 
 // Does as many whole strips of kRows as there are from `row` on, and returns the next row.
 template <size_t kRows>
-[[gnu::noinline]] size_t Strips(const MatMulArgs& shared, size_t row, size_t rows) {
-  const MatMulArgs args = shared;  // Stores cannot alias a copy.
+[[gnu::noinline]] size_t Strips(const GemmArgs& shared, size_t row, size_t rows) {
+  const GemmArgs args = shared;  // Stores cannot alias a copy.
   const size_t outputs = args.columns;
+  auto upcoming = reinterpret_cast<uintptr_t>(args.upcoming);
   do {
     const auto* right = static_cast<const Right*>(args.right);
     size_t first = 0;
     for (; first + 4 <= outputs; first += 4, right += 4) {
-      Tile<kRows, 4>(args, row, first, right, kWidth);
+      Tile<kRows, 4>(args, row, first, right, kWidth, upcoming);
     }
     for (; first + 1 <= outputs; first += 1, right += 1) {
-      Tile<kRows, 1>(args, row, first, right, kWidth);
+      Tile<kRows, 1>(args, row, first, right, kWidth, upcoming);
     }
     row += kRows;
   } while (rows - row >= kRows);
   return row;
 }
 
-void Multiply(const MatMulArgs& args) {
+void Multiply(const GemmArgs& args) {
   const size_t rows = args.rows;
   size_t row = 0;
   if (rows - row >= 1) Strips<1>(args, row, rows);
@@ -978,8 +1063,9 @@ KERNSMITH_INLINE void Step(Register (&sums)[kRows][kVectors], const Right* colum
 }
 
 template <size_t kRows, size_t kVectors>
-KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, const Right* right,
-                           size_t last_count) {
+KERNSMITH_INLINE void Tile(const GemmArgs& args, size_t row, size_t first, const Right* right,
+                           size_t last_count, [[maybe_unused]] uintptr_t& upcoming) {
+  Output* const output = static_cast<Output*>(args.output) + row * args.output_stride + first;
   const auto* left = static_cast<const Left*>(args.left) + row * args.left_stride;
   [[maybe_unused]] const auto left_row = [&](size_t r) { return left + r * args.left_stride; };
   Lanes initial[kVectors] = {};
@@ -989,6 +1075,16 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
   for (size_t r = 0; r < kRows; ++r) {
     KERNSMITH_UNROLL
     for (size_t v = 0; v < kVectors; ++v) sums[r][v] = BitCast<Register>(initial[v]);
+  }
+  // Starting from the output keeps the order of a sum, however the depth is cut.
+  if (args.accumulate) [[unlikely]] {
+    KERNSMITH_UNROLL
+    for (size_t r = 0; r < kRows; ++r) {
+      KERNSMITH_UNROLL
+      for (size_t v = 0; v < kVectors; ++v)
+        sums[r][v] = BitCast<Register>(LoadAs<Sum, kWidth>(
+            output + r * args.output_stride + v * kWidth, v + 1 < kVectors ? kWidth : last_count));
+    }
   }
   size_t remaining = args.depth;
   KERNSMITH_NO_UNROLL
@@ -1011,6 +1107,7 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
     right += args.right_stride;
     left = Opaque(left + 16);
     remaining -= 4;
+
   } while (remaining != 0);
   Lanes results[kRows][kVectors];
   KERNSMITH_UNROLL
@@ -1018,19 +1115,10 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
     KERNSMITH_UNROLL
     for (size_t v = 0; v < kVectors; ++v) results[r][v] = BitCast<Lanes>(sums[r][v]);
   }
-  Output* const output = static_cast<Output*>(args.output) + row * args.output_stride + first;
   const auto count = [&](size_t v) { return v + 1 < kVectors ? kWidth : last_count; };
   const auto place = [&](size_t r, size_t v) {
     return output + r * args.output_stride + v * kWidth;
   };
-  if (args.accumulate) {
-    KERNSMITH_UNROLL
-    for (size_t r = 0; r < kRows; ++r) {
-      KERNSMITH_UNROLL
-      for (size_t v = 0; v < kVectors; ++v)
-        results[r][v] += LoadAs<Sum, kWidth>(place(r, v), count(v));
-    }
-  }
   KERNSMITH_UNROLL
   for (size_t r = 0; r < kRows; ++r) {
     KERNSMITH_UNROLL
@@ -1040,24 +1128,25 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
 
 // Does as many whole strips of kRows as there are from `row` on, and returns the next row.
 template <size_t kRows>
-[[gnu::noinline]] size_t Strips(const MatMulArgs& shared, size_t row, size_t rows) {
-  const MatMulArgs args = shared;  // Stores cannot alias a copy.
+[[gnu::noinline]] size_t Strips(const GemmArgs& shared, size_t row, size_t rows) {
+  const GemmArgs args = shared;  // Stores cannot alias a copy.
   const size_t outputs = args.columns * 4;
+  auto upcoming = reinterpret_cast<uintptr_t>(args.upcoming);
   do {
     const auto* right = static_cast<const Right*>(args.right);
     size_t first = 0;
     for (; first + 8 <= outputs; first += 8, right += 8) {
-      Tile<kRows, 8>(args, row, first, right, kWidth);
+      Tile<kRows, 8>(args, row, first, right, kWidth, upcoming);
     }
     for (; first + 4 <= outputs; first += 4, right += 4) {
-      Tile<kRows, 4>(args, row, first, right, kWidth);
+      Tile<kRows, 4>(args, row, first, right, kWidth, upcoming);
     }
     row += kRows;
   } while (rows - row >= kRows);
   return row;
 }
 
-void Multiply(const MatMulArgs& args) {
+void Multiply(const GemmArgs& args) {
   const size_t rows = args.rows / 4;
   size_t row = 0;
   if (rows - row >= 1) Strips<1>(args, row, rows);
@@ -1092,8 +1181,9 @@ KERNSMITH_INLINE void Step(Register (&sums)[kRows][kVectors], const Right* colum
 }
 
 template <size_t kRows, size_t kVectors>
-KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, const Right* right,
-                           size_t last_count) {
+KERNSMITH_INLINE void Tile(const GemmArgs& args, size_t row, size_t first, const Right* right,
+                           size_t last_count, [[maybe_unused]] uintptr_t& upcoming) {
+  Output* const output = static_cast<Output*>(args.output) + row * args.output_stride + first;
   const auto* left = static_cast<const Left*>(args.left) + row * args.left_stride;
   [[maybe_unused]] const auto left_row = [&](size_t r) { return left + r * args.left_stride; };
   Lanes initial[kVectors] = {};
@@ -1125,6 +1215,7 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
     right += args.right_stride;
     left = Opaque(left + 64);
     remaining -= 8;
+
   } while (remaining != 0);
   Lanes results[kRows][kVectors];
   KERNSMITH_UNROLL
@@ -1132,7 +1223,6 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
     KERNSMITH_UNROLL
     for (size_t v = 0; v < kVectors; ++v) results[r][v] = BitCast<Lanes>(sums[r][v]);
   }
-  Output* const output = static_cast<Output*>(args.output) + row * args.output_stride + first;
   const auto count = [&](size_t v) { return v + 1 < kVectors ? kWidth : last_count; };
   const auto place = [&](size_t r, size_t v) {
     return output + r * args.output_stride + v * kWidth;
@@ -1146,21 +1236,22 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
 
 // Does as many whole strips of kRows as there are from `row` on, and returns the next row.
 template <size_t kRows>
-[[gnu::noinline]] size_t Strips(const MatMulArgs& shared, size_t row, size_t rows) {
-  const MatMulArgs args = shared;  // Stores cannot alias a copy.
+[[gnu::noinline]] size_t Strips(const GemmArgs& shared, size_t row, size_t rows) {
+  const GemmArgs args = shared;  // Stores cannot alias a copy.
   const size_t outputs = args.columns * 8;
+  auto upcoming = reinterpret_cast<uintptr_t>(args.upcoming);
   do {
     const auto* right = static_cast<const Right*>(args.right);
     size_t first = 0;
     for (; first + 8 <= outputs; first += 8, right += 8) {
-      Tile<kRows, 8>(args, row, first, right, kWidth);
+      Tile<kRows, 8>(args, row, first, right, kWidth, upcoming);
     }
     row += kRows;
   } while (rows - row >= kRows);
   return row;
 }
 
-void Multiply(const MatMulArgs& args) {
+void Multiply(const GemmArgs& args) {
   const size_t rows = args.rows / 8;
   size_t row = 0;
   if (rows - row >= 1) Strips<1>(args, row, rows);
@@ -1195,8 +1286,9 @@ KERNSMITH_INLINE void Step(Register (&sums)[kRows][kVectors], const Right* colum
 }
 
 template <size_t kRows, size_t kVectors>
-KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, const Right* right,
-                           size_t last_count) {
+KERNSMITH_INLINE void Tile(const GemmArgs& args, size_t row, size_t first, const Right* right,
+                           size_t last_count, [[maybe_unused]] uintptr_t& upcoming) {
+  Output* const output = static_cast<Output*>(args.output) + row * args.output_stride + first;
   const auto* left = static_cast<const Left*>(args.left) + row * args.left_stride;
   [[maybe_unused]] const auto left_row = [&](size_t r) { return left + r * args.left_stride; };
   Lanes initial[kVectors] = {};
@@ -1228,6 +1320,7 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
     right += args.right_stride;
     left = Opaque(left + 16);
     remaining -= 4;
+
   } while (remaining != 0);
   Lanes results[kRows][kVectors];
   KERNSMITH_UNROLL
@@ -1235,7 +1328,6 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
     KERNSMITH_UNROLL
     for (size_t v = 0; v < kVectors; ++v) results[r][v] = BitCast<Lanes>(sums[r][v]);
   }
-  Output* const output = static_cast<Output*>(args.output) + row * args.output_stride + first;
   const auto count = [&](size_t v) { return v + 1 < kVectors ? kWidth : last_count; };
   const auto place = [&](size_t r, size_t v) {
     return output + r * args.output_stride + v * kWidth;
@@ -1257,24 +1349,25 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
 
 // Does as many whole strips of kRows as there are from `row` on, and returns the next row.
 template <size_t kRows>
-[[gnu::noinline]] size_t Strips(const MatMulArgs& shared, size_t row, size_t rows) {
-  const MatMulArgs args = shared;  // Stores cannot alias a copy.
+[[gnu::noinline]] size_t Strips(const GemmArgs& shared, size_t row, size_t rows) {
+  const GemmArgs args = shared;  // Stores cannot alias a copy.
   const size_t outputs = args.columns * 4;
+  auto upcoming = reinterpret_cast<uintptr_t>(args.upcoming);
   do {
     const auto* right = static_cast<const Right*>(args.right);
     size_t first = 0;
     for (; first + 8 <= outputs; first += 8, right += 8) {
-      Tile<kRows, 8>(args, row, first, right, kWidth);
+      Tile<kRows, 8>(args, row, first, right, kWidth, upcoming);
     }
     for (; first + 4 <= outputs; first += 4, right += 4) {
-      Tile<kRows, 4>(args, row, first, right, kWidth);
+      Tile<kRows, 4>(args, row, first, right, kWidth, upcoming);
     }
     row += kRows;
   } while (rows - row >= kRows);
   return row;
 }
 
-void Multiply(const MatMulArgs& args) {
+void Multiply(const GemmArgs& args) {
   const size_t rows = args.rows / 4;
   size_t row = 0;
   if (rows - row >= 1) Strips<1>(args, row, rows);
@@ -1309,8 +1402,9 @@ KERNSMITH_INLINE void Step(Register (&sums)[kRows][kVectors], const Right* colum
 }
 
 template <size_t kRows, size_t kVectors>
-KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, const Right* right,
-                           size_t last_count) {
+KERNSMITH_INLINE void Tile(const GemmArgs& args, size_t row, size_t first, const Right* right,
+                           size_t last_count, [[maybe_unused]] uintptr_t& upcoming) {
+  Output* const output = static_cast<Output*>(args.output) + row * args.output_stride + first;
   const auto* left = static_cast<const Left*>(args.left) + row * args.left_stride;
   [[maybe_unused]] const auto left_row = [&](size_t r) { return left + r * args.left_stride; };
   Lanes initial[kVectors] = {};
@@ -1342,6 +1436,7 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
     right += args.right_stride;
     left = Opaque(left + 64);
     remaining -= 8;
+
   } while (remaining != 0);
   Lanes results[kRows][kVectors];
   KERNSMITH_UNROLL
@@ -1349,7 +1444,6 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
     KERNSMITH_UNROLL
     for (size_t v = 0; v < kVectors; ++v) results[r][v] = BitCast<Lanes>(sums[r][v]);
   }
-  Output* const output = static_cast<Output*>(args.output) + row * args.output_stride + first;
   const auto count = [&](size_t v) { return v + 1 < kVectors ? kWidth : last_count; };
   const auto place = [&](size_t r, size_t v) {
     return output + r * args.output_stride + v * kWidth;
@@ -1371,21 +1465,22 @@ KERNSMITH_INLINE void Tile(const MatMulArgs& args, size_t row, size_t first, con
 
 // Does as many whole strips of kRows as there are from `row` on, and returns the next row.
 template <size_t kRows>
-[[gnu::noinline]] size_t Strips(const MatMulArgs& shared, size_t row, size_t rows) {
-  const MatMulArgs args = shared;  // Stores cannot alias a copy.
+[[gnu::noinline]] size_t Strips(const GemmArgs& shared, size_t row, size_t rows) {
+  const GemmArgs args = shared;  // Stores cannot alias a copy.
   const size_t outputs = args.columns * 8;
+  auto upcoming = reinterpret_cast<uintptr_t>(args.upcoming);
   do {
     const auto* right = static_cast<const Right*>(args.right);
     size_t first = 0;
     for (; first + 8 <= outputs; first += 8, right += 8) {
-      Tile<kRows, 8>(args, row, first, right, kWidth);
+      Tile<kRows, 8>(args, row, first, right, kWidth, upcoming);
     }
     row += kRows;
   } while (rows - row >= kRows);
   return row;
 }
 
-void Multiply(const MatMulArgs& args) {
+void Multiply(const GemmArgs& args) {
   const size_t rows = args.rows / 8;
   size_t row = 0;
   if (rows - row >= 1) Strips<1>(args, row, rows);
@@ -1395,67 +1490,67 @@ void Multiply(const MatMulArgs& args) {
 
 }  // namespace
 
-void f32_matmul_3x4x1_scalar_broadcast(const MatMulArgs& args) {
+void f32_matmul_3x4x1_scalar_broadcast(const GemmArgs& args) {
   broadcast_row_major_3x4_float32_to_float32::Multiply(args);
 }
 
-void f16_matmul_3x4x1_scalar_broadcast(const MatMulArgs& args) {
+void f16_matmul_3x4x1_scalar_broadcast(const GemmArgs& args) {
   broadcast_row_major_3x4_float16_to_float16::Multiply(args);
 }
 
-void s8s32_matmul_2x4x1_scalar_mul16(const MatMulArgs& args) {
+void s8s32_matmul_2x4x1_scalar_mul16(const GemmArgs& args) {
   mul16_row_major_2x4_int16_to_int32::Multiply(args);
 }
 
-void s8s16_matmul_2x4x1_scalar_mul16(const MatMulArgs& args) {
+void s8s16_matmul_2x4x1_scalar_mul16(const GemmArgs& args) {
   mul16_row_major_2x4_int16_to_int16::Multiply(args);
 }
 
-void s16s32_matmul_2x4x1_scalar_mul16(const MatMulArgs& args) {
+void s16s32_matmul_2x4x1_scalar_mul16(const GemmArgs& args) {
   mul16_row_major_2x4_int16_to_int32::Multiply(args);
 }
 
-void qu8s32_matmul_2x4x1_scalar_mul16(const MatMulArgs& args) {
+void qu8s32_matmul_2x4x1_scalar_mul16(const GemmArgs& args) {
   mul16_row_major_2x4_int16_to_int32::Multiply(args);
 }
 
-void f32_matmul_1x4x1_scalar_unpacked(const MatMulArgs& args) {
+void f32_matmul_1x4x1_scalar_unpacked(const GemmArgs& args) {
   unpacked_row_major_1x4_float32_to_float32::Multiply(args);
 }
 
-void f16_matmul_1x4x1_scalar_unpacked(const MatMulArgs& args) {
+void f16_matmul_1x4x1_scalar_unpacked(const GemmArgs& args) {
   unpacked_row_major_1x4_float16_to_float16::Multiply(args);
 }
 
-void s8s32_matmul_1x4x1_scalar_unpacked(const MatMulArgs& args) {
+void s8s32_matmul_1x4x1_scalar_unpacked(const GemmArgs& args) {
   unpacked_row_major_1x4_int8_to_int32::Multiply(args);
 }
 
-void s8s16_matmul_1x4x1_scalar_unpacked(const MatMulArgs& args) {
+void s8s16_matmul_1x4x1_scalar_unpacked(const GemmArgs& args) {
   unpacked_row_major_1x4_int8_to_int16::Multiply(args);
 }
 
-void s16s32_matmul_1x4x1_scalar_unpacked(const MatMulArgs& args) {
+void s16s32_matmul_1x4x1_scalar_unpacked(const GemmArgs& args) {
   unpacked_row_major_1x4_int16_to_int32::Multiply(args);
 }
 
-void qu8s32_matmul_1x4x1_scalar_unpacked(const MatMulArgs& args) {
+void qu8s32_matmul_1x4x1_scalar_unpacked(const GemmArgs& args) {
   unpacked_row_major_1x4_uint8_to_int32::Multiply(args);
 }
 
-void f32_matmul_mk4_4x2x4_scalar_broadcast(const MatMulArgs& args) {
+void f32_matmul_mk4_4x2x4_scalar_broadcast(const GemmArgs& args) {
   broadcast_mk4_4x2_float32_to_float32::Multiply(args);
 }
 
-void f16_matmul_mk8_8x1x8_scalar_broadcast(const MatMulArgs& args) {
+void f16_matmul_mk8_8x1x8_scalar_broadcast(const GemmArgs& args) {
   broadcast_mk8_8x1_float16_to_float16::Multiply(args);
 }
 
-void s8s32_matmul_mk4_4x2x4_scalar_mul16(const MatMulArgs& args) {
+void s8s32_matmul_mk4_4x2x4_scalar_mul16(const GemmArgs& args) {
   mul16_mk4_4x2_int16_to_int32::Multiply(args);
 }
 
-void s16s32_matmul_mk8_8x1x8_scalar_mul16(const MatMulArgs& args) {
+void s16s32_matmul_mk8_8x1x8_scalar_mul16(const GemmArgs& args) {
   mul16_mk8_8x1_int16_to_int32::Multiply(args);
 }
 

@@ -14,9 +14,9 @@ using namespace simd;
 
 // Calls tile(row, column) to cover the matrix. It goes by strips of rows, short enough that the
 // input's cache lines last from one column to the next.
-template <size_t kRows, size_t kColumns, class Tile>
+template <size_t kRows, size_t kColumns, size_t kStrip, class Tile>
 KERNSMITH_INLINE void ForEachTile(const TransposeShape& shape, Tile tile) {
-  constexpr size_t kStripRows = kRows < 64 ? 64 / kRows * kRows : kRows;
+  constexpr size_t kStripRows = kRows < kStrip ? kStrip / kRows * kRows : kRows;
   const size_t last_row = shape.rows - kRows;
   const size_t last_column = shape.columns - kColumns;
   for (size_t strip = 0; strip < shape.rows; strip += kStripRows) {
@@ -36,9 +36,27 @@ void x8_transpose_1x1_scalar_element(const TransposeArgs& arguments) {
   const TransposeArgs args = arguments;  // A copy, which no store to the output can alias.
   const ptrdiff_t input_step = args.shape.input_stride;
   const ptrdiff_t output_step = args.shape.output_stride;
-  ForEachTile<1, 1>(args.shape, [&](ptrdiff_t row, ptrdiff_t column) {
+  ForEachTile<1, 1, 64>(args.shape, [&](ptrdiff_t row, ptrdiff_t column) {
     const std::byte* input = args.input + (row * args.shape.input_stride + column * 1);
     std::byte* output = args.output + (column * args.shape.output_stride + row * 1);
+    Vector in[1], out[1];
+    KERNSMITH_UNROLL
+    for (int i = 0; i < 1; ++i) in[i] = LoadUnaligned<Vector>(input + i * input_step);
+    out[0] = in[0];
+    KERNSMITH_UNROLL
+    for (int i = 0; i < 1; ++i) StoreUnaligned(output + i * output_step, out[i]);
+  });
+}
+
+// One element at a time.
+void x16_transpose_1x1_scalar_element(const TransposeArgs& arguments) {
+  using Vector [[gnu::vector_size(2)]] = uint16_t;
+  const TransposeArgs args = arguments;  // A copy, which no store to the output can alias.
+  const ptrdiff_t input_step = args.shape.input_stride;
+  const ptrdiff_t output_step = args.shape.output_stride;
+  ForEachTile<1, 1, 32>(args.shape, [&](ptrdiff_t row, ptrdiff_t column) {
+    const std::byte* input = args.input + (row * args.shape.input_stride + column * 2);
+    std::byte* output = args.output + (column * args.shape.output_stride + row * 2);
     Vector in[1], out[1];
     KERNSMITH_UNROLL
     for (int i = 0; i < 1; ++i) in[i] = LoadUnaligned<Vector>(input + i * input_step);
@@ -54,9 +72,27 @@ void x32_transpose_1x1_scalar_element(const TransposeArgs& arguments) {
   const TransposeArgs args = arguments;  // A copy, which no store to the output can alias.
   const ptrdiff_t input_step = args.shape.input_stride;
   const ptrdiff_t output_step = args.shape.output_stride;
-  ForEachTile<1, 1>(args.shape, [&](ptrdiff_t row, ptrdiff_t column) {
+  ForEachTile<1, 1, 32>(args.shape, [&](ptrdiff_t row, ptrdiff_t column) {
     const std::byte* input = args.input + (row * args.shape.input_stride + column * 4);
     std::byte* output = args.output + (column * args.shape.output_stride + row * 4);
+    Vector in[1], out[1];
+    KERNSMITH_UNROLL
+    for (int i = 0; i < 1; ++i) in[i] = LoadUnaligned<Vector>(input + i * input_step);
+    out[0] = in[0];
+    KERNSMITH_UNROLL
+    for (int i = 0; i < 1; ++i) StoreUnaligned(output + i * output_step, out[i]);
+  });
+}
+
+// One element at a time.
+void x64_transpose_1x1_scalar_element(const TransposeArgs& arguments) {
+  using Vector [[gnu::vector_size(8)]] = uint64_t;
+  const TransposeArgs args = arguments;  // A copy, which no store to the output can alias.
+  const ptrdiff_t input_step = args.shape.input_stride;
+  const ptrdiff_t output_step = args.shape.output_stride;
+  ForEachTile<1, 1, 32>(args.shape, [&](ptrdiff_t row, ptrdiff_t column) {
+    const std::byte* input = args.input + (row * args.shape.input_stride + column * 8);
+    std::byte* output = args.output + (column * args.shape.output_stride + row * 8);
     Vector in[1], out[1];
     KERNSMITH_UNROLL
     for (int i = 0; i < 1; ++i) in[i] = LoadUnaligned<Vector>(input + i * input_step);

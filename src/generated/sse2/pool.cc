@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "src/simd/common/shorts.h"
 #include "src/simd/sse/average.h"
 
 namespace kernsmith::kernels {
@@ -18,11 +19,11 @@ struct Codes {
   using Element = uint8_t;
   static constexpr size_t kWidth = kByteLanes;
 
-  explicit Codes(const CodePoolParams& params)
-      : input_flip(SplatBytes(params.input_flip)),
-        output_flip(SplatBytes(params.output_flip)),
-        min(SplatBytes(params.min)),
-        max(SplatBytes(params.max)) {}
+  explicit Codes(const PoolArgs& args)
+      : input_flip(SplatBytes(args.codes.input_flip)),
+        output_flip(SplatBytes(args.codes.output_flip)),
+        min(SplatBytes(args.codes.min)),
+        max(SplatBytes(args.codes.max)) {}
 
   VecBytes Read(const uint8_t* cell) const { return XorBytes(LoadBytes(cell), input_flip); }
   VecBytes Read(const uint8_t* cell, size_t count) const {
@@ -49,7 +50,7 @@ struct AverageCodes : Codes {
   };
   static constexpr size_t kLongestRun = UINT16_MAX / UINT8_MAX;
 
-  explicit AverageCodes(const CodePoolParams& params) : Codes(params), params(params) {}
+  explicit AverageCodes(const PoolArgs& args) : Codes(args), params(args.codes) {}
 
   State Start() const {
     const VecI32 bias = Splat(params.bias);
@@ -146,6 +147,7 @@ template <size_t kVectors, class Reducer>
 KERNSMITH_INLINE void ReducePixels(const Reducer& reducer, const PoolArgs& args) {
   using Element = typename Reducer::Element;
   constexpr size_t kWidth = Reducer::kWidth;
+  const size_t least_stride = args.pixel_stride < args.channels ? args.pixel_stride : args.channels;
   for (size_t pixel = 0; pixel < args.pixels; ++pixel) {
     const auto* input = static_cast<const Element*>(args.input) + pixel * args.pixel_stride;
     auto* output = static_cast<Element*>(args.output) + pixel * args.channels;
@@ -153,7 +155,13 @@ KERNSMITH_INLINE void ReducePixels(const Reducer& reducer, const PoolArgs& args)
     for (; kVectors > 1 && c + kVectors * kWidth <= args.channels; c += kVectors * kWidth) {
       ReduceWindow<kVectors>(reducer, args, input + c, output + c);
     }
-    for (; c + kWidth <= args.channels; c += kWidth) {
+    if (kVectors >= 4 && c + 2 * kWidth <= args.channels) {
+      ReduceWindow<2>(reducer, args, input + c, output + c);
+      c += 2 * kWidth;
+    }
+    // The last vector spills into the next pixels, which overwrite it, while there are enough.
+    const size_t room = args.channels + (args.pixels - 1 - pixel) * least_stride;
+    for (; c < args.channels && c + kWidth <= room; c += kWidth) {
       ReduceWindow<1>(reducer, args, input + c, output + c);
     }
     if (c < args.channels) ReduceWindow<0>(reducer, args, input + c, output + c, args.channels - c);
@@ -165,14 +173,14 @@ KERNSMITH_INLINE void ReducePixels(const Reducer& reducer, const PoolArgs& args)
 // 32 channels a step. Walks each window in place with one channel in each lane.
 void x8_avgpool_32c_sse2_direct(const PoolArgs& arguments) {
   const PoolArgs args = arguments;  // A copy, which no store to the output can alias.
-  const AverageCodes reducer(args.codes);
+  const AverageCodes reducer(args);
   ReducePixels<2>(reducer, args);
 }
 
 // 32 channels a step. Walks each window in place with one channel in each lane.
 void x8_maxpool_32c_sse2_direct(const PoolArgs& arguments) {
   const PoolArgs args = arguments;  // A copy, which no store to the output can alias.
-  const MaxCodes reducer(args.codes);
+  const MaxCodes reducer(args);
   // The commonest window, whose loops would cost more than its cells. The compiler removes them.
   if (args.rows == 2 && args.columns == 2) return ReducePixels<1>(reducer, args);
   ReducePixels<2>(reducer, args);

@@ -14,9 +14,9 @@ using namespace simd;
 
 // Calls tile(row, column) to cover the matrix. It goes by strips of rows, short enough that the
 // input's cache lines last from one column to the next.
-template <size_t kRows, size_t kColumns, class Tile>
+template <size_t kRows, size_t kColumns, size_t kStrip, class Tile>
 KERNSMITH_INLINE void ForEachTile(const TransposeShape& shape, Tile tile) {
-  constexpr size_t kStripRows = kRows < 64 ? 64 / kRows * kRows : kRows;
+  constexpr size_t kStripRows = kRows < kStrip ? kStrip / kRows * kRows : kRows;
   const size_t last_row = shape.rows - kRows;
   const size_t last_column = shape.columns - kColumns;
   for (size_t strip = 0; strip < shape.rows; strip += kStripRows) {
@@ -36,7 +36,7 @@ void x8_transpose_16x16_sse2_zip(const TransposeArgs& arguments) {
   const TransposeArgs args = arguments;  // A copy, which no store to the output can alias.
   const ptrdiff_t input_step = args.shape.input_stride;
   const ptrdiff_t output_step = args.shape.output_stride;
-  ForEachTile<16, 16>(args.shape, [&](ptrdiff_t row, ptrdiff_t column) {
+  ForEachTile<16, 16, 64>(args.shape, [&](ptrdiff_t row, ptrdiff_t column) {
     const std::byte* input = args.input + (row * args.shape.input_stride + column * 1);
     std::byte* output = args.output + (column * args.shape.output_stride + row * 1);
     Vector in[16], out[16];
@@ -60,12 +60,39 @@ void x8_transpose_16x16_sse2_zip(const TransposeArgs& arguments) {
 }
 
 // A square tile goes through rounds of interleaving pairs of vectors.
+void x16_transpose_8x8_sse2_zip(const TransposeArgs& arguments) {
+  using Vector [[gnu::vector_size(16)]] = uint16_t;
+  const TransposeArgs args = arguments;  // A copy, which no store to the output can alias.
+  const ptrdiff_t input_step = args.shape.input_stride;
+  const ptrdiff_t output_step = args.shape.output_stride;
+  ForEachTile<8, 8, 32>(args.shape, [&](ptrdiff_t row, ptrdiff_t column) {
+    const std::byte* input = args.input + (row * args.shape.input_stride + column * 2);
+    std::byte* output = args.output + (column * args.shape.output_stride + row * 2);
+    Vector in[8], out[8];
+    KERNSMITH_UNROLL
+    for (int i = 0; i < 8; ++i) in[i] = LoadUnaligned<Vector>(input + i * input_step);
+    KERNSMITH_UNROLL
+    for (int round = 0; round < 3; ++round) {
+      KERNSMITH_UNROLL
+      for (int i = 0; i < 4; ++i) {
+        out[2 * i + 0] = __builtin_shufflevector(in[i], in[i + 4], 0, 8, 1, 9, 2, 10, 3, 11);
+        out[2 * i + 1] = __builtin_shufflevector(in[i], in[i + 4], 4, 12, 5, 13, 6, 14, 7, 15);
+      }
+      KERNSMITH_UNROLL
+      for (int i = 0; i < 8; ++i) in[i] = out[i];
+    }
+    KERNSMITH_UNROLL
+    for (int i = 0; i < 8; ++i) StoreUnaligned(output + i * output_step, out[i]);
+  });
+}
+
+// A square tile goes through rounds of interleaving pairs of vectors.
 void x32_transpose_4x4_sse2_zip(const TransposeArgs& arguments) {
   using Vector [[gnu::vector_size(16)]] = uint32_t;
   const TransposeArgs args = arguments;  // A copy, which no store to the output can alias.
   const ptrdiff_t input_step = args.shape.input_stride;
   const ptrdiff_t output_step = args.shape.output_stride;
-  ForEachTile<4, 4>(args.shape, [&](ptrdiff_t row, ptrdiff_t column) {
+  ForEachTile<4, 4, 32>(args.shape, [&](ptrdiff_t row, ptrdiff_t column) {
     const std::byte* input = args.input + (row * args.shape.input_stride + column * 4);
     std::byte* output = args.output + (column * args.shape.output_stride + row * 4);
     Vector in[4], out[4];
@@ -92,7 +119,7 @@ void x32_transpose_3x4_sse2_gather(const TransposeArgs& arguments) {
   const TransposeArgs args = arguments;  // A copy, which no store to the output can alias.
   const ptrdiff_t input_step = args.shape.input_stride;
   const ptrdiff_t output_step = 16;
-  ForEachTile<3, 4>(args.shape, [&](ptrdiff_t row, ptrdiff_t column) {
+  ForEachTile<3, 4, 32>(args.shape, [&](ptrdiff_t row, ptrdiff_t column) {
     const std::byte* input = args.input + (row * args.shape.input_stride + column * 4);
     std::byte* output = args.output + (column * args.shape.output_stride + row * 4);
     Vector in[3], out[3];
@@ -115,7 +142,7 @@ void x32_transpose_4x3_sse2_gather(const TransposeArgs& arguments) {
   const TransposeArgs args = arguments;  // A copy, which no store to the output can alias.
   const ptrdiff_t input_step = 16;
   const ptrdiff_t output_step = args.shape.output_stride;
-  ForEachTile<4, 3>(args.shape, [&](ptrdiff_t row, ptrdiff_t column) {
+  ForEachTile<4, 3, 32>(args.shape, [&](ptrdiff_t row, ptrdiff_t column) {
     const std::byte* input = args.input + (row * args.shape.input_stride + column * 4);
     std::byte* output = args.output + (column * args.shape.output_stride + row * 4);
     Vector in[3], out[3];
@@ -129,6 +156,44 @@ void x32_transpose_4x3_sse2_gather(const TransposeArgs& arguments) {
     out[2] = __builtin_shufflevector(out[2], in[2], 0, 1, 4, 7);
     KERNSMITH_UNROLL
     for (int i = 0; i < 3; ++i) StoreUnaligned(output + i * output_step, out[i]);
+  });
+}
+
+// Each output vector is shuffled together from a few input vectors.
+void x32_transpose_2x4_sse2_gather(const TransposeArgs& arguments) {
+  using Vector [[gnu::vector_size(16)]] = uint32_t;
+  const TransposeArgs args = arguments;  // A copy, which no store to the output can alias.
+  const ptrdiff_t input_step = args.shape.input_stride;
+  const ptrdiff_t output_step = 16;
+  ForEachTile<2, 4, 32>(args.shape, [&](ptrdiff_t row, ptrdiff_t column) {
+    const std::byte* input = args.input + (row * args.shape.input_stride + column * 4);
+    std::byte* output = args.output + (column * args.shape.output_stride + row * 4);
+    Vector in[2], out[2];
+    KERNSMITH_UNROLL
+    for (int i = 0; i < 2; ++i) in[i] = LoadUnaligned<Vector>(input + i * input_step);
+    out[0] = __builtin_shufflevector(in[0], in[1], 0, 4, 1, 5);
+    out[1] = __builtin_shufflevector(in[0], in[1], 2, 6, 3, 7);
+    KERNSMITH_UNROLL
+    for (int i = 0; i < 2; ++i) StoreUnaligned(output + i * output_step, out[i]);
+  });
+}
+
+// Each output vector is shuffled together from a few input vectors.
+void x32_transpose_4x2_sse2_gather(const TransposeArgs& arguments) {
+  using Vector [[gnu::vector_size(16)]] = uint32_t;
+  const TransposeArgs args = arguments;  // A copy, which no store to the output can alias.
+  const ptrdiff_t input_step = 16;
+  const ptrdiff_t output_step = args.shape.output_stride;
+  ForEachTile<4, 2, 32>(args.shape, [&](ptrdiff_t row, ptrdiff_t column) {
+    const std::byte* input = args.input + (row * args.shape.input_stride + column * 4);
+    std::byte* output = args.output + (column * args.shape.output_stride + row * 4);
+    Vector in[2], out[2];
+    KERNSMITH_UNROLL
+    for (int i = 0; i < 2; ++i) in[i] = LoadUnaligned<Vector>(input + i * input_step);
+    out[0] = __builtin_shufflevector(in[0], in[1], 0, 2, 4, 6);
+    out[1] = __builtin_shufflevector(in[0], in[1], 1, 3, 5, 7);
+    KERNSMITH_UNROLL
+    for (int i = 0; i < 2; ++i) StoreUnaligned(output + i * output_step, out[i]);
   });
 }
 

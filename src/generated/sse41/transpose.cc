@@ -14,9 +14,9 @@ using namespace simd;
 
 // Calls tile(row, column) to cover the matrix. It goes by strips of rows, short enough that the
 // input's cache lines last from one column to the next.
-template <size_t kRows, size_t kColumns, class Tile>
+template <size_t kRows, size_t kColumns, size_t kStrip, class Tile>
 KERNSMITH_INLINE void ForEachTile(const TransposeShape& shape, Tile tile) {
-  constexpr size_t kStripRows = kRows < 64 ? 64 / kRows * kRows : kRows;
+  constexpr size_t kStripRows = kRows < kStrip ? kStrip / kRows * kRows : kRows;
   const size_t last_row = shape.rows - kRows;
   const size_t last_column = shape.columns - kColumns;
   for (size_t strip = 0; strip < shape.rows; strip += kStripRows) {
@@ -36,7 +36,7 @@ void x8_transpose_3x16_sse41_gather(const TransposeArgs& arguments) {
   const TransposeArgs args = arguments;  // A copy, which no store to the output can alias.
   const ptrdiff_t input_step = args.shape.input_stride;
   const ptrdiff_t output_step = 16;
-  ForEachTile<3, 16>(args.shape, [&](ptrdiff_t row, ptrdiff_t column) {
+  ForEachTile<3, 16, 64>(args.shape, [&](ptrdiff_t row, ptrdiff_t column) {
     const std::byte* input = args.input + (row * args.shape.input_stride + column * 1);
     std::byte* output = args.output + (column * args.shape.output_stride + row * 1);
     Vector in[3], out[3];
@@ -65,7 +65,7 @@ void x8_transpose_16x3_sse41_gather(const TransposeArgs& arguments) {
   const TransposeArgs args = arguments;  // A copy, which no store to the output can alias.
   const ptrdiff_t input_step = 16;
   const ptrdiff_t output_step = args.shape.output_stride;
-  ForEachTile<16, 3>(args.shape, [&](ptrdiff_t row, ptrdiff_t column) {
+  ForEachTile<16, 3, 64>(args.shape, [&](ptrdiff_t row, ptrdiff_t column) {
     const std::byte* input = args.input + (row * args.shape.input_stride + column * 1);
     std::byte* output = args.output + (column * args.shape.output_stride + row * 1);
     Vector in[3], out[3];
@@ -85,6 +85,130 @@ void x8_transpose_16x3_sse41_gather(const TransposeArgs& arguments) {
                                      28, 31);
     KERNSMITH_UNROLL
     for (int i = 0; i < 3; ++i) StoreUnaligned(output + i * output_step, out[i]);
+  });
+}
+
+// Each output vector is shuffled together from a few input vectors.
+void x8_transpose_2x16_sse41_gather(const TransposeArgs& arguments) {
+  using Vector [[gnu::vector_size(16)]] = uint8_t;
+  const TransposeArgs args = arguments;  // A copy, which no store to the output can alias.
+  const ptrdiff_t input_step = args.shape.input_stride;
+  const ptrdiff_t output_step = 16;
+  ForEachTile<2, 16, 64>(args.shape, [&](ptrdiff_t row, ptrdiff_t column) {
+    const std::byte* input = args.input + (row * args.shape.input_stride + column * 1);
+    std::byte* output = args.output + (column * args.shape.output_stride + row * 1);
+    Vector in[2], out[2];
+    KERNSMITH_UNROLL
+    for (int i = 0; i < 2; ++i) in[i] = LoadUnaligned<Vector>(input + i * input_step);
+    out[0] = __builtin_shufflevector(in[0], in[1], 0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22,
+                                     7, 23);
+    out[1] = __builtin_shufflevector(in[0], in[1], 8, 24, 9, 25, 10, 26, 11, 27, 12, 28, 13, 29, 14,
+                                     30, 15, 31);
+    KERNSMITH_UNROLL
+    for (int i = 0; i < 2; ++i) StoreUnaligned(output + i * output_step, out[i]);
+  });
+}
+
+// Each output vector is shuffled together from a few input vectors.
+void x8_transpose_4x16_sse41_gather(const TransposeArgs& arguments) {
+  using Vector [[gnu::vector_size(16)]] = uint8_t;
+  const TransposeArgs args = arguments;  // A copy, which no store to the output can alias.
+  const ptrdiff_t input_step = args.shape.input_stride;
+  const ptrdiff_t output_step = 16;
+  ForEachTile<4, 16, 64>(args.shape, [&](ptrdiff_t row, ptrdiff_t column) {
+    const std::byte* input = args.input + (row * args.shape.input_stride + column * 1);
+    std::byte* output = args.output + (column * args.shape.output_stride + row * 1);
+    Vector in[4], out[4];
+    KERNSMITH_UNROLL
+    for (int i = 0; i < 4; ++i) in[i] = LoadUnaligned<Vector>(input + i * input_step);
+    out[0] = __builtin_shufflevector(in[0], in[1], 0, 16, -1, -1, 1, 17, -1, -1, 2, 18, -1, -1, 3,
+                                     19, -1, -1);
+    out[0] = __builtin_shufflevector(out[0], in[2], 0, 1, 16, -1, 4, 5, 17, -1, 8, 9, 18, -1, 12,
+                                     13, 19, -1);
+    out[0] = __builtin_shufflevector(out[0], in[3], 0, 1, 2, 16, 4, 5, 6, 17, 8, 9, 10, 18, 12, 13,
+                                     14, 19);
+    out[1] = __builtin_shufflevector(in[0], in[1], 4, 20, -1, -1, 5, 21, -1, -1, 6, 22, -1, -1, 7,
+                                     23, -1, -1);
+    out[1] = __builtin_shufflevector(out[1], in[2], 0, 1, 20, -1, 4, 5, 21, -1, 8, 9, 22, -1, 12,
+                                     13, 23, -1);
+    out[1] = __builtin_shufflevector(out[1], in[3], 0, 1, 2, 20, 4, 5, 6, 21, 8, 9, 10, 22, 12, 13,
+                                     14, 23);
+    out[2] = __builtin_shufflevector(in[0], in[1], 8, 24, -1, -1, 9, 25, -1, -1, 10, 26, -1, -1, 11,
+                                     27, -1, -1);
+    out[2] = __builtin_shufflevector(out[2], in[2], 0, 1, 24, -1, 4, 5, 25, -1, 8, 9, 26, -1, 12,
+                                     13, 27, -1);
+    out[2] = __builtin_shufflevector(out[2], in[3], 0, 1, 2, 24, 4, 5, 6, 25, 8, 9, 10, 26, 12, 13,
+                                     14, 27);
+    out[3] = __builtin_shufflevector(in[0], in[1], 12, 28, -1, -1, 13, 29, -1, -1, 14, 30, -1, -1,
+                                     15, 31, -1, -1);
+    out[3] = __builtin_shufflevector(out[3], in[2], 0, 1, 28, -1, 4, 5, 29, -1, 8, 9, 30, -1, 12,
+                                     13, 31, -1);
+    out[3] = __builtin_shufflevector(out[3], in[3], 0, 1, 2, 28, 4, 5, 6, 29, 8, 9, 10, 30, 12, 13,
+                                     14, 31);
+    KERNSMITH_UNROLL
+    for (int i = 0; i < 4; ++i) StoreUnaligned(output + i * output_step, out[i]);
+  });
+}
+
+// Each output vector is shuffled together from a few input vectors.
+void x8_transpose_16x2_sse41_gather(const TransposeArgs& arguments) {
+  using Vector [[gnu::vector_size(16)]] = uint8_t;
+  const TransposeArgs args = arguments;  // A copy, which no store to the output can alias.
+  const ptrdiff_t input_step = 16;
+  const ptrdiff_t output_step = args.shape.output_stride;
+  ForEachTile<16, 2, 64>(args.shape, [&](ptrdiff_t row, ptrdiff_t column) {
+    const std::byte* input = args.input + (row * args.shape.input_stride + column * 1);
+    std::byte* output = args.output + (column * args.shape.output_stride + row * 1);
+    Vector in[2], out[2];
+    KERNSMITH_UNROLL
+    for (int i = 0; i < 2; ++i) in[i] = LoadUnaligned<Vector>(input + i * input_step);
+    out[0] = __builtin_shufflevector(in[0], in[1], 0, 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 24,
+                                     26, 28, 30);
+    out[1] = __builtin_shufflevector(in[0], in[1], 1, 3, 5, 7, 9, 11, 13, 15, 17, 19, 21, 23, 25,
+                                     27, 29, 31);
+    KERNSMITH_UNROLL
+    for (int i = 0; i < 2; ++i) StoreUnaligned(output + i * output_step, out[i]);
+  });
+}
+
+// Each output vector is shuffled together from a few input vectors.
+void x8_transpose_16x4_sse41_gather(const TransposeArgs& arguments) {
+  using Vector [[gnu::vector_size(16)]] = uint8_t;
+  const TransposeArgs args = arguments;  // A copy, which no store to the output can alias.
+  const ptrdiff_t input_step = 16;
+  const ptrdiff_t output_step = args.shape.output_stride;
+  ForEachTile<16, 4, 64>(args.shape, [&](ptrdiff_t row, ptrdiff_t column) {
+    const std::byte* input = args.input + (row * args.shape.input_stride + column * 1);
+    std::byte* output = args.output + (column * args.shape.output_stride + row * 1);
+    Vector in[4], out[4];
+    KERNSMITH_UNROLL
+    for (int i = 0; i < 4; ++i) in[i] = LoadUnaligned<Vector>(input + i * input_step);
+    out[0] = __builtin_shufflevector(in[0], in[1], 0, 4, 8, 12, 16, 20, 24, 28, -1, -1, -1, -1, -1,
+                                     -1, -1, -1);
+    out[0] = __builtin_shufflevector(out[0], in[2], 0, 1, 2, 3, 4, 5, 6, 7, 16, 20, 24, 28, -1, -1,
+                                     -1, -1);
+    out[0] = __builtin_shufflevector(out[0], in[3], 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 16, 20,
+                                     24, 28);
+    out[1] = __builtin_shufflevector(in[0], in[1], 1, 5, 9, 13, 17, 21, 25, 29, -1, -1, -1, -1, -1,
+                                     -1, -1, -1);
+    out[1] = __builtin_shufflevector(out[1], in[2], 0, 1, 2, 3, 4, 5, 6, 7, 17, 21, 25, 29, -1, -1,
+                                     -1, -1);
+    out[1] = __builtin_shufflevector(out[1], in[3], 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 17, 21,
+                                     25, 29);
+    out[2] = __builtin_shufflevector(in[0], in[1], 2, 6, 10, 14, 18, 22, 26, 30, -1, -1, -1, -1, -1,
+                                     -1, -1, -1);
+    out[2] = __builtin_shufflevector(out[2], in[2], 0, 1, 2, 3, 4, 5, 6, 7, 18, 22, 26, 30, -1, -1,
+                                     -1, -1);
+    out[2] = __builtin_shufflevector(out[2], in[3], 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 18, 22,
+                                     26, 30);
+    out[3] = __builtin_shufflevector(in[0], in[1], 3, 7, 11, 15, 19, 23, 27, 31, -1, -1, -1, -1, -1,
+                                     -1, -1, -1);
+    out[3] = __builtin_shufflevector(out[3], in[2], 0, 1, 2, 3, 4, 5, 6, 7, 19, 23, 27, 31, -1, -1,
+                                     -1, -1);
+    out[3] = __builtin_shufflevector(out[3], in[3], 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 19, 23,
+                                     27, 31);
+    KERNSMITH_UNROLL
+    for (int i = 0; i < 4; ++i) StoreUnaligned(output + i * output_step, out[i]);
   });
 }
 

@@ -566,13 +566,17 @@ void s32_vmul_u8_wasmsimd_native(size_t count, const void* a, const void* b, voi
 
 void qs8_vadd_u32_wasmsimd_linear(size_t count, const void* a, const void* b, void* output,
                                   const BinaryKernelParams& params, unsigned flags) {
-  if (params.sum.shift == 0) return AddAtAnyScale<int8_t>(count, a, b, output, params, flags);
+  if (params.needs_real_arithmetic) {
+    return CombineAtAnyScale<int8_t>(count, a, b, output, params, flags);
+  }
   Run<CodeLanes<int8_t>, LinearAdd<int8_t>, 2>(count, a, b, output, params, flags);
 }
 
 void qu8_vadd_u32_wasmsimd_linear(size_t count, const void* a, const void* b, void* output,
                                   const BinaryKernelParams& params, unsigned flags) {
-  if (params.sum.shift == 0) return AddAtAnyScale<uint8_t>(count, a, b, output, params, flags);
+  if (params.needs_real_arithmetic) {
+    return CombineAtAnyScale<uint8_t>(count, a, b, output, params, flags);
+  }
   Run<CodeLanes<uint8_t>, LinearAdd<uint8_t>, 2>(count, a, b, output, params, flags);
 }
 
@@ -624,21 +628,33 @@ void qu8_vmul_u16_tflite_wasmsimd_mul16(size_t count, const void* a, const void*
 
 void qs8_vmin_u16_wasmsimd_bytes(size_t count, const void* a, const void* b, void* output,
                                  const BinaryKernelParams& params, unsigned flags) {
+  if (params.needs_real_arithmetic) {
+    return CombineAtAnyScale<int8_t>(count, a, b, output, params, flags);
+  }
   Run<CodeLanes<int8_t>, MinOfCodes<int8_t>, 1>(count, a, b, output, params, flags);
 }
 
 void qs8_vmax_u16_wasmsimd_bytes(size_t count, const void* a, const void* b, void* output,
                                  const BinaryKernelParams& params, unsigned flags) {
+  if (params.needs_real_arithmetic) {
+    return CombineAtAnyScale<int8_t>(count, a, b, output, params, flags);
+  }
   Run<CodeLanes<int8_t>, MaxOfCodes<int8_t>, 1>(count, a, b, output, params, flags);
 }
 
 void qu8_vmin_u16_wasmsimd_bytes(size_t count, const void* a, const void* b, void* output,
                                  const BinaryKernelParams& params, unsigned flags) {
+  if (params.needs_real_arithmetic) {
+    return CombineAtAnyScale<uint8_t>(count, a, b, output, params, flags);
+  }
   Run<CodeLanes<uint8_t>, MinOfCodes<uint8_t>, 1>(count, a, b, output, params, flags);
 }
 
 void qu8_vmax_u16_wasmsimd_bytes(size_t count, const void* a, const void* b, void* output,
                                  const BinaryKernelParams& params, unsigned flags) {
+  if (params.needs_real_arithmetic) {
+    return CombineAtAnyScale<uint8_t>(count, a, b, output, params, flags);
+  }
   Run<CodeLanes<uint8_t>, MaxOfCodes<uint8_t>, 1>(count, a, b, output, params, flags);
 }
 
@@ -654,21 +670,33 @@ void qu8_vdiv_u16_wasmsimd_cvt(size_t count, const void* a, const void* b, void*
 
 void qs8_vsqrdiff_u16_wasmsimd_fixed(size_t count, const void* a, const void* b, void* output,
                                      const BinaryKernelParams& params, unsigned flags) {
+  if (params.needs_real_arithmetic) {
+    return CombineAtAnyScale<int8_t>(count, a, b, output, params, flags);
+  }
   Run<CodeLanes<int8_t>, SqrdiffOfCodes<int8_t>, 1>(count, a, b, output, params, flags);
 }
 
 void qs8_vprelu_u16_wasmsimd_fixed(size_t count, const void* a, const void* b, void* output,
                                    const BinaryKernelParams& params, unsigned flags) {
+  if (params.needs_real_arithmetic) {
+    return CombineAtAnyScale<int8_t>(count, a, b, output, params, flags);
+  }
   Run<CodeLanes<int8_t>, PreluOfCodes<int8_t>, 1>(count, a, b, output, params, flags);
 }
 
 void qu8_vsqrdiff_u16_wasmsimd_fixed(size_t count, const void* a, const void* b, void* output,
                                      const BinaryKernelParams& params, unsigned flags) {
+  if (params.needs_real_arithmetic) {
+    return CombineAtAnyScale<uint8_t>(count, a, b, output, params, flags);
+  }
   Run<CodeLanes<uint8_t>, SqrdiffOfCodes<uint8_t>, 1>(count, a, b, output, params, flags);
 }
 
 void qu8_vprelu_u16_wasmsimd_fixed(size_t count, const void* a, const void* b, void* output,
                                    const BinaryKernelParams& params, unsigned flags) {
+  if (params.needs_real_arithmetic) {
+    return CombineAtAnyScale<uint8_t>(count, a, b, output, params, flags);
+  }
   Run<CodeLanes<uint8_t>, PreluOfCodes<uint8_t>, 1>(count, a, b, output, params, flags);
 }
 

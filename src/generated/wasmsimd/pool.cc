@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "src/simd/common/shorts.h"
 #include "src/simd/wasm/average.h"
 
 namespace kernsmith::kernels {
@@ -18,11 +19,11 @@ struct Codes {
   using Element = uint8_t;
   static constexpr size_t kWidth = kByteLanes;
 
-  explicit Codes(const CodePoolParams& params)
-      : input_flip(SplatBytes(params.input_flip)),
-        output_flip(SplatBytes(params.output_flip)),
-        min(SplatBytes(params.min)),
-        max(SplatBytes(params.max)) {}
+  explicit Codes(const PoolArgs& args)
+      : input_flip(SplatBytes(args.codes.input_flip)),
+        output_flip(SplatBytes(args.codes.output_flip)),
+        min(SplatBytes(args.codes.min)),
+        max(SplatBytes(args.codes.max)) {}
 
   VecBytes Read(const uint8_t* cell) const { return XorBytes(LoadBytes(cell), input_flip); }
   VecBytes Read(const uint8_t* cell, size_t count) const {
@@ -46,8 +47,8 @@ struct Floats {
   static constexpr size_t kWidth = kLanes;
   static constexpr size_t kLongestRun = SIZE_MAX;
 
-  explicit Floats(const FloatPoolParams& params)
-      : scale(Splat(params.scale)), min(Splat(params.min)), max(Splat(params.max)) {}
+  explicit Floats(const PoolArgs& args)
+      : scale(Splat(args.floats.scale)), min(Splat(args.floats.min)), max(Splat(args.floats.max)) {}
 
   static VecF32 Read(const float* cell) { return Load(cell); }
   static VecF32 Read(const float* cell, size_t count) { return LoadPartial(cell, count); }
@@ -60,6 +61,27 @@ struct Floats {
   VecF32 scale, min, max;
 };
 
+// What the reducers of int16 codes share. A code takes a 32-bit lane.
+struct Shorts {
+  using Element = int16_t;
+  using State = VecI32;
+  static constexpr size_t kWidth = kLanes;
+  static constexpr size_t kLongestRun = SIZE_MAX;
+
+  explicit Shorts(const PoolArgs& args)
+      : min(Splat(int32_t{args.shorts.min})), max(Splat(int32_t{args.shorts.max})) {}
+
+  static VecI32 Read(const int16_t* cell, size_t count = kLanes) {
+    return LoadShorts<VecI32>(cell, count);
+  }
+  static void EndRun(State& /*state*/) {}
+  void Write(int16_t* output, VecI32 v, size_t count = kLanes) const {
+    StoreShorts(output, Clamp(v, min, max), count);
+  }
+
+  VecI32 min, max;
+};
+
 // Never widens or shuffles: each 32-bit lane holds four channels from start to finish. One
 // accumulator adds up whole lanes, carries and all, and another only bytes 1 and 3, as two 16-bit
 // sums. Their difference leaves the sums of bytes 0 and 2.
@@ -70,7 +92,7 @@ struct AverageCodes : Codes {
   };
   static constexpr size_t kLongestRun = UINT16_MAX / UINT8_MAX;
 
-  explicit AverageCodes(const CodePoolParams& params) : Codes(params), params(params) {}
+  explicit AverageCodes(const PoolArgs& args) : Codes(args), params(args.codes) {}
 
   State Start() const {
     const VecI32 bias = Splat(params.bias);
@@ -141,6 +163,91 @@ struct MaxFloats : Floats {
   static VecF32 Finish(State largest) { return largest; }
 };
 
+// Adds up short runs plainly, and their sums with Kahan's compensation.
+struct AverageManyFloats : Floats {
+  using Floats::Floats;
+  struct State {
+    VecF32 run, total;
+  };
+  static constexpr size_t kLongestRun = 64;
+
+  static State Start() { return {Splat(0.0f), Splat(0.0f)}; }
+  static void Take(State& state, VecF32 cell) { state.run = Add(state.run, cell); }
+  // The next run starts from what the total lost by rounding, unless the total is not finite.
+  static void EndRun(State& state) {
+    const VecF32 total = Add(state.total, state.run);
+    const VecF32 lost = Sub(state.run, Sub(total, state.total));
+    state = {Select(Less(Abs(total), Splat(__builtin_inff())), lost, Splat(0.0f)), total};
+  }
+  VecF32 Finish(const State& state) const { return Mul(state.total, scale); }
+};
+
+struct ArgMaxFloats : Floats {
+  struct State {
+    VecF32 largest, place, next_place;
+  };
+
+  explicit ArgMaxFloats(const PoolArgs& args)
+      : Floats(args),
+        first(Splat(static_cast<float>(args.places.first))),
+        row_gap(Splat(static_cast<float>(args.places.row_step - args.columns))),
+        maxima(static_cast<const float*>(args.output)),
+        places(args.places.output) {}
+
+  State Start() const { return {Splat(-__builtin_inff()), first, first}; }
+  static void Take(State& state, VecF32 cell) {
+    const MaskF32 larger = Less(state.largest, cell);
+    state = {Select(larger, cell, state.largest), Select(larger, state.next_place, state.place),
+             Add(state.next_place, Splat(1.0f))};
+  }
+  // A run is a whole row.
+  void EndRun(State& state) const { state.next_place = Add(state.next_place, row_gap); }
+  static State Finish(const State& state) { return state; }
+  void Write(float* output, const State& state) const {
+    Floats::Write(output, state.largest);
+    Store(places + (output - maxima), state.place);
+  }
+  void Write(float* output, const State& state, size_t count) const {
+    Floats::Write(output, state.largest, count);
+    StorePartial(places + (output - maxima), state.place, count);
+  }
+
+  VecF32 first, row_gap;
+  const float* maxima;
+  float* places;
+};
+
+struct AverageShorts : Shorts {
+  explicit AverageShorts(const PoolArgs& args)
+      : Shorts(args),
+        cells(Splat(static_cast<int32_t>(args.rows * args.columns))),
+        reciprocal(Splat(1.0f / static_cast<float>(args.rows * args.columns))) {}
+
+  static State Start() { return Splat(0); }
+  static void Take(State& sum, VecI32 cell) { sum = Add(sum, cell); }
+
+  // Divides the magnitude. The float quotient is off by far less than a half, so its nearest
+  // integer is the true floor or one more, and the remainder tells which.
+  VecI32 Finish(State sum) const {
+    const VecI32 sign = ShiftRight(sum, 31);
+    const VecI32 dividend = Add(Sub(Xor(sum, sign), sign), ShiftRight(cells, 1));
+    const VecI32 estimate = RoundToInt(Mul(ToFloat(dividend), reciprocal));
+    const VecI32 quotient = Add(estimate, ShiftRight(Sub(dividend, Mul(estimate, cells)), 31));
+    return Sub(Xor(quotient, sign), sign);
+  }
+
+  VecI32 cells;
+  VecF32 reciprocal;
+};
+
+struct MaxShorts : Shorts {
+  using Shorts::Shorts;
+
+  static State Start() { return Splat(int32_t{INT16_MIN}); }
+  static void Take(State& largest, VecI32 cell) { largest = Max(largest, cell); }
+  static VecI32 Finish(State largest) { return largest; }
+};
+
 // One window of kVectors vectors of channels; or if kVectors is 0, of `count` channels.
 template <size_t kVectors, class Reducer, class Element>
 KERNSMITH_INLINE void ReduceWindow(const Reducer& reducer, const PoolArgs& args,
@@ -186,6 +293,7 @@ template <size_t kVectors, class Reducer>
 KERNSMITH_INLINE void ReducePixels(const Reducer& reducer, const PoolArgs& args) {
   using Element = typename Reducer::Element;
   constexpr size_t kWidth = Reducer::kWidth;
+  const size_t least_stride = args.pixel_stride < args.channels ? args.pixel_stride : args.channels;
   for (size_t pixel = 0; pixel < args.pixels; ++pixel) {
     const auto* input = static_cast<const Element*>(args.input) + pixel * args.pixel_stride;
     auto* output = static_cast<Element*>(args.output) + pixel * args.channels;
@@ -193,7 +301,13 @@ KERNSMITH_INLINE void ReducePixels(const Reducer& reducer, const PoolArgs& args)
     for (; kVectors > 1 && c + kVectors * kWidth <= args.channels; c += kVectors * kWidth) {
       ReduceWindow<kVectors>(reducer, args, input + c, output + c);
     }
-    for (; c + kWidth <= args.channels; c += kWidth) {
+    if (kVectors >= 4 && c + 2 * kWidth <= args.channels) {
+      ReduceWindow<2>(reducer, args, input + c, output + c);
+      c += 2 * kWidth;
+    }
+    // The last vector spills into the next pixels, which overwrite it, while there are enough.
+    const size_t room = args.channels + (args.pixels - 1 - pixel) * least_stride;
+    for (; c < args.channels && c + kWidth <= room; c += kWidth) {
       ReduceWindow<1>(reducer, args, input + c, output + c);
     }
     if (c < args.channels) ReduceWindow<0>(reducer, args, input + c, output + c, args.channels - c);
@@ -205,14 +319,14 @@ KERNSMITH_INLINE void ReducePixels(const Reducer& reducer, const PoolArgs& args)
 // 32 channels a step. Walks each window in place with one channel in each lane.
 void x8_avgpool_32c_wasmsimd_direct(const PoolArgs& arguments) {
   const PoolArgs args = arguments;  // A copy, which no store to the output can alias.
-  const AverageCodes reducer(args.codes);
+  const AverageCodes reducer(args);
   ReducePixels<2>(reducer, args);
 }
 
 // 32 channels a step. Walks each window in place with one channel in each lane.
 void x8_maxpool_32c_wasmsimd_direct(const PoolArgs& arguments) {
   const PoolArgs args = arguments;  // A copy, which no store to the output can alias.
-  const MaxCodes reducer(args.codes);
+  const MaxCodes reducer(args);
   // The commonest window, whose loops would cost more than its cells. The compiler removes them.
   if (args.rows == 2 && args.columns == 2) return ReducePixels<1>(reducer, args);
   ReducePixels<2>(reducer, args);
@@ -221,17 +335,49 @@ void x8_maxpool_32c_wasmsimd_direct(const PoolArgs& arguments) {
 // 16 channels a step. Walks each window in place with one channel in each lane.
 void f32_avgpool_16c_wasmsimd_direct(const PoolArgs& arguments) {
   const PoolArgs args = arguments;  // A copy, which no store to the output can alias.
-  const AverageFloats reducer(args.floats);
+  const AverageFloats reducer(args);
   ReducePixels<4>(reducer, args);
 }
 
 // 16 channels a step. Walks each window in place with one channel in each lane.
 void f32_maxpool_16c_wasmsimd_direct(const PoolArgs& arguments) {
   const PoolArgs args = arguments;  // A copy, which no store to the output can alias.
-  const MaxFloats reducer(args.floats);
+  const MaxFloats reducer(args);
   // The commonest window, whose loops would cost more than its cells. The compiler removes them.
   if (args.rows == 2 && args.columns == 2) return ReducePixels<1>(reducer, args);
   ReducePixels<4>(reducer, args);
+}
+
+// 16 channels a step. Walks each window in place with one channel in each lane.
+void f32_longavgpool_16c_wasmsimd_direct(const PoolArgs& arguments) {
+  const PoolArgs args = arguments;  // A copy, which no store to the output can alias.
+  const AverageManyFloats reducer(args);
+  ReducePixels<4>(reducer, args);
+}
+
+// 8 channels a step. Walks each window in place with one channel in each lane.
+void f32_argmaxpool_8c_wasmsimd_direct(const PoolArgs& arguments) {
+  const PoolArgs args = arguments;  // A copy, which no store to the output can alias.
+  const ArgMaxFloats reducer(args);
+  // The commonest window, whose loops would cost more than its cells. The compiler removes them.
+  if (args.rows == 2 && args.columns == 2) return ReducePixels<1>(reducer, args);
+  ReducePixels<2>(reducer, args);
+}
+
+// 8 channels a step. Walks each window in place with one channel in each lane.
+void s16_avgpool_8c_wasmsimd_direct(const PoolArgs& arguments) {
+  const PoolArgs args = arguments;  // A copy, which no store to the output can alias.
+  const AverageShorts reducer(args);
+  ReducePixels<2>(reducer, args);
+}
+
+// 8 channels a step. Walks each window in place with one channel in each lane.
+void s16_maxpool_8c_wasmsimd_direct(const PoolArgs& arguments) {
+  const PoolArgs args = arguments;  // A copy, which no store to the output can alias.
+  const MaxShorts reducer(args);
+  // The commonest window, whose loops would cost more than its cells. The compiler removes them.
+  if (args.rows == 2 && args.columns == 2) return ReducePixels<1>(reducer, args);
+  ReducePixels<2>(reducer, args);
 }
 
 }  // namespace kernsmith::kernels

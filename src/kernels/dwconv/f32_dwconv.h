@@ -15,6 +15,7 @@ struct F32DwconvKernel {
   Function* run;
   size_t taps;
   size_t channel_tile;
+  size_t lanes;
 
   constexpr UnipassTile tile() const { return {taps, channel_tile}; }
 };

@@ -73,8 +73,11 @@ struct BinaryKernelParams {
 
   LinearSum sum;
   int32_t b_sign;  // -1 turns addition into subtraction.
-  // The scales of the three formats, for AddAtAnyScale.
-  float a_unit;
+
+  // Whether the scales are beyond the kernel, which then calls CombineAtAnyScale.
+  bool needs_real_arithmetic;
+  BinaryOp op;
+  float a_unit;  // The scales of the three formats.
   float b_unit;
   float output_unit;
 };
@@ -94,10 +97,9 @@ struct BinaryKernel {
   bool is_linear_sum;
 };
 
-// Where the kernels for fp32 and rndnu go when LinearSum cannot hold the scales. It rounds the
-// real sum, ties up. T is int8_t or uint8_t.
+// Rounds the real result, ties up, one element at a time. T is int8_t, uint8_t or int16_t.
 template <class T>
-void AddAtAnyScale(size_t count, const void* a, const void* b, void* output,
-                   const BinaryKernelParams& params, unsigned flags);
+void CombineAtAnyScale(size_t count, const void* a, const void* b, void* output,
+                       const BinaryKernelParams& params, unsigned flags);
 
 }  // namespace kernsmith

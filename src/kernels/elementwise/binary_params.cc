@@ -1,6 +1,7 @@
 #include "src/kernels/elementwise/binary_params.h"
 
 #include <algorithm>
+#include <cfloat>
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
@@ -27,9 +28,7 @@ Status CheckParams(const BinaryParams& params) {
   return CheckOutputFormat(params.output);
 }
 
-// The integer or code nearest to one end of the clamp.
-int32_t IntegerBound(float bound, const TensorFormat& output) {
-  if (IsQuantized(output.type)) return NearestCode(bound, output);
+int32_t NearestInteger(float bound) {
   return static_cast<int32_t>(std::clamp<double>(RoundHalfAway(bound), INT32_MIN, INT32_MAX));
 }
 
@@ -53,14 +52,19 @@ void SetSum(const BinaryParams& params, int b_sign, Requantization mode, BinaryK
   out.output_scale = PackForTflite(std::ldexp(common / params.output.scale, -kSumHeadroom));
   out.sum = MakeLinearSum(params, b_sign, mode);
   out.b_sign = b_sign;
-  out.a_unit = params.a.scale;
-  out.b_unit = params.b.scale;
-  out.output_unit = params.output.scale;
+  out.needs_real_arithmetic = mode != Requantization::kTflite && out.sum.shift == 0;
 }
 
-void SetSquaredDifference(const BinaryParams& params, BinaryKernelParams& out) {
+void SetSquaredDifference(const BinaryParams& params, Requantization mode,
+                          BinaryKernelParams& out) {
   const double unit = std::ldexp(SetCommonScale(params, out), -kSquaredDifferenceHeadroom);
   out.output_scale = PackForTflite(unit * unit / params.output.scale);
+  // The operand of the smaller scale is rounded to whole units, by up to 3/4 of one. A square that
+  // does not saturate multiplies that error by up to 32 / sqrt(output scale).
+  const double smaller = std::min(params.a.scale, params.b.scale);
+  const bool rounds = smaller != 0 && std::fmod(smaller, unit) != 0;
+  out.needs_real_arithmetic =
+      mode != Requantization::kTflite && rounds && 24 * unit > std::sqrt(params.output.scale) / 2;
 }
 
 // From this scale up every product of codes but 0 saturates, and up to it none overflows int32.
@@ -84,8 +88,15 @@ SplitScale Split(Requantization mode, float scale) {
           .shift = shift};
 }
 
-Status SetProduct(const BinaryParams& params, Requantization mode, BinaryKernelParams& out) {
-  const float scale = params.a.scale * params.b.scale / params.output.scale;
+// In float, unless the product alone would lose digits.
+float ProductScale(const BinaryParams& params, Requantization mode) {
+  const float product = params.a.scale * params.b.scale;
+  if (mode == Requantization::kTflite || product >= FLT_MIN) return product / params.output.scale;
+  return static_cast<float>(double{params.a.scale} * params.b.scale / params.output.scale);
+}
+
+Status SetProduct(const BinaryParams& params, float scale, Requantization mode,
+                  BinaryKernelParams& out) {
   if (!std::isfinite(scale)) {
     return InvalidArgument("the input scales ", params.a.scale, " and ", params.b.scale,
                            " over the output scale ", params.output.scale, " are not finite");
@@ -113,21 +124,22 @@ Status SetScales(BinaryOp op, const BinaryParams& params, Requantization mode,
       SetSum(params, op == BinaryOp::kAdd ? 1 : -1, mode, out);
       break;
     case BinaryOp::kMultiply:
-      return SetProduct(params, mode, out);
+      return SetProduct(params, ProductScale(params, mode), mode, out);
     case BinaryOp::kDivide:
       out.real_scale = QuotientScale(params);
       break;
     case BinaryOp::kSquaredDifference:
-      SetSquaredDifference(params, out);
+      SetSquaredDifference(params, mode, out);
       break;
     case BinaryOp::kPrelu:
       out.a_scale = PackForTflite(double{params.a.scale} / params.output.scale);
-      return SetProduct(params, Requantization::kTflite, out);
+      return SetProduct(params, ProductScale(params, mode), Requantization::kTflite, out);
     case BinaryOp::kMinimum:
     case BinaryOp::kMaximum:
-      if (params.a == params.output && params.b == params.output) break;
-      return InvalidArgument("8-bit ", BinaryOpName(op),
-                             " needs the same scale and zero point on its inputs and output");
+      // TensorFlow Lite compares the codes, whatever they stand for.
+      out.needs_real_arithmetic = mode != Requantization::kTflite &&
+                                  (params.a != params.output || params.b != params.output);
+      break;
     case BinaryOp::kCopySign:
       break;
   }
@@ -148,20 +160,27 @@ BinaryOp KernelOp(BinaryOp op, DataType type) {
   return op == BinaryOp::kSubtract && IsQuantized(type) ? BinaryOp::kAdd : op;
 }
 
+BinaryKernelParams RealArithmeticParams(BinaryOp op, const BinaryParams& params) {
+  return {.min = NearestCode(params.min, params.output),
+          .max = NearestCode(params.max, params.output),
+          .a_zero_point = params.a.zero_point,
+          .b_zero_point = params.b.zero_point,
+          .output_zero_point = params.output.zero_point,
+          .op = op,
+          .a_unit = params.a.scale,
+          .b_unit = params.b.scale,
+          .output_unit = params.output.scale};
+}
+
 Result<BinaryKernelParams> MakeBinaryKernelParams(BinaryOp op, const BinaryParams& params,
                                                   Requantization mode) {
   KERNSMITH_RETURN_IF_ERROR(CheckParams(params));
-  BinaryKernelParams out{};
-  out.real_min = params.min;
-  out.real_max = params.max;
-  out.min = IntegerBound(params.min, params.output);
-  out.max = IntegerBound(params.max, params.output);
-  if (IsQuantized(params.output.type)) {
-    out.a_zero_point = params.a.zero_point;
-    out.b_zero_point = params.b.zero_point;
-    out.output_zero_point = params.output.zero_point;
-    KERNSMITH_RETURN_IF_ERROR(SetScales(op, params, mode, out));
+  if (!IsQuantized(params.output.type)) {
+    return BinaryKernelParams{params.min, params.max, NearestInteger(params.min),
+                              NearestInteger(params.max)};
   }
+  BinaryKernelParams out = RealArithmeticParams(op, params);
+  KERNSMITH_RETURN_IF_ERROR(SetScales(op, params, mode, out));
   return out;
 }
 

@@ -14,6 +14,9 @@ const char* BinaryOpName(BinaryOp op);
 // The operation whose kernels do the work: 8-bit subtraction is addition with a negated weight.
 BinaryOp KernelOp(BinaryOp op, DataType type);
 
+// All that CombineAtAnyScale reads, for valid formats with codes.
+BinaryKernelParams RealArithmeticParams(BinaryOp op, const BinaryParams& params);
+
 // Checks `params`, and prepares them for kernels of KernelOp(op) in this mode.
 Result<BinaryKernelParams> MakeBinaryKernelParams(BinaryOp op, const BinaryParams& params,
                                                   Requantization mode);

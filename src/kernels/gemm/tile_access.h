@@ -1,4 +1,5 @@
-// What every GEMM kernel does at the edges of its tile. Only kernel sources include this.
+// What a kernel of the form kWindows does at the edges of its tile. Only kernel sources include
+// this.
 #pragma once
 
 #include <cstddef>
@@ -20,19 +21,20 @@ struct RowCursor {
 // Points `left` at the next tile's rows, and returns how many tiles it took. Several tiles lie in
 // one line, each kRows rows after the last. Past the end it repeats the last row.
 template <typename T, size_t kRows>
-KERNSMITH_INLINE size_t TakeStrip(const GemmRows& rows, RowCursor& cursor,
+KERNSMITH_INLINE size_t TakeStrip(const GemmArgs& args, RowCursor& cursor,
                                   const T* (&left)[kRows]) {
-  const auto* first = static_cast<const T*>(rows.first);
-  const T* row = first + cursor.line_start + cursor.row_in_line * rows.row_stride;
-  const size_t tiles = (rows.line_rows - cursor.row_in_line) / kRows;
+  const GemmWindows& windows = args.windows;
+  const auto* first = static_cast<const T*>(args.left);
+  const T* row = first + cursor.line_start + cursor.row_in_line * args.left_stride;
+  const size_t tiles = (windows.line_rows - cursor.row_in_line) / kRows;
   if (tiles != 0) {
     KERNSMITH_UNROLL
-    for (size_t r = 0; r < kRows; ++r, row += rows.row_stride) left[r] = row;
+    for (size_t r = 0; r < kRows; ++r, row += args.left_stride) left[r] = row;
     cursor.remaining -= tiles * kRows;
     cursor.row_in_line += tiles * kRows;
-    if (cursor.row_in_line == rows.line_rows) {
+    if (cursor.row_in_line == windows.line_rows) {
       cursor.row_in_line = 0;
-      cursor.line_start += rows.line_stride;
+      cursor.line_start += windows.line_stride;
     }
     return tiles;
   }
@@ -40,10 +42,10 @@ KERNSMITH_INLINE size_t TakeStrip(const GemmRows& rows, RowCursor& cursor,
   for (size_t r = 0; r < kRows; ++r) {
     left[r] = row;
     if (cursor.remaining == 0 || --cursor.remaining == 0) continue;
-    row += rows.row_stride;
-    if (++cursor.row_in_line == rows.line_rows) {
+    row += args.left_stride;
+    if (++cursor.row_in_line == windows.line_rows) {
       cursor.row_in_line = 0;
-      cursor.line_start += rows.line_stride;
+      cursor.line_start += windows.line_stride;
       row = first + cursor.line_start;
     }
   }
@@ -67,13 +69,13 @@ KERNSMITH_INLINE OutputParams SaturatingParams(const OutputParams& codes) {
           .min_x4 = codes.min_x4};
 }
 
-// Copies the top left corner of a tile. All sizes but `rows` count bytes.
-[[gnu::noinline, maybe_unused]] static void CopyCorner(const void* tile, size_t tile_stride,
-                                                       size_t rows, size_t bytes, void* output,
-                                                       size_t output_stride) {
+// Copies the top left corner of a tile, out or in. All sizes but `rows` count bytes.
+[[gnu::noinline, maybe_unused]] static void CopyCorner(const void* source, size_t source_stride,
+                                                       size_t rows, size_t bytes, void* target,
+                                                       size_t target_stride) {
   for (size_t r = 0; r < rows; ++r) {
-    const uint8_t* from = static_cast<const uint8_t*>(tile) + r * tile_stride;
-    uint8_t* to = static_cast<uint8_t*>(output) + r * output_stride;
+    const uint8_t* from = static_cast<const uint8_t*>(source) + r * source_stride;
+    uint8_t* to = static_cast<uint8_t*>(target) + r * target_stride;
     if (bytes >= 16) {
       for (size_t i = 0; i < bytes; i += 16) {
         const size_t start = i + 16 < bytes ? i : bytes - 16;
@@ -86,6 +88,15 @@ KERNSMITH_INLINE OutputParams SaturatingParams(const OutputParams& codes) {
       simd::StoreUpTo8Bytes(to, simd::LoadUpTo8Bytes(from, bytes), bytes);
     }
   }
+}
+
+// The output's sums so far, with zeros around them if the tile is cut.
+template <size_t kRows, size_t kColumns>
+KERNSMITH_INLINE void LoadCorner(const float* output, size_t output_stride, size_t rows,
+                                 size_t columns, float (&tile)[kRows][kColumns]) {
+  if (rows < kRows || columns < kColumns) __builtin_memset(tile, 0, sizeof(tile));
+  CopyCorner(output, output_stride * sizeof(float), rows,
+             (columns < kColumns ? columns : kColumns) * sizeof(float), tile, sizeof(tile[0]));
 }
 
 // Stores a whole tile. `results` holds it in row-major order, and stays in registers.

@@ -10,7 +10,8 @@ namespace kernsmith {
 
 // Each output row is `pad_before` bytes of `fill`, then `bytes` of an input row, then `pad_after`
 // of `fill`. Any count may be 0. Strides count bytes. Input and output do not overlap. The
-// gaps between input rows may be read; those between output rows are never written.
+// gaps between input rows may be read; those between output rows are never written. An input
+// stride of 0 repeats a row.
 struct CopyArgs {
   const std::byte* input;
   std::byte* output;
@@ -20,7 +21,8 @@ struct CopyArgs {
   ptrdiff_t output_stride;
   size_t pad_before;
   size_t pad_after;
-  uint8_t fill;
+  // Four bytes that hold one element of 1, 2 or 4 bytes over and over. Counts are whole elements.
+  uint32_t fill;
 };
 
 struct CopyKernel {

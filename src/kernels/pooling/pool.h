@@ -8,7 +8,19 @@
 
 namespace kernsmith {
 
-enum class PoolOperation { kAverageCodes, kMaxCodes, kAverageFloats, kMaxFloats };
+enum class PoolOperation {
+  kAverageCodes,  // 8-bit.
+  kMaxCodes,
+  kAverageShorts,  // int16. Ties round away from zero. At most kMaxAveragedShorts cells.
+  kMaxShorts,
+  kAverageFloats,
+  kAverageManyFloats,  // A compensated sum, whose error does not grow with the window.
+  kMaxFloats,
+  kArgMaxFloats,  // The maximum, and its place.
+};
+
+constexpr size_t kMaxAveragedShorts = size_t{1} << 15;
+constexpr size_t kMaxPlaces = size_t{1} << 24;  // Floats count whole numbers up to here.
 
 // An average is the sum times `scale`. A maximum ignores NaN. Both are then clamped.
 struct FloatPoolParams {
@@ -36,8 +48,22 @@ struct CodePoolParams {
   int32_t zero_point;
 };
 
+struct ShortPoolParams {
+  int16_t min;
+  int16_t max;
+};
+
+// The place of a cell is `first + row * row_step + column`, below kMaxPlaces. Of equal cells, the
+// first wins.
+struct PlaceParams {
+  float* output;  // Laid out as the other output.
+  size_t first;
+  size_t row_step;
+};
+
 // Reduces `pixels` windows of `rows` by `columns` cells into as many dense output pixels. Strides
 // count elements. No size is 0. The operator clips windows to the image, so there is no padding.
+// The gaps between cells may be read.
 struct PoolArgs {
   const void* input;
   void* output;
@@ -50,6 +76,8 @@ struct PoolArgs {
   size_t column_stride;
   FloatPoolParams floats;
   CodePoolParams codes;
+  ShortPoolParams shorts;
+  PlaceParams places;
 };
 
 struct PoolKernel {

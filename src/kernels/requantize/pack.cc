@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -73,6 +74,13 @@ bool NeedsOverflowGuard(Requantization mode, const ChannelScale* scales, size_t 
     if (mode == Requantization::kFp32) return scale.single >= 1;
     return FixedPointWords(mode, scale)[kLeftShiftPlane] != 0;
   });
+}
+
+double Int16Multiplier(Requantization mode, double scale) {
+  if (mode != Requantization::kTflite) return scale;
+  const auto [multiplier, exponent] = ToFixedPoint(scale);
+  const int32_t reduced = multiplier < 0x7FFF0000 ? (multiplier + 0x8000) >> 16 : 0x7FFF;
+  return std::ldexp(reduced, exponent - 15);
 }
 
 }  // namespace kernsmith

@@ -18,4 +18,8 @@ std::byte* PackScales(Requantization mode, const ChannelScale* scales, size_t co
 // kernel may call Requantize<false>, which is shorter.
 bool NeedsOverflowGuard(Requantization mode, const ChannelScale* scales, size_t count);
 
+// What a sum of products with int16 activations is multiplied by, before it is rounded with ties
+// up. TensorFlow Lite keeps only 15 bits of the scale there, which can cost a code.
+double Int16Multiplier(Requantization mode, double scale);
+
 }  // namespace kernsmith

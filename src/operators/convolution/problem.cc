@@ -1,18 +1,15 @@
 #include "src/operators/convolution/problem.h"
 
+#include <algorithm>
 #include <cmath>
 #include <utility>
 
 #include "src/base/errors.h"
 #include "src/base/sizes.h"
+#include "src/operators/convolution/fit_sums.h"
 
 namespace kernsmith {
 namespace {
-
-size_t WeightCount(const ConvolutionProblem& problem) {
-  return SaturatingProduct({problem.output_channels, problem.window_height, problem.window_width,
-                            problem.depthwise ? 1 : problem.input_channels / problem.groups});
-}
 
 Status CheckSizes(const ConvolutionParams& params) {
   const size_t inputs = params.input_channels, outputs = params.output_channels;
@@ -39,6 +36,13 @@ Status CheckSizes(const ConvolutionParams& params) {
       return InvalidArgument("a fully connected layer has no window, stride or padding");
     }
   }
+  size_t group_inputs = inputs;
+  if (params.kind == ConvolutionKind::kDense) group_inputs /= params.groups;
+  if (params.kind == ConvolutionKind::kDepthwise) group_inputs = 1;
+  if (SaturatingProduct({outputs, params.height.size, params.width.size, group_inputs}) >
+      INT32_MAX / 4) {
+    return Unsupported("it has 2^29 weights or more");
+  }
   return {};
 }
 
@@ -46,7 +50,9 @@ Status CheckFormats(const ConvolutionParams& params) {
   const DataType input = params.input.type, weights = params.weight_type;
   const bool is_float = input == DataType::kFloat32 && params.output.type == DataType::kFloat32 &&
                         (weights == DataType::kFloat32 || IsQuantized(weights));
-  if (!is_float &&
+  const bool is_int16 = input == DataType::kInt16 && params.output.type == DataType::kInt16 &&
+                        weights == DataType::kInt8;
+  if (!is_float && !is_int16 &&
       !(IsQuantized(input) && IsQuantized(params.output.type) && IsQuantized(weights))) {
     return Unsupported("no convolution takes ", input, " input and ", weights, " weights to ",
                        params.output.type, " output");
@@ -54,6 +60,11 @@ Status CheckFormats(const ConvolutionParams& params) {
   if (params.weights == nullptr) return InvalidArgument("the weights are missing");
   KERNSMITH_RETURN_IF_ERROR(CheckInputFormat(params.input));
   KERNSMITH_RETURN_IF_ERROR(CheckOutputFormat(params.output));
+  if (is_int16 && params.output.scale == 0) return InvalidArgument("output scale is 0");
+  if (is_int16 && (params.input.zero_point != 0 || params.output.zero_point != 0 ||
+                   params.weight_zero_point != 0)) {
+    return Unsupported("with int16 activations, every zero point must be 0");
+  }
   if (!IsQuantized(weights)) return {};
 
   const size_t scales = params.weight_scales.size();
@@ -75,7 +86,7 @@ void TakeCodes(const ConvolutionParams& params, OwnedProblem& owned) {
       Recode({params.weight_type, 0, params.weight_zero_point}, DataType::kInt8).zero_point;
   if (params.weight_type == DataType::kUint8) {
     const auto* codes = static_cast<const int8_t*>(params.weights);
-    owned.codes.assign(codes, codes + WeightCount(problem));
+    owned.codes.assign(codes, codes + problem.weight_count());
     for (int8_t& code : owned.codes) code = static_cast<int8_t>(code ^ INT8_MIN);
     problem.weights = owned.codes.data();
   }
@@ -106,7 +117,7 @@ Status DeriveScales(const ConvolutionParams& params, OwnedProblem& owned) {
 void DequantizeWeights(OwnedProblem& owned) {
   ConvolutionProblem& problem = owned.problem;
   const auto* codes = static_cast<const int8_t*>(problem.weights);
-  owned.floats.resize(WeightCount(problem));
+  owned.floats.resize(problem.weight_count());
   const size_t channels = problem.output_channels, depth = owned.floats.size() / channels;
   for (size_t i = 0; i < owned.floats.size(); ++i) {
     owned.floats[i] = static_cast<float>(codes[i] - problem.weight_zero_point) *
@@ -117,20 +128,40 @@ void DequantizeWeights(OwnedProblem& owned) {
   problem.weight_zero_point = 0;
 }
 
-template <class T>
-const T* TransposeInto(std::vector<T>& storage, const void* data, size_t rows, size_t columns) {
-  std::vector<T> transposed(rows * columns);
-  for (size_t i = 0; i < transposed.size(); ++i) {
-    transposed[i % columns * rows + i / columns] = static_cast<const T*>(data)[i];
+// Algorithms always get a bias, and with int16 input it is int64.
+void TakeBias(const ConvolutionParams& params, OwnedProblem& owned) {
+  if (params.bias == nullptr) {
+    owned.wide_bias.resize(params.output_channels);  // These bits are zeros in every type.
+  } else if (params.input.type == DataType::kInt16 && params.int32_bias) {
+    const auto* bias = static_cast<const int32_t*>(params.bias);
+    owned.wide_bias.assign(bias, bias + params.output_channels);
+  } else {
+    return;
   }
-  storage = std::move(transposed);
-  return storage.data();
+  owned.problem.bias = owned.wide_bias.data();
 }
 
 }  // namespace
 
-Result<OwnedProblem> MakeProblem(const ConvolutionParams& params) {
+Status CheckConvolution(const ConvolutionParams& params) {
   KERNSMITH_RETURN_IF_ERROR(CheckSizes(params));
+  return CheckFormats(params);
+}
+
+DataType BiasType(const ConvolutionParams& params) {
+  if (params.input.type == DataType::kFloat32) return DataType::kFloat32;
+  const bool is_wide = params.input.type == DataType::kInt16 && !params.int32_bias;
+  return is_wide ? DataType::kInt64 : DataType::kInt32;
+}
+
+ConvolutionParams WithoutArrays(ConvolutionParams params) {
+  params.weights = params.bias = nullptr;
+  params.weight_scales = {};
+  return params;
+}
+
+Result<OwnedProblem> MakeProblem(const ConvolutionParams& params, Requantization mode) {
+  KERNSMITH_RETURN_IF_ERROR(CheckConvolution(params));
   OwnedProblem owned;
   ConvolutionProblem& problem = owned.problem;
   problem = {
@@ -151,36 +182,29 @@ Result<OwnedProblem> MakeProblem(const ConvolutionParams& params) {
       .output = params.output,
       .output_range = ActivationRange(params.activation),
   };
-  if (WeightCount(problem) > INT32_MAX / 4) return Unsupported("it has 2^29 weights or more");
-  KERNSMITH_RETURN_IF_ERROR(CheckFormats(params));
-  if (params.bias == nullptr) {
-    owned.zero_bias.resize(problem.output_channels);  // As floats, these bits are zeros too.
-    problem.bias = owned.zero_bias.data();
-  }
+  TakeBias(params, owned);
   if (!IsQuantized(params.weight_type)) return owned;
 
   TakeCodes(params, owned);
-  if (IsQuantized(params.input.type)) {
-    problem.arithmetic = Arithmetic::kQuantized;
+  if (params.input.type != DataType::kFloat32) {
+    const bool is_int16 = params.input.type == DataType::kInt16;
+    problem.arithmetic = is_int16 ? Arithmetic::kInt16 : Arithmetic::kQuantized;
     problem.output_codes = ActivationRange(params.activation, params.output);
     KERNSMITH_RETURN_IF_ERROR(DeriveScales(params, owned));
+    if (mode == Requantization::kTflite) {
+      problem.needs_plain_sums = is_int16 && params.int32_bias;
+    } else if (!is_int16) {
+      FitSumsInInt32(owned);
+    }
   } else if (problem.depthwise || problem.weight_zero_point != 0) {
     DequantizeWeights(owned);
   } else {
     problem.arithmetic = Arithmetic::kHybrid;
+    // The reference kernels are asymmetric only if the channels' scales differ.
+    const auto [least, most] = std::ranges::minmax(problem.weight_scales);
+    problem.symmetric_input = mode == Requantization::kTflite && least == most;
   }
   return owned;
-}
-
-void MakeDense(OwnedProblem& owned) {
-  ConvolutionProblem& problem = owned.problem;
-  const size_t taps = problem.window_height * problem.window_width;
-  if (problem.arithmetic == Arithmetic::kFloat) {
-    problem.weights = TransposeInto(owned.floats, problem.weights, taps, problem.output_channels);
-  } else {
-    problem.weights = TransposeInto(owned.codes, problem.weights, taps, problem.output_channels);
-  }
-  problem.depthwise = false;
 }
 
 }  // namespace kernsmith

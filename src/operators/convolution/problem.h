@@ -14,14 +14,20 @@ struct OwnedProblem {
   ConvolutionProblem problem;
   std::vector<int8_t> codes;
   std::vector<float> floats;
-  std::vector<int32_t> zero_bias;
+  std::vector<int32_t> bias;
+  std::vector<int64_t> wide_bias;
   std::vector<ChannelScale> scales;
   std::vector<float> weight_scales;
 };
 
-Result<OwnedProblem> MakeProblem(const ConvolutionParams& params);
+// Reads no weights.
+Status CheckConvolution(const ConvolutionParams& params);
 
-// Restates a depthwise layer with one input channel as the dense layer that it also is.
-void MakeDense(OwnedProblem& owned);
+DataType BiasType(const ConvolutionParams& params);
+
+// What may be kept after packing.
+ConvolutionParams WithoutArrays(ConvolutionParams params);
+
+Result<OwnedProblem> MakeProblem(const ConvolutionParams& params, Requantization mode);
 
 }  // namespace kernsmith

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <cstring>
 #include <memory>
+#include <optional>
 #include <span>
 #include <utility>
 
@@ -18,8 +19,6 @@
 namespace kernsmith {
 namespace {
 
-using Packed = Result<std::unique_ptr<PackedConvolution>>;
-
 // `call` passes a row to the kernel, with the parameters of the layer's arithmetic.
 template <class Call>
 class PackedWithCall final : public PackedUnipass {
@@ -32,9 +31,8 @@ class PackedWithCall final : public PackedUnipass {
 };
 
 template <class Call>
-Packed MakePacked(UnipassLayer layer, Call call) {
-  return std::unique_ptr<PackedConvolution>(
-      std::make_unique<PackedWithCall<Call>>(std::move(layer), call));
+PackedResult WithCall(UnipassLayer layer, Call call) {
+  return MakePacked<PackedWithCall<Call>>(std::move(layer), call);
 }
 
 DepthwiseShape ShapeOf(const ConvolutionProblem& problem) {
@@ -74,7 +72,7 @@ CodeRange WeightRange(std::span<const int8_t> weights, int32_t zero_point) {
   return {min - zero_point, max - zero_point};
 }
 
-Packed PackQuantized(const ConvolutionProblem& problem, const KernelChoice& choice) {
+PackedResult PackQuantized(const ConvolutionProblem& problem, const KernelChoice& choice) {
   const DepthwiseShape shape = ShapeOf(problem);
   const auto* weights = static_cast<const int8_t*>(problem.weights);
   const CodeRange range =
@@ -96,11 +94,11 @@ Packed PackQuantized(const ConvolutionProblem& problem, const KernelChoice& choi
                                        source.input_zero_point, std::move(blocks)));
   const OutputParams params = MakeOutputParams(problem.output.zero_point, problem.output_codes.min,
                                                problem.output_codes.max);
-  return MakePacked(std::move(layer),
-                    [run = kernel->run, params](const UnipassRow& row) { run(row, params); });
+  return WithCall(std::move(layer),
+                  [run = kernel->run, params](const UnipassRow& row) { run(row, params); });
 }
 
-Packed PackFloat(const ConvolutionProblem& problem, const KernelChoice& choice) {
+PackedResult PackFloat(const ConvolutionProblem& problem, const KernelChoice& choice) {
   const DepthwiseShape shape = ShapeOf(problem);
   const F32DwconvKernel& kernel = SelectF32DwconvKernel(choice, shape.taps(), shape.channels);
   KERNSMITH_ASSIGN_OR_RETURN(
@@ -110,16 +108,56 @@ Packed PackFloat(const ConvolutionProblem& problem, const KernelChoice& choice) 
   KERNSMITH_ASSIGN_OR_RETURN(
       UnipassLayer layer,
       MakeLayer(problem, kernel.info, kernel.tile(), DataType::kFloat32, 0, std::move(blocks)));
-  return MakePacked(std::move(layer),
-                    [run = kernel.run, range = problem.output_range](const UnipassRow& row) {
-                      run(row, range.min, range.max);
-                    });
+  return WithCall(std::move(layer), [run = kernel.run, range = problem.output_range](
+                                        const UnipassRow& row) { run(row, range.min, range.max); });
+}
+
+// `tap_cost` and `channel_bytes` are those of the arithmetic.
+template <class Kernel>
+ConvolutionEstimate EstimateFor(const Kernel& kernel, Cost tap_cost, size_t channel_bytes,
+                                const ConvolutionProblem& problem,
+                                const ConvolutionGeometry& expected, const KernelChoice& choice) {
+  constexpr Cost kOutputCost = 1, kPointerCost = 0.4,
+                 kRepeatCost = 0.6;  // The others are a vector's.
+  const size_t channels = RoundUp(problem.output_channels, kernel.channel_tile);
+  const size_t taps = kernel.tile().TapsRead(problem.depth());
+  const auto real = [](size_t count) { return static_cast<double>(count); };
+  const Cost repeat = problem.output_channels == problem.input_channels
+                          ? 0
+                          : kRepeatCost * real(problem.stride_height) * real(problem.stride_width);
+  const Cost pixel =
+      real(channels) / real(kernel.lanes) * (real(taps) * tap_cost + kOutputCost + repeat) +
+      real(problem.dilation_width == 1 ? problem.window_height : taps) * kPointerCost;
+  return {.cost = real(expected.output_height) * real(expected.output_width) * pixel,
+          .packed_bytes = SaturatingProduct({channels, channel_bytes}),
+          .is_forced = &kernel.info == choice.forced};
 }
 
 }  // namespace
 
-Packed PackUnipassDepthwise(const ConvolutionProblem& problem,
-                            const ConvolutionGeometry& /*expected*/, const KernelChoice& choice) {
+std::optional<ConvolutionEstimate> EstimateUnipassDepthwise(const ConvolutionProblem& problem,
+                                                            const ConvolutionGeometry& expected,
+                                                            const KernelChoice& choice) {
+  constexpr Cost kFloatTapCost = 0.4, kCodeTapCost = 0.35;
+  if (!problem.depthwise || problem.arithmetic == Arithmetic::kInt16) return std::nullopt;
+  const size_t taps = problem.depth(), channels = problem.output_channels;
+  if (problem.arithmetic == Arithmetic::kFloat) {
+    const F32DwconvKernel& kernel = SelectF32DwconvKernel(choice, taps, channels);
+    return EstimateFor(kernel, kFloatTapCost, (1 + kernel.tile().TapsRead(taps)) * sizeof(float),
+                       problem, expected, choice);
+  }
+  // No kernel refuses weights of 0. Packing looks at the real ones.
+  const Qs8DwconvKernel& kernel = **SelectQs8DwconvKernel(choice, taps, channels, {0, 0});
+  const size_t slots = RoundUp(kernel.tile().TapsRead(taps), kernel.interleaved_taps);
+  return EstimateFor(
+      kernel, kCodeTapCost,
+      sizeof(int32_t) + PackedScaleBytes(choice.requantization) + slots * kernel.weight_bytes,
+      problem, expected, choice);
+}
+
+PackedResult PackUnipassDepthwise(const ConvolutionProblem& problem,
+                                  const ConvolutionGeometry& /*expected*/,
+                                  const KernelChoice& choice) {
   if (!problem.depthwise) return std::unique_ptr<PackedConvolution>();
   return problem.arithmetic == Arithmetic::kFloat ? PackFloat(problem, choice)
                                                   : PackQuantized(problem, choice);

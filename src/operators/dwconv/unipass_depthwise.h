@@ -6,6 +6,7 @@
 
 namespace kernsmith {
 
+EstimateConvolution EstimateUnipassDepthwise;
 PackConvolution PackUnipassDepthwise;
 
 }  // namespace kernsmith

@@ -8,37 +8,13 @@
 
 #include "src/base/buffer.h"
 #include "src/base/sizes.h"
+#include "src/operators/convolution/copy_runs.h"
 
 namespace kernsmith {
 namespace {
 
 // A row is cut into runs of about this many pointers, which stay in L1 however wide the image is.
 constexpr size_t kPointersPerRun = 1024;
-
-// RepeatElements may write up to this many bytes past its output.
-constexpr size_t kRepeatOverrun = 16;
-
-// Writes each of `count` elements `times` times over.
-template <class Element>
-void RepeatElements(const std::byte* input, size_t count, size_t times, std::byte* output) {
-  constexpr size_t kSize = sizeof(Element);
-  if (times == 2) {  // The commonest multiplier, in a form that compilers vectorize.
-    for (size_t i = 0; i < count; ++i) {
-      std::memcpy(output + 2 * i * kSize, input + i * kSize, kSize);
-      std::memcpy(output + (2 * i + 1) * kSize, input + i * kSize, kSize);
-    }
-    return;
-  }
-  for (size_t i = 0; i < count; ++i, output += times * kSize) {
-    Element element;
-    std::memcpy(&element, input + i * kSize, kSize);
-    Element copies[kRepeatOverrun / kSize];
-    for (Element& copy : copies) copy = element;
-    for (size_t done = 0; done < times * kSize; done += sizeof(copies)) {
-      std::memcpy(output + done, copies, sizeof(copies));
-    }
-  }
-}
 
 // Kernels want one input for each output channel, and at least a tile of channels. A layer with a
 // depth multiplier, or one narrower than a tile, therefore reads its input from a ring of staged
@@ -134,13 +110,7 @@ class UnipassPlan final : public ConvolutionPlan {
     const size_t count = geometry_.input_width * layer_.input_channels;
     for (size_t row = std::max(nearest_row(top), first_unstaged_row); row < end; ++row) {
       std::byte* const staged = StagedRow(tile, row);
-      if (multiplier_ == 1) {
-        std::memcpy(staged, InputRow(tile, row), count * element_bytes_);
-      } else if (element_bytes_ == 1) {
-        RepeatElements<uint8_t>(InputRow(tile, row), count, multiplier_, staged);
-      } else {
-        RepeatElements<uint32_t>(InputRow(tile, row), count, multiplier_, staged);
-      }
+      RepeatElements(count, element_bytes_, multiplier_, InputRow(tile, row), staged);
       std::memset(staged + staged_row_bytes_ - slack_bytes_, 0, slack_bytes_);
     }
     return end;

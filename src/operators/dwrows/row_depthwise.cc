@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <utility>
 #include <vector>
 
@@ -37,6 +38,19 @@ class TypedRows final : public PackedRows {
   Args args_;
 };
 
+// The 32-bit lanes of a kernel's vectors.
+size_t LanesOf(const Qs8DwrowsKernel& kernel) {
+  return size_t{kernel.rows} * kernel.channels / kRowPlanes;
+}
+size_t LanesOf(const F32DwrowsKernel& kernel) { return kernel.channels; }
+
+bool HasRowWindow(const ConvolutionProblem& problem) {
+  return problem.depthwise && problem.arithmetic != Arithmetic::kInt16 &&
+         problem.window_height == problem.window_width &&
+         problem.stride_height == problem.stride_width && problem.dilation_height == 1 &&
+         problem.dilation_width == 1;
+}
+
 // The kernels that may share a layer, one for each width of tile, widest first. Empty to decline.
 template <class Kernel>
 std::vector<const Kernel*> Candidates(const Kernel* (*select)(const KernelChoice&, size_t, size_t,
@@ -45,16 +59,11 @@ std::vector<const Kernel*> Candidates(const Kernel* (*select)(const KernelChoice
                                       const KernelChoice& choice) {
   const Kernel* best = select(choice, problem.window_height, problem.stride_height, 0);
   if (best == nullptr) return {};
-  if (&best->info == choice.forced) return {best};
-  if (best->info.isa == Isa::kScalar) {
-    // These ship a vector unipass kernel for every layer, but not a row kernel.
-    if (choice.cpu.Has(Isa::kSse2) || choice.cpu.Has(Isa::kWasmsimd)) return {};
-    return {best};
-  }
+  if (&best->info == choice.forced || LanesOf(*best) == 1) return {best};
   std::vector<const Kernel*> kernels;
   for (size_t channels = kWidestTile; channels != 0; channels /= 2) {
     const Kernel* kernel = select(choice, best->window, best->stride, channels);
-    if (kernel != nullptr && kernel->info.isa != Isa::kScalar) kernels.push_back(kernel);
+    if (kernel != nullptr && LanesOf(*kernel) > 1) kernels.push_back(kernel);
   }
   return kernels;
 }
@@ -79,27 +88,63 @@ Status AddSegment(const Kernel& kernel, const Weights& weights, size_t first_cha
   return {};
 }
 
+template <class Kernel>
+struct Segment {
+  const Kernel* kernel;
+  size_t first_channel;
+  size_t blocks;
+};
+
 // The body goes to the widest tile that the layer fills, and the tail to the narrowest that covers
 // what is left.
-template <class Kernel, class Weights, class Args>
-Result<Packed> PackSegments(const std::vector<const Kernel*>& kernels, const Weights& weights,
-                            const Args& args, RowLayer layer) {
-  const size_t channels = layer.channels;
-  const Kernel& body = **std::find_if(kernels.begin(), kernels.end() - 1,
-                                      [&](const Kernel* k) { return k->channels <= channels; });
-  const size_t blocks = std::max<size_t>(channels / body.channels, 1);
-  KERNSMITH_RETURN_IF_ERROR(AddSegment(body, weights, 0, blocks, layer));
-  if (const size_t covered = blocks * body.channels; covered < channels) {
-    const Kernel& tail = **std::find_if(kernels.rbegin(), kernels.rend(), [&](const Kernel* k) {
-      return covered + k->channels >= channels;
-    });
-    KERNSMITH_RETURN_IF_ERROR(AddSegment(tail, weights, channels - tail.channels, 1, layer));
-  }
-  return Packed(std::make_unique<TypedRows<Kernel, Args>>(std::move(layer), args));
+template <class Kernel>
+std::vector<Segment<Kernel>> Segments(const std::vector<const Kernel*>& kernels, size_t channels) {
+  const Kernel* body = *std::find_if(kernels.begin(), kernels.end() - 1,
+                                     [&](const Kernel* k) { return k->channels <= channels; });
+  const size_t blocks = std::max<size_t>(channels / body->channels, 1);
+  const size_t covered = blocks * body->channels;
+  if (covered >= channels) return {{body, 0, blocks}};
+  const Kernel* tail = *std::find_if(kernels.rbegin(), kernels.rend(), [&](const Kernel* k) {
+    return covered + k->channels >= channels;
+  });
+  return {{body, 0, blocks}, {tail, channels - tail->channels, 1}};
 }
 
-Result<Packed> PackQuantized(const ConvolutionProblem& problem, const KernelChoice& choice,
-                             RowLayer layer) {
+template <class Kernel, class Weights, class Args>
+PackedResult PackSegments(const std::vector<const Kernel*>& kernels, const Weights& weights,
+                          const Args& args, RowLayer layer) {
+  for (const auto& [kernel, first_channel, blocks] : Segments(kernels, layer.channels)) {
+    KERNSMITH_RETURN_IF_ERROR(AddSegment(*kernel, weights, first_channel, blocks, layer));
+  }
+  return MakePacked<TypedRows<Kernel, Args>>(std::move(layer), args);
+}
+
+template <class Kernel, class Weights>
+std::optional<ConvolutionEstimate> EstimateFor(const std::vector<const Kernel*>& kernels,
+                                               const Weights& weights,
+                                               const ConvolutionProblem& problem,
+                                               const ConvolutionGeometry& expected,
+                                               const KernelChoice& choice) {
+  if (kernels.empty()) return std::nullopt;
+  // For one vector, and then for one pixel that is copied.
+  constexpr Cost kTapCost = 0.14, kOutputCost = 0.7, kRepeatCost = 0.6, kWidenCost = 0.8;
+  const auto real = [](size_t count) { return static_cast<double>(count); };
+  const double inputs = real(problem.stride_height * problem.stride_width);  // For each output.
+  const Cost repeat = problem.output_channels == problem.input_channels ? 0 : kRepeatCost * inputs;
+  const Cost vector = real(problem.depth()) * kTapCost + kOutputCost + repeat;
+  ConvolutionEstimate estimate = {.is_forced = &kernels[0]->info == choice.forced};
+  for (const auto& [kernel, first_channel, blocks] : Segments(kernels, problem.output_channels)) {
+    const Cost widen = kernel->channels > problem.output_channels ? kWidenCost * (1 + inputs) : 0;
+    estimate.cost += real(expected.output_height) * real(expected.output_width) *
+                     (real(blocks * kernel->channels) / real(LanesOf(*kernel)) * vector + widen);
+    estimate.packed_bytes = SaturatingSum(
+        estimate.packed_bytes, SaturatingProduct({blocks, RowBlockBytes(*kernel, weights)}));
+  }
+  return estimate;
+}
+
+PackedResult PackQuantized(const ConvolutionProblem& problem, const KernelChoice& choice,
+                           RowLayer layer) {
   const auto kernels = Candidates(SelectQs8DwrowsKernel, problem, choice);
   if (kernels.empty()) return Packed();
   layer.input_type = kernels.front()->input_type;  // One architecture's vector kernels agree.
@@ -117,8 +162,8 @@ Result<Packed> PackQuantized(const ConvolutionProblem& problem, const KernelChoi
   return PackSegments(kernels, weights, args, std::move(layer));
 }
 
-Result<Packed> PackFloat(const ConvolutionProblem& problem, const KernelChoice& choice,
-                         RowLayer layer) {
+PackedResult PackFloat(const ConvolutionProblem& problem, const KernelChoice& choice,
+                       RowLayer layer) {
   const auto kernels = Candidates(SelectF32DwrowsKernel, problem, choice);
   if (kernels.empty()) return Packed();
   const F32RowWeights weights = {.channels = layer.channels,
@@ -130,18 +175,26 @@ Result<Packed> PackFloat(const ConvolutionProblem& problem, const KernelChoice& 
 
 }  // namespace
 
-Result<Packed> PackRowDepthwise(const ConvolutionProblem& problem,
-                                const ConvolutionGeometry& /*expected*/,
-                                const KernelChoice& choice) {
-  if (!problem.depthwise || problem.input_channels != problem.output_channels ||
-      problem.window_height != problem.window_width ||
-      problem.stride_height != problem.stride_width || problem.dilation_height != 1 ||
-      problem.dilation_width != 1) {
-    return Packed();
+std::optional<ConvolutionEstimate> EstimateRowDepthwise(const ConvolutionProblem& problem,
+                                                        const ConvolutionGeometry& expected,
+                                                        const KernelChoice& choice) {
+  if (!HasRowWindow(problem)) return std::nullopt;
+  if (problem.arithmetic == Arithmetic::kFloat) {
+    return EstimateFor(Candidates(SelectF32DwrowsKernel, problem, choice), F32RowWeights{}, problem,
+                       expected, choice);
   }
+  return EstimateFor(Candidates(SelectQs8DwrowsKernel, problem, choice),
+                     Qs8RowWeights{.zero_point = problem.weight_zero_point}, problem, expected,
+                     choice);
+}
+
+PackedResult PackRowDepthwise(const ConvolutionProblem& problem,
+                              const ConvolutionGeometry& /*expected*/, const KernelChoice& choice) {
+  if (!HasRowWindow(problem)) return Packed();
   RowLayer layer = {.window = problem.window_height,
                     .stride = problem.stride_height,
-                    .channels = problem.input_channels,
+                    .channels = problem.output_channels,
+                    .multiplier = problem.output_channels / problem.input_channels,
                     .cache_bytes = 2 * choice.cpu.l1_bytes};
   return problem.arithmetic == Arithmetic::kQuantized
              ? PackQuantized(problem, choice, std::move(layer))

@@ -5,9 +5,8 @@
 
 namespace kernsmith {
 
-// Takes 3x3 and 5x5 windows with equal strides of 1 or 2, no dilation and one output channel for
-// each input channel, in 8 bits or float. Declines the rest, and CPUs whose vector unit only the
-// unipass kernels can use.
+// Takes 3x3 and 5x5 windows with equal strides of 1 or 2 and no dilation, in 8 bits or float.
+EstimateConvolution EstimateRowDepthwise;
 PackConvolution PackRowDepthwise;
 
 }  // namespace kernsmith

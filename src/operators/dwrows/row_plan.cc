@@ -8,16 +8,10 @@
 
 #include "src/base/errors.h"
 #include "src/base/sizes.h"
+#include "src/operators/convolution/copy_runs.h"
 
 namespace kernsmith {
 namespace {
-
-void CopyPixels(size_t count, size_t bytes, const std::byte* source, size_t source_step,
-                std::byte* target, size_t target_step) {
-  for (size_t i = 0; i < count; ++i) {
-    std::memcpy(target + i * target_step, source + i * source_step, bytes);
-  }
-}
 
 class RowPlan final : public ConvolutionPlan {
  public:
@@ -31,7 +25,7 @@ class RowPlan final : public ConvolutionPlan {
         kernel_row_bytes_(SaturatingProduct({geometry.input_width, kernel_pixel_bytes_})),
         row_step_(std::max(body().tile_rows, layer_.segments.back().tile_rows)) {
     const size_t rows = layer_.cache_bytes / layer_.stride / kernel_row_bytes_;
-    const bool one_pass = !widens() && layer_.segments.size() == 1 && body().blocks == 1;
+    const bool one_pass = !stages() && layer_.segments.size() == 1 && body().blocks == 1;
     band_rows_ = one_pass ? geometry.output_height : std::min(rows, geometry.output_height);
     band_rows_ = RoundUp(std::max<size_t>(band_rows_, 1), row_step_);
   }
@@ -49,14 +43,16 @@ class RowPlan final : public ConvolutionPlan {
     const size_t output_bytes =
         SaturatingProduct({band_rows_, geometry_.output_width, kernel_pixel_bytes_});
     return {.kernel = body().kernel,
-            .scratch_bytes = widens() ? SaturatingSum(WidenedInputBytes(), output_bytes) : 0,
-            .channel_step = overlaps ? 0 : body().tile_channels,
+            .scratch_bytes =
+                stages() ? SaturatingSum(StagedInputBytes(), widens() ? output_bytes : 0) : 0,
+            .channel_step = overlaps || stages() ? 0 : body().tile_channels,
             .row_step = row_step_};
   }
 
   void Run(const ConvolutionTile& tile) const override {
     for (size_t y = tile.row_begin; y < tile.row_end; y += band_rows_) {
-      const RowWalk band = Band(tile, y, std::min(band_rows_, tile.row_end - y));
+      RowWalk band = Band(tile, y, std::min(band_rows_, tile.row_end - y));
+      if (stages()) band.input = Stage(band, static_cast<std::byte*>(tile.scratch));
       if (widens()) {
         RunWidened(band, static_cast<std::byte*>(tile.scratch));
         continue;
@@ -71,8 +67,11 @@ class RowPlan final : public ConvolutionPlan {
   const RowSegment& body() const { return layer_.segments.front(); }
   bool widens() const { return kernel_pixel_bytes_ != pixel_bytes_; }
 
-  size_t WidenedInputBytes() const {
-    return SaturatingProduct({(band_rows_ - 1) * layer_.stride + layer_.window, kernel_row_bytes_});
+  bool stages() const { return widens() || layer_.multiplier > 1; }
+
+  size_t StagedInputBytes() const {
+    const size_t rows = (band_rows_ - 1) * layer_.stride + layer_.window;
+    return SaturatingSum(SaturatingProduct({rows, kernel_row_bytes_}), kCacheLineBytes);
   }
 
   // Output rows from `y`, with just the input rows that they read: a sweep that overhangs the band
@@ -87,7 +86,7 @@ class RowPlan final : public ConvolutionPlan {
     const size_t skipped = height == 0 ? 0 : begin - top - tile.first_input_row;
     return {.input = height == 0 ? padding_row_.data()
                                  : static_cast<const std::byte*>(tile.input) +
-                                       skipped * geometry_.input_width * pixel_bytes_,
+                                       skipped * geometry_.input_width * input_pixel_bytes_,
             .output = static_cast<std::byte*>(tile.output) +
                       (y - tile.row_begin) * geometry_.output_width * pixel_bytes_,
             .padding_row = padding_row_.data(),
@@ -114,25 +113,42 @@ class RowPlan final : public ConvolutionPlan {
     packed_.RunKernel(*segment.kernel, walk);
   }
 
-  void RunWidened(const RowWalk& band, std::byte* scratch) const {
-    const size_t input_pixels = band.input_height * band.input_width;
+  // Copies the band's input with one element for each of the kernel's channels.
+  const std::byte* Stage(const RowWalk& band, std::byte* staged) const {
+    const size_t pixels = band.input_height * band.input_width, times = layer_.multiplier;
+    if (!widens()) {
+      RepeatElements(pixels * input_pixel_bytes_ / element_bytes_, element_bytes_, times,
+                     band.input, staged);
+      return staged;
+    }
     // Stale bytes could be subnormal floats, which are slow.
-    std::memset(scratch, 0, input_pixels * kernel_pixel_bytes_);
-    CopyPixels(input_pixels, pixel_bytes_, band.input, pixel_bytes_, scratch, kernel_pixel_bytes_);
+    std::memset(staged, 0, pixels * kernel_pixel_bytes_);
+    if (times == 1) {
+      CopyRuns(pixels, pixel_bytes_, band.input, pixel_bytes_, staged, kernel_pixel_bytes_);
+      return staged;
+    }
+    for (size_t i = 0; i < pixels; ++i) {
+      RepeatElements(layer_.channels / times, element_bytes_, times,
+                     band.input + i * input_pixel_bytes_, staged + i * kernel_pixel_bytes_);
+    }
+    return staged;
+  }
+
+  void RunWidened(const RowWalk& band, std::byte* scratch) const {
     RowWalk widened = band;
-    widened.input = scratch;
-    widened.output = scratch + WidenedInputBytes();
+    widened.output = scratch + StagedInputBytes();
     widened.pixel_bytes = kernel_pixel_bytes_;
     RunSegment(body(), widened, 0, body().tile_channels);
-    CopyPixels(band.output_height * band.output_width, pixel_bytes_, widened.output,
-               kernel_pixel_bytes_, band.output, pixel_bytes_);
+    CopyRuns(band.output_height * band.output_width, pixel_bytes_, widened.output,
+             kernel_pixel_bytes_, band.output, pixel_bytes_);
   }
 
   const PackedRows& packed_;
   const RowLayer& layer_;
   ConvolutionGeometry geometry_;
   size_t element_bytes_;
-  size_t pixel_bytes_;
+  size_t pixel_bytes_;  // Of the output.
+  size_t input_pixel_bytes_ = pixel_bytes_ / layer_.multiplier;
   size_t kernel_pixel_bytes_;
   size_t kernel_row_bytes_;  // Of the input.
   size_t row_step_;

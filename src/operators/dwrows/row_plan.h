@@ -28,6 +28,7 @@ struct RowLayer {
   size_t window = 0;
   size_t stride = 0;
   size_t channels = 0;
+  size_t multiplier = 1;  // Above 1, the input's channels are repeated in scratch.
   uint8_t padding_byte = 0;
   size_t cache_bytes = 0;  // How much of an image to visit before changing channels.
   // A body, and perhaps a tail of one block that ends at the last channel and may overlap the body.

@@ -1,7 +1,8 @@
 #include "kernsmith/fixed_point_log.h"
 
 #include "src/base/errors.h"
-#include "src/configs/u32_vlog_config.h"
+#include "src/configs/select.h"
+#include "src/generated/u32_vlog.h"
 
 namespace kernsmith {
 
@@ -10,7 +11,8 @@ Status FixedPointLog(size_t count, const uint32_t* input, uint32_t input_shift,
   if (input_shift >= 32) {
     return InvalidArgument("the input shift is ", input_shift, "; it must be below 32");
   }
-  U32VlogConfig().run(count, input, input_shift, output_scale, output);
+  static const U32VlogKernel& kernel = SelectKernel<U32VlogKernel>({HostCpu()});
+  kernel.run(count, input, input_shift, output_scale, output);
   return {};
 }
 

@@ -1,122 +1,135 @@
 #include "src/operators/gemm/gemm_convolution.h"
 
+#include <algorithm>
 #include <cstddef>
-#include <cstdint>
 #include <memory>
 #include <utility>
+#include <vector>
 
 #include "src/base/errors.h"
 #include "src/base/sizes.h"
-#include "src/configs/f32_gemm_config.h"
-#include "src/configs/hybrid_gemm_config.h"
-#include "src/configs/hybrid_quantize_config.h"
-#include "src/configs/qs8_gemm_config.h"
-#include "src/kernels/requantize/pack.h"
+#include "src/configs/gemm_cost.h"
+#include "src/generated/f32_gemm.h"
+#include "src/generated/qs16_gemm.h"
+#include "src/generated/qs8_gemm.h"
+#include "src/operators/gemm/column_params.h"
 #include "src/operators/gemm/gemm_plan.h"
 
 namespace kernsmith {
 namespace {
 
-// A row of the window is one run where its taps adjoin in memory; otherwise each tap is.
-GemmDepth DepthOf(const ConvolutionProblem& problem) {
-  if (problem.groups == 1 && problem.dilation_width == 1) {
-    return {problem.window_height, problem.window_width * problem.input_channels};
-  }
-  return {problem.window_height * problem.window_width, problem.input_channels / problem.groups};
-}
+// A float convolution with fewer output channels may split its sums, which fills wide vectors.
+constexpr size_t kLeastChannelsInOrder = 128;
 
-AnyGemmKernel Select(const ConvolutionProblem& problem, const ConvolutionGeometry& geometry,
-                     const KernelChoice& choice, const GemmTile* packed_for) {
-  const GemmShape shape = {
+template <class Fits>
+AnyGemmKernel Select(const ConvolutionProblem& layer, const ConvolutionGeometry& geometry,
+                     const KernelChoice& choice, Fits fits) {
+  const GemmProblem problem = {
       .rows = SaturatingProduct({geometry.output_height, geometry.output_width}),
-      .columns = problem.output_channels / problem.groups,
-      .depth = DepthOf(problem),
-      .packed_for = packed_for,
+      .columns = layer.output_channels / layer.groups,
+      .depth = DepthOf(layer),
+      .right = {.is_constant = true},
   };
-  const auto any = [](const auto& kernel) {
-    return AnyGemmKernel{&kernel.info, kernel.run, kernel.tile};
-  };
-  if (problem.arithmetic == Arithmetic::kFloat) return any(SelectF32GemmKernel(choice, shape));
-  if (problem.arithmetic == Arithmetic::kHybrid) return any(SelectHybridGemmKernel(choice, shape));
-  return any(SelectQs8GemmKernel(choice, shape));
-}
-
-int32_t InputZeroPoint(const ConvolutionProblem& problem, DataType type) {
-  if (problem.arithmetic == Arithmetic::kQuantized) return Recode(problem.input, type).zero_point;
-  return type == DataType::kUint8 ? 128 : 0;  // Hybrid layers quantize symmetrically.
-}
-
-GemmOutputParams OutputParamsOf(const ConvolutionProblem& problem, Requantization mode) {
-  if (problem.arithmetic != Arithmetic::kQuantized) {
-    return {.min = problem.output_range.min, .max = problem.output_range.max};
+  switch (layer.arithmetic) {
+    case Arithmetic::kFloat:
+      return *SelectGemmKernel<F32GemmKernel>(problem, choice, fits);
+    case Arithmetic::kInt16:
+      return *SelectGemmKernel<Qs16GemmKernel>(problem, choice, fits);
+    case Arithmetic::kQuantized:
+    case Arithmetic::kHybrid:  // Never: src/operators/lowbit takes those.
+      break;
   }
-  const auto [min, max] = problem.output_codes;
-  return {
-      .codes = MakeOutputParams(problem.output.zero_point, min, max),
-      .only_saturates = problem.output.zero_point == min && max - min == UINT8_MAX &&
-                        !NeedsOverflowGuard(mode, problem.scales.data(), problem.scales.size()),
-  };
+  return *SelectGemmKernel<Qs8GemmKernel>(problem, choice, fits);
+}
+
+bool SuitsFloats(const AnyGemmKernel& kernel, const ConvolutionProblem& layer,
+                 const ConvolutionGeometry& geometry, const KernelChoice& choice) {
+  // A run shorter than one step is read past, with weights of 0. That would let in a NaN.
+  if (DepthOf(layer).run_length < kernel.tile->depth) return false;
+  const bool is_fully_connected = geometry.input_width == 1 && layer.window_height == 1;
+  const bool may_split = !is_fully_connected && layer.output_channels < kLeastChannelsInOrder;
+  return SumsInOrder(kernel, choice.cpu) || kernel.info == choice.forced ||
+         (kernel.tile->splits && may_split);
+}
+
+bool SharePanels(const GemmTile& a, const GemmTile& b) {
+  return a.columns == b.columns && a.depth == b.depth && a.group == b.group && a.lanes == b.lanes &&
+         a.input == b.input && a.left == b.left && a.right == b.right;
 }
 
 class PackedGemm final : public PackedConvolution {
  public:
-  PackedGemm(GemmLayer layer, const GemmTile& tile, const KernelChoice& choice)
-      : layer_(std::move(layer)), tile_(tile), choice_(choice) {}
+  PackedGemm(GemmLayer layer, const AnyGemmKernel& kernel, const KernelChoice& choice)
+      : layer_(std::move(layer)), packed_for_(kernel), choice_(choice) {}
 
-  DataType input_type() const override {
-    return layer_.problem.arithmetic == Arithmetic::kQuantized ? tile_.input : DataType::kFloat32;
-  }
+  DataType input_type() const override { return packed_for_.tile->input; }
 
   Result<std::unique_ptr<ConvolutionPlan>> Plan(
       const ConvolutionGeometry& geometry) const override {
-    return PlanGemm(layer_, Select(layer_.problem, geometry, choice_, &tile_), geometry,
-                    choice_.cpu);
+    const auto fits = [&](const AnyGemmKernel& kernel) {
+      return SharePanels(*kernel.tile, *packed_for_.tile) &&
+             (kernel.tile->sum != DataType::kFloat32 ||
+              SumsInOrder(kernel, choice_.cpu) == SumsInOrder(packed_for_, choice_.cpu));
+    };
+    return PlanGemm(layer_, Select(layer_.problem, geometry, choice_, fits), geometry, choice_);
   }
 
  private:
   GemmLayer layer_;
-  GemmTile tile_;
+  AnyGemmKernel packed_for_;
   KernelChoice choice_;
 };
 
 }  // namespace
 
+AnyGemmKernel SelectConvolutionKernel(const ConvolutionProblem& problem,
+                                      const ConvolutionGeometry& expected,
+                                      const KernelChoice& choice) {
+  // The weights are looked through only when a kernel that narrows them would be the fastest.
+  std::vector<DataType> too_narrow;
+  const auto fits = [&](const AnyGemmKernel& kernel) {
+    const GemmTile& tile = *kernel.tile;
+    if (tile.widens_right &&
+        (problem.weights == nullptr || std::ranges::count(too_narrow, tile.right) != 0)) {
+      return false;
+    }
+    return tile.sum != DataType::kFloat32 || SuitsFloats(kernel, problem, expected, choice);
+  };
+  for (;;) {
+    const AnyGemmKernel kernel = Select(problem, expected, choice, fits);
+    const DataType stored = kernel.tile->right;
+    // Any integers can be stored as int8, at the price of repeated steps.
+    const bool insists = kernel.info == choice.forced && stored == DataType::kInt8;
+    if (!kernel.tile->widens_right || insists || WeightsFit(problem, stored)) return kernel;
+    too_narrow.push_back(stored);
+  }
+}
+
+size_t GemmPackedBytes(const ConvolutionProblem& problem, const ConvolutionGeometry& expected,
+                       const KernelChoice& choice) {
+  return PackedWeights::MostBytes(SelectConvolutionKernel(problem, expected, choice), problem);
+}
+
 Result<std::unique_ptr<PackedConvolution>> PackGemmConvolution(const ConvolutionProblem& problem,
                                                                const ConvolutionGeometry& expected,
                                                                const KernelChoice& choice) {
   if (problem.depthwise) return std::unique_ptr<PackedConvolution>();
-  const GemmTile tile = Select(problem, expected, choice, nullptr).tile;
-  GemmLayer layer = {
-      .problem = problem,
-      .depth = DepthOf(problem),
-      .input_zero_point = InputZeroPoint(problem, tile.input),
-      .output = OutputParamsOf(problem, choice.requantization),
-  };
-  if (problem.arithmetic == Arithmetic::kHybrid)
-    layer.quantize = SelectHybridQuantizeKernel(choice).run;
-  const GemmWeights weights = {
-      .groups = problem.groups,
-      .columns = problem.output_channels / problem.groups,
-      .depth = layer.depth,
-      .weights = problem.weights,
-      .bias = problem.bias,
-      .input_zero_point = layer.input_zero_point,
-      .weight_zero_point = problem.weight_zero_point,
-      .scales = problem.arithmetic == Arithmetic::kQuantized ? problem.scales.data() : nullptr,
-      .requantization = choice.requantization,
-      .weight_scales =
-          problem.arithmetic == Arithmetic::kHybrid ? problem.weight_scales.data() : nullptr,
-  };
-  KERNSMITH_ASSIGN_OR_RETURN(layer.panels, GemmPanels::Pack(tile, weights));
+  const AnyGemmKernel kernel = SelectConvolutionKernel(problem, expected, choice);
+  GemmLayer layer = {.problem = problem, .input_zero_point = InputZeroPoint(problem, *kernel.tile)};
+  KERNSMITH_ASSIGN_OR_RETURN(layer.weights, PackedWeights::Pack(kernel, problem, choice));
   layer.problem.weights = layer.problem.bias = nullptr;
   layer.problem.scales = {};
   layer.problem.weight_scales = {};
   return std::unique_ptr<PackedConvolution>(
-      std::make_unique<PackedGemm>(std::move(layer), tile, choice));
+      std::make_unique<PackedGemm>(std::move(layer), kernel, choice));
 }
 
-DataType GemmInputType(const KernelChoice& choice) {
-  return SelectQs8GemmKernel(choice, kLargeGemm).tile.input;
+AnyGemmKernel TypicalGemmKernel(Arithmetic arithmetic, const KernelChoice& choice) {
+  constexpr size_t kChannels = 384;
+  constexpr size_t kSide = 28;
+  return SelectConvolutionKernel(
+      {.arithmetic = arithmetic, .input_channels = kChannels, .output_channels = kChannels},
+      {kSide, kSide, kSide, kSide}, choice);
 }
 
 }  // namespace kernsmith

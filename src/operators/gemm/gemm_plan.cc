@@ -11,6 +11,7 @@
 #include "src/base/buffer.h"
 #include "src/base/errors.h"
 #include "src/base/sizes.h"
+#include "src/operators/gemm/driver.h"
 #include "src/operators/gemm/staging.h"
 
 namespace kernsmith {
@@ -29,31 +30,26 @@ bool IsPointwise(const ConvolutionProblem& problem, const ConvolutionGeometry& g
 
 class GemmPlan final : public ConvolutionPlan {
  public:
-  GemmPlan(const GemmLayer& layer, const AnyGemmKernel& kernel) : layer_(layer), kernel_(kernel) {}
+  GemmPlan(const GemmLayer& layer, const AnyGemmKernel& kernel, const KernelChoice& choice)
+      : layer_(layer),
+        tile_(*kernel.tile),
+        driver_(kernel, layer.weights.problem(), choice, &layer.weights.panels()),
+        traits_{.kernel = kernel.info} {}
 
-  Status Prepare(const ConvolutionGeometry& geometry, const Cpu& cpu) {
-    const ConvolutionProblem& problem = layer_.problem;
-    const GemmTile& tile = kernel_.tile;
+  Status Prepare(const ConvolutionGeometry& geometry, const KernelChoice& choice) {
     DescribeInput(geometry);
-    staged_ = tile.input != tile.left || layer_.depth.run_length < tile.depth ||
-              image_.height.ReadsPadding() || image_.width.ReadsPadding();
-
-    // Each tile of rows passes over a block of panels, which must stay in L2.
-    const size_t panel_bytes = layer_.panels.bytes() / layer_.panels.panel_count();
-    block_panels_ = std::max<size_t>(cpu.l2_bytes / 4 / panel_bytes, 1);
-    traits_ = {
-        .kernel = kernel_.info,
-        .channel_step = problem.groups == 1 ? size_t{tile.columns} : 0,
-        .row_step = RowStep(geometry.output_width),
-    };
-    // A band stays in L1, unless every band has to fetch the panels anew.
-    if (staged_) PlanBands(group_panels_ > block_panels_ ? cpu.l2_bytes / 4 : cpu.l1_bytes / 2);
-    if (layer_.quantize != nullptr) {
-      // The image's codes come first, and the staged band after them.
-      codes_bytes_ =
-          RoundUp(image_.height.input * image_.width.input * image_.channels, kCacheLineBytes);
-      traits_.scratch_bytes = SaturatingSum(codes_bytes_, traits_.scratch_bytes);
+    if (tile_.input != tile_.left) {
+      image_.widen = &SelectPacker({.type = tile_.input}, {.type = tile_.left}, choice);
     }
+    staged_ = image_.widen != nullptr || depth_.run_length < tile_.depth ||
+              image_.height.ReadsPadding() || image_.width.ReadsPadding();
+    traits_.channel_step = layer_.problem.groups == 1 ? size_t{tile_.columns} : 0;
+    traits_.row_step = RowStep(geometry.output_width);
+    // A band stays in L1, unless every band has to fetch the panels anew.
+    const GemmBlocks& blocks = driver_.blocks();
+    const bool is_one_block =
+        group_columns_ <= blocks.columns && blocks.depth == driver_.args().depth;
+    if (staged_) PlanBands(is_one_block ? choice.cpu.l1_bytes / 2 : choice.cpu.l2_bytes / 4);
     return PlanSteps();
   }
 
@@ -63,8 +59,7 @@ class GemmPlan final : public ConvolutionPlan {
     const size_t begin = tile.row_begin * row_factor_;
     const size_t end = tile.row_end * row_factor_;
     StagedBand band = {tile.input, tile.first_input_row * row_factor_, begin, end - begin};
-    GemmOutputParams params = layer_.output;
-    if (layer_.quantize != nullptr) params.input_scale = Quantize(band, tile.scratch);
+    EpilogueParams params = layer_.weights.epilogue();
     auto* output = static_cast<std::byte*>(tile.output);
     if (!staged_) {
       const size_t skipped =
@@ -73,7 +68,7 @@ class GemmPlan final : public ConvolutionPlan {
                output, params);
       return;
     }
-    std::byte* staged = static_cast<std::byte*>(tile.scratch) + codes_bytes_;
+    std::byte* staged = static_cast<std::byte*>(tile.scratch);
     const size_t output_row_bytes =
         image_.width.output * layer_.problem.output_channels * output_bytes_;
     for (; band.row_begin < end; band.row_begin += band.rows) {
@@ -85,27 +80,7 @@ class GemmPlan final : public ConvolutionPlan {
   }
 
  private:
-  // Replaces the band's input, a whole float image, by the codes of the rows that the band reads.
-  // Returns their scale.
-  float Quantize(StagedBand& band, void* codes) const {
-    const StagedAxis& height = image_.height;
-    const size_t row_size = image_.width.input * image_.channels;
-    const size_t first = height.InputsBefore(band.row_begin, 0);
-    const size_t last = height.InputsBefore(band.row_begin + band.rows - 1, height.window);
-    const float largest = layer_.quantize({.input = static_cast<const float*>(band.input),
-                                           .count = height.input * row_size,
-                                           .begin = first * row_size,
-                                           .end = last * row_size,
-                                           .output = static_cast<uint8_t*>(codes),
-                                           .zero_point = static_cast<uint8_t>(image_.zero_point)});
-    band.input = codes;
-    band.first_input_row = first;
-    return largest / INT8_MAX;
-  }
-
-  size_t RowStep(size_t width) const {
-    return kernel_.tile.rows / std::gcd(size_t{kernel_.tile.rows}, width);
-  }
+  size_t RowStep(size_t width) const { return tile_.rows / std::gcd(size_t{tile_.rows}, width); }
 
   // A pointwise layer's image becomes one column of pixels, which bands can cut anywhere.
   void DescribeInput(ConvolutionGeometry geometry) {
@@ -121,7 +96,7 @@ class GemmPlan final : public ConvolutionPlan {
         .width = {geometry.input_width, geometry.output_width, problem.window_width,
                   problem.stride_width, problem.dilation_width, geometry.pad_left},
         .channels = problem.input_channels,
-        .staged_type = kernel_.tile.left,
+        .staged_type = tile_.left,
         .zero_point = layer_.input_zero_point,
     };
     input_row_size_ = geometry.input_width * problem.input_channels;
@@ -141,7 +116,7 @@ class GemmPlan final : public ConvolutionPlan {
                           height.output);
     // A step reads past a run that is shorter than it.
     traits_.scratch_bytes = SaturatingSum(SaturatingProduct({height.Extent(band_rows_), row_bytes}),
-                                          kernel_.tile.depth * left_bytes_);
+                                          tile_.depth * left_bytes_);
   }
 
   Status PlanSteps() {
@@ -150,66 +125,57 @@ class GemmPlan final : public ConvolutionPlan {
     if (SaturatingProduct({height.Extent(1), input_row_size_}) >= UINT32_MAX) {
       return Unsupported("the input rows under one window hold 2^32 elements or more");
     }
-    const size_t runs_per_row = layer_.depth.runs / height.window;
-    std::vector<size_t> run_offsets(layer_.depth.runs);
+    const size_t runs_per_row = depth_.runs / height.window;
+    std::vector<size_t> run_offsets(depth_.runs);
     for (size_t run = 0; run < run_offsets.size(); ++run) {
       run_offsets[run] = run / runs_per_row * height.staged_dilation() * input_row_size_ +
                          run % runs_per_row * width.staged_dilation() * image_.channels;
     }
-    steps_ = layer_.panels.MakeSteps(run_offsets);
+    steps_ = layer_.weights.MakeSteps(run_offsets);
     return {};
   }
 
   // Computes `lines` output rows, whose first window starts at `input`.
   void Multiply(const ConvolutionTile& tile, const std::byte* input, size_t lines,
-                std::byte* output, const GemmOutputParams& params) const {
-    const ConvolutionProblem& problem = layer_.problem;
-    GemmArgs args = {
-        .rows = {.lines = lines,
-                 .line_rows = image_.width.output,
-                 .line_stride = image_.height.staged_stride() * input_row_size_,
-                 .row_stride = image_.width.staged_stride() * image_.channels},
-        .steps_stride = steps_.stride,
-        .output_stride = problem.output_channels,
-        .params = &params,
-    };
+                std::byte* output, const EpilogueParams& params) const {
+    GemmArgs args = driver_.args();
+    args.left_stride = image_.width.staged_stride() * image_.channels;
+    args.output_stride = layer_.problem.output_channels;
+    args.windows = {.line_rows = image_.width.output,
+                    .line_stride = image_.height.staged_stride() * input_row_size_,
+                    .steps = steps_.table.data(),
+                    .steps_stride = steps_.stride};
+    args.epilogue = &params;
+    args.column_params = layer_.weights.column_params();
     // Kernels find their rows fastest within a line, so make one of them all where possible.
-    if (args.rows.line_rows == 1) args.rows.row_stride = args.rows.line_stride;
-    if (args.rows.line_stride == args.rows.line_rows * args.rows.row_stride) {
-      args.rows.line_rows *= std::exchange(args.rows.lines, 1);
-    }
-    const size_t block_columns = block_panels_ * kernel_.tile.columns;
+    GemmWindows& windows = args.windows;
+    const size_t rows = lines * windows.line_rows;
+    if (windows.line_rows == 1) args.left_stride = windows.line_stride;
+    if (windows.line_stride == windows.line_rows * args.left_stride) windows.line_rows = rows;
+
     const size_t end = std::min(tile.channel_end, group_columns_);
-    const size_t first_panel =
-        tile.channel_begin == 0 ? 0 : tile.channel_begin / kernel_.tile.columns;
-    for (size_t group = 0; group < problem.groups; ++group) {
-      args.rows.first = input + group * layer_.depth.run_length * left_bytes_;
-      size_t panel = group * group_panels_ + first_panel;
-      for (size_t column = tile.channel_begin; column < end;
-           column += block_columns, panel += block_panels_) {
-        args.columns = std::min(block_columns, end - column);
-        args.panels = layer_.panels.panel(panel);
-        args.steps = steps_.table.data() + panel * steps_.stride;
-        args.output = output + (group * group_columns_ + column) * output_bytes_;
-        kernel_.run(args);
-      }
+    for (size_t group = 0; group < layer_.problem.groups; ++group) {
+      args.left = input + group * depth_.run_length * left_bytes_;
+      args.output = output + (group * group_columns_ + tile.channel_begin) * output_bytes_;
+      const size_t first = group * packed_group_columns_;
+      driver_.Run(args, {0, rows}, {first + tile.channel_begin, first + end}, nullptr);
     }
   }
 
   const GemmLayer& layer_;
-  AnyGemmKernel kernel_;
-  size_t left_bytes_ = ElementSize(kernel_.tile.left);
-  size_t output_bytes_ = layer_.problem.arithmetic == Arithmetic::kQuantized ? 1 : sizeof(float);
-  size_t group_columns_ = layer_.problem.output_channels / layer_.problem.groups;
-  size_t group_panels_ = DivideRoundUp(group_columns_, kernel_.tile.columns);
+  const GemmTile& tile_;
+  GemmDriver driver_;
   Traits traits_;
+  GemmDepth depth_ = DepthOf(layer_.problem);
+  size_t left_bytes_ = ElementSize(tile_.left);
+  size_t output_bytes_ = ElementSize(tile_.output);
+  size_t group_columns_ = layer_.problem.output_channels / layer_.problem.groups;
+  size_t packed_group_columns_ = RoundUp(group_columns_, tile_.columns);
   Staging image_ = {};
   size_t row_factor_ = 1;      // Rows of `image_` in a row of the caller's.
   size_t input_row_size_ = 0;  // Elements in a row of what the kernel reads.
-  size_t codes_bytes_ = 0;     // Of the scratch, for a hybrid layer.
   bool staged_ = false;
   size_t band_rows_ = 0;
-  size_t block_panels_ = 0;
   GemmSteps steps_;
 };
 
@@ -218,9 +184,9 @@ class GemmPlan final : public ConvolutionPlan {
 Result<std::unique_ptr<ConvolutionPlan>> PlanGemm(const GemmLayer& layer,
                                                   const AnyGemmKernel& kernel,
                                                   const ConvolutionGeometry& geometry,
-                                                  const Cpu& cpu) {
-  auto plan = std::make_unique<GemmPlan>(layer, kernel);
-  KERNSMITH_RETURN_IF_ERROR(plan->Prepare(geometry, cpu));
+                                                  const KernelChoice& choice) {
+  auto plan = std::make_unique<GemmPlan>(layer, kernel, choice);
+  KERNSMITH_RETURN_IF_ERROR(plan->Prepare(geometry, choice));
   return std::unique_ptr<ConvolutionPlan>(std::move(plan));
 }
 

@@ -9,6 +9,9 @@
 namespace kernsmith {
 namespace {
 
+// Fewer elements are not worth a packer's call.
+constexpr size_t kLeastPackedRun = 64;
+
 // The input position of a staged one. Padding, on either side, gives axis.input or more.
 size_t SourceOf(const StagedAxis& axis, size_t first_output, size_t staged) {
   const size_t start = first_output * axis.stride - axis.pad;
@@ -79,7 +82,12 @@ class Stager {
     if (count != 0) std::fill_n(staged, count, zero_);  // Often 0, and filling is a call.
   }
 
-  static void Convert(const Source* __restrict source, size_t count, Staged* __restrict staged) {
+  void Convert(const Source* __restrict source, size_t count, Staged* __restrict staged) const {
+    if (sizeof(Staged) > sizeof(Source) && count >= kLeastPackedRun) {
+      const OperandLayout from = {.type = DataType::kUint8, .stride = count};
+      const OperandLayout to = {.type = DataType::kInt16, .stride = count};
+      return staging_.widen->run({1, count, source, &from, staged, &to});
+    }
     std::copy_n(source, count, staged);
   }
 
@@ -100,24 +108,20 @@ size_t StagedAxis::Extent(size_t outputs) const {
                        SaturatingSum(SaturatingProduct({window - 1, staged_dilation()}), 1));
 }
 
-size_t StagedAxis::InputsBefore(size_t output_index, size_t taps) const {
-  const size_t padded = output_index * stride + (taps == 0 ? 0 : (taps - 1) * dilation + 1);
-  return std::min(padded - std::min(padded, pad), input);
-}
-
 void StagedAxis::ChooseLayout(size_t outputs) {
   gathered = false;
   gathered = SaturatingProduct({outputs, window}) < Extent(outputs);
 }
 
 void Stage(const Staging& staging, const StagedBand& band, void* staged) {
-  // int8 and uint8 are copied alike, and only uint8 is ever widened.
-  if (staging.staged_type == DataType::kFloat32) {
+  if (staging.widen != nullptr) {
+    StageAs<uint8_t, int16_t>(staging, band, staged);
+  } else if (staging.staged_type == DataType::kFloat32) {
     StageAs<float, float>(staging, band, staged);
   } else if (staging.staged_type == DataType::kInt16) {
-    StageAs<uint8_t, int16_t>(staging, band, staged);
+    StageAs<int16_t, int16_t>(staging, band, staged);
   } else {
-    StageAs<uint8_t, uint8_t>(staging, band, staged);
+    StageAs<uint8_t, uint8_t>(staging, band, staged);  // Or int8, which is copied alike.
   }
 }
 

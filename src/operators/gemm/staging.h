@@ -6,6 +6,7 @@
 #include <cstdint>
 
 #include "kernsmith/types.h"
+#include "src/kernels/gemm/gemm_pack.h"
 
 namespace kernsmith {
 
@@ -26,8 +27,6 @@ struct StagedAxis {
   // How many staged positions this many outputs read.
   size_t Extent(size_t outputs) const;
   bool ReadsPadding() const { return pad > 0 || Extent(output) > input; }
-  // How many input positions lie before the end of an output's first `taps` taps.
-  size_t InputsBefore(size_t output_index, size_t taps) const;
   // Sets `gathered` for bands of this many outputs.
   void ChooseLayout(size_t outputs);
 };
@@ -38,6 +37,8 @@ struct Staging {
   size_t channels;
   DataType staged_type;
   int32_t zero_point;  // Of the staged type, if it is an integer.
+  // From uint8 to int16; null if the input has the staged type.
+  const GemmPackKernel* widen = nullptr;
 };
 
 struct StagedBand {

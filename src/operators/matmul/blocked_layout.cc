@@ -5,7 +5,7 @@
 
 #include "kernsmith/matmul.h"
 #include "src/base/errors.h"
-#include "src/kernels/matmul/operand.h"
+#include "src/kernels/matmul/params.h"
 #include "src/operators/matmul/validate.h"
 
 namespace kernsmith {
@@ -50,12 +50,12 @@ Status Convert(const MatMulParams& params, MatMulOperand operand, bool to_blocke
 
 Status ToBlockedLayout(const MatMulParams& params, MatMulOperand operand, const void* row_major,
                        void* blocked) {
-  return CatchOutOfMemory([&] { return Convert(params, operand, true, row_major, blocked); });
+  return GuardCall([&] { return Convert(params, operand, true, row_major, blocked); });
 }
 
 Status FromBlockedLayout(const MatMulParams& params, MatMulOperand operand, const void* blocked,
                          void* row_major) {
-  return CatchOutOfMemory([&] { return Convert(params, operand, false, blocked, row_major); });
+  return GuardCall([&] { return Convert(params, operand, false, blocked, row_major); });
 }
 
 }  // namespace kernsmith

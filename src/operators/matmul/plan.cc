@@ -2,30 +2,49 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <cstring>
 
 #include "src/base/errors.h"
-#include "src/base/parallel.h"
 #include "src/base/sizes.h"
-#include "src/kernels/matmul/operand.h"
-#include "src/kernels/matmul/pack.h"
+#include "src/kernels/matmul/params.h"
 #include "src/operators/matmul/validate.h"
 
 namespace kernsmith {
 namespace {
 
-// About ten microseconds: less is not worth another thread.
-constexpr float kLeastTaskCost = 70000;
+constexpr double kCyclesPerNanosecond = 3.5;
 
 bool SparesMinus128(const MatMulParams& params, Side side, const void* matrix) {
-  const size_t lines = side == Side::kLeft ? params.m : params.n;
-  return matrix != nullptr && !HoldsMinus128(CallerLayout(params, side), matrix, lines, params.k);
+  if (matrix == nullptr) return false;
+  const GemmProblem problem = ProblemOf(params);
+  const OperandLayout& layout = problem.operand(side).layout;
+  const size_t lines = problem.lines(side);
+  const size_t runs = layout.IsSlabs() ? params.k / layout.group : lines / layout.width;
+  const size_t length = layout.IsSlabs() ? lines * layout.group : params.k * layout.width;
+  for (size_t run = 0; length != 0 && run < runs; ++run) {
+    const auto* const first = static_cast<const uint8_t*>(matrix) + run * layout.stride;
+    if (std::memchr(first, 0x80, length) != nullptr) return false;
+  }
+  return true;
 }
 
-Status Minus128Error(const MatMulKernel& kernel) {
+Status Minus128Error(const MatmulKernel& kernel) {
   return InvalidArgument(kernel.info.name,
                          " sums pairs of products in 16 bits, so it cannot take "
                          "-128 in both A and B");
+}
+
+const void* Advance(const void* matrix, size_t bytes) {
+  return matrix == nullptr ? nullptr : static_cast<const std::byte*>(matrix) + bytes;
+}
+
+Status PackConstants(GemmDriver& driver, const void* a, const void* b) {
+  if (a != nullptr) {
+    KERNSMITH_RETURN_IF_ERROR(driver.operand(Side::kLeft).PackConstant(a, {0, driver.args().rows}));
+  }
+  if (b == nullptr) return {};
+  return driver.operand(Side::kRight).PackConstant(b, {0, driver.args().columns});
 }
 
 }  // namespace
@@ -36,39 +55,46 @@ bool ConstantSparesMinus128(const MatMulParams& params) {
           SparesMinus128(params, Side::kRight, params.constant_b));
 }
 
-Status MatMulPlan::Prepare(const MatMulParams& params, const KernelChoice& choice, size_t workers) {
+Status MatMulPlan::Prepare(const MatMulParams& params, const KernelChoice& choice,
+                           const MatMulOptions& options) {
   KERNSMITH_RETURN_IF_ERROR(ValidateMatMul(params));
   params_ = params;
   const bool spares_minus_128 = ConstantSparesMinus128(params);
-  selection_ = SelectMatMul(params, choice, spares_minus_128);
+  selection_ = SelectMatMul(params, choice, spares_minus_128, options);
+  const GemmTile& tile = kernel().tile;
+  output_size_ = ElementSize(tile.output);
+  output_stride_ = params.c_stride != 0 ? params.c_stride : params.n * tile.block;
   if (params.m == 0 || params.n == 0 || params.k == 0) return {};
 
-  scans_for_minus_128_ = kernel().sums_pairs_in_16_bits && !spares_minus_128;
+  scans_for_minus_128_ = tile.sums_pairs_in_16_bits && !spares_minus_128;
   if (scans_for_minus_128_ && params.constant_a != nullptr && params.constant_b != nullptr) {
     return Minus128Error(kernel());
   }
-  const size_t columns = params.n - selection_.edge_columns;
-  KERNSMITH_RETURN_IF_ERROR(main_.Prepare(kernel(), params, {0, columns}, choice.cpu));
-  if (selection_.edge != nullptr) {
-    KERNSMITH_RETURN_IF_ERROR(
-        edge_.Prepare(*selection_.edge, params, {columns, params.n}, choice.cpu));
-  }
+  GemmProblem problem = ProblemOf(params, options);
+  problem.columns -= selection_.edge_columns;
+  // Every slice packs the whole of the operand that is not sliced, so slice the larger.
+  slices_rows_ = problem.rows >= problem.columns;
+  slice_lines_ = slices_rows_ ? tile.rows : tile.columns;
+  slices_ = DivideRoundUp(slices_rows_ ? problem.rows : problem.columns, slice_lines_);
+  main_ = GemmDriver(kernel(), problem, choice, options.packed_b);
+  KERNSMITH_RETURN_IF_ERROR(PackConstants(main_, params.constant_a, params.constant_b));
+  is_plain_ = selection_.edge == nullptr;
+  if (is_plain_) return {};
 
-  // Every task packs the whole of the operand that is not split, so split the larger.
-  splits_rows_ = params.m >= columns;
-  const size_t lines = splits_rows_ ? params.m : columns;
-  const auto wanted =
-      static_cast<size_t>(std::clamp(WorthwhileTasks(), 1.0f, static_cast<float>(workers)));
-  task_lines_ =
-      RoundUp(DivideRoundUp(lines, wanted), splits_rows_ ? kernel().rows : kernel().columns);
-  tasks_ = DivideRoundUp(lines, task_lines_);
-  task_scratch_bytes_ = std::max(main_.scratch_bytes(), edge_.scratch_bytes());
-  scratch_bytes_ = SaturatingProduct({task_scratch_bytes_, tasks_});
-  return {};
+  edge_offset_ = problem.right.layout.Offset(problem.columns, 0) * ElementSize(tile.input);
+  problem.columns = selection_.edge_columns;
+  edge_ = GemmDriver(*selection_.edge, problem, choice);
+  return PackConstants(edge_, params.constant_a, Advance(params.constant_b, edge_offset_));
 }
 
-float MatMulPlan::WorthwhileTasks(size_t times) const {
-  return selection_.cost * static_cast<float>(times) / kLeastTaskCost;
+Cost MatMulPlan::cost() const { return selection_.cycles / kCyclesPerNanosecond; }
+
+size_t MatMulPlan::packed_bytes() const {
+  size_t bytes = 0;
+  for (const Side side : {Side::kLeft, Side::kRight}) {
+    bytes += main_.operand(side).constant_bytes() + edge_.operand(side).constant_bytes();
+  }
+  return bytes;
 }
 
 Status MatMulPlan::Check(const void* a, const void* b, const void* c) const {
@@ -86,41 +112,56 @@ Status MatMulPlan::Check(const void* a, const void* b, const void* c) const {
   return {};
 }
 
-void MatMulPlan::ZeroOutput(void* c) const {
-  const size_t size = ElementSize(ProductType(params_.type));
-  const size_t stride = params_.c_stride != 0 ? params_.c_stride : params_.n;
-  for (size_t row = 0; row < params_.m; ++row) {
-    std::memset(static_cast<std::byte*>(c) + row * stride * size, 0, params_.n * size);
-  }
+MatMulPlan::Part MatMulPlan::PartOf(ItemRange slices) const {
+  Part part = {{0, params_.m}, {0, params_.n}};
+  ItemRange& sliced = slices_rows_ ? part.rows : part.columns;
+  sliced.begin = slices.begin * slice_lines_;
+  if (slices.end < slices_) sliced.end = slices.end * slice_lines_;
+  return part;
 }
 
-inline void MatMulPlan::RunTask(size_t task, const void* a, const void* b, void* c,
-                                std::byte* scratch) const {
-  LineRange rows{0, params_.m};
-  LineRange columns{0, params_.n - selection_.edge_columns};
-  LineRange& split = splits_rows_ ? rows : columns;
-  split = {task * task_lines_, std::min(split.end, (task + 1) * task_lines_)};
-  main_.Run(a, b, c, rows, columns, scratch);
-  if (selection_.edge != nullptr && (splits_rows_ || task + 1 == tasks_)) {
-    // A kernel for few columns reads plain rows, so it can begin on any.
-    edge_.Run(a, b, c, rows, {0, selection_.edge_columns}, scratch);
-  }
+void MatMulPlan::RunPart(const Part& part, const void* a, const void* b, void* corner,
+                         std::byte* scratch, const MatMulPlan* next) const {
+  const size_t main_end = std::min(part.columns.end, main_.args().columns);
+  GemmArgs args = Arguments(main_, a, b, corner);
+  if (next != nullptr) args.upcoming = next->main_.operand(Side::kRight).Find(0, 0).elements;
+  main_.Run(args, part.rows,
+            {part.packed_column + part.columns.begin, part.packed_column + main_end}, scratch);
+  if (main_end == part.columns.end) return;
+  // A kernel for few columns reads plain rows, so it can begin on any.
+  void* const edge_corner =
+      static_cast<std::byte*>(corner) + (main_end - part.columns.begin) * output_size_;
+  edge_.Run(Arguments(edge_, a, Advance(b, edge_offset_), edge_corner), part.rows,
+            {0, selection_.edge_columns}, scratch);
 }
 
-void MatMulPlan::RunRows(size_t rows, const void* a, const void* b, void* c,
-                         std::byte* scratch) const {
-  if (rows == params_.m) return Run(a, b, c, scratch, nullptr);
-  main_.Run(a, b, c, {0, rows}, {0, params_.n - selection_.edge_columns}, scratch);
-  if (selection_.edge != nullptr)
-    edge_.Run(a, b, c, {0, rows}, {0, selection_.edge_columns}, scratch);
-}
-
-void MatMulPlan::RunTasks(const void* a, const void* b, void* c, std::byte* scratch,
-                          Executor* executor) const {
+void MatMulPlan::RunOther(const void* a, const void* b, void* c, std::byte* scratch) const {
   if (params_.m == 0 || params_.n == 0) return;
-  if (params_.k == 0) return ZeroOutput(c);
-  ParallelFor(executor, tasks_, [&](size_t task, size_t worker) {
-    RunTask(task, a, b, c, scratch + worker * task_scratch_bytes_);
+  const GemmTile& tile = kernel().tile;
+  auto* const output = static_cast<std::byte*>(c);
+  if (params_.k != 0) {
+    main_.Run(Arguments(main_, a, b, c), scratch);
+    edge_.Run(
+        Arguments(edge_, a, Advance(b, edge_offset_), output + main_.args().columns * output_size_),
+        scratch);
+    return;
+  }
+  for (size_t row = 0; row < params_.m / tile.block; ++row) {
+    std::memset(output + row * output_stride_ * output_size_, 0,
+                params_.n * tile.block * output_size_);
+  }
+}
+
+void MatMulPlan::Run(const void* a, const void* b, void* c, Scheduler& scheduler) const {
+  if (slices_ == 0 || scheduler.workers() == 1 || scheduler.WorkersFor(cost()) == 1) {
+    return scheduler.Run(1, 0, [&](ItemRange, std::byte* scratch) { Run(a, b, c, scratch); });
+  }
+  const GemmTile& tile = kernel().tile;
+  scheduler.Run(slices(), cost(), [&](ItemRange range, std::byte* scratch) {
+    const Part part = PartOf(range);
+    const size_t offset =
+        part.rows.begin / tile.block * output_stride_ + part.columns.begin * tile.block;
+    RunPart(part, a, b, static_cast<std::byte*>(c) + offset * output_size_, scratch);
   });
 }
 

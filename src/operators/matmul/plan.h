@@ -1,13 +1,14 @@
-// A matrix product with its kernels chosen and its constants packed.
+// A plain product of matrices, with its kernels chosen and its constants packed.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 
-#include "kernsmith/executor.h"
 #include "kernsmith/matmul.h"
 #include "kernsmith/status.h"
 #include "src/configs/kernel_choice.h"
-#include "src/operators/matmul/blocked_product.h"
+#include "src/operators/base/scheduler.h"
+#include "src/operators/gemm/driver.h"
 #include "src/operators/matmul/selection.h"
 
 namespace kernsmith {
@@ -18,15 +19,23 @@ bool ConstantSparesMinus128(const MatMulParams& params);
 // Immutable once prepared: threads may share it, each with its own scratch.
 class MatMulPlan {
  public:
-  // Call once. Plans for up to `workers` threads, and allocates only for constants.
-  Status Prepare(const MatMulParams& params, const KernelChoice& choice, size_t workers = 1);
+  // A part of C.
+  struct Part {
+    ItemRange rows;
+    ItemRange columns;
+    size_t packed_column = 0;  // Where this B begins in MatMulOptions::packed_b.
+  };
 
-  const MatMulKernel& kernel() const { return *selection_.kernel; }
-  size_t tasks() const { return tasks_; }
-  // How many threads the work would keep busy, `times` over.
-  float WorthwhileTasks(size_t times = 1) const;
-  // For Run, starting on a cache line. SIZE_MAX if that overflows.
-  size_t scratch_bytes() const { return scratch_bytes_; }
+  // Call once. Allocates only for constants.
+  Status Prepare(const MatMulParams& params, const KernelChoice& choice,
+                 const MatMulOptions& options = {});
+
+  const MatmulKernel& kernel() const { return *selection_.kernel; }
+  Cost cost() const;
+  // For each thread, starting on a cache line. SIZE_MAX if that overflows.
+  size_t scratch_bytes() const { return std::max(main_.scratch_bytes(), edge_.scratch_bytes()); }
+  // Of the constants.
+  size_t packed_bytes() const;
 
   // Refuses missing matrices, and values that a forced kernel cannot take.
   Status Check(const void* a, const void* b, const void* c) const;
@@ -37,31 +46,52 @@ class MatMulPlan {
   }
 
   // The matrices must be ones that Check accepts.
-  void Run(const void* a, const void* b, void* c, std::byte* scratch, Executor* executor) const {
-    if (tasks_ != 1) return RunTasks(a, b, c, scratch, executor);
-    main_.RunWhole(a, b, c, scratch);
-    if (selection_.edge != nullptr) edge_.RunWhole(a, b, c, scratch);
+  void Run(const void* a, const void* b, void* c, std::byte* scratch) const {
+    if (!is_plain_) return RunOther(a, b, c, scratch);
+    main_.Run(Arguments(main_, a, b, c), scratch);
+  }
+  void Run(const void* a, const void* b, void* c, Scheduler& scheduler) const;
+
+  // For the functions below, no size may be 0.
+
+  // The product is shared out as slices of the longer of M and N, a tile each.
+  size_t slices() const { return slices_; }
+  Part PartOf(ItemRange slices) const;
+
+  // `corner` is the part's first element of C. `next`, if given, will run after this, and its
+  // constant B is prefetched meanwhile.
+  void RunPart(const Part& part, const void* a, const void* b, void* corner, std::byte* scratch,
+               const MatMulPlan* next = nullptr) const;
+
+  // Only the first `rows` rows.
+  void RunRows(size_t rows, const void* a, const void* b, void* c, std::byte* scratch,
+               const MatMulPlan* next = nullptr) const {
+    RunPart({{0, rows}, {0, params_.n}}, a, b, c, scratch, next);
   }
 
-  // The same for only the first `rows` rows, on the calling thread. No size may be 0.
-  void RunRows(size_t rows, const void* a, const void* b, void* c, std::byte* scratch) const;
-
  private:
-  void RunTasks(const void* a, const void* b, void* c, std::byte* scratch,
-                Executor* executor) const;
-  void RunTask(size_t task, const void* a, const void* b, void* c, std::byte* scratch) const;
-  void ZeroOutput(void* c) const;
+  GemmArgs Arguments(const GemmDriver& driver, const void* a, const void* b, void* c) const {
+    GemmArgs args = driver.args();
+    args.left = a;
+    args.right = b;
+    args.output = c;
+    args.output_stride = output_stride_;
+    return args;
+  }
+  void RunOther(const void* a, const void* b, void* c, std::byte* scratch) const;
 
   MatMulParams params_;  // Its constants only say that there were some.
   MatMulSelection selection_;
   bool scans_for_minus_128_ = false;
-  size_t tasks_ = 0;  // None if any size is 0.
-  bool splits_rows_ = true;
-  size_t task_lines_ = 0;
-  size_t task_scratch_bytes_ = 0;
-  size_t scratch_bytes_ = 0;
-  BlockedProduct main_;
-  BlockedProduct edge_;
+  bool is_plain_ = false;  // No size is 0, and there is no edge.
+  bool slices_rows_ = true;
+  size_t slices_ = 0;
+  size_t slice_lines_ = 1;
+  size_t output_size_ = 0;
+  size_t output_stride_ = 0;
+  size_t edge_offset_ = 0;  // In B, in bytes.
+  GemmDriver main_;
+  GemmDriver edge_;
 };
 
 }  // namespace kernsmith

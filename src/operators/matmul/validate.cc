@@ -5,7 +5,7 @@
 
 #include "src/base/errors.h"
 #include "src/base/sizes.h"
-#include "src/kernels/matmul/operand.h"
+#include "src/kernels/matmul/params.h"
 
 namespace kernsmith {
 namespace {

@@ -1,96 +1,112 @@
 #include "src/operators/movement/concatenation.h"
 
+#include <memory>
+#include <utility>
+#include <vector>
+
 #include "src/base/errors.h"
 #include "src/base/quantization.h"
 #include "src/base/sizes.h"
+#include "src/operators/base/rescales.h"
 #include "src/operators/movement/strided_copy.h"
 #include "src/operators/unary/pointwise.h"
 
 namespace kernsmith {
 namespace {
 
-// Where the input's rows go, in bytes. A row is everything from the joined axis inward.
+// Where one input's rows go, in bytes. A row is everything from the joined axis inward.
 struct Placement {
-  Loop rows;
-  size_t row_elements;
   size_t offset;
+  Loop<2> rows;
+  size_t row_elements;
+  StridedCopy copy;
+  std::unique_ptr<Pointwise> conversion;  // If there is one, it does the copying.
 };
 
-class CopiedPart final : public PlannedLayer {
+class Concatenation final : public Step {
  public:
-  CopiedPart(const Shape& output_shape, const Placement& placement, size_t element_bytes,
-             const KernelChoice& choice)
-      : PlannedLayer(output_shape),
-        offset_(placement.offset),
-        copy_({placement.rows}, placement.row_elements * element_bytes, choice) {}
+  explicit Concatenation(std::vector<Placement> parts) : parts_(std::move(parts)) {}
 
-  const KernelInfo* kernel() const override { return &copy_.kernel(); }
+  const KernelInfo* kernel() const override { return &parts_[0].copy.kernel(); }
 
-  void RunShare(const void* input, void* output, Share share) const override {
-    copy_.Run(static_cast<const std::byte*>(input), static_cast<std::byte*>(output) + offset_,
-              share);
+  std::optional<Part> InputAsPart(size_t input) const override {
+    const Placement& part = parts_[input];
+    if (part.conversion || !part.copy.contiguous()) return {};
+    return Part{0, part.offset};
+  }
+
+  Status Run(const StepArgs& args) const override {
+    for (size_t i = 0; i < parts_.size(); ++i) {
+      const Placement& part = parts_[i];
+      if (part.row_elements == 0 || part.rows.size == 0) continue;
+      if (part.conversion) {
+        Convert(part, args.input(i), args.output() + part.offset, args.scheduler);
+      } else {
+        part.copy.Run(args.input(i), args.output() + part.offset, args.scheduler);
+      }
+    }
+    return {};
   }
 
  private:
-  size_t offset_;
-  StridedCopy copy_;
-};
-
-class ConvertedPart final : public PlannedLayer {
- public:
-  ConvertedPart(const Shape& output_shape, const Placement& placement, const Pointwise& conversion)
-      : PlannedLayer(output_shape), placement_(placement), conversion_(conversion) {}
-
-  const KernelInfo* kernel() const override { return conversion_.kernel(); }
-
-  void RunShare(const void* input, void* output, Share share) const override {
-    ForEachStepOfShare(
-        {&placement_.rows, 1}, share, [&](ptrdiff_t input_offset, ptrdiff_t output_offset) {
-          conversion_.Run(static_cast<const std::byte*>(input) + input_offset,
-                          static_cast<std::byte*>(output) + placement_.offset + output_offset,
-                          placement_.row_elements);
-        });
+  static void Convert(const Placement& part, const std::byte* input, std::byte* output,
+                      Scheduler& scheduler) {
+    const Cost cost = CostOfBytes(4 * static_cast<double>(part.rows.size * part.row_elements));
+    scheduler.Run(part.rows.size, cost, [&](ItemRange rows, std::byte*) {
+      for (size_t row = rows.begin; row < rows.end; ++row) {
+        part.conversion->Run(input + row * part.rows.strides[0],
+                             output + row * part.rows.strides[1], part.row_elements);
+      }
+    });
   }
 
- private:
-  Placement placement_;
-  Pointwise conversion_;
+  std::vector<Placement> parts_;
 };
-
-bool FitsInside(const Shape& shape, const Shape& whole, size_t axis, size_t first) {
-  if (shape.size() != whole.size() || axis >= whole.size()) return false;
-  Shape stretched = shape;
-  stretched[axis] = whole[axis];
-  return stretched == whole && SaturatingSum(first, shape[axis]) <= whole[axis];
-}
 
 }  // namespace
 
-LayerResult PlanConcatenationPart(const Shape& shape, const Shape& output_shape, size_t axis,
-                                  size_t first, const TensorFormat& input,
-                                  const TensorFormat& output, Activation activation,
-                                  const KernelChoice& choice) {
-  if (!FitsInside(shape, output_shape, axis, first)) {
-    return InvalidArgument("input shape ", shape, " does not fit in ", output_shape, " along axis ",
-                           axis);
+Result<Shape> ConcatenatedShape(std::span<const ConcatenationPart> parts, size_t axis) {
+  Shape whole = parts[0].shape;
+  for (const ConcatenationPart& part : parts.subspan(1)) {
+    Shape stretched = part.shape;
+    if (stretched.size() == whole.size()) stretched[axis] = whole[axis];
+    if (stretched != whole) {
+      return InvalidArgument("it cannot join ", parts[0].shape, " and ", part.shape, " along axis ",
+                             axis);
+    }
+    whole[axis] = SaturatingSum(whole[axis], part.shape[axis]);
   }
-  const AxisView view = ViewFromAxis(shape, axis);
-  const size_t element_bytes = ElementSize(input.type);
-  const size_t slab_bytes = view.inner * element_bytes;
-  const Placement placement{
-      .rows = {view.outer, static_cast<ptrdiff_t>(view.size * slab_bytes),
-               static_cast<ptrdiff_t>(output_shape[axis] * slab_bytes)},
-      .row_elements = view.size * view.inner,
-      .offset = view.outer == 0 ? 0 : first * slab_bytes,
-  };
-  const bool same_format = IsQuantized(input.type) ? input == output : input.type == output.type;
-  if (same_format && activation == Activation::kNone) {
-    return MakeLayer<CopiedPart>(output_shape, placement, element_bytes, choice);
+  return whole;
+}
+
+StepResult PlanConcatenation(std::span<const ConcatenationPart> parts, size_t axis,
+                             const TensorFormat& output, Activation activation,
+                             const KernelChoice& choice) {
+  KERNSMITH_ASSIGN_OR_RETURN(const Shape shape, ConcatenatedShape(parts, axis));
+  const AxisView whole = ViewFromAxis(shape, axis);
+  const size_t slab_bytes = whole.inner * ElementSize(output.type);
+  std::vector<Placement> placements;
+  size_t offset = 0;
+  for (const auto& [part_shape, input] : parts) {
+    const size_t row_bytes = part_shape[axis] * slab_bytes;
+    const Loop<2> rows = {
+        whole.outer,
+        {static_cast<ptrdiff_t>(row_bytes), static_cast<ptrdiff_t>(whole.size * slab_bytes)}};
+    LoopNest<2> loops;
+    loops.AddInnermost(rows);
+    placements.push_back(
+        {offset, rows, part_shape[axis] * whole.inner, {loops, row_bytes, choice}});
+    offset += row_bytes;
+    const bool are_codes = IsQuantized(input.type) || (IsInt16Codes(input) && IsInt16Codes(output));
+    const bool same_format = are_codes ? input == output : input.type == output.type;
+    if (same_format && activation == Activation::kNone) continue;
+    KERNSMITH_RETURN_IF_ERROR(CheckFormatsOfOneKind(input, output));
+    KERNSMITH_RETURN_IF_ERROR(CheckOutputFormat(output));
+    KERNSMITH_ASSIGN_OR_RETURN(const Pointwise conversion,
+                               Pointwise::Convert(input, output, activation, choice));
+    placements.back().conversion = std::make_unique<Pointwise>(conversion);
   }
-  KERNSMITH_RETURN_IF_ERROR(CheckLayerFormats(input, output));
-  KERNSMITH_ASSIGN_OR_RETURN(const Pointwise conversion,
-                             Pointwise::Convert(input, output, activation, choice));
-  return MakeLayer<ConvertedPart>(output_shape, placement, conversion);
+  return MakeStep<Concatenation>(std::move(placements));
 }
 
 }  // namespace kernsmith

@@ -2,19 +2,25 @@
 #pragma once
 
 #include <cstddef>
+#include <span>
 
 #include "kernsmith/types.h"
 #include "src/configs/kernel_choice.h"
-#include "src/operators/layer/planned_layer.h"
+#include "src/operators/base/step.h"
 
 namespace kernsmith {
 
-// Plans the copy of one input into the whole output, where it starts at index `first` along
-// `axis`. On the way it takes the output's format and the activation. Running the layers of all
-// inputs, in any order, concatenates them.
-LayerResult PlanConcatenationPart(const Shape& shape, const Shape& output_shape, size_t axis,
-                                  size_t first, const TensorFormat& input,
-                                  const TensorFormat& output, Activation activation,
-                                  const KernelChoice& choice);
+struct ConcatenationPart {
+  Shape shape;
+  TensorFormat format;
+};
+
+// There is at least one part.
+Result<Shape> ConcatenatedShape(std::span<const ConcatenationPart> parts, size_t axis);
+
+// On the way, each part takes the output's format and the activation.
+StepResult PlanConcatenation(std::span<const ConcatenationPart> parts, size_t axis,
+                             const TensorFormat& output, Activation activation,
+                             const KernelChoice& choice);
 
 }  // namespace kernsmith

@@ -2,166 +2,192 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <cstdint>
 
 #include "src/base/errors.h"
 #include "src/base/quantization.h"
 #include "src/base/sizes.h"
-#include "src/configs/pool_config.h"
-#include "src/operators/pooling/pool_args.h"
+#include "src/configs/select.h"
+#include "src/generated/pool.h"
+#include "src/operators/base/rescales.h"
+#include "src/operators/pooling/plain_pool.h"
+#include "src/operators/pooling/pool_axis.h"
 
 namespace kernsmith {
 namespace {
 
 constexpr size_t kMaxWindowOrStride = INT32_MAX;
 
-// Up to this many cells, the kernels' fixed point divides exactly.
-constexpr size_t kMaxKernelCells = size_t{1} << 19;
+// Up to this many cells, the 8-bit kernels' fixed point divides exactly.
+constexpr size_t kMaxAveragedCodes = size_t{1} << 19;
+// A plain sum of this many floats is off by at most 2^-14 of their magnitudes, and mostly far less.
+constexpr size_t kMaxPlainlySummedFloats = 1024;
 
-// The cells of one window that lie inside the image, along one axis.
-struct Extent {
-  size_t first;
-  size_t count;
-};
+// Between these gains, the 8-bit kernels' shifts can rescale an average and keep it precise.
+constexpr double kLeastKernelGain = 0x1p-10, kMostKernelGain = 0x1p10;
 
-class PoolAxis {
- public:
-  PoolAxis(size_t input, size_t window, size_t stride, Padding padding)
-      : input_(input), window_(window), stride_(stride) {
-    if (padding == Padding::kValid) {
-      output_ = (input - window) / stride + 1;
-    } else if (input > 0) {
-      output_ = DivideRoundUp(input, stride);
-      pad_before_ = (std::max((output_ - 1) * stride + window, input) - input) / 2;
-    }
-  }
-
-  size_t input() const { return input_; }
-  size_t output() const { return output_; }
-  size_t stride() const { return stride_; }
-  size_t longest_window() const { return std::min(window_, input_); }
-
-  Extent Window(size_t index) const {
-    const size_t start = index * stride_;
-    const size_t first = std::max(start, pad_before_) - pad_before_;
-    return {first, std::min(start + window_ - pad_before_, input_) - first};
-  }
-
-  // How many windows from this one on are whole; or 1 if it is clipped.
-  size_t RunFrom(size_t index) const {
-    const Extent extent = Window(index);
-    return extent.count < window_ ? 1 : (input_ - window_ - extent.first) / stride_ + 1;
-  }
-
- private:
-  size_t input_;
-  size_t window_;
-  size_t stride_;
-  size_t output_ = 0;
-  size_t pad_before_ = 0;
-};
-
-// Makes the kernel divide by `cells` and round ties away from codes.zero_point. The quotient has
-// 21 fractional bits and is off by less than 1 in the last, never toward zero at a tie; any other
-// quotient is at least 2^20 / cells of those units away from a tie.
-void SetDivisor(size_t cells, CodePoolParams& codes) {
+// Makes the kernel compute gain * (sum / cells - input_zero_point), with ties away from zero. With
+// a gain of 1 the quotient has 21 fractional bits and is off by less than 1 in the last, never
+// toward zero at a tie; any other quotient is at least 2^20 / cells of those units away from a tie.
+void SetDivisor(size_t cells, int32_t input_zero_point, double gain, CodePoolParams& codes) {
   const int bits = static_cast<int>(std::bit_width(cells - 1));
-  codes.bias = -codes.zero_point * static_cast<int32_t>(cells);
+  codes.bias = -input_zero_point * static_cast<int32_t>(cells);
   codes.left_shift = 22 - bits;
   codes.multiplier = static_cast<int32_t>(((uint64_t{1} << (30 + bits)) + cells - 1) / cells);
   codes.right_shift = 21;
+  if (gain == 1) return;
+  int exponent = 0;
+  codes.multiplier = static_cast<int32_t>(codes.multiplier * std::frexp(gain, &exponent));
+  codes.right_shift -= exponent;
 }
 
-// The kernel's work, for windows past kMaxKernelCells.
-void AverageHugeWindows(const PoolArgs& args) {
-  const CodePoolParams& codes = args.codes;
-  const auto cells = static_cast<int64_t>(args.rows) * static_cast<int64_t>(args.columns);
-  for (size_t i = 0; i < args.pixels * args.channels; ++i) {
-    const uint8_t* corner = static_cast<const uint8_t*>(args.input) +
-                            i / args.channels * args.pixel_stride + i % args.channels;
-    int64_t sum = -codes.zero_point * cells;
-    for (size_t row = 0; row < args.rows; ++row) {
-      for (size_t column = 0; column < args.columns; ++column) {
-        sum += corner[row * args.row_stride + column * args.column_stride] ^ codes.input_flip;
-      }
-    }
-    const int64_t average = (sum + (sum < 0 ? -cells : cells) / 2) / cells + codes.zero_point;
-    static_cast<uint8_t*>(args.output)[i] = static_cast<uint8_t>(
-        std::clamp<int64_t>(average, codes.min, codes.max) ^ codes.output_flip);
-  }
-}
+struct PoolPlan {
+  Shape shape;
+  PoolAxis height;
+  PoolAxis width;
+  size_t element_bytes;
+  PoolArgs args = {};
+  const PoolKernel* kernel = nullptr;
+  PlainPool plain = {};  // Does the work if there is no kernel.
+};
 
-class Pool final : public PlannedLayer {
+class Pool final : public Step {
  public:
-  Pool(const Shape& shape, const PoolAxis& height, const PoolAxis& width, const PoolArgs& args,
-       size_t element_bytes, const PoolKernel& kernel)
-      : PlannedLayer({shape[0], height.output(), width.output(), shape[3]}),
-        height_(height),
-        width_(width),
-        args_(args),
-        pixel_bytes_(shape[3] * element_bytes),
-        kernel_(kernel) {
-    args_.channels = args_.column_stride = shape[3];
-    args_.row_stride = width.input() * shape[3];
-    args_.pixel_stride = std::min(width.stride(), width.input()) * shape[3];
+  explicit Pool(PoolPlan plan) : plan_(std::move(plan)) {
+    const size_t channels = plan_.shape[3], width = plan_.width.input();
+    plan_.args.channels = plan_.args.column_stride = channels;
+    plan_.args.row_stride = width * channels;
+    plan_.args.pixel_stride = std::min(plan_.width.stride(), width) * channels;
+    plan_.args.places.row_step = plan_.width.window();
   }
 
-  const KernelInfo* kernel() const override { return &kernel_.info; }
+  const KernelInfo* kernel() const override {
+    return plan_.kernel != nullptr ? &plan_.kernel->info : nullptr;
+  }
 
   double operations() const override {
-    return static_cast<double>(SaturatingProduct(output_shape())) *
-           static_cast<double>(height_.longest_window() * width_.longest_window());
+    return static_cast<double>(output_rows() * plan_.width.output() * plan_.shape[3]) *
+           static_cast<double>(plan_.height.longest_extent() * plan_.width.longest_extent());
   }
 
-  void RunShare(const void* input, void* output, Share share) const override {
-    if (pixel_bytes_ == 0 || width_.output() == 0) return;
-    const size_t row_bytes = width_.input() * pixel_bytes_;
-    const ItemRange output_rows = share.Of(output_shape()[0] * height_.output());
-    for (size_t y = output_rows.first; y < output_rows.end; ++y) {
-      const Extent rows = height_.Window(y % height_.output());
-      const size_t first_row = y / height_.output() * height_.input() + rows.first;
-      RunRow(static_cast<const std::byte*>(input) + first_row * row_bytes, rows.count,
-             static_cast<std::byte*>(output) + y * width_.output() * pixel_bytes_);
-    }
+  Status Run(const StepArgs& args) const override {
+    if (operations() == 0) return {};
+    const Cost cost = CostOfBytes(2 * operations() * static_cast<double>(plan_.element_bytes));
+    args.scheduler.Run(output_rows(), cost, [&](ItemRange rows, std::byte*) {
+      for (size_t row = rows.begin; row < rows.end; ++row) RunRow(args, row);
+    });
+    return {};
   }
 
  private:
-  void RunRow(const std::byte* input, size_t rows, std::byte* output) const {
-    PoolArgs args = args_;
-    for (size_t x = 0; x < width_.output(); x += args.pixels) {
-      const Extent columns = width_.Window(x);
-      const size_t cells = rows * columns.count;
-      const bool contiguous = columns.count == width_.input();
-      args.input = input + columns.first * pixel_bytes_;
-      args.output = output + x * pixel_bytes_;
-      args.pixels = width_.RunFrom(x);
-      args.rows = contiguous ? 1 : rows;
+  size_t output_rows() const { return plan_.shape[0] * plan_.height.output(); }
+  bool Does(PoolOperation operation) const {
+    return plan_.kernel != nullptr && plan_.kernel->operation == operation;
+  }
+
+  // One call for the whole windows of an output row, and one for each clipped window.
+  void RunRow(const StepArgs& operands, size_t row) const {
+    const PoolAxis &height = plan_.height, &width = plan_.width;
+    const PoolAxis::Extent rows = height.At(row % height.output());
+    const size_t first_row = row / height.output() * height.input() + rows.first;
+    const size_t pixel_bytes = plan_.args.channels * plan_.element_bytes;
+    const bool places = Does(PoolOperation::kArgMaxFloats);
+    PoolArgs args = plan_.args;
+    for (size_t x = 0; x < width.output(); x += args.pixels) {
+      const PoolAxis::Extent columns = width.At(x);
+      const size_t cells = rows.count * columns.count, pixel = row * width.output() + x;
+      const bool contiguous = columns.count == width.input() && !places;
+      args.input = operands.input() + (first_row * width.input() + columns.first) * pixel_bytes;
+      args.output = operands.output() + pixel * pixel_bytes;
+      args.pixels = width.RunFrom(columns);
+      args.rows = contiguous ? 1 : rows.count;
       args.columns = contiguous ? cells : columns.count;
-      Reduce(cells, args);
-    }
-  }
-
-  void Reduce(size_t cells, PoolArgs& args) const {
-    if (kernel_.operation == PoolOperation::kAverageFloats) {
       args.floats.scale = 1.0f / static_cast<float>(cells);
-    } else if (kernel_.operation == PoolOperation::kAverageCodes) {
-      if (cells > kMaxKernelCells) return AverageHugeWindows(args);
-      SetDivisor(cells, args.codes);
+      if (places) {
+        args.places.output = operands.output<float>(1) + pixel * args.channels;
+        args.places.first = rows.clipped * width.window() + columns.clipped;
+      } else if (Does(PoolOperation::kAverageCodes)) {
+        SetDivisor(cells, plan_.plain.input_zero_point - FullRange(plan_.plain.input_type).min,
+                   plan_.plain.gain, args.codes);
+      }
+      plan_.kernel != nullptr ? plan_.kernel->run(args) : plan_.plain.Run(args);
     }
-    kernel_.run(args);
   }
 
-  PoolAxis height_;
-  PoolAxis width_;
-  PoolArgs args_;
-  size_t pixel_bytes_;
-  const PoolKernel& kernel_;
+  PoolPlan plan_;
 };
 
-LayerResult PlanPool(PoolOperation operation, const Shape& shape, const PoolParams& params,
-                     const TensorFormat& input, const TensorFormat& output, DataType declared_type,
-                     const KernelChoice& choice) {
-  KERNSMITH_RETURN_IF_ERROR(CheckLayerFormats(input, output));
+Result<PoolPlan> StartPlan(const Shape& shape, const PoolParams& params, DataType type) {
+  KERNSMITH_RETURN_IF_ERROR(PoolOutputShape(shape, params).status());
+  const FloatRange range = ActivationRange(params.activation);
+  return PoolPlan{shape,
+                  {shape[1], params.window_height, params.stride_height, params.padding},
+                  {shape[2], params.window_width, params.stride_width, params.padding},
+                  ElementSize(type),
+                  {.floats = {.min = range.min, .max = range.max}}};
+}
+
+PlainPool DescribeCodes(bool average, const TensorFormat& input, const TensorFormat& output,
+                        DataType declared_type, Activation activation, Requantization mode) {
+  PlainPool pool = {average,           input.type, input.zero_point,
+                    output.zero_point, 1,          FullRange(output.type)};
+  if (output.scale != 0) pool.range = ActivationRange(activation, output);
+  if (Rescales(input, output, mode)) {
+    pool.gain = double{input.scale} / output.scale;
+  } else {  // Code 0 of the declared type stands in for both zero points.
+    pool.input_zero_point = Recode({declared_type}, input.type).zero_point;
+    pool.output_zero_point = Recode({declared_type}, output.type).zero_point;
+  }
+  return pool;
+}
+
+StepResult PlanPool(bool average, const Shape& shape, const PoolParams& params,
+                    const TensorFormat& input, const TensorFormat& output, DataType declared_type,
+                    const KernelChoice& choice) {
+  using enum PoolOperation;
+  KERNSMITH_RETURN_IF_ERROR(CheckFormatsOfOneKind(input, output));
+  KERNSMITH_ASSIGN_OR_RETURN(PoolPlan plan, StartPlan(shape, params, input.type));
+  const size_t cells = plan.height.longest_extent() * plan.width.longest_extent();
+  const auto use = [&](PoolOperation operation) {
+    plan.kernel = &SelectOperation<PoolKernel>(operation, choice);
+  };
+  if (input.type == DataType::kFloat32) {
+    use(!average                          ? kMaxFloats
+        : cells > kMaxPlainlySummedFloats ? kAverageManyFloats
+                                          : kAverageFloats);
+    return MakeStep<Pool>(std::move(plan));
+  }
+
+  if (output.scale == 0 && params.activation != Activation::kNone) {
+    return InvalidArgument("it has an activation, but its output scale is 0");
+  }
+  plan.plain = DescribeCodes(average, input, output, declared_type, params.activation,
+                             choice.requantization);
+  const auto [min, max] = plan.plain.range;
+  const bool raw = !Rescales(input, output, choice.requantization);
+  if (input.type == DataType::kInt16) {
+    plan.args.shorts = {static_cast<int16_t>(min), static_cast<int16_t>(max)};
+    if (raw && !average) use(kMaxShorts);
+    if (raw && average && cells <= kMaxAveragedShorts) use(kAverageShorts);
+  } else {
+    const uint8_t flip = FlipToUnsigned(output.type);
+    plan.args.codes = {.input_flip = FlipToUnsigned(input.type),
+                       .output_flip = flip,
+                       .min = static_cast<uint8_t>(min + flip),
+                       .max = static_cast<uint8_t>(max + flip),
+                       .zero_point = plan.plain.output_zero_point + flip};
+    const bool gain_fits =
+        plan.plain.gain >= kLeastKernelGain && plan.plain.gain <= kMostKernelGain;
+    if (raw && !average) use(kMaxCodes);
+    if (gain_fits && average && cells <= kMaxAveragedCodes) use(kAverageCodes);
+  }
+  return MakeStep<Pool>(std::move(plan));
+}
+
+}  // namespace
+
+Result<Shape> PoolOutputShape(const Shape& shape, const PoolParams& params) {
   if (shape.size() != 4) return InvalidArgument("input shape ", shape, " is not NHWC");
   for (const size_t size :
        {params.window_height, params.window_width, params.stride_height, params.stride_width}) {
@@ -177,27 +203,29 @@ LayerResult PlanPool(PoolOperation operation, const Shape& shape, const PoolPara
   }
   const PoolAxis height(shape[1], params.window_height, params.stride_height, params.padding);
   const PoolAxis width(shape[2], params.window_width, params.stride_width, params.padding);
-  PoolArgs args = PoolArgsFor(input, output, params.activation);
-  args.codes.zero_point = FlipToUnsigned(declared_type);
-  return MakeLayer<Pool>(shape, height, width, args, ElementSize(input.type),
-                         SelectPoolKernel(operation, choice));
+  return Shape{shape[0], height.output(), width.output(), shape[3]};
 }
 
-}  // namespace
-
-LayerResult PlanAveragePool(const Shape& shape, const PoolParams& params, const TensorFormat& input,
-                            const TensorFormat& output, DataType declared_type,
-                            const KernelChoice& choice) {
-  const PoolOperation operation =
-      IsQuantized(input.type) ? PoolOperation::kAverageCodes : PoolOperation::kAverageFloats;
-  return PlanPool(operation, shape, params, input, output, declared_type, choice);
+StepResult PlanAveragePool(const Shape& shape, const PoolParams& params, const TensorFormat& input,
+                           const TensorFormat& output, DataType declared_type,
+                           const KernelChoice& choice) {
+  return PlanPool(/*average=*/true, shape, params, input, output, declared_type, choice);
 }
 
-LayerResult PlanMaxPool(const Shape& shape, const PoolParams& params, const TensorFormat& input,
-                        const TensorFormat& output, const KernelChoice& choice) {
-  const PoolOperation operation =
-      IsQuantized(input.type) ? PoolOperation::kMaxCodes : PoolOperation::kMaxFloats;
-  return PlanPool(operation, shape, params, input, output, input.type, choice);
+StepResult PlanMaxPool(const Shape& shape, const PoolParams& params, const TensorFormat& input,
+                       const TensorFormat& output, const KernelChoice& choice) {
+  return PlanPool(/*average=*/false, shape, params, input, output, input.type, choice);
+}
+
+StepResult PlanArgMaxPool(const Shape& shape, const PoolParams& params,
+                          const KernelChoice& choice) {
+  KERNSMITH_ASSIGN_OR_RETURN(PoolPlan plan, StartPlan(shape, params, DataType::kFloat32));
+  if (SaturatingProduct({params.window_height, params.window_width}) > kMaxPlaces) {
+    return Unsupported("its window has more than ", kMaxPlaces,
+                       " cells, which floats cannot count");
+  }
+  plan.kernel = &SelectOperation<PoolKernel>(PoolOperation::kArgMaxFloats, choice);
+  return MakeStep<Pool>(std::move(plan));
 }
 
 }  // namespace kernsmith

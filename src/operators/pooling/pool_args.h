@@ -6,7 +6,6 @@
 #include "kernsmith/types.h"
 #include "src/base/quantization.h"
 #include "src/kernels/pooling/pool.h"
-#include "src/operators/layer/planned_layer.h"
 
 namespace kernsmith {
 

@@ -2,147 +2,165 @@
 
 #include <algorithm>
 #include <cfloat>
-#include <cmath>
-#include <cstdint>
 #include <cstring>
 
 #include "src/base/errors.h"
-#include "src/base/quantization.h"
-#include "src/base/sizes.h"
-#include "src/configs/unary_config.h"
-#include "src/configs/x8_flip_config.h"
-#include "src/kernels/requantize/fixed_point.h"
-#include "src/operators/unary/portable_exp.h"
+#include "src/configs/select.h"
+#include "src/generated/unary.h"
+#include "src/generated/x8_flip.h"
 
 namespace kernsmith {
 namespace {
 
-double Evaluate(Curve curve, double x) {
-  if (curve == Curve::kHardSwish) return x * std::clamp(x + 3, 0.0, 6.0) / 6;
-  if (curve == Curve::kLogistic) {
-    const double decay = PortableExp(-std::fabs(x));
-    return (x < 0 ? decay : 1) / (1 + decay);
-  }
-  if (std::fabs(x) < 1e-5) return x;  // Here 1 - decay would cancel.
-  const double decay = PortableExp(-2 * std::fabs(x));
-  return std::copysign((1 - decay) / (1 + decay), x);
-}
+using enum DataType;
+using enum UnaryOperation;
 
-UnaryOperation OperationOf(Curve curve) {
-  if (curve == Curve::kHardSwish) return UnaryOperation::kHardSwish;
-  return curve == Curve::kLogistic ? UnaryOperation::kLogistic : UnaryOperation::kTanh;
-}
-
-// TensorFlow Lite divides in double for QUANTIZE, but in float for RELU and RELU6.
-double ScaleRatio(const TensorFormat& input, const TensorFormat& output, Activation activation) {
-  if (activation == Activation::kNone) return double{input.scale} / double{output.scale};
+// TensorFlow Lite divides in double for QUANTIZE and int16, but in float for 8-bit RELU.
+double ScaleRatio(const TensorFormat& input, const TensorFormat& output, FloatRange range) {
+  if (!Clamps(range) || input.type == kInt16) return double{input.scale} / double{output.scale};
   return std::min(input.scale / output.scale, FLT_MAX);
 }
 
-// `function` maps an input code to an output code, both counted from their zero points.
-template <class Function>
-void FillTable(const TensorFormat& input, const TensorFormat& output, Activation activation,
-               UnaryParams& params, Function function) {
-  const CodeRange codes = FullRange(input.type);
-  const CodeRange range = ActivationRange(activation, output);
-  for (int32_t code = codes.min; code <= codes.max; ++code) {
-    const int64_t result = int64_t{function(code - input.zero_point)} + output.zero_point;
-    params.table[static_cast<uint8_t>(code)] =
-        static_cast<uint8_t>(std::clamp<int64_t>(result, range.min, range.max));
-  }
+CodeRange CodesWithin(FloatRange range, const TensorFormat& format) {
+  return {NearestCode(range.min, format), NearestCode(range.max, format)};
 }
 
-class PointwiseLayer final : public PlannedLayer {
- public:
-  PointwiseLayer(const Shape& shape, const Pointwise& function)
-      : PlannedLayer(shape), count_(SaturatingProduct(shape)), function_(function) {}
+Pointwise Quantize(const TensorFormat& output, FloatRange range, const KernelChoice& choice) {
+  const CodeRange codes = CodesWithin(range, output);
+  const UnaryParams params = {.min = static_cast<float>(codes.min - output.zero_point),
+                              .max = static_cast<float>(codes.max - output.zero_point),
+                              .scale = output.scale,
+                              .zero_point = output.zero_point};
+  return Pointwise::Of(output.type == kInt16 ? kQuantize16 : kQuantize, params, choice);
+}
 
-  const KernelInfo* kernel() const override { return function_.kernel(); }
-
-  void RunShare(const void* input, void* output, Share share) const override {
-    function_.Run(input, output, share.Of(count_));
+Pointwise Dequantize(const TensorFormat& input, const KernelChoice& choice) {
+  if (input.type == kInt16) {
+    return Pointwise::Of(kDequantize16, {.scale = input.scale, .zero_point = input.zero_point},
+                         choice);
   }
-
- private:
-  size_t count_;
-  Pointwise function_;
-};
+  const UnaryParams params = {.scale = input.scale,
+                              .zero_point = Recode(input, kUint8).zero_point,
+                              .flip = FlipToUnsigned(input.type)};
+  return Pointwise::Of(kDequantize, params, choice);
+}
 
 }  // namespace
 
 Result<Pointwise> Pointwise::Convert(const TensorFormat& input, const TensorFormat& output,
-                                     Activation activation, const KernelChoice& choice) {
-  for (const DataType type : {input.type, output.type}) {
-    if (type != DataType::kFloat32 && !IsQuantized(type)) {
-      return Unsupported("cannot convert ", input.type, " to ", output.type,
-                         "; each must be float32, int8 or uint8");
-    }
-  }
+                                     FloatRange range, const KernelChoice& choice) {
   KERNSMITH_RETURN_IF_ERROR(CheckInputFormat(input));
   KERNSMITH_RETURN_IF_ERROR(CheckOutputFormat(output));
-
-  Pointwise result(input.type, output.type);
-  UnaryParams& params = result.params_;
-  if (IsQuantized(input.type) && IsQuantized(output.type)) {
-    const FixedPoint ratio = ToFixedPoint(ScaleRatio(input, output, activation));
-    FillTable(input, output, activation, params,
-              [&](int32_t steps) { return ApplyFixedPoint(steps, ratio); });
-    result.SelectForTable(choice);
-  } else if (IsQuantized(input.type)) {
-    if (activation != Activation::kNone) return Unsupported("dequantization takes no activation");
-    params.scale = input.scale;
-    params.zero_point = Recode(input, DataType::kUint8).zero_point;
-    params.flip = FlipToUnsigned(input.type);
-    result.kernel_ = &SelectUnaryKernel(UnaryOperation::kDequantize, choice);
-  } else if (IsQuantized(output.type)) {
-    const CodeRange range = ActivationRange(activation, output);
-    params.min = static_cast<float>(range.min - output.zero_point);
-    params.max = static_cast<float>(range.max - output.zero_point);
-    params.scale = output.scale;
-    params.zero_point = output.zero_point;
-    result.kernel_ = &SelectUnaryKernel(UnaryOperation::kQuantize, choice);
-  } else if (activation != Activation::kNone) {
-    const FloatRange range = ActivationRange(activation);
-    params.min = range.min;
-    params.max = range.max;
-    result.kernel_ = &SelectUnaryKernel(UnaryOperation::kClamp, choice);
+  const DataType from = input.type, to = output.type;
+  if (HasCodes(input) && HasCodes(output)) {
+    const FixedPoint ratio = ToFixedPoint(ScaleRatio(input, output, range));
+    return Rescale({input, output, ratio, CodesWithin(range, output)}, choice);
   }
+  if (from == kFloat32 && HasCodes(output)) return Quantize(output, range, choice);
+  if (Clamps(range)) {
+    if (from != kFloat32 || to != kFloat32) {
+      return Unsupported("a conversion from ", from, " to ", to, " takes no activation");
+    }
+    return Of(kClamp, {.min = range.min, .max = range.max}, choice);
+  }
+  if (HasCodes(input) && to == kFloat32) return Dequantize(input, choice);
+  if (from == kFloat16 && to == kFloat32) return Of(kFromFloat16, {}, choice);
+  if (from == kFloat32 && to == kFloat16) return Of(kToFloat16, {}, choice);
+  if (from == kBfloat16 && to == kFloat32) return Of(kFromBfloat16, {}, choice);
+  if (from == kFloat32 && to == kBfloat16) return Of(kToBfloat16, {}, choice);
+  if (from == to && (to == kFloat32 || to == kFloat16 || to == kBfloat16)) {
+    return Pointwise({ElementSize(to), ElementSize(to)});
+  }
+  return Unsupported("cannot convert ", from, " to ", to, "; each must be a float or be quantized");
+}
+
+Pointwise Pointwise::Of(UnaryOperation operation, const UnaryParams& params,
+                        const KernelChoice& choice) {
+  Pointwise result(ElementSizes(operation));
+  result.kernel_ = &SelectOperation<UnaryKernel>(operation, choice);
+  result.params_ = params;
   return result;
 }
 
-Result<Pointwise> Pointwise::Apply(Curve curve, const TensorFormat& input,
-                                   const TensorFormat& output, const KernelChoice& choice) {
-  KERNSMITH_RETURN_IF_ERROR(CheckLayerFormats(input, output));
-  Pointwise result(input.type, output.type);
-  if (!IsQuantized(input.type)) {
-    result.kernel_ = &SelectUnaryKernel(OperationOf(curve), choice);
-    return result;
-  }
-  FillTable(input, output, Activation::kNone, result.params_, [&](int32_t steps) {
-    const double real = Evaluate(curve, steps * double{input.scale});
-    return static_cast<int32_t>(std::round(std::clamp(real / output.scale, -256.0, 256.0)));
-  });
-  result.SelectForTable(choice);
-  return result;
-}
-
-void Pointwise::SelectForTable(const KernelChoice& choice) {
+Pointwise Pointwise::LookUp(const uint8_t* table, const KernelChoice& choice) {
   const auto is_xor_with = [&](size_t flip) {
     for (size_t byte = 0; byte < kByteValues; ++byte) {
-      if (params_.table[byte] != (byte ^ flip)) return false;
+      if (table[byte] != (byte ^ flip)) return false;
     }
     return true;
   };
+  Pointwise result({1, 1});
   if (is_xor_with(0x80)) {
-    flip_ = &SelectX8FlipKernel(choice);
+    result.flip_ = &SelectKernel<X8FlipKernel>(choice);
   } else if (!is_xor_with(0)) {
-    kernel_ = &SelectUnaryKernel(UnaryOperation::kLookup, choice);
+    result.kernel_ = &SelectOperation<UnaryKernel>(kLookup, choice);
+    std::copy_n(table, kByteValues, result.params_.table);
   }
+  return result;
+}
+
+Pointwise Pointwise::Rescale(const Rescaling& rescaling, const KernelChoice& choice) {
+  const TensorFormat &input = rescaling.input, &output = rescaling.output;
+  const CodeRange codes = FullRange(input.type);
+  if (IsQuantized(input.type) && IsQuantized(output.type)) {
+    uint8_t table[kByteValues];
+    for (int32_t code = codes.min; code <= codes.max; ++code) {
+      table[static_cast<uint8_t>(code)] = static_cast<uint8_t>(rescaling(code));
+    }
+    return LookUp(table, choice);
+  }
+  Pointwise result({ElementSize(input.type), ElementSize(output.type)});
+  if (input != output || rescaling.range.min > codes.min || rescaling.range.max < codes.max) {
+    result.rescaling_ = rescaling;
+  }
+  return result;
+}
+
+int32_t Pointwise::Rescaling::operator()(int32_t code) const {
+  const int64_t steps = ApplyFixedPoint(code - input.zero_point, ratio);
+  return static_cast<int32_t>(std::clamp<int64_t>(steps + output.zero_point, range.min, range.max));
+}
+
+template <class Input>
+void Pointwise::Rescaling::Run(const Input* codes, void* results, size_t count) const {
+  const Rescaling rescale = *this;  // A copy, which the compiler knows that no store changes.
+  const auto fill = [&]<class Output>(Output* target, auto function) {
+    for (size_t i = 0; i < count; ++i) target[i] = static_cast<Output>(function(codes[i]));
+  };
+  if (output.type != kInt16) return fill(static_cast<uint8_t*>(results), rescale);
+  if (input != output) return fill(static_cast<int16_t*>(results), rescale);
+  const auto min = static_cast<int16_t>(range.min), max = static_cast<int16_t>(range.max);
+  fill(static_cast<int16_t*>(results),
+       [=](int16_t code) { return std::min(std::max(code, min), max); });
 }
 
 const KernelInfo* Pointwise::kernel() const {
   if (flip_ != nullptr) return &flip_->info;
   return kernel_ == nullptr ? nullptr : &kernel_->info;
+}
+
+Cost Pointwise::cost() const {
+  if (rescaling_) return rescaling_->input == rescaling_->output ? 0.1 : 2.5;
+  if (kernel_ == nullptr) return 0;
+  switch (kernel_->operation) {
+    case kLookup:
+      return kByteTableCost;
+    case kSin:
+    case kCos:
+      return 1;
+    case kRsqrt:
+    case kExp:
+    case kLog:
+    case kElu:
+    case kLogistic:
+    case kTanh:
+    case kSilu:
+    case kGelu:
+    case kCubicSwish:
+      return 0.3;
+    default:
+      return 0.05;
+  }
 }
 
 void Pointwise::Run(const void* input, void* output, size_t count) const {
@@ -151,19 +169,15 @@ void Pointwise::Run(const void* input, void* output, size_t count) const {
     kernel_->run({input, output, count, &params_});
   } else if (flip_ != nullptr) {
     flip_->run(count, static_cast<const uint8_t*>(input), static_cast<uint8_t*>(output));
-  } else if (input != output) {
-    std::memcpy(output, input, count * input_bytes_);
+  } else if (!rescaling_) {
+    if (input != output) std::memcpy(output, input, count * sizes_.input);
+  } else if (rescaling_->input.type == kInt16) {
+    rescaling_->Run(static_cast<const int16_t*>(input), output, count);
+  } else if (rescaling_->input.type == kInt8) {
+    rescaling_->Run(static_cast<const int8_t*>(input), output, count);
+  } else {
+    rescaling_->Run(static_cast<const uint8_t*>(input), output, count);
   }
-}
-
-void Pointwise::Run(const void* input, void* output, ItemRange elements) const {
-  Run(static_cast<const std::byte*>(input) + elements.first * input_bytes_,
-      static_cast<std::byte*>(output) + elements.first * output_bytes_, elements.size());
-}
-
-LayerResult PlanPointwise(const Shape& shape, const Result<Pointwise>& function) {
-  if (!function.ok()) return function.status();
-  return MakeLayer<PointwiseLayer>(shape, *function);
 }
 
 }  // namespace kernsmith

@@ -1,224 +1,229 @@
-// BATCH_MATMUL: a product for each index of the leading axes, which broadcast.
+// BATCH_MATMUL, and a fully connected layer whose weights are computed.
+
+#include "src/operators/matmul/batch_matmul.h"
 
 #include <algorithm>
-#include <optional>
-#include <utility>
+#include <memory>
+#include <numeric>
 #include <vector>
 
-#include "src/base/buffer.h"
-#include "src/base/errors.h"
-#include "src/base/parallel.h"
 #include "src/base/quantization.h"
 #include "src/base/sizes.h"
-#include "src/operators/elementwise/loop_plan.h"
-#include "src/operators/matmul/plan.h"
-#include "src/operators/matmul/requantize_sums.h"
-#include "src/runtime/node_context.h"
+#include "src/operators/base/shapes.h"
+#include "src/runtime/operator.h"
+#include "src/runtime/ops/lowbit.h"
 
 namespace kernsmith {
 namespace {
 
-// A band of 8-bit rows keeps its int32 sums in L2, but is tall enough to repay packing B.
-constexpr size_t kBandSums = size_t{1} << 16;
-constexpr size_t kLeastBandRows = 48;
+// Fewer columns would leave most of a panel empty.
+constexpr size_t kLeastPackedColumns = 8;
 
-Shape BatchAxes(const Tensor& matrices) {
-  return {matrices.shape.begin(), matrices.shape.end() - 2};
+// Whether the step takes these types as they are.
+bool HasOneKindOfNumber(const NodeView& node) {
+  const auto all = [&](auto is) {
+    return is(node.input(0).format) && is(node.input(1).format) && is(node.output().format);
+  };
+  return all([](const TensorFormat& format) { return format.type == DataType::kFloat32; }) ||
+         all([](const TensorFormat& format) { return IsQuantized(format.type); }) ||
+         all([](const TensorFormat& format) {
+           return IsInt16Codes(format) && format.zero_point == 0;
+         });
 }
 
-// Which of an operand's matrices the output's matrix `index` takes.
-size_t MatrixIndex(const Shape& own, const Shape& all, size_t index) {
-  size_t result = 0;
-  size_t stride = 1;
-  for (size_t back = 1; back <= own.size(); ++back) {
-    const size_t size = all[all.size() - back];
-    if (own[own.size() - back] == size) {
-      result += index % size * stride;
-      stride *= size;
+// Any other mixture of real numbers is multiplied as floats.
+Status LowerOtherTypes(CheckContext& node) {
+  const Tensor* operands[] = {&node.input(0), &node.input(1), &node.output()};
+  for (const Tensor* operand : operands) {
+    const DataType type = operand->format.type;
+    if (type != DataType::kFloat32 && type != DataType::kFloat16 && type != DataType::kBfloat16 &&
+        !IsQuantized(type) && !IsInt16Codes(operand->format)) {
+      return Unsupported("it multiplies floats or quantized numbers, not ", operand->declared_type);
     }
-    index /= size;
   }
-  return result;
+  return node.LowerToFloat32();
 }
 
-// Only the product of uint8 takes zero points, so int8 codes are recoded on the way in.
-void MakeUnsigned(const std::byte* codes, size_t count, std::byte* recoded) {
-  for (size_t i = 0; i < count; ++i) recoded[i] = codes[i] ^ std::byte{0x80};
+Status ReadAxes(CheckContext& node, const char* name, std::vector<size_t>& axes) {
+  std::vector<int64_t> given;
+  node.Read(name, given);
+  axes.resize(std::min(given.size(), kMaxRank));
+  std::iota(axes.begin(), axes.end(), 0);
+  if (!std::ranges::is_permutation(given, std::vector<int64_t>(axes.begin(), axes.end()))) {
+    return InvalidArgument("its ", name, " are no permutation");
+  }
+  axes.assign(given.begin(), given.end());
+  return {};
 }
 
-class BatchMatMulStep final : public Step {
+// An input, and how the product sees it.
+struct Factor {
+  bool transposed = false;
+  std::vector<size_t> axes;  // Of a TRANSPOSE that was folded in, if any.
+
+  Result<MatrixStack> Stack(const Tensor& tensor) const {
+    if (tensor.shape.size() < 2) {
+      return InvalidArgument("its inputs must have two axes or more, not shape ", tensor.shape);
+    }
+    const size_t rank = tensor.shape.size();
+    if (!axes.empty() &&
+        (axes.size() != rank || std::max(axes[rank - 2], axes[rank - 1]) != rank - 1)) {
+      return InvalidArgument("it cannot transpose an input of shape ", tensor.shape, " by ", axes);
+    }
+    const MatrixStack stack = MatrixStack::Of(tensor.format, tensor.shape, axes);
+    return transposed ? stack.Transposed() : stack;
+  }
+};
+
+Shape BatchAxes(const MatrixStack& stack) { return {stack.shape.begin(), stack.shape.end() - 2}; }
+
+class BatchMatMul final : public Operator {
  public:
-  // `whole` is one product, with all the sizes and transposes.
-  Status Prepare(NodeContext& node, const MatMulParams& whole, Shape batches) {
-    const Tensor &a = node.input(0), &b = node.input(1);
-    a_batches_ = BatchAxes(a);
-    b_batches_ = BatchAxes(b);
-    batches_ = std::move(batches);
-    whole_ = whole;
-    element_size_ = ElementSize(a.format.type);
-    const bool shares_b = b.elements() == whole.k * whole.n;
-    if (shares_b && !whole.transpose_a) {
-      // The matrices of A are one tall one.
-      whole_.m *= SaturatingProduct(batches_);
-      a_batches_ = b_batches_ = batches_ = {};
-    }
+  Status Check(CheckContext& node) override {
+    if (IsDynamicallyQuantized(node)) return LowerToLowbitBatchMatMul(node);
+    KERNSMITH_RETURN_IF_ERROR(node.ExpectOperands(2));
+    bool asymmetric = false;  // Only for inputs that are quantized as they run.
+    node.Read("asymmetric_inputs", asymmetric);
+    node.Read("transpose_left", a_.transposed);
+    node.Read("transpose_right", b_.transposed);
+    KERNSMITH_RETURN_IF_ERROR(ReadAxes(node, "left_axes", a_.axes));
+    KERNSMITH_RETURN_IF_ERROR(ReadAxes(node, "right_axes", b_.axes));
+    KERNSMITH_RETURN_IF_ERROR(ReadAxes(node, "output_axes", output_axes_));
+    if (!HasOneKindOfNumber(node)) return LowerOtherTypes(node);
+    KERNSMITH_RETURN_IF_ERROR(CheckOutputFormat(node.output().format));
 
-    MatMulParams band = whole_;
-    if (IsQuantized(a.format.type)) {
-      KERNSMITH_ASSIGN_OR_RETURN(requantizer_,
-                                 SumRequantizer::Create(a.format, b.format, node.output().format,
-                                                        node.choice().requantization));
-      band.type = MatMulType::kQu8S32;
-      band.a_zero_point = static_cast<uint8_t>(Recode(a.format, DataType::kUint8).zero_point);
-      band.b_zero_point = static_cast<uint8_t>(Recode(b.format, DataType::kUint8).zero_point);
-      band.m = std::min(band.m, std::max(kBandSums / std::max(band.n, band.k), kLeastBandRows));
-    }
-    band_rows_ = band.m;
-    recodes_a_ = a.format.type == DataType::kInt8;
-    recodes_b_ = b.format.type == DataType::kInt8;
-    if (band.transpose_a && !recodes_a_) band.a_stride = whole_.m;
+    const Tensor& b = node.input(1);
+    const bool is_narrow =
+        b.shape.size() >= 2 && b.shape.end()[b_.transposed ? -2 : -1] < kLeastPackedColumns;
+    packs_b_ = b.is_constant && b.format.type != DataType::kInt16 && b_.axes.empty() && !is_narrow;
+    return packs_b_ ? node.TakeForPacking(1, "its second input") : Status();
+  }
 
-    Buffer recoded_b;
-    if (shares_b && b.data != nullptr) {
-      KERNSMITH_ASSIGN_OR_RETURN(band.constant_b, node.TakeConstant(1, "second input"));
-      if (std::exchange(recodes_b_, false)) {
-        KERNSMITH_ASSIGN_OR_RETURN(recoded_b, Buffer::Allocate(b.elements()));
-        MakeUnsigned(static_cast<const std::byte*>(b.data), b.elements(), recoded_b.data());
-        band.constant_b = recoded_b.data();
-      }
+  Status InferShapes(ShapeContext& node) const override {
+    KERNSMITH_ASSIGN_OR_RETURN(const MatrixStack a, a_.Stack(node.input(0)));
+    KERNSMITH_ASSIGN_OR_RETURN(const MatrixStack b, b_.Stack(node.input(1)));
+    if (a.shape.back() != b.shape.end()[-2]) {
+      return InvalidArgument("shapes ", node.input(0).shape, " and ", node.input(1).shape,
+                             " have depths ", a.shape.back(), " and ", b.shape.end()[-2],
+                             ", which must be equal");
     }
-    KERNSMITH_RETURN_IF_ERROR(plan_.Prepare(band, node.choice()));
+    KERNSMITH_ASSIGN_OR_RETURN(Shape shape, BroadcastShapes(BatchAxes(a), BatchAxes(b)));
+    shape.insert(shape.end(), {a.shape.end()[-2], b.shape.back()});
+    if (output_axes_.empty()) return node.SetOutputShape(shape);
+    if (output_axes_.size() != shape.size() || output_axes_.back() != shape.size() - 1) {
+      return InvalidArgument("it cannot transpose a product of shape ", shape, " by ",
+                             output_axes_);
+    }
+    return node.SetOutputShape(MatrixStack::Of({}, shape, output_axes_).shape);
+  }
 
-    scratch_bytes_ = plan_.scratch_bytes();
-    sums_offset_ = Reserve(requantizer_ ? SaturatingProduct({band.m, band.n, sizeof(int32_t)}) : 0);
-    a_offset_ = Reserve(recodes_a_ ? band.m * band.k : 0);
-    b_offset_ = Reserve(recodes_b_ ? band.k * band.n : 0);
+  Status Pack(const KernelContext& node) override {
+    const Tensor& constant = node.input(1);
+    if (!packs_b_ || constant.elements() == 0) return {};
+    KERNSMITH_ASSIGN_OR_RETURN(const MatrixStack b, b_.Stack(constant));
+    const size_t rows = std::max<size_t>(node.input(0).elements() / b.shape.end()[-2], 1);
+    KERNSMITH_ASSIGN_OR_RETURN(
+        packed_b_, PackMatrices(node.input(0).format, rows, b, constant.data, node.choice()));
     return {};
   }
 
-  void Run(const StepArgs& args) const override {
-    const size_t products = SaturatingProduct(batches_);
-    const size_t least_bands = DivideRoundUp(whole_.m, band_rows_);
-    const auto workers =
-        static_cast<size_t>(std::clamp(plan_.WorthwhileTasks(products * least_bands), 1.0f,
-                                       static_cast<float>(WorkerCount(args.executor))));
-    const size_t rows =
-        DivideRoundUp(whole_.m, std::max(least_bands, DivideRoundUp(workers, products)));
-    const size_t bands = DivideRoundUp(whole_.m, rows);
-    ParallelFor(workers > 1 ? args.executor : nullptr, products * bands,
-                [&](size_t item, size_t worker) {
-                  const size_t row = item % bands * rows;
-                  RunBand(args, item / bands, row, std::min(rows, whole_.m - row),
-                          args.scratch + worker * args.scratch_stride);
-                });
+  StepResult Plan(const KernelContext& node) const override {
+    // The product's axis `output_axes_[i]` is stored as axis i.
+    std::vector<size_t> stored_axes(output_axes_.size());
+    for (size_t i = 0; i < stored_axes.size(); ++i) stored_axes[output_axes_[i]] = i;
+    return PlanBatchMatMul(
+        {.a = *a_.Stack(node.input(0)),
+         .b = *b_.Stack(node.input(1)),
+         .output = MatrixStack::Of(node.output().format, node.output().shape, stored_axes),
+         .packed_b = packs_b_ ? &packed_b_ : nullptr},
+        node.choice());
   }
 
-  const KernelInfo* kernel() const override { return &plan_.kernel().info; }
-  size_t scratch_bytes() const override { return scratch_bytes_; }
-  double operations() const override {
-    return 2.0 * static_cast<double>(SaturatingProduct(batches_) * whole_.m * whole_.n) *
-           static_cast<double>(whole_.k);
+  bool KeepsItemsApart(const BatchContext& node) const override {
+    const auto moves_first = [](const std::vector<size_t>& axes) {
+      return !axes.empty() && axes[0] != 0;
+    };
+    if (moves_first(a_.axes) || moves_first(b_.axes) || moves_first(output_axes_)) return false;
+    const Shape& output = node.output().shape;
+    if (output.size() == 2) return node.OnlyBatched(0) && !a_.transposed;
+    for (const size_t i : {0, 1}) {
+      const Shape& shape = node.input(i).shape;
+      const bool spans_first = shape.size() == output.size();
+      if (node.is_batched(i) ? !spans_first || shape[0] != output[0]
+                             : spans_first && shape[0] != 1) {
+        return false;
+      }
+    }
+    return true;
   }
 
  private:
-  // Returns the offset of that much more scratch.
-  size_t Reserve(size_t bytes) {
-    const size_t padded =
-        SaturatingProduct({DivideRoundUp(bytes, kCacheLineBytes), kCacheLineBytes});
-    return std::exchange(scratch_bytes_, SaturatingSum(scratch_bytes_, padded));
-  }
-
-  void RunBand(const StepArgs& args, size_t product, size_t row, size_t rows,
-               std::byte* scratch) const {
-    const size_t m = whole_.m, n = whole_.n, k = whole_.k;
-    const size_t a_first =
-        MatrixIndex(a_batches_, batches_, product) * m * k + (whole_.transpose_a ? row : row * k);
-    const auto* a = static_cast<const std::byte*>(args.inputs[0]) + a_first * element_size_;
-    const auto* b = static_cast<const std::byte*>(args.inputs[1]);
-    if (b != nullptr) b += MatrixIndex(b_batches_, batches_, product) * k * n * element_size_;
-    auto* const output =
-        static_cast<uint8_t*>(args.outputs[0]) + (product * m + row) * n * element_size_;
-    if (!requantizer_) return plan_.RunRows(rows, a, b, output, scratch);
-
-    if (recodes_a_) {
-      const size_t runs = whole_.transpose_a ? k : 1;
-      for (size_t run = 0; run < runs; ++run) {
-        MakeUnsigned(a + run * m, rows * k / runs, scratch + a_offset_ + run * band_rows_);
-      }
-      a = scratch + a_offset_;
-    }
-    if (recodes_b_) {
-      MakeUnsigned(b, k * n, scratch + b_offset_);
-      b = scratch + b_offset_;
-    }
-    auto* const sums = reinterpret_cast<int32_t*>(scratch + sums_offset_);
-    plan_.RunRows(rows, a, b, sums, scratch);
-    requantizer_->Run(rows * n, sums, output);
-  }
-
-  Shape a_batches_;
-  Shape b_batches_;
-  Shape batches_;
-  MatMulParams whole_;
-  size_t element_size_ = 0;
-  size_t band_rows_ = 0;  // The most that `plan_` takes at once.
-  MatMulPlan plan_;
-  std::optional<SumRequantizer> requantizer_;
-  bool recodes_a_ = false;
-  bool recodes_b_ = false;
-  size_t sums_offset_ = 0;
-  size_t a_offset_ = 0;
-  size_t b_offset_ = 0;
-  size_t scratch_bytes_ = 0;
+  Factor a_;
+  Factor b_;
+  std::vector<size_t> output_axes_;
+  bool packs_b_ = false;
+  PackedMatrices packed_b_;
 };
 
-Status CheckTypes(const Tensor& a, const Tensor& b, const Tensor& output) {
-  const auto all = [&](auto is) {
-    return is(a.format.type) && is(b.format.type) && is(output.format.type);
-  };
-  if (!all(IsQuantized) && !all([](DataType type) { return type == DataType::kFloat32; })) {
-    return Unsupported("its operands must be all float32 or all 8-bit, not ", a.declared_type,
-                       " and ", b.declared_type, " into ", output.declared_type);
+class VariableFullyConnected final : public Operator {
+ public:
+  Status Check(CheckContext& node) override {
+    KERNSMITH_RETURN_IF_ERROR(node.ExpectOperands(2, 1));
+    node.Read("activation", activation_);
+    node.Read("keep_dims", keep_dims_);
+    if (!HasOneKindOfNumber(node)) return LowerOtherTypes(node);
+    KERNSMITH_RETURN_IF_ERROR(CheckOutputFormat(node.output().format));
+    if (!node.has_input(2)) return {};
+    DataType bias = node.output().format.type;
+    if (bias != DataType::kFloat32) bias = IsQuantized(bias) ? DataType::kInt32 : DataType::kInt64;
+    return node.ExpectType(node.input(2), {bias}, "its bias");
   }
-  if (!a.channel_scales.empty() || !b.channel_scales.empty()) {
-    return Unsupported("an input has a scale for each channel");
+
+  Status InferShapes(ShapeContext& node) const override {
+    const Tensor& input = node.input(0);
+    const Shape& weights = node.input(1).shape;
+    if (weights.size() != 2) return InvalidArgument("its weights cannot have shape ", weights);
+    const size_t depth = weights[1];
+    if (keep_dims_ ? input.shape.empty() || input.shape.back() != depth
+                   : input.elements() % depth != 0) {
+      return InvalidArgument("an input of shape ", input.shape, " does not make rows of ", depth);
+    }
+    if (node.has_input(2) && node.input(2).elements() != weights[0]) {
+      return InvalidArgument("its bias has shape ", node.input(2).shape, ", not [", weights[0],
+                             "]");
+    }
+    Shape shape = keep_dims_ ? input.shape : Shape{input.elements() / depth, 0};
+    shape.back() = weights[0];
+    return node.SetOutputShape(shape);
   }
-  return CheckOutputFormat(output.format);
-}
+
+  StepResult Plan(const KernelContext& node) const override {
+    const Tensor& weights = node.input(1);
+    const size_t rows = node.input(0).elements() / weights.shape[1];
+    return PlanBatchMatMul(
+        {.a = MatrixStack::Of(node.input(0).format, Shape{rows, weights.shape[1]}),
+         .b = MatrixStack::Of(weights.format, weights.shape).Transposed(),
+         .output = MatrixStack::Of(node.output().format, Shape{rows, weights.shape[0]}),
+         .has_bias = node.has_input(2),
+         .activation = activation_},
+        node.choice());
+  }
+
+  bool KeepsItemsApart(const BatchContext& node) const override {
+    return node.OnlyBatched(0) && (!keep_dims_ || node.input(0).shape.size() > 1);
+  }
+
+ private:
+  Activation activation_ = Activation::kNone;
+  bool keep_dims_ = false;
+};
 
 }  // namespace
 
-StepResult PrepareBatchMatMul(NodeContext& node) {
-  KERNSMITH_RETURN_IF_ERROR(node.ExpectOperands(2));
-  const Tensor &a = node.input(0), &b = node.input(1);
-  KERNSMITH_RETURN_IF_ERROR(CheckTypes(a, b, node.output()));
-  if (a.shape.size() < 2 || b.shape.size() < 2) {
-    return InvalidArgument("its inputs must have two axes or more, not shapes ", a.shape, " and ",
-                           b.shape);
-  }
-  if (a.elements() == 0 || b.elements() == 0) return Unsupported("an input is empty");
+std::unique_ptr<Operator> MakeBatchMatmul() { return std::make_unique<BatchMatMul>(); }
 
-  const bool adjoint_a = node.options().adjoint_a, adjoint_b = node.options().adjoint_b;
-  const auto size = [](const Tensor& matrices, bool last) {
-    return matrices.shape.end()[last ? -1 : -2];
-  };
-  const MatMulParams whole = {.m = size(a, adjoint_a),
-                              .n = size(b, !adjoint_b),
-                              .k = size(a, !adjoint_a),
-                              .transpose_a = adjoint_a,
-                              .transpose_b = adjoint_b};
-  if (size(b, adjoint_b) != whole.k) {
-    return InvalidArgument("shapes ", a.shape, " and ", b.shape, " have depths ", whole.k, " and ",
-                           size(b, adjoint_b), ", which must be equal");
-  }
-  KERNSMITH_ASSIGN_OR_RETURN(Shape batches, BroadcastShapes(BatchAxes(a), BatchAxes(b)));
-  Shape shape = batches;
-  shape.insert(shape.end(), {whole.m, whole.n});
-  KERNSMITH_RETURN_IF_ERROR(node.SetOutputShape(shape));
-
-  auto step = std::make_unique<BatchMatMulStep>();
-  KERNSMITH_RETURN_IF_ERROR(step->Prepare(node, whole, std::move(batches)));
-  return std::unique_ptr<const Step>(std::move(step));
+std::unique_ptr<Operator> MakeVariableFullyConnected() {
+  return std::make_unique<VariableFullyConnected>();
 }
 
 }  // namespace kernsmith

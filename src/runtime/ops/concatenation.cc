@@ -1,42 +1,70 @@
-// CONCATENATION, which may requantize its inputs.
+// CONCATENATION, which may requantize its inputs, and PACK.
 
 #include "src/operators/movement/concatenation.h"
 
 #include <algorithm>
-#include <utility>
 
-#include "src/base/errors.h"
-#include "src/base/sizes.h"
-#include "src/runtime/ops/layer_step.h"
+#include "src/base/quantization.h"
+#include "src/operators/base/shapes.h"
+#include "src/runtime/operator.h"
 
 namespace kernsmith {
+namespace {
 
-StepResult PrepareConcatenation(NodeContext& node) {
-  KERNSMITH_RETURN_IF_ERROR(node.ExpectOperands(std::max<size_t>(node.input_count(), 1)));
-  Shape shape = node.input(0).shape;
-  KERNSMITH_ASSIGN_OR_RETURN(const size_t axis, ResolveAxis(node.options().axis, shape.size()));
-  for (size_t i = 1; i < node.input_count(); ++i) {
-    const Shape& part = node.input(i).shape;
-    if (part.size() != shape.size()) {
-      return InvalidArgument("it cannot join ", node.input(0).shape, " and ", part);
+class Concatenation final : public Operator {
+ public:
+  explicit Concatenation(bool adds_axis) : adds_axis_(adds_axis) {}
+
+  Status Check(CheckContext& node) override {
+    KERNSMITH_RETURN_IF_ERROR(node.ExpectManyInputs());
+    node.Read("axis", axis_);
+    node.Read("activation", activation_);
+    for (size_t i = 0; i < node.input_count(); ++i)
+      KERNSMITH_RETURN_IF_ERROR(node.ExpectOutputsLike(i));
+    return {};
+  }
+
+  Status InferShapes(ShapeContext& node) const override {
+    KERNSMITH_ASSIGN_OR_RETURN(const size_t axis, JoinedAxis(node));
+    return node.SetOutputShape(ConcatenatedShape(Parts(node, axis), axis));
+  }
+
+  StepResult Plan(const KernelContext& node) const override {
+    const size_t axis = *JoinedAxis(node);
+    return PlanConcatenation(Parts(node, axis), axis, node.output().format, activation_,
+                             node.choice());
+  }
+
+  bool KeepsItemsApart(const BatchContext& node) const override {
+    for (size_t i = 0; i < node.input_count(); ++i) {
+      if (!node.is_batched(i)) return false;
     }
-    shape[axis] = SaturatingSum(shape[axis], part[axis]);
+    return *JoinedAxis(node) != 0;
   }
-  KERNSMITH_RETURN_IF_ERROR(node.SetOutputShape(shape));
 
-  std::vector<WiredLayer> parts(node.input_count());
-  size_t first = 0;
-  for (size_t i = 0; i < parts.size(); ++i) {
-    const Tensor& input = node.input(i);
-    KERNSMITH_RETURN_IF_ERROR(ExpectOneScale(input));
-    KERNSMITH_ASSIGN_OR_RETURN(
-        parts[i].layer,
-        PlanConcatenationPart(input.shape, shape, axis, first, input.format, node.output().format,
-                              node.options().activation, node.choice()));
-    parts[i].input = i;
-    first += input.shape[axis];
+ private:
+  Result<size_t> JoinedAxis(const NodeView& node) const {
+    return ResolveAxis(axis_, node.input().shape.size() + (adds_axis_ ? 1 : 0));
   }
-  return MakeLayersStep(node, std::move(parts));
-}
+
+  std::vector<ConcatenationPart> Parts(const NodeView& node, size_t axis) const {
+    std::vector<ConcatenationPart> parts(node.input_count());
+    for (size_t i = 0; i < parts.size(); ++i) {
+      Shape& shape = (parts[i] = {node.input(i).shape, node.input(i).format}).shape;
+      if (adds_axis_)
+        shape.insert(shape.begin() + static_cast<ptrdiff_t>(std::min(axis, shape.size())), 1);
+    }
+    return parts;
+  }
+
+  bool adds_axis_;
+  int64_t axis_ = 0;
+  Activation activation_ = Activation::kNone;
+};
+
+}  // namespace
+
+std::unique_ptr<Operator> MakeConcatenation() { return std::make_unique<Concatenation>(false); }
+std::unique_ptr<Operator> MakePack() { return std::make_unique<Concatenation>(true); }
 
 }  // namespace kernsmith

@@ -1,132 +1,172 @@
 // CONV_2D, DEPTHWISE_CONV_2D and FULLY_CONNECTED.
 
 #include <algorithm>
-#include <utility>
 
-#include "src/base/errors.h"
-#include "src/base/quantization.h"
-#include "src/operators/convolution/layer.h"
-#include "src/runtime/node_context.h"
+#include "src/operators/convolution/geometry.h"
+#include "src/operators/convolution/plan.h"
+#include "src/runtime/ops/lowbit.h"
+#include "src/runtime/ops/weighted_operator.h"
 
 namespace kernsmith {
 namespace {
 
-class ConvolutionStep final : public Step {
- public:
-  ConvolutionStep(ConvolutionLayer layer, bool has_rows)
-      : layer_(std::move(layer)), has_rows_(has_rows) {}
+Result<ConvolutionWeights> PackAligned(const ConvolutionParams& params, ImageSize typical,
+                                       const KernelChoice& choice) {
+  return WithAlignedBias(params, [&](const ConvolutionParams& aligned) {
+    return PackConvolutionWeights(aligned, typical, choice);
+  });
+}
 
-  void Run(const StepArgs& args) const override {
-    layer_.Run(args.inputs[0], args.outputs[0], args.scratch, args.scratch_stride, *args.balancer);
+class WindowedConvolution final : public WeightedOperator {
+ public:
+  explicit WindowedConvolution(ConvolutionKind kind) : WeightedOperator(kind) {}
+
+  Status Check(CheckContext& node) override {
+    KERNSMITH_RETURN_IF_ERROR(node.ExpectOperands(2, 1));
+    node.Read("padding", params_.padding);
+    node.ReadSize("stride_height", params_.height.stride);
+    node.ReadSize("stride_width", params_.width.stride);
+    node.ReadSize("dilation_height", params_.height.dilation);
+    node.ReadSize("dilation_width", params_.width.dilation);
+    std::vector<int64_t> pads(4);
+    node.Read("pads", pads);
+    if (pads.size() != 4 ||
+        std::ranges::any_of(pads, [](int64_t pad) { return pad < 0 || pad > INT32_MAX; })) {
+      return InvalidArgument("its pads must be four amounts: top, bottom, left and right");
+    }
+    params_.height.pad_before = static_cast<size_t>(pads[0]);
+    params_.height.pad_after = static_cast<size_t>(pads[1]);
+    params_.width.pad_before = static_cast<size_t>(pads[2]);
+    params_.width.pad_after = static_cast<size_t>(pads[3]);
+    return CheckOperands(node);
   }
-  const KernelInfo* kernel() const override { return layer_.kernel(); }
-  size_t scratch_bytes() const override { return layer_.scratch_bytes(); }
-  double operations() const override { return 2 * layer_.multiply_adds(); }
-  const ConvolutionLayer* AsConvolution() const override {
-    return has_rows_ && layer_.runs_in_bands() ? &layer_ : nullptr;
+
+  Status InferShapes(ShapeContext& node) const override {
+    const Shape& input = node.input().shape;
+    KERNSMITH_ASSIGN_OR_RETURN(const ConvolutionParams params, ParamsFor(node, input));
+    if (weights_.packed != nullptr && input[3] != weights_.params.input_channels) {
+      return InvalidArgument("it is packed for ", weights_.params.input_channels,
+                             " channels, not for shape ", input);
+    }
+    KERNSMITH_ASSIGN_OR_RETURN(const BatchGeometry geometry,
+                               ResolveGeometry(params, SizeOf(input)));
+    const ImageSize output = geometry.output;
+    return node.SetOutputShape(
+        Shape{output.batch, output.height, output.width, params.output_channels});
+  }
+
+  Status Pack(const KernelContext& node) override {
+    if (!is_constant_) return {};
+    KERNSMITH_ASSIGN_OR_RETURN(ConvolutionParams params, ParamsOf(node));
+    Shape typical = node.input().shape;
+    if (!ParamsFor(node, typical).ok()) typical = {1, 0, 0, node.input(kWeights).shape[3]};
+    KERNSMITH_ASSIGN_OR_RETURN(params, ParamsFor(node, typical));
+    if (typical[0] == 0 || !ResolveGeometry(params, SizeOf(typical)).ok()) {
+      typical = {1, Extent(params.height) + kTypicalSide, Extent(params.width) + kTypicalSide};
+    }
+    KERNSMITH_ASSIGN_OR_RETURN(weights_, PackAligned(params, SizeOf(typical), node.choice()));
+    return {};
+  }
+
+  StepResult Plan(const KernelContext& node) const override {
+    const ImageSize input = SizeOf(node.input().shape);
+    const auto plan = [input](const ConvolutionWeights& weights) {
+      return PlanConvolution(weights, input);
+    };
+    if (is_constant_) return plan(weights_);
+    const auto pack = [input, choice = node.choice()](const ConvolutionParams& params) {
+      return PackConvolutionWeights(params, input, choice);
+    };
+    return PlanRepacking(node, *ParamsFor(node, node.input().shape), SizeOf(node.output().shape),
+                         pack, plan);
+  }
+
+  bool KeepsItemsApart(const BatchContext& node) const override { return node.OnlyBatched(kInput); }
+
+ private:
+  Result<ConvolutionParams> ParamsFor(const NodeView& node, const Shape& input) const {
+    KERNSMITH_ASSIGN_OR_RETURN(ConvolutionParams params, ParamsOf(node));
+    const Shape& weights = node.input(kWeights).shape;
+    const bool is_depthwise = params.kind == ConvolutionKind::kDepthwise;
+    if (input.size() != 4 || input[3] == 0 ||
+        (is_depthwise ? weights[0] != 1 || weights[3] % input[3] != 0
+                      : input[3] % weights[3] != 0)) {
+      return InvalidArgument("weights of shape ", weights, " do not suit an input of shape ",
+                             input);
+    }
+    params.input_channels = input[3];
+    params.groups = is_depthwise ? 1 : input[3] / weights[3];
+    return params;
+  }
+
+  ConvolutionWeights weights_;
+};
+
+class FullyConnected final : public WeightedOperator {
+ public:
+  FullyConnected() : WeightedOperator(ConvolutionKind::kFullyConnected) {}
+
+  Status Check(CheckContext& node) override {
+    if (IsDynamicallyQuantized(node)) return LowerToLowbitFullyConnected(node);
+    node.Read("keep_dims", keep_dims_);
+    node.Read("asymmetric_inputs", asymmetric_inputs_);
+    KERNSMITH_RETURN_IF_ERROR(node.ExpectOperands(2, 1));
+    if (node.input(kWeights).is_constant &&
+        (!node.has_input(kBias) || node.input(kBias).is_constant)) {
+      return CheckOperands(node);
+    }
+    node.Read("activation", params_.activation);
+    node.Emit("VARIABLE_FULLY_CONNECTED", node.input_ids(), node.output_ids(),
+              {{"keep_dims", keep_dims_}, {"activation", params_.activation}});
+    return {};
+  }
+
+  Status InferShapes(ShapeContext& node) const override {
+    KERNSMITH_ASSIGN_OR_RETURN(const ConvolutionParams params, ParamsOf(node));
+    const Tensor& input = node.input();
+    const size_t depth = Depth(node);
+    if (keep_dims_ ? input.shape.empty() || input.shape.back() != depth
+                   : input.elements() % depth != 0) {
+      return InvalidArgument("an input of shape ", input.shape, " does not make rows of ", depth);
+    }
+    Shape shape = keep_dims_ ? input.shape : Shape{Rows(node), 0};
+    shape.back() = params.output_channels;
+    return node.SetOutputShape(shape);
+  }
+
+  Status Pack(const KernelContext& node) override {
+    KERNSMITH_ASSIGN_OR_RETURN(ConvolutionParams params, ParamsOf(node));
+    params.input_channels = Depth(node);
+    const size_t rows = Rows(node) == 0 ? kTypicalSide : Rows(node);
+    KERNSMITH_ASSIGN_OR_RETURN(weights_, PackAligned(params, {.batch = rows}, node.choice()));
+    return {};
+  }
+
+  StepResult Plan(const KernelContext& node) const override {
+    return PlanConvolution(weights_, {.batch = Rows(node)});
+  }
+
+  bool KeepsItemsApart(const BatchContext& node) const override {
+    return node.output().shape.size() > 1;
   }
 
  private:
-  ConvolutionLayer layer_;
-  bool has_rows_;
+  static size_t Depth(const NodeView& node) { return node.input(kWeights).shape[1]; }
+  static size_t Rows(const NodeView& node) { return node.input().elements() / Depth(node); }
+
+  bool keep_dims_ = false;
+  bool asymmetric_inputs_ = false;
+  ConvolutionWeights weights_;
 };
-
-// Everything but the window and the input channels. The weights have rank `rank`, and their axis
-// `output_axis` runs over the output channels.
-Result<ConvolutionParams> TakeWeights(NodeContext& node, ConvolutionKind kind, size_t rank,
-                                      size_t output_axis) {
-  KERNSMITH_RETURN_IF_ERROR(node.ExpectOperands(2, 1));
-  const Tensor &input = node.input(0), &weights = node.input(1);
-  if (weights.shape.size() != rank || weights.elements() == 0) {
-    return InvalidArgument("its weights cannot have shape ", weights.shape);
-  }
-  if (!input.channel_scales.empty()) return Unsupported("its input has a scale for each channel");
-  if (!weights.channel_scales.empty() && weights.channel_axis != output_axis) {
-    return Unsupported("its weights have scales along axis ", weights.channel_axis,
-                       ", not along the output channels");
-  }
-  ConvolutionParams params = {
-      .kind = kind,
-      .output_channels = weights.shape[output_axis],
-      .activation = node.options().activation,
-      .input = input.format,
-      .output = node.output().format,
-      .weight_type = weights.format.type,
-      .weight_scales = weights.channel_scales.empty() ? std::span(&weights.format.scale, 1)
-                                                      : weights.channel_scales,
-      .weight_zero_point = weights.format.zero_point,
-  };
-  KERNSMITH_ASSIGN_OR_RETURN(params.weights, node.TakeConstant(1, "weights"));
-  if (!node.has_input(2)) return params;
-
-  const Tensor& bias = node.input(2);
-  const DataType type = IsQuantized(input.format.type) ? DataType::kInt32 : DataType::kFloat32;
-  if (bias.format.type != type || bias.elements() != params.output_channels) {
-    return InvalidArgument("its bias is ", bias.format.type, " ", bias.shape, ", not ", type, " [",
-                           params.output_channels, "]");
-  }
-  KERNSMITH_ASSIGN_OR_RETURN(params.bias, node.TakeConstant(2, "bias"));
-  return params;
-}
-
-StepResult PrepareWindowed(NodeContext& node, ConvolutionKind kind) {
-  const bool depthwise = kind == ConvolutionKind::kDepthwise;
-  KERNSMITH_ASSIGN_OR_RETURN(ConvolutionParams params,
-                             TakeWeights(node, kind, 4, depthwise ? 3 : 0));
-  const Shape &input = node.input(0).shape, &weights = node.input(1).shape;
-  if (input.size() != 4 || (depthwise ? weights[0] != 1 : input[3] % weights[3] != 0)) {
-    return InvalidArgument("weights of shape ", weights, " do not suit an input of shape ", input);
-  }
-  const NodeOptions& options = node.options();
-  const int32_t smallest = std::min({options.stride_height, options.stride_width,
-                                     options.dilation_height, options.dilation_width});
-  if (smallest < 1) return InvalidArgument("a stride or dilation is ", smallest);
-
-  const auto [top, bottom, left, right] = options.folded_padding;
-  params.input_channels = input[3];
-  params.groups = depthwise ? 1 : input[3] / weights[3];
-  params.height = {weights[1], static_cast<size_t>(options.stride_height),
-                   static_cast<size_t>(options.dilation_height), top, bottom};
-  params.width = {weights[2], static_cast<size_t>(options.stride_width),
-                  static_cast<size_t>(options.dilation_width), left, right};
-  params.padding = options.padding;
-
-  const ImageSize size = {input[0], input[1], input[2]};
-  KERNSMITH_ASSIGN_OR_RETURN(const ImageSize output, ConvolutionOutputSize(params, size));
-  KERNSMITH_RETURN_IF_ERROR(
-      node.SetOutputShape({output.batch, output.height, output.width, params.output_channels}));
-  KERNSMITH_ASSIGN_OR_RETURN(ConvolutionLayer layer,
-                             ConvolutionLayer::Create(params, size, node.choice()));
-  return MakeStep<ConvolutionStep>(std::move(layer), /*has_rows=*/true);
-}
 
 }  // namespace
 
-StepResult PrepareConv2d(NodeContext& node) {
-  return PrepareWindowed(node, ConvolutionKind::kDense);
+std::unique_ptr<Operator> MakeConv2d() {
+  return std::make_unique<WindowedConvolution>(ConvolutionKind::kDense);
 }
-
-StepResult PrepareDepthwiseConv2d(NodeContext& node) {
-  return PrepareWindowed(node, ConvolutionKind::kDepthwise);
+std::unique_ptr<Operator> MakeDepthwiseConv2d() {
+  return std::make_unique<WindowedConvolution>(ConvolutionKind::kDepthwise);
 }
-
-StepResult PrepareFullyConnected(NodeContext& node) {
-  KERNSMITH_ASSIGN_OR_RETURN(ConvolutionParams params,
-                             TakeWeights(node, ConvolutionKind::kFullyConnected, 2, 0));
-  if (node.options().shuffled_weights) return Unsupported("its weights are shuffled");
-  const Tensor& input = node.input(0);
-  const size_t depth = params.input_channels = node.input(1).shape[1];
-  const bool keeps = node.options().keep_dims;
-  if (keeps ? input.shape.empty() || input.shape.back() != depth : input.elements() % depth != 0) {
-    return InvalidArgument("an input of shape ", input.shape, " does not make rows of ", depth);
-  }
-  const size_t rows = input.elements() / depth;
-  Shape shape = keeps ? input.shape : Shape{rows, 0};
-  shape.back() = params.output_channels;
-  KERNSMITH_RETURN_IF_ERROR(node.SetOutputShape(shape));
-  KERNSMITH_ASSIGN_OR_RETURN(ConvolutionLayer layer,
-                             ConvolutionLayer::Create(params, {.batch = rows}, node.choice()));
-  return MakeStep<ConvolutionStep>(std::move(layer), /*has_rows=*/false);
-}
+std::unique_ptr<Operator> MakeFullyConnected() { return std::make_unique<FullyConnected>(); }
 
 }  // namespace kernsmith

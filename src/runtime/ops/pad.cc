@@ -1,26 +1,77 @@
-// PAD by constant amounts.
+// PAD, PADV2 and MIRROR_PAD.
 
 #include "src/operators/movement/pad.h"
 
-#include "src/base/errors.h"
-#include "src/runtime/ops/layer_step.h"
+#include <optional>
+
+#include "src/runtime/ops/moving.h"
 
 namespace kernsmith {
+namespace {
 
-StepResult PreparePad(NodeContext& node) {
-  KERNSMITH_RETURN_IF_ERROR(ExpectLayerOperands(node, 2));
-  const Tensor& input = node.input(0);
-  KERNSMITH_RETURN_IF_ERROR(ExpectSameType(input, node.output()));
-  if (node.input(1).shape != Shape{input.shape.size(), 2}) {
-    return InvalidArgument("paddings of shape ", node.input(1).shape, " do not suit ", input.shape);
-  }
-  KERNSMITH_ASSIGN_OR_RETURN(const std::vector<int64_t> pairs, node.TakeIntegers(1, "paddings"));
-  std::vector<PadAxis> amounts(input.shape.size());
-  for (size_t i = 0; i < pairs.size(); ++i) {
-    if (pairs[i] < 0 || pairs[i] > INT32_MAX) return InvalidArgument("it cannot pad by ", pairs[i]);
-    (i % 2 == 0 ? amounts[i / 2].before : amounts[i / 2].after) = static_cast<size_t>(pairs[i]);
-  }
-  return MakeLayerStep(node, PlanPad(input.shape, amounts, node.output().format, node.choice()));
+Result<std::vector<PadAxis>> ReadPaddings(const NodeView& node) {
+  return ReadAmounts(node, 1, node.input().shape.size(), "paddings");
 }
+
+bool LeavesFirstAxis(const BatchContext& node) {
+  return node.OnlyBatched() && node.output().shape[0] == node.input().shape[0];
+}
+
+// With zeros, or with the value of a third input.
+class Pad final : public Operator {
+ public:
+  Status Check(CheckContext& node) override {
+    KERNSMITH_RETURN_IF_ERROR(node.ExpectOperands(2, 1));
+    KERNSMITH_RETURN_IF_ERROR(node.PlanWithIntegers(1, "paddings"));
+    return node.has_input(2) ? MixElements(node, 0, 2, "PADV2") : node.ExpectOutputsLike();
+  }
+
+  Status InferShapes(ShapeContext& node) const override {
+    if (node.has_input(2)) KERNSMITH_RETURN_IF_ERROR(ExpectOneElement(node.input(2), "its value"));
+    KERNSMITH_ASSIGN_OR_RETURN(const std::vector<PadAxis> amounts, ReadPaddings(node));
+    return node.SetOutputShape(PaddedShape(node.input().shape, amounts));
+  }
+
+  StepResult Plan(const KernelContext& node) const override {
+    return PlanPad(node.input().shape, *ReadPaddings(node), node.output().format, node.choice(),
+                   node.has_input(2) ? std::optional<size_t>(2) : std::nullopt);
+  }
+
+  bool KeepsItemsApart(const BatchContext& node) const override { return LeavesFirstAxis(node); }
+};
+
+class MirrorPad final : public Operator {
+ public:
+  Status Check(CheckContext& node) override {
+    KERNSMITH_RETURN_IF_ERROR(node.ExpectOperands(2));
+    KERNSMITH_RETURN_IF_ERROR(node.PlanWithIntegers(1, "paddings"));
+    bool symmetric = false;
+    node.Read("symmetric", symmetric);
+    mirror_ = symmetric ? Mirror::kSymmetric : Mirror::kReflect;
+    return node.ExpectOutputsLike();
+  }
+
+  Status InferShapes(ShapeContext& node) const override {
+    KERNSMITH_ASSIGN_OR_RETURN(const std::vector<PadAxis> amounts, ReadPaddings(node));
+    return node.SetOutputShape(MirroredShape(node.input().shape, amounts, mirror_));
+  }
+
+  StepResult Plan(const KernelContext& node) const override {
+    const Tensor& input = node.input();
+    return PlanMirrorPad(input.shape, *ReadPaddings(node), mirror_, input.format.type,
+                         node.choice());
+  }
+
+  bool KeepsItemsApart(const BatchContext& node) const override { return LeavesFirstAxis(node); }
+
+ private:
+  Mirror mirror_ = Mirror::kReflect;
+};
+
+}  // namespace
+
+std::unique_ptr<Operator> MakePad() { return std::make_unique<Pad>(); }
+std::unique_ptr<Operator> MakePadv2() { return MakePad(); }
+std::unique_ptr<Operator> MakeMirrorPad() { return std::make_unique<MirrorPad>(); }
 
 }  // namespace kernsmith

@@ -1,16 +1,19 @@
-// STRIDED_SLICE with constant bounds: NumPy's basic indexing, spelled as three vectors and masks.
+// STRIDED_SLICE: NumPy's basic indexing, spelled as three vectors and masks.
 
 #include <algorithm>
 #include <utility>
 
-#include "src/base/errors.h"
-#include "src/operators/movement/rearrange.h"
-#include "src/runtime/ops/layer_step.h"
+#include "src/runtime/ops/moving.h"
 
 namespace kernsmith {
 namespace {
 
 constexpr size_t kMaskBits = 32;
+
+struct Masks {
+  int64_t begin_mask = 0, end_mask = 0, ellipsis_mask = 0, new_axis_mask = 0, shrink_axis_mask = 0;
+  bool end_is_offset = false;
+};
 
 // One of the comma-separated items of an index expression.
 struct Index {
@@ -18,10 +21,10 @@ struct Index {
   bool open_begin, open_end, ellipsis, new_axis, shrink;
 };
 
-Result<std::vector<Index>> TakeIndices(NodeContext& node) {
-  KERNSMITH_ASSIGN_OR_RETURN(const std::vector<int64_t> begin, node.TakeIntegers(1, "begin"));
-  KERNSMITH_ASSIGN_OR_RETURN(const std::vector<int64_t> end, node.TakeIntegers(2, "end"));
-  KERNSMITH_ASSIGN_OR_RETURN(const std::vector<int64_t> step, node.TakeIntegers(3, "strides"));
+Result<std::vector<Index>> ReadIndices(const NodeView& node, const Masks& options) {
+  const std::vector<int64_t> begin = node.Integers(1);
+  const std::vector<int64_t> end = node.Integers(2);
+  const std::vector<int64_t> step = node.Integers(3);
   if (begin.size() != end.size() || begin.size() != step.size() || begin.size() > kMaskBits) {
     return InvalidArgument("begin, end and strides have ", begin.size(), ", ", end.size(), " and ",
                            step.size(), " elements");
@@ -30,11 +33,10 @@ Result<std::vector<Index>> TakeIndices(NodeContext& node) {
   const auto bounded = [](int64_t value) {
     return std::clamp<int64_t>(value, -INT32_MAX, INT32_MAX);
   };
-  const NodeOptions& options = node.options();
   std::vector<Index> indices(begin.size());
   for (size_t i = 0; i < indices.size(); ++i) {
     if (step[i] == 0) return InvalidArgument("stride ", i, " is 0");
-    const auto has = [i](int32_t mask) { return (static_cast<uint32_t>(mask) >> i & 1) != 0; };
+    const auto has = [i](int64_t mask) { return (static_cast<uint32_t>(mask) >> i & 1) != 0; };
     indices[i] = {
         .begin = bounded(begin[i]),
         .end = bounded(end[i]),
@@ -76,13 +78,10 @@ Result<SliceAxis> Resolve(const Index& index, size_t axis_size, bool end_is_offs
                    static_cast<ptrdiff_t>(index.step)};
 }
 
-}  // namespace
-
-StepResult PrepareStridedSlice(NodeContext& node) {
-  KERNSMITH_RETURN_IF_ERROR(ExpectLayerOperands(node, 4));
-  const Tensor& input = node.input(0);
-  KERNSMITH_RETURN_IF_ERROR(ExpectSameType(input, node.output()));
-  KERNSMITH_ASSIGN_OR_RETURN(const std::vector<Index> indices, TakeIndices(node));
+// The view has an axis for each of the input's, and the output has those that the indices leave.
+Result<ViewOperator::Viewed> ViewOf(const NodeView& node, const Masks& masks) {
+  const Tensor& input = node.input();
+  KERNSMITH_ASSIGN_OR_RETURN(const std::vector<Index> indices, ReadIndices(node, masks));
   size_t ellipses = 0;
   size_t indexed_axes = 0;
   for (const Index& index : indices) {
@@ -107,19 +106,50 @@ StepResult PrepareStridedSlice(NodeContext& node) {
     } else if (index.new_axis) {
       shape.push_back(1);
     } else {
-      KERNSMITH_ASSIGN_OR_RETURN(const SliceAxis slice, Resolve(index, input.shape[slices.size()],
-                                                                node.options().end_is_offset));
+      KERNSMITH_ASSIGN_OR_RETURN(const SliceAxis slice,
+                                 Resolve(index, input.shape[slices.size()], masks.end_is_offset));
       slices.push_back(slice);
       if (!index.shrink) shape.push_back(slice.count);
     }
   }
   if (ellipses == 0) keep_other_axes();
 
-  KERNSMITH_RETURN_IF_ERROR(node.SetOutputShape(shape));
-  std::vector<WiredLayer> layers(1);
-  KERNSMITH_ASSIGN_OR_RETURN(layers[0].layer,
-                             PlanSlice(input.shape, slices, input.format.type, node.choice()));
-  return MakeLayersStep(node, std::move(layers));
+  KERNSMITH_ASSIGN_OR_RETURN(View view, SlicedView(input.shape, slices));
+  return ViewOperator::Viewed{std::move(view), std::move(shape)};
 }
+
+class StridedSlice final : public ViewOperator {
+ public:
+  Status Check(CheckContext& node) override {
+    KERNSMITH_RETURN_IF_ERROR(node.ExpectOperands(4));
+    for (size_t i = 1; i < 4; ++i) KERNSMITH_RETURN_IF_ERROR(node.PlanWithIntegers(i, "bounds"));
+    node.Read("begin_mask", masks_.begin_mask);
+    node.Read("end_mask", masks_.end_mask);
+    node.Read("ellipsis_mask", masks_.ellipsis_mask);
+    node.Read("new_axis_mask", masks_.new_axis_mask);
+    node.Read("shrink_axis_mask", masks_.shrink_axis_mask);
+    node.Read("end_is_offset", masks_.end_is_offset);
+    return node.ExpectOutputsLike();
+  }
+
+  Result<Viewed> Look(const NodeView& node) const override { return ViewOf(node, masks_); }
+
+  // If it takes the whole first axis, however long that is.
+  bool KeepsItemsApart(const BatchContext& node) const override {
+    const std::vector<Index> indices = *ReadIndices(node, masks_);
+    if (indices.empty()) return true;
+    const Index& first = indices[0];
+    if (first.ellipsis) return indices.size() <= node.input().shape.size();
+    return (first.open_begin || first.begin == 0) && first.open_end && first.step == 1 &&
+           !first.shrink && !first.new_axis;
+  }
+
+ private:
+  Masks masks_;
+};
+
+}  // namespace
+
+std::unique_ptr<Operator> MakeStridedSlice() { return std::make_unique<StridedSlice>(); }
 
 }  // namespace kernsmith

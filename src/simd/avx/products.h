@@ -33,10 +33,6 @@ KERNSMITH_INLINE void InterleaveRows(VecBytes (&rows)[4]) {
 }
 
 #if defined(__AVXVNNI__)
-#ifndef KERNSMITH_VNNI_ENCODING  // The tests' stand-in has its own.
-#define KERNSMITH_VNNI_ENCODING "%{vex%}"
-#endif
-
 // Sums that take vpdpwssd as one instruction. Given the intrinsic, Clang splits it in two to
 // shorten the chain of additions, which a tile's many sums hide anyway.
 struct FusedSums {
@@ -44,9 +40,11 @@ struct FusedSums {
 };
 
 KERNSMITH_INLINE FusedSums AddProducts(FusedSums sums, Pairs group, Pairs columns) {
-  asm(KERNSMITH_VNNI_ENCODING " vpdpwssd %2, %1, %0"
-      : "+x"(sums.lanes)
-      : "x"(group.lanes), "x"(columns.lanes));
+#if defined(KERNSMITH_STAND_IN)
+  sums.lanes = AddProducts(sums.lanes, group, columns);
+#else
+  asm("%{vex%} vpdpwssd %2, %1, %0" : "+x"(sums.lanes) : "x"(group.lanes), "x"(columns.lanes));
+#endif
   return sums;
 }
 #endif

@@ -70,7 +70,11 @@ struct FusedSums {
 };
 
 KERNSMITH_INLINE FusedSums AddProducts(FusedSums sums, Pairs group, Pairs columns) {
+#if defined(KERNSMITH_STAND_IN)
+  sums.lanes = AddProducts(sums.lanes, group, columns);
+#else
   asm("vpdpwssd %2, %1, %0" : "+v"(sums.lanes) : "v"(group.lanes), "v"(columns.lanes));
+#endif
   return sums;
 }
 #endif

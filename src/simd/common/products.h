@@ -1,6 +1,6 @@
-// Loads, stores and reductions for matrix multiplication, which has too many pairs of element and
-// sum types to spell out for each base. They are written once in the compiler's portable vectors,
-// over the wrappers of whichever base includes this from its own products.h.
+// Loads, stores, shuffles and reductions for matrix products, which have too many pairs of element
+// and sum types to spell out for each base. They are written once in the compiler's portable
+// vectors, over the wrappers of whichever base includes this from its own products.h.
 //
 // An f16 is held in a uint16_t. Integer sums are unsigned, so that they wrap.
 #pragma once
@@ -20,6 +20,13 @@
 #else
 #define KERNSMITH_UNROLL_BY(count) KERNSMITH_NO_UNROLL
 #define KERNSMITH_NO_UNROLL _Pragma("GCC unroll 1")
+#endif
+
+// A short loop that starts late in a cache line can run a quarter slower on x86.
+#if defined(__x86_64__) && __has_cpp_attribute(clang::code_align)
+#define KERNSMITH_ALIGN_LOOP [[clang::code_align(64)]]
+#else
+#define KERNSMITH_ALIGN_LOOP
 #endif
 
 namespace kernsmith::simd {
@@ -212,7 +219,56 @@ KERNSMITH_INLINE auto SumEachOfFour(Lanes a, Lanes b, Lanes c, Lanes d) {
   }
 }
 
-// f16 operands with f32 sums, for the steps that convolution shares (see scalar/dot.h).
+// Alternates the elements of the halves of a and b that begin at kFirst.
+template <size_t kFirst, typename Elements>
+KERNSMITH_INLINE Elements Zip(Elements a, Elements b) {
+  constexpr size_t kCount = sizeof(a) / sizeof(a[0]);
+  constexpr size_t kA = kFirst, kB = kFirst + kCount;
+  if constexpr (kCount == 2) {
+    return __builtin_shufflevector(a, b, kA, kB);
+  } else if constexpr (kCount == 4) {
+    return __builtin_shufflevector(a, b, kA, kB, kA + 1, kB + 1);
+  } else if constexpr (kCount == 8) {
+    return __builtin_shufflevector(a, b, kA, kB, kA + 1, kB + 1, kA + 2, kB + 2, kA + 3, kB + 3);
+  } else {
+    return __builtin_shufflevector(a, b, kA, kB, kA + 1, kB + 1, kA + 2, kB + 2, kA + 3, kB + 3,
+                                   kA + 4, kB + 4, kA + 5, kB + 5, kA + 6, kB + 6, kA + 7, kB + 7);
+  }
+}
+
+// Reorders [row][element] into [element][row]. With as many rows as elements it transposes.
+template <typename Elements, size_t kRows>
+KERNSMITH_INLINE void ZipRows([[maybe_unused]] Elements (&rows)[kRows]) {
+  if constexpr (kRows > 1) {
+    constexpr size_t kHalf = sizeof(Elements) / sizeof(rows[0][0]) / 2;
+    KERNSMITH_UNROLL
+    for (size_t round = 0; round < __builtin_ctz(kRows); ++round) {
+      Elements zipped[kRows];
+      KERNSMITH_UNROLL
+      for (size_t i = 0; i < kRows / 2; ++i) {
+        zipped[2 * i] = Zip<0>(rows[i], rows[i + kRows / 2]);
+        zipped[2 * i + 1] = Zip<kHalf>(rows[i], rows[i + kRows / 2]);
+      }
+      __builtin_memcpy(rows, zipped, sizeof(zipped));
+    }
+  }
+}
+
+// Columns that are stored narrower than the steps of scalar/dot.h multiply them.
+enum class StoredInt8 : int8_t {};
+enum class StoredBfloat16 : uint16_t {};
+
+KERNSMITH_INLINE auto LoadColumns(const StoredInt8* right) {
+  using Columns = decltype(LoadColumns(static_cast<const int16_t*>(nullptr)));
+  constexpr size_t kCount = sizeof(Columns) / sizeof(int16_t);
+  return BitCast<Columns>(LoadAs<int16_t, kCount>(reinterpret_cast<const int8_t*>(right)));
+}
+
+KERNSMITH_INLINE VecF32 LoadColumns(const StoredBfloat16* right) {
+  return BitCast<VecF32>(LoadAs<uint32_t, kLanes>(reinterpret_cast<const uint16_t*>(right)) << 16);
+}
+
+// f16 operands with f32 sums.
 KERNSMITH_INLINE VecF32 LoadColumns(const uint16_t* right) { return LoadHalvesAsFloats(right); }
 KERNSMITH_INLINE VecF32 BroadcastGroup(const uint16_t* left) {
   return BitCast<VecF32>(SplatAs<float, kLanes>(left));

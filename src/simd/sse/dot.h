@@ -19,7 +19,11 @@ using Sums = decltype(LoadColumns(static_cast<const T*>(nullptr)));
 KERNSMITH_INLINE __m128 BroadcastGroup(const float* left) { return _mm_set1_ps(*left); }
 
 KERNSMITH_INLINE __m128 AddProducts(__m128 sums, __m128 group, __m128 columns) {
+#if defined(__FMA__)
+  return _mm_fmadd_ps(group, columns, sums);
+#else
   return _mm_add_ps(sums, _mm_mul_ps(group, columns));
+#endif
 }
 
 // Integers go two int16 a lane.

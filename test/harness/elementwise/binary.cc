@@ -121,12 +121,12 @@ constexpr Formats kFormats[] = {
     {1.27f, 1.2701f, 0.0103f, 3, 0, -1, true},       // LinearSum's coarsest weights.
     {3e7f, 3.0000002e7f, 1.7f, 20, -20, 0, false},   // Beyond them; huge terms cancel.
     {1e-11f, 0.0073f, 0.0019f, 0, 127, 127, false},  // One operand all but vanishes.
+    {0.9f, 0.7f, 0.05f, 0, 0, -128, false},  // A square magnifies any rounding of its operands.
     {0, 0, 1e-30f, 1, 2, 3, true},
 };
 
-BinaryParams CodeParams(BinaryOp op, const Formats& f, DataType type) {
+BinaryParams CodeParams(const Formats& f, DataType type) {
   const TensorFormat output = Recode({DataType::kInt8, f.output_scale, f.output_zero}, type);
-  if (op == BinaryOp::kMinimum || op == BinaryOp::kMaximum) return {output, output, output};
   return {Recode({DataType::kInt8, f.a_scale, f.a_zero}, type),
           Recode({DataType::kInt8, f.b_scale, f.b_zero}, type), output};
 }
@@ -137,7 +137,7 @@ const std::vector<uint8_t>& ReferenceCodes(BinaryOp op, Requantization mode,
   static std::map<std::tuple<BinaryOp, Requantization, const Formats*>, std::vector<uint8_t>>
       tables;
   std::vector<uint8_t>& table = tables[{op, mode, &formats}];
-  const BinaryParams params = CodeParams(op, formats, DataType::kUint8);
+  const BinaryParams params = CodeParams(formats, DataType::kUint8);
   for (size_t pair = table.size(); pair < kCodePairs; ++pair) {
     table.push_back(reference::BinaryCode(op, pair / 256, pair % 256, params, mode));
   }
@@ -150,12 +150,12 @@ int64_t LinearCode(const LinearSum& sum, int32_t a, int32_t b) {
   return std::clamp(static_cast<int32_t>(sum.bias + 256 * terms) >> sum.shift, -128, 127) + 128;
 }
 
-void CheckCodes(const BinaryKernel& kernel, const Formats& formats, bool every_form) {
+void CheckCodes(const BinaryKernel& kernel, const Formats& formats, Requantization mode,
+                bool every_form) {
   SCOPED_TRACE(::testing::Message() << "formats " << &formats - kFormats);
-  const Requantization mode = kernel.info.requantization;
   const BinaryOp op =
       kernel.op == BinaryOp::kAdd && formats.subtracts ? BinaryOp::kSubtract : kernel.op;
-  BinaryParams clamp = CodeParams(op, formats, kernel.type);
+  BinaryParams clamp = CodeParams(formats, kernel.type);
   constexpr int32_t kBelowZero = 20, kAboveZero = 31;
   clamp.min = -kBelowZero * formats.output_scale;
   clamp.max = kAboveZero * formats.output_scale;
@@ -226,7 +226,13 @@ void CheckKernel(const BinaryKernel& kernel) {
     for (const Formats& formats : kFormats) {
       // Additions leave their main path at the largest ratios.
       const bool takes_fallback = kernel.op == BinaryOp::kAdd && formats.a_scale > 1e6f;
-      CheckCodes(kernel, formats, &formats == kFormats || takes_fallback);
+      const bool every_form = &formats == kFormats || takes_fallback;
+      CheckCodes(kernel, formats, kernel.info.requantization, every_form);
+      // These have no variant for each mode: their parameters tell the modes apart.
+      if (kernel.op == BinaryOp::kMinimum || kernel.op == BinaryOp::kMaximum ||
+          kernel.op == BinaryOp::kSquaredDifference) {
+        CheckCodes(kernel, formats, Requantization::kTflite, every_form);
+      }
     }
   }
 }

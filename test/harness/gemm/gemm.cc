@@ -1,15 +1,14 @@
-// Checks a kernel of any of the three GEMM families, on rows made of several runs.
+// Checks a kernel of the form kWindows, by forcing it on layers whose rows are several runs.
 
 #include "src/kernels/gemm/gemm.h"
 
-#include <algorithm>
 #include <vector>
 
 #include "src/kernels/gemm/f32_gemm.h"
-#include "src/kernels/gemm/hybrid_gemm.h"
-#include "src/kernels/gemm/pack.h"
+#include "src/kernels/gemm/qs16_gemm.h"
 #include "src/kernels/gemm/qs8_gemm.h"
-#include "src/kernels/requantize/pack.h"
+#include "src/operators/gemm/gemm_convolution.h"
+#include "test/harness/environment.h"
 #include "test/harness/expect.h"
 #include "test/harness/gemm/random_layer.h"
 #include "test/harness/guarded_buffer.h"
@@ -17,137 +16,96 @@
 namespace kernsmith::testing {
 namespace {
 
-constexpr uint8_t kUntouched = 0xA5;
-
-struct Subject {
-  GemmFunction* run;
-  GemmTile tile;
-  Arithmetic arithmetic;
-  Requantization mode;
-};
-
 struct Case {
   size_t lines = 1;
   size_t line_rows;
   size_t columns;
-  GemmDepth depth;
-  size_t output_gap = 0;
+  size_t runs = 1;
+  size_t run_length;
+  size_t groups = 1;  // Others leave gaps between a kernel's rows.
+  bool has_tiny_caches = false;
 };
 
-GemmOutputParams OutputParamsOf(const ConvolutionProblem& problem, Requantization mode) {
-  const auto [min, max] = problem.output_codes;
-  return {.codes = MakeOutputParams(problem.output.zero_point, min, max),
-          .only_saturates = problem.output.zero_point == min && max - min == 255 &&
-                            !NeedsOverflowGuard(mode, problem.scales.data(), problem.scales.size()),
-          .min = problem.output_range.min,
-          .max = problem.output_range.max,
-          .input_scale = 1};
-}
-
 // The layer is a vertical window over an image whose channels are one run.
-void Check(const Subject& subject, const Case& test, Random& random) {
-  const GemmTile& tile = subject.tile;
-  const size_t length = test.depth.run_length;
+void Check(const AnyGemmKernel& kernel, Arithmetic arithmetic, const Case& test, Random& random) {
   SCOPED_TRACE(::testing::Message()
-               << test.lines << " x " << test.line_rows << " rows, " << test.columns << " columns, "
-               << test.depth.runs << " runs of " << length);
+               << test.lines << " x " << test.line_rows << " rows, " << test.groups << " x "
+               << test.columns << " columns, " << test.runs << " runs of " << test.run_length);
+  // With a stride, the lines do not join into one.
+  const size_t stride = test.lines > 1 ? 2 : 1;
   const reference::ConvolutionShape shape = {
-      .height = {.input = test.lines + test.depth.runs - 1, .window = test.depth.runs},
-      .width = {.input = test.line_rows},
-      .group_inputs = length,
+      .height = {.input = test.lines + test.runs - 1, .window = test.runs},
+      .width = {.input = (test.line_rows - 1) * stride + 1, .stride = stride},
+      .groups = test.groups,
+      .group_inputs = test.run_length,
       .group_outputs = test.columns};
-  const bool hybrid = subject.arithmetic == Arithmetic::kHybrid;
-  const RandomLayer layer(random, shape, subject.arithmetic, tile.input, subject.mode,
-                          hybrid || random.Int(0, 1) == 0);
-  const ConvolutionProblem& problem = layer.problem();
-  const int offset = hybrid && tile.input == DataType::kUint8 ? 128 : 0;
-  const Result<GemmPanels> panels =
-      GemmPanels::Pack(tile, {.columns = test.columns,
-                              .depth = test.depth,
-                              .weights = problem.weights,
-                              .bias = problem.bias,
-                              .input_zero_point = problem.input.zero_point + offset,
-                              .weight_zero_point = problem.weight_zero_point,
-                              .scales = problem.scales.data(),
-                              .requantization = subject.mode,
-                              .weight_scales = problem.weight_scales.data()});
-  ASSERT_TRUE(IsOk(panels));
-  const size_t line_stride = test.line_rows * length;
-  std::vector<size_t> run_offsets(test.depth.runs);
-  for (size_t run = 0; run < run_offsets.size(); ++run) run_offsets[run] = run * line_stride;
-  const GemmSteps steps = panels->MakeSteps(run_offsets);
-  const GemmOutputParams params = OutputParamsOf(problem, subject.mode);
+  KernelChoice choice = {.cpu = TestCpu().CappedAt(kernel.info->isa),
+                         .requantization = kernel.info->requantization,
+                         .forced = kernel.info};
+  if (!kernel.info->requantizes) {
+    choice.requantization = random.Pick({Requantization::kFp32, Requantization::kTflite});
+  }
+  if (test.has_tiny_caches) choice.cpu.l1_bytes = choice.cpu.l2_bytes = 256;
+  const RandomLayer layer(random, shape, arithmetic, kernel.tile->input, choice.requantization,
+                          kernel.tile->widens_right || random.Int(0, 1) == 0);
+  const ConvolutionGeometry geometry = {shape.height.input, shape.width.input, test.lines,
+                                        test.line_rows};
+  const auto packed = PackGemmConvolution(layer.problem(), geometry, choice);
+  ASSERT_TRUE(IsOk(packed));
+  const auto plan = (*packed)->Plan(geometry);
+  ASSERT_TRUE(IsOk(plan));
+  ASSERT_EQ((*plan)->traits().kernel, kernel.info);
 
-  std::vector<uint8_t> input_bytes = layer.InputBytes(tile.left, offset);
-  if (length < tile.depth)
-    input_bytes.resize(input_bytes.size() + (tile.depth - length) * ElementSize(tile.left), 1);
-  const size_t stride = test.columns + test.output_gap;
-  const size_t element = layer.output_bytes();
+  const std::vector<uint8_t> input_bytes = layer.InputBytes((*packed)->input_type());
   for (const Guard guard : kBothGuards) {
     const GuardedBuffer<uint8_t> input(input_bytes, guard);
-    const GuardedBuffer<uint8_t> output(
-        (test.lines * test.line_rows * stride - test.output_gap) * element, guard);
-    subject.run({.rows = {input.data(), test.lines, test.line_rows, line_stride, length},
-                 .columns = test.columns,
-                 .panels = panels->panel(0),
-                 .steps = steps.table.data(),
-                 .steps_stride = steps.stride,
-                 .output = output.data(),
-                 .output_stride = stride,
-                 .params = &params});
-    ASSERT_TRUE(layer.Matches(output.data(), stride));
-    for (size_t i = 0; i < output.size() && test.output_gap != 0; ++i) {
-      if (i / element % stride >= test.columns) {
-        ASSERT_EQ(output[i], kUntouched) << "byte " << i;
-      }
-    }
+    const GuardedBuffer<uint8_t> output(shape.output_size() * layer.output_bytes(), guard);
+    const GuardedBuffer<uint8_t> scratch((*plan)->traits().scratch_bytes, guard);
+    (*plan)->Run({.input = input.data(),
+                  .output = output.data(),
+                  .row_end = test.lines,
+                  .channel_end = shape.output_channels(),
+                  .scratch = scratch.data()});
+    ASSERT_TRUE(layer.Matches(output.data(), shape.output_channels()));
   }
 }
 
-void CheckEdges(const Subject& subject) {
-  const size_t rows = subject.tile.rows;
-  const size_t columns = subject.tile.columns;
-  const size_t depth = subject.tile.depth;
+void CheckEdges(const AnyGemmKernel& kernel, Arithmetic arithmetic) {
+  const size_t rows = kernel.tile->rows;
+  const size_t columns = kernel.tile->columns;
+  const size_t depth = kernel.tile->depth;
   std::vector<Case> cases;
   for (size_t count = 1; count <= 2 * rows + 1; ++count) {
-    cases.push_back({.line_rows = count, .columns = columns, .depth = {1, 2 * depth}});
-    cases.push_back({.lines = 3,
-                     .line_rows = count,
-                     .columns = columns,
-                     .depth = {2, depth + 1},
-                     .output_gap = 3});
+    cases.push_back({.line_rows = count, .columns = columns, .run_length = 2 * depth});
+    cases.push_back(
+        {.lines = 3, .line_rows = count, .columns = columns, .runs = 2, .run_length = depth + 1});
   }
   for (size_t count = 1; count <= columns + 1; ++count) {
     cases.push_back(
-        {.line_rows = rows, .columns = count, .depth = {1, depth}, .output_gap = count % 2});
+        {.line_rows = rows, .columns = count, .run_length = depth, .groups = 1 + count % 2});
   }
-  for (size_t length = 1; length <= 2 * depth + 1; ++length) {
-    cases.push_back(
-        {.line_rows = rows + 1, .columns = 2 * columns + 1, .depth = {1 + length % 3, length}});
+  // A float kernel is not taken for a run shorter than its step.
+  for (size_t length = arithmetic == Arithmetic::kFloat ? depth : 1; length <= 2 * depth + 1;
+       ++length) {
+    cases.push_back({.line_rows = rows + 1,
+                     .columns = 2 * columns + 1,
+                     .runs = 1 + length % 3,
+                     .run_length = length});
   }
   cases.push_back(
-      {.lines = 2, .line_rows = 3 * rows + 1, .columns = 2 * columns, .depth = {1, depth}});
-  cases.push_back({.line_rows = rows, .columns = 2 * columns, .depth = {1, 131}});
-  cases.push_back({.line_rows = 1, .columns = 5, .depth = {2, 300}});
+      {.lines = 2, .line_rows = 3 * rows + 1, .columns = 2 * columns, .run_length = depth});
+  cases.push_back({.line_rows = 1, .columns = 5, .runs = 2, .run_length = 300});
+  // Blocks of the depth and of the columns, with prefetching.
+  cases.push_back(
+      {.line_rows = rows + 1, .columns = columns + 3, .run_length = 131, .has_tiny_caches = true});
   Random random;
-  for (const Case& test : cases) {
-    if (!test.depth.Suits(subject.tile)) continue;
-    ASSERT_NO_FATAL_FAILURE(Check(subject, test, random));
-  }
+  for (const Case& test : cases) ASSERT_NO_FATAL_FAILURE(Check(kernel, arithmetic, test, random));
 }
 
 }  // namespace
 
-void CheckKernel(const Qs8GemmKernel& kernel) {
-  CheckEdges({kernel.run, kernel.tile, Arithmetic::kQuantized, kernel.info.requantization});
-}
-
-void CheckKernel(const F32GemmKernel& kernel) {
-  CheckEdges({kernel.run, kernel.tile, Arithmetic::kFloat});
-}
-
-void CheckKernel(const HybridGemmKernel& kernel) {
-  CheckEdges({kernel.run, kernel.tile, Arithmetic::kHybrid});
-}
+void CheckKernel(const Qs8GemmKernel& kernel) { CheckEdges(kernel, Arithmetic::kQuantized); }
+void CheckKernel(const Qs16GemmKernel& kernel) { CheckEdges(kernel, Arithmetic::kInt16); }
+void CheckKernel(const F32GemmKernel& kernel) { CheckEdges(kernel, Arithmetic::kFloat); }
 
 }  // namespace kernsmith::testing

@@ -36,6 +36,15 @@ ChannelScale RandomScale(Random& random, double magnitude, bool wild) {
   return {static_cast<float>(scale), scale};
 }
 
+// TensorFlow Lite's formula, in integers, for a scale in [2^-31, 1).
+double RequantizeInt16AsTflite(int64_t sum, double scale) {
+  int exponent = 0;
+  const auto multiplier = std::llround(std::ldexp(std::frexp(scale, &exponent), 31));
+  const int64_t reduced = multiplier < 0x7FFF0000 ? (multiplier + (1 << 15)) >> 16 : 0x7FFF;
+  const int shift = 15 - exponent;
+  return static_cast<double>((sum * reduced + (int64_t{1} << (shift - 1))) >> shift);
+}
+
 }  // namespace
 
 RandomLayer::RandomLayer(Random& random, const reference::ConvolutionShape& shape,
@@ -56,12 +65,15 @@ RandomLayer::RandomLayer(Random& random, const reference::ConvolutionShape& shap
     MakeQuantized(random, input_type, mode);
     return;
   }
+  if (arithmetic == Arithmetic::kInt16) {
+    MakeInt16(random, mode);
+    return;
+  }
   bias_ = RandomReals(random, shape.output_channels(), 10, whole_numbers);
   problem_.bias = bias_.data();
   problem_.output_range =
       random.Pick<FloatRange>({{-INFINITY, INFINITY}, {0, INFINITY}, {-50, 60}});
-  arithmetic == Arithmetic::kFloat ? MakeFloat(random, whole_numbers)
-                                   : MakeHybrid(random, whole_numbers);
+  MakeFloat(random, whole_numbers);
   for (auto& [value, tolerance] : expected_) {
     value = std::clamp<double>(value, problem_.output_range.min, problem_.output_range.max);
   }
@@ -103,6 +115,48 @@ void RandomLayer::MakeQuantized(Random& random, DataType input_type, Requantizat
   problem_.scales = scales_;
 }
 
+void RandomLayer::MakeInt16(Random& random, Requantization mode) {
+  problem_.input = {DataType::kInt16, 1, random.Pick({0, 0, -7})};
+  problem_.output = {DataType::kInt16, 1, random.Pick({0, 0, 11})};
+  problem_.output_codes = random.Pick<CodeRange>({{INT16_MIN, INT16_MAX}, {0, 20000}});
+  problem_.weight_zero_point = random.Pick({0, 0, 127});
+  // The least codes make sums that leave int32 soonest.
+  const bool least = random.Int(0, 2) == 0;
+  const std::vector<int32_t> input =
+      RandomCodes(random, shape_.input_size(), {INT16_MIN, least ? INT16_MIN + 9 : INT16_MAX});
+  const std::vector<int32_t> weights =
+      RandomCodes(random, shape_.weight_size(), {-128, least ? -120 : 127});
+  const auto less = [](const std::vector<int32_t>& codes, int32_t zero_point) {
+    std::vector<float> numbers(codes.begin(), codes.end());
+    for (float& number : numbers) number -= static_cast<float>(zero_point);
+    return numbers;
+  };
+  // In double precision these sums are exact.
+  expected_ = reference::ConvolveFloats(shape_, less(input, problem_.input.zero_point),
+                                        less(weights, problem_.weight_zero_point), {});
+  const size_t channels = shape_.output_channels();
+  for (size_t i = 0; i < channels; ++i) {
+    wide_bias_.push_back(int64_t{random.Int(-99999, 99999)} * random.Pick({1, 1 << 18}));
+    const double total = std::abs(expected_[i].value + static_cast<double>(wide_bias_[i]));
+    const double scale = random.Float(2000, 40000) / std::max(total, 65536.0);
+    scales_.push_back({static_cast<float>(scale), scale});
+  }
+  for (size_t i = 0; i < expected_.size(); ++i) {
+    const int64_t sum = std::llround(expected_[i].value) + wide_bias_[i % channels];
+    const double scale = scales_[i % channels].precise;
+    const double scaled = mode == Requantization::kTflite
+                              ? RequantizeInt16AsTflite(sum, scale)
+                              : std::floor(static_cast<double>(sum) * scale + 0.5);
+    expected_[i] = {std::clamp<double>(scaled + problem_.output.zero_point,
+                                       problem_.output_codes.min, problem_.output_codes.max)};
+  }
+  input_.assign(input.begin(), input.end());
+  weight_codes_.assign(weights.begin(), weights.end());
+  problem_.weights = weight_codes_.data();
+  problem_.bias = wide_bias_.data();
+  problem_.scales = scales_;
+}
+
 void RandomLayer::MakeFloat(Random& random, bool whole_numbers) {
   input_ = RandomReals(random, shape_.input_size(), 8, whole_numbers);
   weights_ = RandomReals(random, shape_.weight_size(), 8, whole_numbers);
@@ -113,24 +167,11 @@ void RandomLayer::MakeFloat(Random& random, bool whole_numbers) {
   }
 }
 
-void RandomLayer::MakeHybrid(Random& random, bool whole_numbers) {
-  input_ = RandomReals(random, shape_.input_size(),
-                       whole_numbers ? 127 : random.Pick({0.0F, 3.0F, 90.0F}), whole_numbers);
-  if (whole_numbers) input_.back() = -127;
-  const std::vector<int32_t> weights = RandomCodes(random, shape_.weight_size(), {-128, 127});
-  weight_codes_.assign(weights.begin(), weights.end());
-  weight_scales_ = random.Floats(shape_.output_channels(), 0, 0.01F);
-  problem_.weights = weight_codes_.data();
-  problem_.weight_scales = weight_scales_;
-  expected_ = reference::ConvolveHybrid(shape_, input_, weights, weight_scales_, bias_);
-}
-
-std::vector<uint8_t> RandomLayer::InputBytes(DataType type, int offset) const {
+std::vector<uint8_t> RandomLayer::InputBytes(DataType type) const {
   const size_t size = ElementSize(type);
   std::vector<uint8_t> bytes(input_.size() * size);
   for (size_t i = 0; i < input_.size(); ++i) {
-    const int32_t code =
-        static_cast<int32_t>(input_[i]) + offset;  // Every target is little-endian.
+    const int32_t code = static_cast<int32_t>(input_[i]);  // Every target is little-endian.
     std::memcpy(&bytes[i * size],
                 type == DataType::kFloat32 ? static_cast<const void*>(&input_[i]) : &code, size);
   }
@@ -142,6 +183,8 @@ std::vector<uint8_t> RandomLayer::InputBytes(DataType type, int offset) const {
   for (size_t i = 0; i < expected_.size(); ++i) {
     const uint8_t* element = output + (i / channels * stride + i % channels) * output_bytes();
     float actual = *element;
+    if (output_bytes() == sizeof(int16_t))
+      actual = static_cast<int16_t>(element[0] | element[1] << 8);
     if (output_bytes() == sizeof(float)) std::memcpy(&actual, element, sizeof(float));
     if (!(std::abs(actual - expected_[i].value) <= expected_[i].tolerance)) {
       return ::testing::AssertionFailure()

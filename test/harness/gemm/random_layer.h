@@ -16,26 +16,25 @@ namespace kernsmith::testing {
 
 class RandomLayer {
  public:
-  // `input_type` and `mode` matter only to kQuantized. Hybrid input is made of whole numbers with
-  // a largest magnitude of 127 if `whole_numbers`, so that it is its own quantization.
+  // `input_type` matters only to kQuantized.
   RandomLayer(Random& random, const reference::ConvolutionShape& shape, Arithmetic arithmetic,
               DataType input_type, Requantization mode, bool whole_numbers);
   RandomLayer(const RandomLayer&) = delete;
   RandomLayer& operator=(const RandomLayer&) = delete;
 
   const ConvolutionProblem& problem() const { return problem_; }
-  size_t output_bytes() const { return problem_.arithmetic == Arithmetic::kQuantized ? 1 : 4; }
+  size_t output_bytes() const { return ElementSize(problem_.output.type); }
 
-  // The input as elements of `type`, with `offset` added to each.
-  std::vector<uint8_t> InputBytes(DataType type, int offset = 0) const;
+  // The input as elements of `type`.
+  std::vector<uint8_t> InputBytes(DataType type) const;
 
   // Compares an output whose pixels are `stride` elements apart.
   ::testing::AssertionResult Matches(const uint8_t* output, size_t stride) const;
 
  private:
   void MakeQuantized(Random& random, DataType input_type, Requantization mode);
+  void MakeInt16(Random& random, Requantization mode);
   void MakeFloat(Random& random, bool whole_numbers);
-  void MakeHybrid(Random& random, bool whole_numbers);
 
   reference::ConvolutionShape shape_;
   ConvolutionProblem problem_;
@@ -43,9 +42,9 @@ class RandomLayer {
   std::vector<int8_t> weight_codes_;
   std::vector<float> weights_;
   std::vector<int32_t> bias_codes_;
+  std::vector<int64_t> wide_bias_;
   std::vector<float> bias_;
   std::vector<ChannelScale> scales_;
-  std::vector<float> weight_scales_;
   std::vector<reference::BoundedValue> expected_;
 };
 

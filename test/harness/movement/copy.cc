@@ -16,19 +16,25 @@ namespace {
 
 void CheckRows(const CopyKernel& kernel, size_t before, size_t bytes, size_t after,
                Random& random) {
-  const auto rows = random.Int<size_t>(1, 3) + kernel.tile / (bytes + 1) * random.Int<size_t>(0, 2);
+  const bool repeated = random.Int(0, 3) == 0;
+  const size_t rows = random.Int<size_t>(1, repeated ? 70 : 3) +
+                      kernel.tile / (bytes + 1) * random.Int<size_t>(0, 2);
   const bool reversed = random.Int(0, 3) == 0;
   const size_t padded = before + bytes + after;
-  const size_t input_stride = bytes + random.Pick<size_t>({0, 5});
+  const size_t input_stride = repeated ? 0 : bytes + random.Pick<size_t>({0, 5});
   const size_t output_stride = padded + random.Pick<size_t>({0, 3});
-  const auto fill = random.Int<uint8_t>(0, 255);
+  const size_t counts = before | bytes | after;
+  const size_t element_bytes = counts % 4 == 0 ? 4 : counts % 2 == 0 ? 2 : 1;
+  const auto element = random.Ints<uint8_t>(element_bytes, 0, 255);
+  uint32_t fill = 0;
+  for (size_t i = 0; i < 4; ++i) fill |= uint32_t{element[i % element_bytes]} << (8 * i);
   const auto values = random.Ints<uint8_t>((rows - 1) * input_stride + bytes, 0, 255);
   const auto initial = random.Ints<uint8_t>((rows - 1) * output_stride + padded, 0, 255);
 
   std::vector<uint8_t> expected = initial;
   for (size_t row = 0; row < rows; ++row) {
     uint8_t* target = expected.data() + row * output_stride;
-    std::fill_n(target, padded, fill);
+    for (size_t i = 0; i < padded; ++i) target[i] = element[i % element_bytes];
     std::copy_n(values.data() + (reversed ? rows - 1 - row : row) * input_stride, bytes,
                 target + before);
   }
@@ -61,6 +67,7 @@ void CheckKernel(const CopyKernel& kernel) {
     CheckRows(kernel, length, random.Int<size_t>(0, longest), 0, random);
     CheckRows(kernel, random.Int<size_t>(0, 3), random.Int<size_t>(0, longest), length, random);
   }
+  for (size_t trial = 0; trial < 400; ++trial) CheckRows(kernel, 0, 1 + trial % 20, 0, random);
   for (size_t length = 5000; length < 5004; ++length) CheckRows(kernel, 1, length, length, random);
 }
 

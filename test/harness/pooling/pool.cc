@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
+#include <numeric>
 #include <vector>
 
 #include "src/base/random.h"
@@ -22,9 +23,9 @@ size_t InputSize(const PoolArgs& args) {
          (args.columns - 1) * args.column_stride + args.channels;
 }
 
-// Runs the kernel and compares each output with reduce(the window's cells).
+// reduce(the window's cells), for each output.
 template <class T, class Reduce>
-void Compare(const PoolKernel& kernel, PoolArgs args, const std::vector<T>& values, Reduce reduce) {
+std::vector<T> Reduced(const PoolArgs& args, const std::vector<T>& values, Reduce reduce) {
   std::vector<T> expected;
   std::vector<T> cells(args.rows * args.columns);
   for (size_t i = 0; i < args.pixels * args.channels; ++i) {
@@ -35,6 +36,12 @@ void Compare(const PoolKernel& kernel, PoolArgs args, const std::vector<T>& valu
     }
     expected.push_back(reduce(cells));
   }
+  return expected;
+}
+
+template <class T, class Reduce>
+void Compare(const PoolKernel& kernel, PoolArgs args, const std::vector<T>& values, Reduce reduce) {
+  const std::vector<T> expected = Reduced(args, values, reduce);
   for (const Guard guard : kBothGuards) {
     const GuardedBuffer<T> input(values, guard);
     const GuardedBuffer<T> output(expected.size(), guard);
@@ -81,8 +88,61 @@ void CheckCodes(const PoolKernel& kernel, PoolArgs args, Random& random) {
   });
 }
 
+void CheckShorts(const PoolKernel& kernel, PoolArgs args, Random& random) {
+  const bool clamped = random.Pick({false, true});
+  args.shorts = {clamped ? random.Int<int16_t>(-9000, 0) : int16_t{INT16_MIN},
+                 clamped ? random.Int<int16_t>(0, 9000) : int16_t{INT16_MAX}};
+  // Two neighbouring codes make ties, and the largest sums.
+  const auto low = random.Pick<int16_t>({INT16_MIN, INT16_MIN, INT16_MIN, -1, INT16_MAX - 1});
+  const auto high = static_cast<int16_t>(random.Pick({low + 1, int{INT16_MAX}}));
+  Compare(kernel, args, random.Ints(InputSize(args), low, high), [&](const auto& cells) {
+    const int64_t sum = std::accumulate(cells.begin(), cells.end(), int64_t{0});
+    const int64_t result = kernel.operation == PoolOperation::kMaxShorts
+                               ? *std::max_element(cells.begin(), cells.end())
+                               : reference::DivideRounded(sum, static_cast<int64_t>(cells.size()));
+    return static_cast<int16_t>(std::clamp<int64_t>(result, args.shorts.min, args.shorts.max));
+  });
+}
+
+void CheckPlaces(const PoolKernel& kernel, PoolArgs args, const std::vector<float>& values) {
+  const std::vector<float> expected = Reduced(args, values, [&](const std::vector<float>& cells) {
+    size_t best = 0;
+    float largest = -INFINITY;
+    for (size_t cell = 0; cell < cells.size(); ++cell) {
+      if (cells[cell] > largest) largest = cells[best = cell];
+    }
+    const size_t row = best / args.columns, column = best % args.columns;
+    return static_cast<float>(args.places.first + row * args.places.row_step + column);
+  });
+  for (const Guard guard : kBothGuards) {
+    const GuardedBuffer<float> output(expected.size(), guard), places(expected.size(), guard);
+    args.input = values.data();
+    args.output = output.data();
+    args.places.output = places.data();
+    kernel.run(args);
+    ASSERT_TRUE(SameElements(places, expected));
+  }
+}
+
+// A plain sum of these is 4% too large.
+void CheckLongSum(const PoolKernel& kernel) {
+  constexpr size_t kSide = 2048;
+  const float input[] = {0.1f, INFINITY};
+  float output[2];
+  kernel.run({.input = input,
+              .output = output,
+              .channels = 2,
+              .pixels = 1,
+              .rows = kSide,
+              .columns = kSide,
+              .floats = {1.0f / (kSide * kSide), -INFINITY, INFINITY}});
+  EXPECT_NEAR(output[0], 0.1f, 1e-6);
+  EXPECT_EQ(output[1], INFINITY);
+}
+
 void CheckFloats(const PoolKernel& kernel, PoolArgs args, Random& random) {
-  const bool average = kernel.operation == PoolOperation::kAverageFloats;
+  const bool average = kernel.operation == PoolOperation::kAverageFloats ||
+                       kernel.operation == PoolOperation::kAverageManyFloats;
   const float limit = random.Pick({INFINITY, 20.0f});
   args.floats = {.scale = 1.0f / static_cast<float>(args.rows * args.columns),
                  .min = -2 * limit,
@@ -92,6 +152,10 @@ void CheckFloats(const PoolKernel& kernel, PoolArgs args, Random& random) {
   std::vector<float> values(InputSize(args));
   for (float& value : values) value = static_cast<float>(random.Int(-800, 400)) / 8;
   if (!average) values[random.Int<size_t>(0, values.size() - 1)] = NAN;
+
+  std::vector<float> places(args.pixels * args.channels);
+  args.places = {places.data(), random.Int<size_t>(0, 9), args.columns + random.Int<size_t>(0, 2)};
+  if (kernel.operation == PoolOperation::kArgMaxFloats) CheckPlaces(kernel, args, values);
 
   Compare(kernel, args, values, [&](const std::vector<float>& cells) {
     float result = average ? 0 : -INFINITY;
@@ -108,13 +172,15 @@ void CheckWindow(const PoolKernel& kernel, size_t channels, size_t rows, size_t 
   args.channels = channels;
   args.rows = rows;
   args.columns = columns;
-  args.pixels = random.Int<size_t>(1, 3);
+  args.pixels = random.Int<size_t>(1, columns > 4 ? 3 : 3 + kernel.channels / channels);
   args.column_stride = channels + random.Pick<size_t>({0, 0, 3});
   args.row_stride = (columns + random.Pick<size_t>({0, 2})) * args.column_stride;
   args.pixel_stride = random.Int<size_t>(1, 3) * args.column_stride;
   const bool codes = kernel.operation == PoolOperation::kAverageCodes ||
                      kernel.operation == PoolOperation::kMaxCodes;
-  (codes ? CheckCodes : CheckFloats)(kernel, args, random);
+  const bool shorts = kernel.operation == PoolOperation::kAverageShorts ||
+                      kernel.operation == PoolOperation::kMaxShorts;
+  (codes ? CheckCodes : shorts ? CheckShorts : CheckFloats)(kernel, args, random);
 }
 
 }  // namespace
@@ -128,6 +194,12 @@ void CheckKernel(const PoolKernel& kernel) {
   for (const size_t columns : {49, 255, 256, 257, 258, 600}) {
     for (size_t rows = 1; rows <= 3; ++rows) {
       CheckWindow(kernel, random.Pick<size_t>({5, kernel.channels + 1}), rows, columns, random);
+    }
+  }
+  if (kernel.operation == PoolOperation::kAverageManyFloats) CheckLongSum(kernel);
+  if (kernel.operation == PoolOperation::kAverageShorts) {
+    for (size_t fewer = 0; fewer < 8; ++fewer) {
+      CheckWindow(kernel, 2, 1, kMaxAveragedShorts - fewer, random);
     }
   }
 }

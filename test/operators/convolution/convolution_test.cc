@@ -21,7 +21,7 @@
 namespace kernsmith::testing {
 namespace {
 
-// Checks the shape as int8, uint8, mixed 8-bit, float and hybrid layer.
+// Checks the shape as int8, uint8, mixed 8-bit, int16, float and hybrid layer.
 // Successive calls give each 8-bit type each mode in turn.
 class ConvolutionTest : public ::testing::Test {
  protected:
@@ -33,7 +33,8 @@ class ConvolutionTest : public ::testing::Test {
         {DataType::kInt8, DataType::kUint8, DataType::kInt8},
     });
     size_t turn = calls_++;
-    for (const LayerTypes types : {kInt8Layer, kUint8Layer, mixed, kFloatLayer, kHybridLayer}) {
+    for (const LayerTypes types :
+         {kInt8Layer, kUint8Layer, mixed, kInt16Layer, kFloatLayer, kHybridLayer}) {
       TestLayer layer = RandomLayer(shape, types, random_);
       layer.fully_connected = fully_connected;
       const Requantization mode = kAllModes[turn++ % 3];
@@ -245,6 +246,7 @@ TEST_F(ConvolutionTest, ThreadsGiveTheSameBytes) {
   BackwardsExecutor seven(7);
   for (const ConvolutionShape& shape : {
            Dense(Same(23, 3), Same(21, 3), 8, 40),
+           Dense(Same(18, 3), Same(13, 3), 32, 136),
            Batched(3, Dense(Same(13, 1), Same(14, 1), 48, 50)),
            Dense({}, {}, 600, 700),
            Depthwise(Same(37, 3), Same(33, 3), 72),

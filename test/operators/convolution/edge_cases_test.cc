@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
@@ -9,6 +10,7 @@
 #include <vector>
 
 #include "kernsmith/convolution.h"
+#include "src/base/buffer.h"
 #include "src/base/random.h"
 #include "test/harness/expect.h"
 #include "test/operators/convolution/shapes.h"
@@ -118,8 +120,73 @@ TEST(ConvolutionEdgeCases, ResultsBeyondInt32Saturate) {
   ExpectInEveryMode({{1}, {1}, 0, 1e30f}, 127);
 }
 
-TEST(ConvolutionEdgeCases, AccumulatorsWrap) {
-  ExpectInEveryMode({{1}, {1}, INT32_MAX, 0x1p-25f}, -64);
+// Only `tflite` mode wraps.
+void ExpectNoWrapping(const Sum& sum, double result, double wrapped) {
+  ExpectResult(sum, Requantization::kFp32, result);
+  ExpectResult(sum, Requantization::kRndnu, result);
+  ExpectResult(sum, Requantization::kTflite, wrapped);
+}
+
+TEST(ConvolutionEdgeCases, ABiasAtTheLimitKeepsItsSign) {
+  ExpectNoWrapping({{1}, {1}, INT32_MAX, 0x1p-25f}, 64, -64);
+  ExpectNoWrapping({{100, 100}, {-99, 3}, INT32_MIN, 0x1p-25f}, -64, 64);
+  ExpectNoWrapping({{100}, {100}, INT32_MAX - 5, 0.01f}, 127, -128);
+  ExpectNoWrapping({{255}, {0}, INT32_MIN, 0x1p-25f, 100, kUint8Layer, 255}, 36, 164);
+}
+
+// Every weight is 127, so that the input can drive the sum as far as it goes.
+TestLayer LayerOfEqualTerms(const ConvolutionShape& shape, double input, double bias, float scale) {
+  TestLayer layer = LayerComputing({.bias = bias, .scale = scale}, shape);
+  std::ranges::fill(layer.input, input);
+  std::ranges::fill(layer.weights, 127);
+  return layer;
+}
+
+TEST(ConvolutionEdgeCases, ALayerWithAClippedBiasStaysOnTheKernels) {
+  const TestLayer layer = LayerOfEqualTerms(Dense({}, {}, 4000, 9), 127, INT32_MAX, 0x1p-25f);
+  const double real = (INT32_MAX + 4000.0 * 127 * 127) * 0x1p-25;
+  EXPECT_TRUE(GivesOnEveryIsa(Expected(9, {real, 1}), layer));
+  EXPECT_STRNE(Create(layer)->kernel_name(), "none");
+}
+
+TEST(ConvolutionEdgeCases, SumsOfProductsMayPassInt32) {
+  constexpr size_t kSide = 400;
+  for (const ConvolutionShape& shape :
+       {Dense({}, {}, kSide * kSide, 2), Depthwise({kSide, kSide}, {kSide, kSide}, 2)}) {
+    const TestLayer layer = LayerOfEqualTerms(shape, -128, 1e8, 0x1p-25f);
+    const double real = (1e8 - 128.0 * 127 * kSide * kSide) * 0x1p-25;
+    for (const Requantization mode : {Requantization::kFp32, Requantization::kRndnu}) {
+      Result<Convolution> convolution = Create(layer, {.requantization = mode});
+      ASSERT_TRUE(IsOk(convolution));
+      EXPECT_TRUE(Gives(Expected(2, {real, 0.5}), *convolution, layer));
+    }
+  }
+}
+
+TEST(ConvolutionEdgeCases, Int16SumsAndBiasesMayPassInt32) {
+  Random random;
+  for (const ConvolutionShape& shape :
+       {Dense({}, {}, 2000, 9), Depthwise({30, 30}, {30, 30}, 9), Depthwise({3, 3}, {3, 3}, 9)}) {
+    TestLayer layer = RandomLayer(shape, kInt16Layer, random);
+    layer.activation = Activation::kNone;
+    layer.int32_bias = false;
+    layer.weight_scales = {1e-6f};
+    layer.bias.assign(9, 1e10);
+    std::ranges::fill(layer.input, INT16_MIN);
+    std::ranges::fill(layer.weights, 127);
+    EXPECT_TRUE(GivesOnEveryIsa(ReferenceOutput(layer), layer));
+  }
+}
+
+// In panels, one output channel would take at least four times the room, and on most CPUs 16.
+TEST(ConvolutionEdgeCases, PackedWeightsStayInProportion) {
+  constexpr size_t kDepth = 2'000'000;
+  Random random;
+  const TestLayer layer = RandomLayer(Dense({}, {}, kDepth, 1), kInt8Layer, random);
+  const AllocationBudget budget((size_t{5} << 20) + 10 * kDepth, "buffers");
+  Result<Convolution> convolution = Create(layer, {.requantization = Requantization::kTflite});
+  ASSERT_TRUE(IsOk(convolution));
+  EXPECT_TRUE(Gives(ReferenceOutput(layer, Requantization::kTflite), *convolution, layer));
 }
 
 TEST(ConvolutionEdgeCases, TinyScalesGiveTheZeroPoint) {

@@ -29,18 +29,11 @@ std::vector<uint8_t> BytesOf(const std::vector<T>& values) {
   return {bytes, bytes + values.size() * sizeof(T)};
 }
 
-std::vector<uint8_t> Encode(const std::vector<double>& values, DataType type) {
-  if (type == DataType::kFloat32) return BytesOf(Convert<float>(values));
-  const std::vector<int32_t> integers = Convert<int32_t>(values);
-  return type == DataType::kInt32 ? BytesOf(integers) : Convert<uint8_t>(integers);
-}
-
-double Decode(const uint8_t* bytes, size_t index, DataType type) {
-  if (type == DataType::kUint8) return bytes[index];
-  if (type == DataType::kInt8) return static_cast<int8_t>(bytes[index]);
-  float value = 0;
-  std::memcpy(&value, bytes + index * sizeof(value), sizeof(value));
-  return value;
+template <class T>
+std::vector<double> ValuesOf(const std::vector<uint8_t>& bytes) {
+  std::vector<T> values(bytes.size() / sizeof(T));
+  std::ranges::copy(bytes, reinterpret_cast<uint8_t*>(values.data()));
+  return Convert<double>(values);
 }
 
 int32_t LowestCode(DataType type) { return type == DataType::kInt8 ? -128 : 0; }
@@ -49,6 +42,7 @@ int32_t RandomCode(DataType type, Random& random) { return LowestCode(type) + ra
 
 std::vector<double> RandomValues(size_t count, DataType type, Random& random) {
   if (type == DataType::kFloat32) return Convert<double>(random.Floats(count, -2, 2));
+  if (type == DataType::kInt16) return Convert<double>(random.Ints(count, INT16_MIN, INT16_MAX));
   return Convert<double>(random.Ints(count, LowestCode(type), LowestCode(type) + 255));
 }
 
@@ -69,13 +63,14 @@ Limits RealLimits(Activation activation) {
 Limits CodeLimits(Activation activation, const TensorFormat& output) {
   const auto code = [&](double real) {
     const double steps = std::round(static_cast<float>(real) / output.scale);
+    if (output.type == DataType::kInt16) return std::clamp<double>(steps, INT16_MIN, INT16_MAX);
     return std::clamp<double>(output.zero_point + steps, LowestCode(output.type),
                               LowestCode(output.type) + 255);
   };
   return {code(RealLimits(activation).low), code(RealLimits(activation).high)};
 }
 
-int32_t RequantizeSum(const TestLayer& layer, int32_t sum, size_t channel, Requantization mode) {
+ChannelScale ScaleOf(const TestLayer& layer, size_t channel) {
   const float input = layer.input_format.scale;
   const float weight = layer.weight_scales[channel % layer.weight_scales.size()];
   const float output = layer.output_format.scale;
@@ -83,7 +78,7 @@ int32_t RequantizeSum(const TestLayer& layer, int32_t sum, size_t channel, Requa
   const bool rounds_product = layer.weight_type == DataType::kUint8 ||
                               (layer.fully_connected && layer.weight_scales.size() == 1);
   const double product = rounds_product ? double{input * weight} : double{input} * weight;
-  return reference::Requantize(sum, {input * weight / output, product / output}, mode);
+  return {input * weight / output, product / output};
 }
 
 Expected QuantizedOutput(const TestLayer& layer, Requantization mode) {
@@ -93,10 +88,43 @@ Expected QuantizedOutput(const TestLayer& layer, Requantization mode) {
   const Limits limits = CodeLimits(layer.activation, layer.output_format);
   Expected codes(sums.size());
   for (size_t i = 0; i < sums.size(); ++i) {
-    const double steps = RequantizeSum(layer, sums[i], i % layer.shape.output_channels(), mode);
+    const double steps =
+        reference::Requantize(sums[i], ScaleOf(layer, i % layer.shape.output_channels()), mode);
     codes[i].value = std::clamp(steps + layer.output_format.zero_point, limits.low, limits.high);
   }
   return codes;
+}
+
+// TensorFlow Lite keeps 15 bits of the scale, unless the bias is int32.
+Expected Int16Output(const TestLayer& layer, Requantization mode) {
+  // Doubles hold these sums exactly.
+  Expected codes = reference::ConvolveFloats(layer.shape, Convert<float>(layer.input),
+                                             Convert<float>(layer.weights), {});
+  const Limits limits = CodeLimits(layer.activation, layer.output_format);
+  for (size_t i = 0; i < codes.size(); ++i) {
+    const size_t channel = i % layer.shape.output_channels();
+    const double sum = codes[i].value + (layer.bias.empty() ? 0 : layer.bias[channel]);
+    double scale = ScaleOf(layer, channel).precise;
+    if (mode == Requantization::kTflite) {
+      int exponent = 0;
+      const double high =
+          std::floor(std::round(std::frexp(scale, &exponent) * 0x1p31) / 0x1p16 + 0.5);
+      scale = std::ldexp(std::min(high, 32767.0), exponent - 15);
+    }
+    const double steps =
+        mode == Requantization::kTflite && layer.int32_bias
+            ? reference::Requantize(static_cast<int32_t>(static_cast<int64_t>(sum)),
+                                    ScaleOf(layer, channel), mode)
+            : std::floor(sum * scale + 0.5);
+    codes[i] = {std::clamp(steps, limits.low, limits.high), 0};
+  }
+  return codes;
+}
+
+DataType BiasTypeOf(const TestLayer& layer) {
+  if (IsFloat(layer)) return DataType::kFloat32;
+  return layer.input_format.type == DataType::kInt16 && !layer.int32_bias ? DataType::kInt64
+                                                                          : DataType::kInt32;
 }
 
 // The numbers that the weights stand for.
@@ -112,7 +140,7 @@ std::vector<float> RealWeights(const TestLayer& layer) {
   return weights;
 }
 
-Expected FloatSums(const TestLayer& layer) {
+Expected FloatSums(const TestLayer& layer, Requantization mode) {
   const std::vector<float> input = Convert<float>(layer.input);
   const std::vector<float> bias = Convert<float>(layer.bias);
   reference::ConvolutionShape shape = layer.shape;
@@ -124,12 +152,14 @@ Expected FloatSums(const TestLayer& layer) {
     shape.batch *= shape.height.input * shape.width.input;
     shape.height = shape.width = {};
   }
+  const auto [least, most] = std::ranges::minmax(layer.weight_scales);
   return reference::ConvolveHybrid(shape, input, Convert<int32_t>(layer.weights),
-                                   layer.weight_scales, bias);
+                                   layer.weight_scales, bias,
+                                   mode == Requantization::kTflite && least == most);
 }
 
-Expected FloatOutput(const TestLayer& layer) {
-  Expected values = FloatSums(layer);
+Expected FloatOutput(const TestLayer& layer, Requantization mode) {
+  Expected values = FloatSums(layer, mode);
   const Limits limits = RealLimits(layer.activation);
   for (reference::BoundedValue& v : values) v.value = std::clamp(v.value, limits.low, limits.high);
   return values;
@@ -155,6 +185,21 @@ std::string DescribeLayer(const TestLayer& layer) {
 
 }  // namespace
 
+std::vector<uint8_t> Encode(const std::vector<double>& values, DataType type) {
+  if (type == DataType::kFloat32) return BytesOf(Convert<float>(values));
+  const std::vector<int64_t> integers = Convert<int64_t>(values);
+  if (type == DataType::kInt64) return BytesOf(integers);
+  if (type == DataType::kInt32) return BytesOf(Convert<int32_t>(integers));
+  return type == DataType::kInt16 ? BytesOf(Convert<int16_t>(integers))
+                                  : Convert<uint8_t>(integers);
+}
+
+std::vector<double> Decode(const std::vector<uint8_t>& bytes, DataType type) {
+  if (type == DataType::kFloat32) return ValuesOf<float>(bytes);
+  if (type == DataType::kInt16) return ValuesOf<int16_t>(bytes);
+  return type == DataType::kInt8 ? ValuesOf<int8_t>(bytes) : ValuesOf<uint8_t>(bytes);
+}
+
 TestLayer RandomLayer(const reference::ConvolutionShape& shape, LayerTypes types, Random& random) {
   TestLayer layer;
   layer.shape = shape;
@@ -174,6 +219,11 @@ TestLayer RandomLayer(const reference::ConvolutionShape& shape, LayerTypes types
   }
   if (IsFloat(layer)) {
     layer.bias = RandomValues(channels, DataType::kFloat32, random);
+  } else if (types.input == DataType::kInt16) {
+    layer.input_format.scale = random.Float(1e-4f, 2e-4f);
+    layer.output_format.scale = random.Float(1e-4f, 2e-4f);
+    layer.bias = Convert<double>(random.Ints(channels, -5'000'000, 5'000'000));
+    layer.int32_bias = random.Int(0, 3) == 0;
   } else {
     layer.input_format = {types.input, random.Float(0.02f, 0.05f), RandomCode(types.input, random)};
     layer.output_format = {types.output, random.Float(0.02f, 0.06f),
@@ -206,7 +256,7 @@ void ReplaceInput(TestLayer& layer, ImageSize size, Random& random) {
 
 LayerParams::LayerParams(const TestLayer& layer, Guard guard)
     : weights_(Encode(layer.weights, layer.weight_type), guard),
-      bias_(Encode(layer.bias, IsFloat(layer) ? DataType::kFloat32 : DataType::kInt32), guard),
+      bias_(Encode(layer.bias, BiasTypeOf(layer)), guard),
       weight_scales_(layer.weight_scales, guard) {
   const reference::ConvolutionShape& shape = layer.shape;
   params.kind = shape.depthwise ? ConvolutionKind::kDepthwise : ConvolutionKind::kDense;
@@ -225,6 +275,7 @@ LayerParams::LayerParams(const TestLayer& layer, Guard guard)
   params.weight_scales = {weight_scales_.data(), weight_scales_.size()};
   params.weight_zero_point = layer.weight_zero_point;
   params.bias = layer.bias.empty() ? nullptr : bias_.data();
+  params.int32_bias = layer.int32_bias;
 }
 
 Result<Convolution> Create(const TestLayer& layer, const KernelOptions& options, Executor* executor,
@@ -235,16 +286,27 @@ Result<Convolution> Create(const TestLayer& layer, const KernelOptions& options,
 
 std::vector<double> OutputOf(Convolution& convolution, const TestLayer& layer, Guard guard) {
   const DataType type = layer.output_format.type;
-  std::vector<double> values(layer.shape.output_size());
+
   const GuardedBuffer<uint8_t> input(Encode(layer.input, layer.input_format.type), guard);
-  const GuardedBuffer<uint8_t> output(values.size() * ElementSize(type), guard);
+  const GuardedBuffer<uint8_t> output(layer.shape.output_size() * ElementSize(type), guard);
   convolution.Run(input.data(), output.data());
-  for (size_t i = 0; i < values.size(); ++i) values[i] = Decode(output.data(), i, type);
-  return values;
+  return Decode(output.ToVector(), type);
+}
+
+::testing::AssertionResult Matches(const std::vector<double>& actual, const Expected& expected) {
+  for (size_t i = 0; i < actual.size(); ++i) {
+    const auto [value, tolerance] = expected[i];
+    if (actual[i] == value || std::abs(actual[i] - value) <= tolerance) continue;
+    if (std::isnan(actual[i]) && std::isnan(value)) continue;
+    return ::testing::AssertionFailure()
+           << Concat("element ", i, " is ", actual[i], ", not ", value);
+  }
+  return ::testing::AssertionSuccess();
 }
 
 Expected ReferenceOutput(const TestLayer& layer, Requantization mode) {
-  return IsFloat(layer) ? FloatOutput(layer) : QuantizedOutput(layer, mode);
+  if (layer.input_format.type == DataType::kInt16) return Int16Output(layer, mode);
+  return IsFloat(layer) ? FloatOutput(layer, mode) : QuantizedOutput(layer, mode);
 }
 
 ::testing::AssertionResult Gives(const Expected& expected, Convolution& convolution,
@@ -258,14 +320,8 @@ Expected ReferenceOutput(const TestLayer& layer, Requantization mode) {
   if (size != ImageSize{shape.batch, shape.height.output(), shape.width.output()}) {
     return failure(Concat("the output is ", size.batch, " x ", size.height, " x ", size.width));
   }
-  const std::vector<double> actual = OutputOf(convolution, layer, guard);
-  for (size_t i = 0; i < actual.size(); ++i) {
-    const auto [value, tolerance] = expected[i];
-    if (actual[i] == value || std::abs(actual[i] - value) <= tolerance) continue;
-    if (std::isnan(actual[i]) && std::isnan(value)) continue;
-    return failure(Concat("element ", i, " is ", actual[i], ", not ", value));
-  }
-  return ::testing::AssertionSuccess();
+  const ::testing::AssertionResult result = Matches(OutputOf(convolution, layer, guard), expected);
+  return result ? result : failure(result.message());
 }
 
 ::testing::AssertionResult GivesOnEveryIsa(const Expected& expected, const TestLayer& layer,

@@ -33,6 +33,8 @@ inline constexpr LayerTypes kFloatLayer = {DataType::kFloat32, DataType::kFloat3
 inline constexpr LayerTypes kHybridLayer = {DataType::kFloat32, DataType::kInt8,
                                             DataType::kFloat32};
 
+inline constexpr LayerTypes kInt16Layer = {DataType::kInt16, DataType::kInt8, DataType::kInt16};
+
 // Every tensor is held as doubles, which are exact for codes, int32 and float alike.
 struct TestLayer {
   reference::ConvolutionShape shape;
@@ -48,6 +50,7 @@ struct TestLayer {
   std::vector<double> input;
   std::vector<double> weights;
   std::vector<double> bias;  // May be empty.
+  bool int32_bias = false;
 
   ImageSize input_size() const { return {shape.batch, shape.height.input, shape.width.input}; }
 };
@@ -78,9 +81,15 @@ Result<Convolution> Create(const TestLayer& layer, const KernelOptions& options 
 std::vector<double> OutputOf(Convolution& convolution, const TestLayer& layer,
                              Guard guard = Guard::kAfter);
 
+// The bytes of a tensor, and back.
+std::vector<uint8_t> Encode(const std::vector<double>& values, DataType type);
+std::vector<double> Decode(const std::vector<uint8_t>& bytes, DataType type);
+
 // What the output must be. Codes have a tolerance of 0.
 using Expected = std::vector<reference::BoundedValue>;
 Expected ReferenceOutput(const TestLayer& layer, Requantization mode = Requantization::kFp32);
+
+::testing::AssertionResult Matches(const std::vector<double>& actual, const Expected& expected);
 
 // Runs, and on a difference describes the layer and names the kernel.
 ::testing::AssertionResult Gives(const Expected& expected, Convolution& convolution,

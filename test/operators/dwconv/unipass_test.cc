@@ -266,12 +266,12 @@ TEST(UnipassSelection, ChoosesByIsaWindowChannelsAndWeights) {
 }
 
 TEST(UnipassSelection, AForcedKernelIsPassedOverWhereItsTapsAreTooFew) {
-  const Qs8DwconvKernel& nine = Qs8DwconvConfig();
+  const Qs8DwconvKernel& nine = **SelectQs8DwconvKernel({HostCpu()}, 9, SIZE_MAX, kSymmetric);
   const KernelChoice choice = {.cpu = HostCpu(), .forced = &nine.info};
   EXPECT_EQ(*SelectQs8DwconvKernel(choice, 4, 1, kSymmetric), &nine);
   EXPECT_TRUE((*SelectQs8DwconvKernel(choice, 10, 64, kSymmetric))->tile().Holds(10));
 
-  const F32DwconvKernel& float_nine = F32DwconvConfig();
+  const F32DwconvKernel& float_nine = SelectF32DwconvKernel({HostCpu()}, 9, SIZE_MAX);
   const KernelChoice float_choice = {.cpu = HostCpu(), .forced = &float_nine.info};
   EXPECT_EQ(&SelectF32DwconvKernel(float_choice, 4, 1), &float_nine);
   EXPECT_TRUE(SelectF32DwconvKernel(float_choice, 10, 64).tile().Holds(10));

@@ -124,10 +124,7 @@ void CheckQuantized(const KernelChoice& choice, size_t channels, Random& random)
   const QuantizedLayer layer(shape, random);
   const ConvolutionProblem& problem = layer.problem;
   const auto packed = *PackRowDepthwise(problem, GeometryOf(shape), choice);
-  const bool left_to_unipass = (choice.cpu.Has(Isa::kSse2) && !choice.cpu.Has(Isa::kAvx2)) ||
-                               (choice.cpu.Has(Isa::kWasmsimd) && shape.height.window == 5);
-  ASSERT_EQ(packed == nullptr, left_to_unipass);
-  if (packed == nullptr) return;
+  ASSERT_NE(packed, nullptr);
 
   const std::vector<int32_t> codes = random.Ints(shape.input_size(), -128, 127);
   std::vector<uint8_t> input, expected;
@@ -209,7 +206,7 @@ TEST_F(RowSelection, DeclinesOtherLayers) {
   EXPECT_NE(TraitsOf(8, {}).kernel, nullptr);
   for (const Change change : std::initializer_list<Change>{
            [](ConvolutionProblem& p) { p.depthwise = false; },
-           [](ConvolutionProblem& p) { p.input_channels = 4; },
+
            [](ConvolutionProblem& p) { p.window_width = 1; },
            [](ConvolutionProblem& p) { p.window_width = p.window_height = 2; },
            [](ConvolutionProblem& p) { p.stride_width = 2; },

@@ -7,7 +7,7 @@
 
 #include "src/base/quantization.h"
 #include "src/base/random.h"
-#include "src/operators/elementwise/prepared_binary.h"
+#include "src/operators/elementwise/kernel_functions.h"
 #include "test/harness/environment.h"
 #include "test/harness/expect.h"
 #include "test/reference/elementwise/elementwise.h"
@@ -101,8 +101,8 @@ TEST(QuantizedBinary, GivesTheSameRightBytesOnEveryIsaAtAnyScales) {
   const Cpu cpu = TestCpu();
   constexpr size_t kCount = 320;
   for (int trial = 0; trial < 1000; ++trial) {
-    const BinaryOp op =
-        random.Pick({kAdd, kAdd, kSubtract, kMultiply, kDivide, kSquaredDifference, kPrelu});
+    const BinaryOp op = random.Pick({kAdd, kAdd, kSubtract, kMultiply, kDivide, kMinimum, kMaximum,
+                                     kSquaredDifference, kPrelu});
     const Requantization mode = kModes[trial % 3];
     const BinaryParams params = RandomFormats(random, kInt8, random.Pick({1, 4, 12, 30}));
     std::vector<int8_t> a = random.Ints<int8_t>(kCount, -128, 127);
@@ -112,11 +112,12 @@ TEST(QuantizedBinary, GivesTheSameRightBytesOnEveryIsaAtAnyScales) {
 
     std::vector<int8_t> first, output(kCount);
     for (const Isa isa : TestIsas()) {
-      const auto operation = PreparedBinary::Create(op, params, {cpu.CappedAt(isa), mode});
+      const auto operation = BinaryFunctionOf(op, params, {cpu.CappedAt(isa), mode});
       ASSERT_TRUE(IsOk(operation));
-      operation->Run(kCount, a.data(), b.data(), output.data());
+      const void* operands[] = {a.data(), b.data()};
+      operation->run(kCount, operands, 0, output.data());
       if (first.empty()) first = output;
-      ASSERT_TRUE(SameElements(output, first)) << operation->kernel().name << ", trial " << trial;
+      ASSERT_TRUE(SameElements(output, first)) << operation->kernel->name << ", trial " << trial;
     }
     for (size_t i = 0; i < kCount; ++i) {
       const int32_t expected = reference::BinaryCode(op, a[i], b[i], params, mode);

@@ -7,7 +7,7 @@
 #include "src/base/random.h"
 #include "src/base/sizes.h"
 #include "src/base/text.h"
-#include "src/operators/elementwise/loop_plan.h"
+#include "src/operators/elementwise/broadcast.h"
 #include "test/harness/expect.h"
 #include "test/harness/guarded_buffer.h"
 #include "test/reference/elementwise/elementwise.h"
@@ -112,11 +112,12 @@ TEST(Binary, SharesOnlyLargeWorkAmongThreads) {
 }
 
 TEST(Binary, MakesLongCallsOfAShortInnerAxis) {
-  EXPECT_EQ(PlanLoops({4, 5, 1, 3}, {4, 5, 1, 3}).blocks, 1u);
-  EXPECT_GT(PlanLoops({224, 224, 3}, {3}).block_size, 500u);
-  EXPECT_GT(PlanLoops({224, 224, 3}, {224, 224, 1}).block_size, 500u);
+  const Shape image = {224, 224, 3};
+  for (const Shape& shape : {image, Shape{3}, Shape{224, 224, 1}}) {
+    EXPECT_GT(Broadcast(shape, image, 4, true, 1024).line(), 500u);
+  }
   // A long axis is read where it lies.
-  EXPECT_EQ(PlanLoops({100, 300}, {100, 1}).access[1], LoopPlan::Access::kScalar);
+  EXPECT_EQ(Broadcast({100, 1}, {100, 300}, 4, true, 1024).access(), Broadcast::Access::kScalar);
 }
 
 TEST(Binary, RunsEmptyTensors) {
@@ -162,7 +163,6 @@ TEST(Binary, RefusesBadParams) {
   EXPECT_TRUE(FailsWith(create(kAdd, {int8(1, 128), int8(1), int8(1)}), "zero point 128"));
   EXPECT_TRUE(FailsWith(create(kAdd, {int8(1), int8(1), int8(0)}), "output scale is 0"));
   EXPECT_TRUE(FailsWith(create(kMultiply, {int8(1e30f), int8(1e30f), int8(1)}), "not finite"));
-  EXPECT_TRUE(FailsWith(create(kMinimum, {int8(1), int8(2), int8(1)}), "same scale"));
   EXPECT_TRUE(FailsWith(create(kCopySign, {int8(1), int8(1), int8(1)}), "no copy sign for int8"));
 }
 

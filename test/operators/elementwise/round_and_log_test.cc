@@ -5,8 +5,10 @@
 
 #include "kernsmith/fixed_point_log.h"
 #include "kernsmith/round.h"
-#include "src/configs/f32_round_config.h"
-#include "src/configs/u32_vlog_config.h"
+#include "src/configs/select.h"
+#include "src/generated/f32_round.h"
+#include "src/generated/u32_vlog.h"
+#include "src/operators/elementwise/kernel_functions.h"
 #include "test/harness/environment.h"
 #include "test/harness/expect.h"
 #include "test/reference/elementwise/elementwise.h"
@@ -32,7 +34,8 @@ TEST(Round, GoesInEachDirection) {
 TEST(Round, EveryCpuGetsAKernelThatItRuns) {
   for (const IsaInfo& isa : kIsas) {
     const Cpu cpu = Cpu::With(isa.isa);
-    const F32RoundKernel& kernel = SelectF32RoundKernel(Rounding::kDown, {.cpu = cpu});
+    const F32RoundKernel& kernel =
+        *KernelCast<F32RoundKernel>(FunctionOf(Rounding::kDown, {cpu}).kernel);
     EXPECT_TRUE(cpu.Has(kernel.info.isa) && kernel.rounding == Rounding::kDown) << isa.name;
   }
 }
@@ -69,7 +72,7 @@ TEST(FixedPointLog, MatchesTheRecordedValues) {
     EXPECT_EQ(reference::FixedPointLog(x, shift, scale), expected) << line;
     for (const Isa isa : isas) {
       uint16_t actual = 0;
-      SelectU32VlogKernel({.cpu = cpu.CappedAt(isa)}).run(1, &x, shift, scale, &actual);
+      SelectKernel<U32VlogKernel>({.cpu = cpu.CappedAt(isa)}).run(1, &x, shift, scale, &actual);
       EXPECT_EQ(actual, expected) << Describe(isa).name << ": " << line;
     }
   }

@@ -6,9 +6,10 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <utility>
 #include <vector>
 
-#include "src/configs/qs8_gemm_config.h"
+#include "src/generated/f32_gemm.h"
 #include "src/generated/qs8_gemm.h"
 #include "test/harness/environment.h"
 #include "test/harness/expect.h"
@@ -22,7 +23,7 @@ using reference::Axis;
 using reference::ConvolutionShape;
 
 constexpr Arithmetic kArithmetics[] = {Arithmetic::kQuantized, Arithmetic::kFloat,
-                                       Arithmetic::kHybrid};
+                                       Arithmetic::kInt16};
 
 ConvolutionGeometry GeometryOf(const ConvolutionShape& shape) {
   return {shape.height.input,   shape.width.input,       shape.height.output(),
@@ -43,15 +44,13 @@ Axis RandomAxis(Random& random) {
 }
 
 // Runs output rows [begin, end) with only the input rows that they may touch within reach.
-void RunRows(const ConvolutionPlan& plan, const Axis& height, bool whole_image,
-             const std::vector<uint8_t>& input, ConvolutionTile tile, size_t channels,
-             Guard guard) {
+void RunRows(const ConvolutionPlan& plan, const Axis& height, const std::vector<uint8_t>& input,
+             ConvolutionTile tile, size_t channels, Guard guard) {
   const auto input_row = [&](size_t padded) {
     return std::min(padded - std::min(padded, height.pad_before), height.input);
   };
-  const size_t first = whole_image ? 0 : input_row(tile.row_begin * height.stride);
-  const size_t last =
-      whole_image ? height.input : input_row((tile.row_end - 1) * height.stride + height.span());
+  const size_t first = input_row(tile.row_begin * height.stride);
+  const size_t last = input_row((tile.row_end - 1) * height.stride + height.span());
   const size_t row_bytes = input.size() / height.input;
   const GuardedBuffer<uint8_t> rows(
       {input.data() + first * row_bytes, input.data() + last * row_bytes}, guard);
@@ -84,7 +83,7 @@ void Check(Random& random, const KernelChoice& choice, Arithmetic arithmetic,
     const GuardedBuffer<uint8_t> output(rows * row_bytes, guard);
     for (size_t begin = 0, end = 0; begin < rows; begin = end) {
       end = guard == Guard::kAfter ? rows : random.Int(begin + 1, rows);
-      RunRows(**plan, shape.height, arithmetic == Arithmetic::kHybrid, input,
+      RunRows(**plan, shape.height, input,
               {.output = output.data() + begin * row_bytes, .row_begin = begin, .row_end = end},
               shape.output_channels(), guard);
     }
@@ -100,7 +99,7 @@ void CheckEverywhere(int count, bool tiny_caches, MakeShape make_shape) {
   for (const Isa isa : TestIsas()) {
     KernelChoice choice = {.cpu = TestCpu().CappedAt(isa)};
     if (tiny_caches) choice.cpu.l1_bytes = choice.cpu.l2_bytes = 256;
-    for (int i = 0; i < 3 * count; ++i) {
+    for (int i = 0; i < 4 * count; ++i) {
       choice.requantization =
           random.Pick({Requantization::kFp32, Requantization::kRndnu, Requantization::kTflite});
       const ConvolutionShape shape = make_shape(random);
@@ -187,24 +186,127 @@ TEST(GemmConvolution, DeclinesDepthwiseLayers) {
   EXPECT_EQ(*packed, nullptr);
 }
 
+ConvolutionGeometry Rows(size_t rows) { return {.input_height = rows, .output_height = rows}; }
+
+// The outputs of a fully connected layer of floats, and its kernel's tile.
+std::pair<std::vector<float>, GemmTile> RunFloats(const std::vector<float>& input,
+                                                  const std::vector<float>& weights,
+                                                  const std::vector<float>& bias,
+                                                  const KernelChoice& choice) {
+  const size_t depth = weights.size() / bias.size(), rows = input.size() / depth;
+  const ConvolutionProblem problem = {.arithmetic = Arithmetic::kFloat,
+                                      .input_channels = depth,
+                                      .output_channels = bias.size(),
+                                      .weights = weights.data(),
+                                      .bias = bias.data(),
+                                      .output_range = {-INFINITY, INFINITY}};
+  const auto packed = PackGemmConvolution(problem, Rows(rows), choice);
+  std::vector<float> output(rows * bias.size());
+  (*(*packed)->Plan(Rows(rows)))
+      ->Run({.input = input.data(),
+             .output = output.data(),
+             .row_end = rows,
+             .channel_end = bias.size()});
+  return {output, *SelectConvolutionKernel(problem, Rows(rows), choice).tile};
+}
+
+bool Fuses(const Cpu& cpu) {
+  return cpu.Has(Isa::kFma3) || cpu.Has(Isa::kNeonfma) ||
+         (cpu.Has(Isa::kNeon) && sizeof(void*) == 8);
+}
+
+std::vector<float> SumInOrder(const std::vector<float>& input, const std::vector<float>& weights,
+                              const std::vector<float>& bias, bool fuses) {
+  const size_t depth = weights.size() / bias.size();
+  std::vector<float> sums;
+  for (size_t at = 0; at < input.size() / depth * bias.size(); ++at) {
+    float sum = bias[at % bias.size()];
+    for (size_t k = 0; k < depth; ++k) {
+      const float x = input[at / bias.size() * depth + k],
+                  w = weights[at % bias.size() * depth + k];
+      sum = fuses ? std::fma(x, w, sum) : sum + x * w;
+    }
+    sums.push_back(sum);
+  }
+  return sums;
+}
+
+TEST(GemmConvolution, SumsFloatsInOrderWhateverTheTileAndTheBlocks) {
+  constexpr size_t kDepth = 150;
+  Random random;
+  for (const Isa isa : TestIsas()) {
+    for (const auto& [rows, columns] : {std::pair{1, 1}, {1, 70}, {8, 8}, {13, 24}}) {
+      KernelChoice choice = {.cpu = TestCpu().CappedAt(isa)};
+      if (random.Int(0, 1) == 0) choice.cpu.l2_bytes = 256;
+      const auto input = random.Floats(rows * kDepth, -1, 1);
+      const auto weights = random.Floats(columns * kDepth, -1, 1);
+      const auto bias = random.Floats(columns, -1, 1);
+      EXPECT_EQ(RunFloats(input, weights, bias, choice).first,
+                SumInOrder(input, weights, bias, Fuses(choice.cpu)))
+          << Describe(isa).name << ", " << rows << " by " << columns;
+    }
+  }
+}
+
+TEST(GemmConvolution, StoresFloatsNarrowOnlyWhereThatIsExact) {
+  constexpr size_t kDepth = 40, kColumns = 128;
+  const KernelChoice choice = {.cpu = TestCpu()};
+  const bool can_narrow =
+      std::ranges::any_of(Shipped<F32GemmKernel>(), [&](const KernelInfo* info) {
+        return choice.Allows(*info) && KernelCast<F32GemmKernel>(info)->tile.widens_right;
+      });
+  Random random;
+  const auto input = random.Floats(kDepth, -1, 1), bias = random.Floats(kColumns, -1, 1);
+  struct Kind {
+    DataType type;
+    int bits, least_exponent, most_exponent;
+  };
+  for (const Kind& kind :
+       {Kind{DataType::kFloat16, 11, -24, 4}, {DataType::kBfloat16, 8, -60, 60}}) {
+    std::vector<float> weights(kDepth * kColumns);
+    for (float& weight : weights) {
+      const auto digits =
+          static_cast<float>(random.Int(1 - (1 << kind.bits), (1 << kind.bits) - 1));
+      weight = std::ldexp(digits, random.Int(kind.least_exponent, kind.most_exponent));
+    }
+    for (const bool is_exact : {true, false}) {
+      if (!is_exact) weights.back() = 1 + std::ldexp(1.0f, -kind.bits);
+      const auto [output, tile] = RunFloats(input, weights, bias, choice);
+      EXPECT_EQ(output, SumInOrder(input, weights, bias, Fuses(choice.cpu)));
+      EXPECT_EQ(tile.right, is_exact && can_narrow ? kind.type : DataType::kFloat32);
+    }
+  }
+}
+
 TEST(GemmSelection, TakesAForcedKernel) {
-  for (const KernelInfo* forced : ShippedQs8GemmKernels()) {
+  const std::vector<int8_t> weights(64);
+  for (const KernelInfo* forced : Shipped<Qs8GemmKernel>()) {
     const KernelChoice choice = {
         .cpu = Cpu::With(forced->isa), .requantization = forced->requantization, .forced = forced};
-    EXPECT_EQ(&SelectQs8GemmKernel(choice, kLargeGemm).info, forced);
+    const ConvolutionProblem problem = {
+        .input_channels = 8, .output_channels = 8, .weights = weights.data()};
+    EXPECT_EQ(SelectConvolutionKernel(problem, {}, choice).info, forced);
   }
 }
 
 TEST(GemmSelection, EveryShapeReadsOneTypeAndVectorIsasAvoidScalarCode) {
-  for (const KernelInfo* best : ShippedQs8GemmKernels()) {
+  const std::vector<int8_t> weights(size_t{1001} * 32);
+  for (const KernelInfo* best : Shipped<Qs8GemmKernel>()) {
     const KernelChoice choice = {.cpu = Cpu::With(best->isa),
                                  .requantization = best->requantization};
     for (const size_t rows : {1, 49, 12544}) {
       for (const size_t columns : {8, 24, 1001}) {
-        const auto& kernel = SelectQs8GemmKernel(choice, {rows, columns, {1, 32}});
-        EXPECT_TRUE(choice.Allows(kernel.info));
-        EXPECT_EQ(kernel.tile.input, GemmInputType(choice)) << kernel.info.name;
-        EXPECT_EQ(kernel.info.isa == Isa::kScalar, best->isa == Isa::kScalar) << best->name;
+        const AnyGemmKernel kernel = SelectConvolutionKernel(
+            {.input_channels = 32, .output_channels = columns, .weights = weights.data()},
+            Rows(rows), choice);
+        EXPECT_TRUE(choice.Allows(*kernel.info));
+        EXPECT_EQ(kernel.tile->input, GemmInputType(choice)) << kernel.info->name;
+        EXPECT_EQ(kernel.info->isa == Isa::kScalar, best->isa == Isa::kScalar) << best->name;
+        EXPECT_TRUE(rows == 1 || !kernel.tile->widens_right) << kernel.info->name;
+        if (rows == 1 && columns > 1000 && choice.cpu.Has(Isa::kAvx2)) {
+          EXPECT_EQ(kernel.tile->rows, 1) << kernel.info->name;
+          EXPECT_EQ(kernel.tile->right, DataType::kInt8) << kernel.info->name;
+        }
       }
     }
   }

@@ -1,198 +1,197 @@
+#include "src/operators/matmul/batch_matmul.h"
+
 #include <gtest/gtest.h>
 
+#include <algorithm>
+#include <cmath>
 #include <cstdint>
 #include <cstring>
+#include <numeric>
 #include <vector>
 
 #include "src/base/quantization.h"
 #include "src/base/random.h"
 #include "src/base/sizes.h"
-#include "src/runtime/node_context.h"
-#include "test/harness/environment.h"
-#include "test/harness/expect.h"
-#include "test/harness/guarded_buffer.h"
-#include "test/operators/matmul/backward_executor.h"
+#include "test/operators/base/run_step.h"
 #include "test/reference/requantize/requantize.h"
 
 namespace kernsmith::testing {
 namespace {
 
-// Two batch axes on each side, of which B may leave out the first.
-struct Problem {
-  size_t a_batches[2] = {1, 1};
-  size_t b_batches[2] = {1, 1};
-  size_t m = 1, n = 1, k = 1;
-  bool adjoint_a = false, adjoint_b = false;
-  bool constant_b = false;
-  TensorFormat a, b, output;
-  KernelChoice choice = {TestCpu()};
-};
+constexpr DataType kTypes[] = {DataType::kFloat32, DataType::kInt8, DataType::kUint8,
+                               DataType::kInt16};
 
-// Small integers for floats, so that their sums are exact.
-class Operand {
+// Four axes, stored in a random order that keeps one of the last `innermost` innermost.
+// If it is dense, only those two may swap.
+class Tensor4 {
  public:
-  Operand(const TensorFormat& format, size_t count, Random& random)
-      : bytes_(count * ElementSize(format.type), Guard::kAfter) {
-    for (size_t i = 0; i < count; ++i) {
-      if (IsQuantized(format.type)) {
-        const int32_t code = random.Int(FullRange(format.type).min, FullRange(format.type).max);
-        bytes_[i] = static_cast<uint8_t>(code);
-        values_.push_back(code - format.zero_point);
-      } else {
-        values_.push_back(random.Int(-9, 9));
-        const auto value = static_cast<float>(values_.back());
-        std::memcpy(&bytes_[i * sizeof(float)], &value, sizeof(float));
+  Tensor4(const TensorFormat& format, const std::vector<size_t>& shape, size_t innermost,
+          bool is_dense, Random& random)
+      : bytes_(SaturatingProduct(shape) * ElementSize(format.type), Guard::kAfter) {
+    std::vector<size_t> axes = {0, 1, 2, 3};
+    for (int swaps = is_dense ? 0 : random.Int(0, 2); swaps > 0; --swaps) {
+      std::swap(axes[random.Int(0, 2)], axes[random.Int(0, 2)]);
+    }
+    std::swap(axes[3], axes[4 - random.Int<size_t>(1, innermost)]);
+    std::vector<size_t> stored(4);
+    for (size_t i = 0; i < 4; ++i) stored[axes[i]] = shape[i];
+    stack = MatrixStack::Of(format, stored, axes);
+  }
+
+  void Fill(Random& random) {
+    const DataType type = stack.format.type;
+    const bool extreme = random.Int(0, 3) == 0;
+    for (size_t i = 0; i < bytes_.size() / ElementSize(type); ++i) {
+      if (type == DataType::kFloat32) {
+        numbers_.push_back(random.Float(-9, 9));
+        Set(i, numbers_.back());
+        continue;
       }
+      const int32_t code =
+          extreme ? FullRange(type).min : random.Int(FullRange(type).min, FullRange(type).max);
+      numbers_.push_back(code - stack.format.zero_point);
+      Set(i, code);
     }
   }
 
-  const void* data() const { return bytes_.data(); }
-  int32_t operator[](size_t i) const { return values_[i]; }
+  size_t Index(size_t i, size_t j, size_t row, size_t column) const {
+    return i % stack.shape[0] * stack.strides[0] + j % stack.shape[1] * stack.strides[1] +
+           row * stack.strides[2] + column * stack.strides[3];
+  }
+  double At(size_t i, size_t j, size_t row, size_t column) const {
+    return numbers_[Index(i, j, row, column)];
+  }
+  void Set(size_t index, double value) {
+    const size_t size = ElementSize(stack.format.type);
+    const auto number = static_cast<float>(value);
+    const auto code = static_cast<int32_t>(value);  // Every target is little-endian.
+    std::memcpy(&bytes_[index * size],
+                size == sizeof(float) ? static_cast<const void*>(&number) : &code, size);
+  }
+  const GuardedBuffer<uint8_t>& bytes() const { return bytes_; }
+
+  MatrixStack stack;
 
  private:
   GuardedBuffer<uint8_t> bytes_;
-  std::vector<int32_t> values_;
+  std::vector<double> numbers_;
 };
 
-std::vector<int32_t> Sums(const Problem& p, const Operand& a, const Operand& b) {
-  std::vector<int32_t> sums;
-  for (size_t i = 0; i < std::max(p.a_batches[0], p.b_batches[0]); ++i) {
-    for (size_t j = 0; j < std::max(p.a_batches[1], p.b_batches[1]); ++j) {
-      const size_t a0 = (i % p.a_batches[0] * p.a_batches[1] + j % p.a_batches[1]) * p.m * p.k;
-      const size_t b0 = (i % p.b_batches[0] * p.b_batches[1] + j % p.b_batches[1]) * p.k * p.n;
-      for (size_t at = 0; at < p.m * p.n; ++at) {
-        const size_t m = at / p.n, n = at % p.n;
-        int32_t sum = 0;
-        for (size_t k = 0; k < p.k; ++k) {
-          sum += a[a0 + (p.adjoint_a ? k * p.m + m : m * p.k + k)] *
-                 b[b0 + (p.adjoint_b ? n * p.k + k : k * p.n + n)];
-        }
-        sums.push_back(sum);
-      }
-    }
-  }
-  return sums;
-}
+struct Problem {
+  std::vector<size_t> a_shape;
+  std::vector<size_t> b_shape;
+  TensorFormat a, b, output;
+  KernelChoice choice;
+  bool packs_b = false;
+};
 
-std::vector<uint8_t> ExpectedBytes(const Problem& p, const std::vector<int32_t>& sums) {
-  std::vector<uint8_t> bytes(sums.size() * ElementSize(p.output.type));
+// Floats are summed in order, with one rounding a product if `fuses` and otherwise two.
+double Expected(const Problem& p, const Tensor4& a, const Tensor4& b, size_t i, size_t j,
+                size_t row, size_t column, bool fuses) {
+  double exact = 0;
+  float rounded = 0;
+  for (size_t k = 0; k < p.a_shape[3]; ++k) {
+    const auto x = static_cast<float>(a.At(i, j, row, k));
+    const auto y = static_cast<float>(b.At(i, j, k, column));
+    exact += static_cast<double>(x) * y;
+    rounded = fuses ? std::fma(x, y, rounded) : rounded + x * y;
+  }
+  if (p.output.type == DataType::kFloat32) return rounded;
   const float product = p.a.scale * p.b.scale;
-  for (size_t i = 0; i < sums.size(); ++i) {
-    if (IsQuantized(p.output.type)) {
-      const ChannelScale scale = {
-          product / p.output.scale,
-          static_cast<double>(product) / static_cast<double>(p.output.scale)};
-      const CodeRange range = FullRange(p.output.type);
-      bytes[i] = static_cast<uint8_t>(reference::RequantizeToCode(
-          sums[i], scale, p.choice.requantization, p.output.zero_point, range.min, range.max));
-    } else {
-      const auto value = static_cast<float>(sums[i]);
-      std::memcpy(&bytes[i * sizeof(float)], &value, sizeof(float));
-    }
+  const ChannelScale scale = {product / p.output.scale,
+                              static_cast<double>(product) / p.output.scale};
+  const auto [min, max] = FullRange(p.output.type);
+  if (p.output.type == DataType::kInt16) {
+    return std::clamp<double>(std::floor(exact * scale.precise + 0.5), min, max);
   }
-  return bytes;
+  return reference::RequantizeToCode(static_cast<int32_t>(exact), scale, p.choice.requantization,
+                                     p.output.zero_point, min, max);
 }
 
-::testing::AssertionResult Multiplies(const Problem& p, Random& random, Executor* executor) {
-  Shape a_shape = {p.a_batches[0], p.a_batches[1], p.adjoint_a ? p.k : p.m,
-                   p.adjoint_a ? p.m : p.k};
-  Shape b_shape = {p.b_batches[0], p.b_batches[1], p.adjoint_b ? p.n : p.k,
-                   p.adjoint_b ? p.k : p.n};
-  const Shape shape = {std::max(a_shape[0], b_shape[0]), std::max(a_shape[1], b_shape[1]), p.m,
-                       p.n};
-  if (b_shape[0] == 1) b_shape.erase(b_shape.begin());
-  const Operand a(p.a, SaturatingProduct(a_shape), random);
-  const Operand b(p.b, SaturatingProduct(b_shape), random);
-  Graph graph = {
-      .tensors = {{.format = p.a, .shape = a_shape},
-                  {.format = p.b, .shape = b_shape, .data = p.constant_b ? b.data() : nullptr},
-                  {.format = p.output, .shape = shape}}};
-  const Node node = {.inputs = {0, 1},
-                     .outputs = {2},
-                     .options = {.adjoint_a = p.adjoint_a, .adjoint_b = p.adjoint_b}};
-  NodeContext context(graph, node, p.choice);
-  const StepResult step = PrepareBatchMatMul(context);
+::testing::AssertionResult Multiplies(const Problem& p, Random& random) {
+  const std::vector<size_t> shape = {std::max(p.a_shape[0], p.b_shape[0]),
+                                     std::max(p.a_shape[1], p.b_shape[1]), p.a_shape[2],
+                                     p.b_shape[3]};
+  Tensor4 a(p.a, p.a_shape, 2, false, random), b(p.b, p.b_shape, 2, p.packs_b, random);
+  Tensor4 expected(p.output, shape, 1, false, random);
+  a.Fill(random);
+  b.Fill(random);
+  const bool fuses = p.choice.cpu.Has(Isa::kFma3) || p.choice.cpu.Has(Isa::kNeonfma) ||
+                     (p.choice.cpu.Has(Isa::kNeon) && sizeof(void*) == 8);
+  for (size_t at = 0; at < SaturatingProduct(shape); ++at) {
+    const size_t column = at % shape[3], row = at / shape[3] % shape[2];
+    const size_t j = at / shape[3] / shape[2] % shape[1], i = at / shape[3] / shape[2] / shape[1];
+    expected.Set(expected.Index(i, j, row, column), Expected(p, a, b, i, j, row, column, fuses));
+  }
+  MatrixStack b_stack = b.stack;
+  if (p.b_shape[0] == 1) {
+    b_stack.shape.erase(b_stack.shape.begin());
+    b_stack.strides.erase(b_stack.strides.begin());
+  }
+  BatchMatMulParams params = {a.stack, b_stack, expected.stack};
+  Result<PackedMatrices> packed = PackedMatrices();
+  if (p.packs_b) {
+    packed = PackMatrices(p.a, random.Pick<size_t>({1, 99}), b_stack, b.bytes().data(), p.choice);
+    if (!packed.ok()) return IsOk(packed);
+    params.packed_b = &*packed;
+  }
+  const StepResult step = PlanBatchMatMul(params, p.choice);
   if (!step.ok()) return IsOk(step);
-
-  const std::vector<uint8_t> expected = ExpectedBytes(p, Sums(p, a, b));
-  const GuardedBuffer<uint8_t> output(expected.size(), Guard::kAfter);
-  const size_t stride = (*step)->scratch_bytes();
-  const GuardedBuffer<std::byte> scratch(
-      stride * (executor != nullptr ? executor->concurrency() : 1), Guard::kAfter);
-  const void* inputs[] = {a.data(), context.is_taken(1) ? nullptr : b.data()};
-  void* outputs[] = {output.data()};
-  (*step)->Run({inputs, outputs, scratch.data(), stride, executor});
-  return SameElements(output, expected) << " with " << (*step)->kernel()->name;
+  const GuardedBuffer<uint8_t> output(expected.bytes().size(), Guard::kAfter);
+  const Status status =
+      RunOnWorkers(**step, {a.bytes().data(), p.packs_b ? nullptr : b.bytes().data()},
+                   {output.data()}, random.Pick<size_t>({1, 3}));
+  if (!status.ok()) return IsOk(status);
+  return SameElements(output, expected.bytes().ToVector()) << " with " << (*step)->kernel()->name;
 }
 
-void DrawFormats(Problem& p, DataType type, Random& random) {
+Problem Draw(DataType type, size_t m, size_t n, size_t k, Random& random) {
+  Problem p = {.a_shape = {1, 1, m, k}, .b_shape = {1, 1, k, n}, .choice = AnyChoice(random)};
+  p.packs_b = type != DataType::kInt16 && random.Int(0, 2) == 0;
+  if (type == DataType::kFloat32) return p;
+  const bool is_wide = type == DataType::kInt16;
   const auto format = [&](float scale) -> TensorFormat {
-    if (!IsQuantized(type)) return {};
-    return {type, scale, random.Int(FullRange(type).min, FullRange(type).max)};
+    return {type, scale, is_wide ? 0 : random.Int(FullRange(type).min, FullRange(type).max)};
   };
   p.a = format(random.Pick({0.5f, random.Float(0.1f, 1)}));
   p.b = format(random.Pick({0.25f, 0.25f, random.Float(0.1f, 1), 0.0f}));
-  p.output = format(random.Pick({32.0f, 64.0f, random.Float(20, 200), 1e-12f, 1e12f}));
+  const float growth = std::sqrt(static_cast<float>(k)) * (is_wide ? 200.0f : 1.0f);
+  p.output = format(random.Pick({16.0f, 16 * growth, random.Float(9, 99) * growth, 1e-12f, 1e12f}));
   p.choice.requantization =
-      random.Pick({Requantization::kFp32, Requantization::kRndnu, Requantization::kTflite});
+      random.Pick({Requantization::kFp32, Requantization::kRndnu,
+                   is_wide ? Requantization::kFp32 : Requantization::kTflite});
+  return p;
 }
-
-constexpr DataType kTypes[] = {DataType::kFloat32, DataType::kInt8, DataType::kUint8};
 
 TEST(BatchMatMul, BroadcastsAndTransposesEveryType) {
   Random random;
-  for (int round = 0; round < 300; ++round) {
-    Problem p;
+  for (int round = 0; round < 400; ++round) {
+    const auto size = [&] { return random.Pick<size_t>({1, 2, 7, 19}); };
+    const size_t m = size(), n = size(), k = size();
+    Problem p = Draw(kTypes[round % 4], m, n, k, random);
     for (size_t axis = 0; axis < 2; ++axis) {
-      p.a_batches[axis] = random.Pick<size_t>({1, 2 + axis});
-      p.b_batches[axis] = random.Pick<size_t>({1, 2 + axis});
+      p.a_shape[axis] = random.Pick<size_t>({1, 2 + axis});
+      p.b_shape[axis] = random.Pick<size_t>({1, 2 + axis});
     }
-    for (size_t* size : {&p.m, &p.n, &p.k}) *size = random.Pick<size_t>({1, 2, 7, 19});
-    for (bool* flag : {&p.adjoint_a, &p.adjoint_b, &p.constant_b}) *flag = random.Int(0, 1) == 1;
-    DrawFormats(p, kTypes[round % 3], random);
-    ASSERT_TRUE(Multiplies(p, random, nullptr)) << "round " << round;
+    ASSERT_TRUE(Multiplies(p, random)) << "round " << round;
   }
 }
 
-TEST(BatchMatMul, RunsLargeProductsInBandsAndSharesThem) {
+TEST(BatchMatMul, GivesTheSameBytesHoweverItIsCut) {
   Random random;
-  for (const DataType type : kTypes) {
-    for (const bool adjoint_a : {false, true}) {
-      Problem p = {.m = 101, .n = 17, .k = 1400, .adjoint_a = adjoint_a, .constant_b = adjoint_a};
-      DrawFormats(p, type, random);
-      if (IsQuantized(type)) p.b.scale = p.output.scale / 8192;
-      // The scalar kernels make any host find this worth sharing.
-      for (const bool scalar : {false, true}) {
-        if (scalar) p.choice.cpu = p.choice.cpu.CappedAt(Isa::kScalar);
-        BackwardExecutor executor;
-        EXPECT_TRUE(Multiplies(p, random, &executor));
-        EXPECT_TRUE(!scalar || executor.tasks > 1);
-      }
-    }
+  for (int round = 0; round < 24; ++round) {
+    Problem p = round < 20 ? Draw(kTypes[round % 4], random.Pick<size_t>({1, 27}), 21, 530, random)
+                           : Draw(kTypes[round % 4], 61, 1400, 2, random);
+    p.choice.cpu.l1_bytes = 1024;
+    p.choice.cpu.l2_bytes = 4096;
+    ASSERT_TRUE(Multiplies(p, random)) << "round " << round;
   }
-  BackwardExecutor executor;
-  EXPECT_TRUE(Multiplies({.b_batches = {2, 2}, .m = 4, .n = 4, .k = 4}, random, &executor));
-  EXPECT_EQ(executor.tasks, 0u);
 }
 
-TEST(BatchMatMul, RefusesWhatItCannotRun) {
-  const auto refuses = [](const Tensor& a, const Tensor& b, const Tensor& output,
-                          const char* cause) {
-    Graph graph = {.tensors = {a, b, output}};
-    const Node node = {.inputs = {0, 1}, .outputs = {2}};
-    const KernelChoice choice = {TestCpu()};
-    NodeContext context(graph, node, choice);
-    return FailsWith(PrepareBatchMatMul(context), cause);
-  };
-  const Tensor square = {.shape = {2, 2}};
-  const Tensor codes = {
-      .format = {DataType::kInt8, 1e30f}, .declared_type = DataType::kInt8, .shape = {2, 2}};
-  EXPECT_TRUE(refuses(square, {.shape = {2}}, square, "two axes"));
-  EXPECT_TRUE(refuses(square, {.shape = {3, 2}}, square, "depths 2 and 3"));
-  EXPECT_TRUE(refuses({.shape = {2, 2, 2}}, {.shape = {3, 2, 2}}, square, "do not broadcast"));
-  EXPECT_TRUE(refuses(square, {.shape = {2, 3}}, square, "gives shape"));
-  EXPECT_TRUE(refuses(square, codes, square, "not float32 and int8"));
-  EXPECT_TRUE(refuses(codes, codes, codes, "not finite"));
+TEST(BatchMatMul, RefusesAScaleThatIsNotFinite) {
+  const size_t shape[] = {2, 2};
+  const MatrixStack codes = MatrixStack::Of({DataType::kInt8, 1e30f}, shape);
+  EXPECT_TRUE(FailsWith(PlanBatchMatMul({codes, codes, codes}, {}), "not finite"));
 }
 
 }  // namespace

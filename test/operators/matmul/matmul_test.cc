@@ -10,13 +10,13 @@
 
 #include "src/base/random.h"
 #include "src/generated/matmul.h"
-#include "src/kernels/matmul/operand.h"
-#include "src/operators/matmul/blocking.h"
+#include "src/kernels/matmul/params.h"
+#include "src/operators/gemm/blocking.h"
 #include "src/operators/matmul/plan.h"
 #include "test/harness/environment.h"
 #include "test/harness/expect.h"
 #include "test/harness/matmul/matmul_case.h"
-#include "test/operators/matmul/backward_executor.h"
+#include "test/operators/base/backward_executor.h"
 #include "test/reference/matmul/matmul.h"
 
 namespace kernsmith::testing {
@@ -76,7 +76,7 @@ TEST(MatMul, ChoosesKernelsThatWorkOnEveryIsa) {
         MatMulPlan plan;
         ASSERT_TRUE(IsOk(plan.Prepare(params, {.cpu = TestCpu().CappedAt(isa)})));
         const GuardedBuffer<std::byte> scratch(plan.scratch_bytes(), Guard::kAfter);
-        plan.Run(test.a(), test.b(), test.c(), scratch.data(), nullptr);
+        plan.Run(test.a(), test.b(), test.c(), scratch.data());
         EXPECT_TRUE(test.HoldsProduct()) << plan.kernel().info.name;
       }
     }
@@ -89,71 +89,72 @@ TEST(MatMul, GivesLeftoverColumnsToAnInnerProduct) {
     const KernelChoice choice{.cpu = TestCpu().CappedAt(isa)};
     MatMulParams params = Sized({kF32}, 48, 49, 200);
     const MatMulSelection selection = SelectMatMul(params, choice, false);
-    if (selection.kernel->lanes < 8) continue;
+    if (selection.kernel->tile.lanes < 8) continue;
     ASSERT_NE(selection.edge, nullptr);
     EXPECT_EQ(selection.edge_columns, 1u);
     const MatMulCase test(params, Values::kAny, Values::kAny, Guard::kAfter, random);
     MatMulPlan plan;
     ASSERT_TRUE(IsOk(plan.Prepare(params, choice)));
     const GuardedBuffer<std::byte> scratch(plan.scratch_bytes(), Guard::kAfter);
-    plan.Run(test.a(), test.b(), test.c(), scratch.data(), nullptr);
+    plan.Run(test.a(), test.b(), test.c(), scratch.data());
     EXPECT_TRUE(test.HoldsProduct());
   }
 }
 
 // Selection needs no real CPU, so this sees every ISA of the build.
 TEST(MatMul, HasPathsForVectorsAndSmallMatrices) {
-  for (const KernelInfo* info : ShippedMatmulKernels()) {
+  for (const KernelInfo* info : Shipped<MatmulKernel>()) {
     const KernelChoice choice{.cpu = Cpu::With(info->isa)};
     const auto select = [&](const MatMulParams& params) {
       return SelectMatMul(params, choice, false).kernel;
     };
-    EXPECT_EQ(select(Sized({kF32}, 1, 256, 256))->form, MatMulForm::kUnpacked) << info->name;
-    if (KernelCast<MatMulKernel>(info)->lanes > 1) {
-      const MatMulForm form = select(Sized({kF32}, 256, 1, 256))->form;
-      EXPECT_TRUE(form == MatMulForm::kInner || form == MatMulForm::kNarrow) << info->name;
-      EXPECT_EQ(select(Sized({kF32}, 2048, 2048, 2048))->form, MatMulForm::kPanels) << info->name;
+    EXPECT_EQ(select(Sized({kF32}, 1, 256, 256))->tile.form, GemmForm::kUnpacked) << info->name;
+    if (KernelCast<MatmulKernel>(info)->tile.lanes > 1) {
+      const GemmForm form = select(Sized({kF32}, 256, 1, 256))->tile.form;
+      EXPECT_TRUE(form == GemmForm::kInner || form == GemmForm::kNarrow) << info->name;
+      EXPECT_EQ(select(Sized({kF32}, 2048, 2048, 2048))->tile.form, GemmForm::kPanels)
+          << info->name;
     }
     for (const MatMulParams& kind : kEveryKind) {
-      EXPECT_NE(select(Sized(kind, 64, 64, 64))->sum_type, DataType::kFloat16);
-      EXPECT_FALSE(select(Sized(kind, 64, 2, 256))->sums_pairs_in_16_bits);
+      EXPECT_NE(select(Sized(kind, 64, 64, 64))->tile.sum, DataType::kFloat16);
+      EXPECT_FALSE(select(Sized(kind, 64, 2, 256))->tile.sums_pairs_in_16_bits);
       if (kind.layout != kRowMajor) continue;
       MatMulPlan plan;
       ASSERT_TRUE(IsOk(plan.Prepare(Sized(kind, 3, 3, 3), choice)));
       EXPECT_EQ(plan.scratch_bytes(), 0u) << plan.kernel().info.name;
     }
-    if (KernelCast<MatMulKernel>(info)->sum_type == DataType::kFloat16) {
+    if (KernelCast<MatmulKernel>(info)->tile.sum == DataType::kFloat16) {
       const MatMulParams params = Sized({.type = kF16, .accumulate_in_f16 = true}, 64, 64, 64);
-      EXPECT_EQ(select(params)->sum_type, DataType::kFloat16);
+      EXPECT_EQ(select(params)->tile.sum, DataType::kFloat16);
     }
   }
 }
 
-TEST(MatMul, SuitsTheFormToTheMakersLoads) {
-  for (const KernelInfo* info : ShippedMatmulKernels()) {
-    if (KernelCast<MatMulKernel>(info)->form != MatMulForm::kNarrow) continue;
+TEST(MatMul, SuitsTheFormToTheMicroarchitecture) {
+  for (const KernelInfo* info : Shipped<MatmulKernel>()) {
+    if (KernelCast<MatmulKernel>(info)->tile.form != GemmForm::kNarrow) continue;
     KernelChoice choice{.cpu = Cpu::With(info->isa)};
     const auto form = [&](size_t n) {
-      return SelectMatMul(Sized({kF32}, 256, n, 112), choice, false).kernel->form;
+      return SelectMatMul(Sized({kF32}, 256, n, 112), choice, false).kernel->tile.form;
     };
-    EXPECT_EQ(form(2), MatMulForm::kInner);
-    EXPECT_EQ(form(255), MatMulForm::kUnpacked);
-    choice.cpu.is_intel = true;
-    EXPECT_EQ(form(2), MatMulForm::kNarrow);
-    EXPECT_NE(SelectMatMul(Sized({kF32}, 64, 115, 256), choice, false).kernel->form,
-              MatMulForm::kNarrow);
-    EXPECT_EQ(form(255), MatMulForm::kPanels);
-    EXPECT_EQ(form(256), MatMulForm::kUnpacked);
+    EXPECT_EQ(form(2), GemmForm::kInner);
+    EXPECT_EQ(form(255), GemmForm::kUnpacked);
+    choice.cpu.microarchitecture = Microarchitecture::kIceLake;
+    EXPECT_EQ(form(2), GemmForm::kNarrow);
+    EXPECT_NE(SelectMatMul(Sized({kF32}, 64, 115, 256), choice, false).kernel->tile.form,
+              GemmForm::kNarrow);
+    EXPECT_EQ(form(255), GemmForm::kPanels);
+    EXPECT_EQ(form(256), GemmForm::kUnpacked);
   }
 }
 
 TEST(MatMul, FollowsAFewRowsOfABThatOutgrowsL2) {
-  for (const KernelInfo* info : ShippedMatmulKernels()) {
-    const auto& kernel = *KernelCast<MatMulKernel>(info);
-    if (kernel.form != MatMulForm::kUnpacked || TypeOf(kernel) != kF32) continue;
+  for (const KernelInfo* info : Shipped<MatmulKernel>()) {
+    const auto& kernel = *KernelCast<MatmulKernel>(info);
+    if (kernel.tile.form != GemmForm::kUnpacked || TypeOf(kernel) != kF32) continue;
     const auto block_depth = [&](size_t n, size_t k) {
       constexpr Cpu kCaches{.l1_bytes = 32 << 10, .l2_bytes = 1 << 20};
-      return ChooseMatMulBlocks(kernel, Sized({kF32}, 16, n, k), kCaches).depth;
+      return ChooseBlocks(kernel.tile, ProblemOf(Sized({kF32}, 16, n, k)), kCaches).depth;
     };
     EXPECT_EQ(block_depth(1024, 256), 32u) << info->name;
     EXPECT_EQ(block_depth(256, 256), 256u) << info->name;
@@ -161,7 +162,6 @@ TEST(MatMul, FollowsAFewRowsOfABThatOutgrowsL2) {
   }
 }
 
-// A constant B is widened by the portable packer, and any other by the kernel.
 TEST(MatMul, MultipliesEveryF16ByOneExactly) {
   constexpr size_t kDepth = 8;
   constexpr uint16_t kOne = 0x3C00;
@@ -268,7 +268,7 @@ TEST(MatMul, RefusesAlgorithmsThatCannotDoTheProblem) {
   EXPECT_TRUE(FailsWith(MatMul::Create({kF32, kMk4}, unpacked), "layout row-major, not mk4"));
   EXPECT_TRUE(FailsWith(MatMul::Create({.transpose_a = true}, unpacked), "no transposes"));
   EXPECT_TRUE(FailsWith(MatMul::Create({}, {.kernel = "f32_matmul_none"}), "f32_matmul_none"));
-  const KernelInfo& widest = *ShippedMatmulKernels().front();
+  const KernelInfo& widest = *Shipped<MatmulKernel>().front();
   if (widest.isa != Isa::kScalar) {
     EXPECT_TRUE(FailsWith(MatMul::Create({}, {.max_isa = "scalar", .kernel = widest.name}),
                           Describe(widest.isa).name));

@@ -8,11 +8,10 @@
 #include <vector>
 
 #include "kernsmith/layers.h"
-#include "src/operators/pooling/arg_max.h"
-#include "src/operators/pooling/mean.h"
 #include "src/operators/pooling/pool.h"
-#include "src/operators/pooling/resize_bilinear.h"
-#include "test/operators/layer/run_layer.h"
+#include "src/operators/pooling/unpool.h"
+#include "src/operators/reduce/reduction.h"
+#include "test/operators/base/run_step.h"
 
 namespace kernsmith::testing {
 namespace {
@@ -70,8 +69,8 @@ TEST(Pool, CodesAreExactHoweverTheyAreStored) {
       maxima.push_back(std::clamp(Largest(codes, window), range.min, range.max));
     }
     const KernelChoice choice = AnyChoice(random);
-    const auto run = [&](const LayerResult& layer) {
-      return RunOnCodes(layer, codes, declared.type, input.type, output.type);
+    const auto run = [&](const StepResult& step) {
+      return RunOnCodes(step, codes, declared.type, input.type, output.type, maxima.size());
     };
     ASSERT_TRUE(SameElements(
         run(PlanAveragePool(shape, params, input, output, declared.type, choice)), averages));
@@ -86,11 +85,12 @@ TEST(Pool, Floats) {
     const auto [shape, params] = PoolCase(random);
     const std::vector<float> values = random.Floats(SaturatingProduct(shape), -8, 8);
     const KernelChoice choice = AnyChoice(random);
-    const auto averages = RunLayer<float>(
-        PlanAveragePool(shape, params, kFloats, kFloats, kFloats.type, choice), values);
-    const auto maxima =
-        RunLayer<float>(PlanMaxPool(shape, params, kFloats, kFloats, choice), values);
     const reference::Groups windows = reference::PoolWindows(shape, params);
+    const auto averages =
+        RunStep<float>(PlanAveragePool(shape, params, kFloats, kFloats, kFloats.type, choice),
+                       values, windows.size());
+    const auto maxima = RunStep<float>(PlanMaxPool(shape, params, kFloats, kFloats, choice), values,
+                                       windows.size());
     const FloatRange range = ActivationRange(params.activation);
     ASSERT_EQ(averages.size(), windows.size());
     for (size_t i = 0; i < windows.size(); ++i) {
@@ -110,18 +110,111 @@ TEST(Pool, LargeWindowsRoundExactly) {
         for (size_t i = 0; i < cells / 2 - 1 + channel; ++i) ++codes[3 * i + channel];
       }
       const TensorFormat format = {kUint8, 1, 0};
-      const LayerResult layer = PlanAveragePool({1, 1, cells, 3}, {.window_width = cells}, format,
-                                                format, kInt8, {.cpu = TestCpu()});
+      const StepResult step = PlanAveragePool({1, 1, cells, 3}, {.window_width = cells}, format,
+                                              format, kInt8, {.cpu = TestCpu()});
       const std::vector<int32_t> expected = {base, base < 0 ? base : base + 1, base + 1};
-      EXPECT_TRUE(SameElements(RunOnCodes(layer, codes, kInt8, kUint8, kUint8), expected)) << cells;
+      EXPECT_TRUE(SameElements(RunOnCodes(step, codes, kInt8, kUint8, kUint8, 3), expected))
+          << cells;
     }
+  }
+}
+
+// The real average and maximum of each window, in the output's codes and inside the activation.
+template <class T, class RunPool>
+void ExpectNearestCodes(const PoolCase& pool, const std::vector<T>& codes,
+                        const TensorFormat& input, const TensorFormat& output,
+                        const KernelChoice& choice, RunPool run) {
+  const reference::Groups windows = reference::PoolWindows(pool.shape, pool.params);
+  const auto averages = run(
+      PlanAveragePool(pool.shape, pool.params, input, output, input.type, choice), windows.size());
+  const auto maxima =
+      run(PlanMaxPool(pool.shape, pool.params, input, output, choice), windows.size());
+  const CodeRange range = ActivationRange(pool.params.activation, output);
+  const auto rescaled = [&](double code) {
+    return std::clamp<double>(
+        (code - input.zero_point) * input.scale / output.scale + output.zero_point, range.min,
+        range.max);
+  };
+  ASSERT_EQ(averages.size(), windows.size());
+  for (size_t i = 0; i < windows.size(); ++i) {
+    const double average = Sum(codes, windows[i]) / static_cast<double>(windows[i].size());
+    ASSERT_NEAR(averages[i], rescaled(average), 0.51) << i;
+    ASSERT_NEAR(maxima[i], rescaled(Largest(codes, windows[i])), 0.51) << i;
+  }
+}
+
+TEST(Pool, GivesTheRealResultAtAnotherScale) {
+  Random random;
+  for (int trial = 0; trial < 150; ++trial) {
+    SCOPED_TRACE(trial);
+    const PoolCase pool(random);
+    const KernelChoice choice = AnyChoice(random);
+    const float scale = random.Pick({0.05f, 0.05f, 0.03f, 0.4f, 1e-4f, 50.0f, 1e-20f, 1e20f});
+
+    const TensorFormat input = AnyCodeFormat(random, 0.05f);
+    const TensorFormat output = Recode(AnyCodeFormat(random, scale), input.type);
+    const std::vector<int32_t> bytes = AnyCodes(random, pool.shape, input.type);
+    ExpectNearestCodes(pool, bytes, input, output, choice,
+                       [&](const StepResult& step, size_t count) {
+                         return RunOnCodes(step, bytes, input.type, input.type, input.type, count);
+                       });
+
+    const auto shorts = random.Ints<int16_t>(bytes.size(), INT16_MIN, INT16_MAX);
+    ExpectNearestCodes(pool, shorts, {DataType::kInt16, 0.05f}, {DataType::kInt16, scale}, choice,
+                       [&](const StepResult& step, size_t count) {
+                         return RunStep<int16_t>(step, shorts, count);
+                       });
+  }
+}
+
+TEST(Pool, TfliteModeIgnoresTheOutputsScale) {
+  const StepResult step =
+      PlanAveragePool({1, 1, 2, 1}, {.window_width = 2}, {kInt8, 1, 0}, {kInt8, 2, 5}, kInt8,
+                      {.requantization = Requantization::kTflite});
+  EXPECT_TRUE(SameElements(RunOnCodes(step, {10, 20}, kInt8, kInt8, kInt8, 1), std::vector{15}));
+}
+
+TEST(Pool, HugeWindowsOfFloatsAndShortsAreAccurate) {
+  constexpr size_t kSide = 700;
+  const Shape shape = {1, kSide, kSide, 1};
+  const auto average = [&](const TensorFormat& format) {
+    return PlanAveragePool(shape, {kSide, kSide}, format, format, format.type, {.cpu = TestCpu()});
+  };
+  EXPECT_NEAR(RunStep<float>(average(kFloats), std::vector(kSide * kSide, 100.1f), 1).at(0), 100.1f,
+              1e-3);
+  EXPECT_EQ(RunStep<int16_t>(average({DataType::kInt16, 1}),
+                             std::vector<int16_t>(kSide * kSide, -32767), 1)
+                .at(0),
+            -32767);
+}
+
+TEST(ArgMaxPool, UnpoolingPutsEachMaximumBack) {
+  // Padding clips the first window and the last: the image starts at place 1 of the first.
+  const std::vector<float> values = {1, 9, 4, 4, 2, 7, 0, 3, 3, 8, 5, 6, 6, 5};
+  const PoolParams params = {2, 3, 2, 3, Padding::kSame};
+  std::vector<float> maxima(3), places(3), image(18);
+  const StepResult pool = PlanArgMaxPool({1, 2, 7, 1}, params, {.cpu = TestCpu()});
+  ASSERT_TRUE(IsOk(RunOnWorkers(**pool, {values.data()}, {maxima.data(), places.data()}, 2)));
+  EXPECT_TRUE(SameElements(maxima, std::vector<float>{9, 8, 7}));
+  EXPECT_TRUE(SameElements(places, std::vector<float>{2, 3, 0}));
+
+  const StepResult unpool = PlanMaxUnpool({1, 1, 3, 1}, 2, 3);
+  const auto run = [&] {
+    return RunOnWorkers(**unpool, {maxima.data(), places.data()}, {image.data()}, 2);
+  };
+  ASSERT_TRUE(IsOk(run()));
+  EXPECT_TRUE(SameElements(
+      image, std::vector<float>{0, 0, 9, 0, 0, 0, 7, 0, 0, 0, 0, 0, 8, 0, 0, 0, 0, 0}));
+  for (const float place : {6.0f, -1.0f, NAN}) {
+    places[2] = place;
+    EXPECT_TRUE(FailsWith(run(), "out of range"));
   }
 }
 
 TEST(Pool, WindowsAndStridesMayDwarfTheImage) {
   const PoolParams params = {INT32_MAX, INT32_MAX, 1, INT32_MAX, Padding::kSame};
-  const LayerResult layer = PlanMaxPool({1, 2, 2, 1}, params, kFloats, kFloats, {});
-  EXPECT_TRUE(SameElements(RunLayer<float>(layer, std::vector<float>{1, 4, 3, 2}),
+  const StepResult step = PlanMaxPool({1, 2, 2, 1}, params, kFloats, kFloats, {});
+  EXPECT_TRUE(SameElements(RunStep<float>(step, std::vector<float>{1, 4, 3, 2}, 2),
                            std::vector<float>{4, 4}));
 }
 
@@ -133,108 +226,14 @@ TEST(Pool, GlobalAveragesRunOnVectorsWhereverThereAreAny) {
     const Cpu& cpu = choice.cpu;
     if (!cpu.Has(Isa::kSse2) && !cpu.Has(Isa::kNeon) && !cpu.Has(Isa::kWasmsimd)) continue;
     for (const TensorFormat format : {kFloats, {kInt8, 0.02f, -128}, {kUint8, 0.02f, 0}}) {
-      for (const LayerResult& layer :
+      for (const StepResult& step :
            {PlanAveragePool(shape, {7, 7}, format, format, format.type, choice),
-            PlanMean(shape, axes, true, format, format, choice)}) {
-        ASSERT_TRUE(IsOk(layer));
-        ASSERT_NE((*layer)->kernel(), nullptr);
-        EXPECT_NE((*layer)->kernel()->isa, Isa::kScalar) << Describe(isa).name;
+            PlanReduction(Reduction::kMean, shape, axes, format, format, choice)}) {
+        ASSERT_TRUE(IsOk(step));
+        ASSERT_NE((*step)->kernel(), nullptr);
+        EXPECT_NE((*step)->kernel()->isa, Isa::kScalar) << Describe(isa).name;
       }
     }
-  }
-}
-
-TEST(Mean, AnyAxes) {
-  Random random;
-  for (int trial = 0; trial < 200; ++trial) {
-    SCOPED_TRACE(trial);
-    Shape shape = random.Ints<size_t>(random.Int<size_t>(1, 6), 1, 3);
-    shape[random.Int<size_t>(0, shape.size() - 1)] = random.Pick<size_t>({2, 19, 70});
-    const auto axes = random.Ints<size_t>(random.Int<size_t>(0, 4), 0, shape.size() - 1);
-    const reference::Groups groups = reference::ReducedGroups(shape, axes);
-    const auto count = static_cast<int64_t>(groups[0].size());
-    const KernelChoice choice = AnyChoice(random);
-
-    const TensorFormat input = AnyCodeFormat(random, random.Pick({0.0f, 0.25f, 0.37f, 0.37f}));
-    const TensorFormat output = AnyCodeFormat(
-        random, random.Pick({0.25f, 0.37f, random.Float(0.01f, 2), 1e-7f, 1e-30f, 1e9f, 1e30f}));
-    const std::vector<int32_t> codes = AnyCodes(random, shape, kUint8);
-    std::vector<int64_t> expected;
-    for (const auto& group : groups) {
-      const int64_t sum =
-          static_cast<int64_t>(Sum(codes, group)) - count * Recode(input, kUint8).zero_point;
-      const int64_t mean = reference::QuantizedMean(sum, count, double{input.scale} / output.scale);
-      expected.push_back(std::clamp<int64_t>(mean + Recode(output, kUint8).zero_point, 0, 255));
-    }
-    const LayerResult layer = PlanMean(shape, axes, false, input, output, choice);
-    ASSERT_TRUE(SameElements(RunOnCodes(layer, codes, kUint8, input.type, output.type), expected));
-
-    const std::vector<float> values = random.Floats(codes.size(), -8, 8);
-    const auto means =
-        RunLayer<float>(PlanMean(shape, axes, true, kFloats, kFloats, choice), values);
-    ASSERT_EQ(means.size(), groups.size());
-    for (size_t i = 0; i < groups.size(); ++i) {
-      ASSERT_NEAR(means[i], Sum(values, groups[i]) / static_cast<double>(count), 1e-5);
-    }
-  }
-}
-
-TEST(ArgMax, TakesTheFirstOfEquals) {
-  const std::vector<int8_t> values = {1, -5, 7, 7, 7, -2, 0, 9, 7, 9, -128, -1};
-  EXPECT_TRUE(
-      SameElements(RunLayer<int32_t>(PlanArgMax({3, 4}, 1, kInt8, DataType::kInt32), values),
-                   std::vector{2, 3, 1}));
-  EXPECT_TRUE(
-      SameElements(RunLayer<int64_t>(PlanArgMax({3, 4}, 0, kInt8, DataType::kInt64), values),
-                   std::vector{1, 2, 0, 1}));
-  EXPECT_TRUE(SameElements(RunLayer<int32_t>(PlanArgMax({12}, 0, kUint8, DataType::kInt32), values),
-                           std::vector{11}));
-  EXPECT_TRUE(FailsWith(PlanArgMax({3, 0}, 1, kInt8, DataType::kInt32), "no elements"));
-}
-
-TEST(ResizeBilinear, EachAlignment) {
-  const auto resize = [](size_t size, ResizeAlignment alignment,
-                         const std::vector<float>& expected) {
-    const std::vector<float> values = {0, 12};
-    const LayerResult wide =
-        PlanResizeBilinear({1, 1, 2, 1}, {1, size, alignment}, kFloats, kFloats);
-    const LayerResult tall =
-        PlanResizeBilinear({1, 2, 1, 1}, {size, 1, alignment}, kFloats, kFloats);
-    EXPECT_TRUE(SameElements(RunLayer<float>(wide, values), expected));
-    EXPECT_TRUE(SameElements(RunLayer<float>(tall, values), expected));
-  };
-  resize(4, ResizeAlignment::kFirstPixel, {0, 6, 12, 12});
-  resize(5, ResizeAlignment::kCornerPixels, {0, 3, 6, 9, 12});
-  resize(4, ResizeAlignment::kEdges, {0, 3, 9, 12});
-}
-
-// Interpolation reproduces a linear function. These sizes cross the strips' edges on both axes.
-TEST(ResizeBilinear, KeepsARampAcrossStrips) {
-  const auto ramp = [](const Shape& shape) {
-    std::vector<float> values(SaturatingProduct(shape));
-    for (size_t i = 0; i < values.size(); ++i) {
-      const size_t c = i % shape[3], x = i / shape[3] % shape[2], row = i / shape[3] / shape[2];
-      const size_t y = row % shape[1], image = row / shape[1];
-      const size_t value = c + x * 256 / (shape[2] - 1) + y * 512 / (shape[1] - 1) + image * 7;
-      values[i] = static_cast<float>(value);
-    }
-    return values;
-  };
-  for (const Shape& output : {Shape{2, 9, 257, 1}, {2, 2, 65, 21}, {1, 5, 3, 1030}}) {
-    const Shape input = {output[0], 3, 5, output[3]};
-    const ResizeParams params = {output[1], output[2], ResizeAlignment::kCornerPixels};
-    const LayerResult layer = PlanResizeBilinear(input, params, kFloats, kFloats);
-    EXPECT_TRUE(SameElements(RunLayer<float>(layer, ramp(input)), ramp(output))) << output[3];
-  }
-}
-
-TEST(ResizeBilinear, CodesDoNotDependOnTheirStorage) {
-  const std::vector<int32_t> codes = {-128, 127, -3, 0};
-  const std::vector<int32_t> expected = {-128, 0, 127, -65, -1, 64, -3, -1, 0};
-  for (const DataType stored : {kInt8, kUint8}) {
-    const LayerResult layer = PlanResizeBilinear(
-        {1, 2, 2, 1}, {3, 3, ResizeAlignment::kCornerPixels, kInt8}, {stored, 1, 0}, {kInt8, 1, 0});
-    EXPECT_TRUE(SameElements(RunOnCodes(layer, codes, kInt8, stored, kInt8), expected));
   }
 }
 

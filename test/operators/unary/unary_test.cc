@@ -10,11 +10,11 @@
 #include <vector>
 
 #include "kernsmith/layers.h"
+#include "src/operators/elementwise/convert.h"
+#include "src/operators/elementwise/dequantize_weights.h"
 #include "src/operators/unary/pointwise.h"
 #include "src/operators/unary/portable_exp.h"
-#include "src/operators/unary/softmax.h"
-#include "src/operators/unary/widen.h"
-#include "test/operators/layer/run_layer.h"
+#include "test/operators/base/run_step.h"
 #include "test/reference/pooling/pooling.h"
 
 namespace kernsmith::testing {
@@ -28,7 +28,12 @@ std::vector<int32_t> Tabulate(const Result<Pointwise>& function, const TensorFor
                               const TensorFormat& output) {
   std::vector<int32_t> codes(256);
   std::iota(codes.begin(), codes.end(), 0);
-  return RunOnCodes(PlanPointwise({256}, function), codes, kUint8, input.type, output.type);
+  for (int32_t& code : codes) {
+    auto byte = static_cast<uint8_t>(code ^ FlipToUnsigned(input.type));
+    function->Run(&byte, &byte, 1);
+    code = byte ^ FlipToUnsigned(output.type);
+  }
+  return codes;
 }
 
 TEST(PortableExp, MatchesTheCLibrary) {
@@ -75,32 +80,11 @@ TEST(Pointwise, CopiesOrFlipsWhenThatIsEnough) {
                            Tabulate(flipped, format, Recode(format, kUint8))));
 }
 
-TEST(Pointwise, CurvesGiveTheNearestCodeOrFloat) {
-  Random random;
-  for (const auto& [curve, exact] : {std::pair{Curve::kHardSwish, &reference::HardSwish},
-                                     std::pair{Curve::kLogistic, &reference::Logistic},
-                                     std::pair{Curve::kTanh, &reference::Tanh}}) {
-    for (const float scale : {0.0f, 1e-20f, 1e-4f, 0.03f, 0.2f, 1e30f}) {
-      const TensorFormat input = AnyCodeFormat(random, scale);
-      const TensorFormat output = AnyCodeFormat(random, scale == 1e-20f ? scale : 1.0f / 128);
-      const auto table =
-          Tabulate(Pointwise::Apply(curve, input, output, AnyChoice(random)), input, output);
-      for (int32_t code = 0; code < 256; ++code) {
-        const double real = exact(double{scale} * (code - Recode(input, kUint8).zero_point));
-        const double ideal = real / output.scale + Recode(output, kUint8).zero_point;
-        ASSERT_NEAR(table.at(code), std::clamp(ideal, 0.0, 255.0), 0.500001) << scale;
-      }
-    }
-    const auto function = Pointwise::Apply(curve, kFloats, kFloats, AnyChoice(random));
-    EXPECT_NEAR(RunLayer<float>(PlanPointwise({}, function), std::vector{-0.7f}).at(0), exact(-0.7),
-                1e-6);
-  }
-}
-
-TEST(Widen, EveryHalf) {
+TEST(Pointwise, WidensEveryHalf) {
   std::vector<uint16_t> halves(1 << 16);
   std::iota(halves.begin(), halves.end(), 0);
-  const std::vector<float> floats = RunLayer<float>(PlanWidenHalves({halves.size()}), halves);
+  const std::vector<float> floats =
+      RunStep<float>(PlanConversion(halves.size(), {DataType::kFloat16}, {}, {TestCpu()}), halves);
   for (const uint16_t half : halves) {
     const int exponent = half >> 10 & 31;
     const int fraction = half & 1023;
@@ -112,46 +96,19 @@ TEST(Widen, EveryHalf) {
   }
 }
 
-TEST(Widen, CodesWithAScaleForEachChannel) {
+TEST(DequantizeWeights, TakesChannelsBlocksAndPackedCodes) {
   const float scales[] = {0.5f, 4};
+  const int32_t zero_points[] = {1, -1};
   const std::vector<int8_t> codes = {1, 2, 3, -128, 5, 6, 7, 127};
-  const LayerResult layer = PlanDequantizeChannels({2, 2, 2}, 1, scales, {kInt8, 0.5f, 1});
-  EXPECT_TRUE(SameElements(RunLayer<float>(layer, codes),
-                           std::vector<float>{0, 0.5f, 8, -516, 2, 2.5f, 24, 504}));
-  EXPECT_TRUE(FailsWith(PlanDequantizeChannels({2, 4}, 1, scales, {kInt8, 1, 0}), "scales"));
-}
-
-TEST(Softmax, CodesAreExactHoweverTheyAreStored) {
-  Random random;
-  for (int trial = 0; trial < 100; ++trial) {
-    const auto size = random.Pick<size_t>({1, 2, 10, 256, 257, 1001});
-    const float beta = random.Pick({1.0f, 1.0f, 0.0f, 0.4f});
-    const TensorFormat input = AnyCodeFormat(
-        random,
-        random.Pick({1e-30f, 1e-8f, 0.004f, random.Float(0.01f, 0.5f), 0.0625f, 20.0f, 1e30f}));
-    const TensorFormat output = SoftmaxOutputFormat(AnyCodeType(random));
-    std::vector<int32_t> codes;
-    std::vector<int32_t> expected;
-    for (int row = 0; row < 2; ++row) {
-      const std::vector<int32_t> logits = random.Ints(size, 0, random.Pick({0, 40, 200, 255}));
-      const auto shares = reference::QuantizedSoftmax(logits, double{beta} * input.scale);
-      codes.insert(codes.end(), logits.begin(), logits.end());
-      expected.insert(expected.end(), shares.begin(), shares.end());
-    }
-    const LayerResult layer = PlanSoftmax({2, size}, beta, input, output, AnyChoice(random));
-    ASSERT_TRUE(SameElements(RunOnCodes(layer, codes, kUint8, input.type, output.type), expected))
-        << trial;
-  }
-}
-
-// TensorFlow Lite aborts from 512 equal logits on, and a 32-bit sum wraps at 8192.
-TEST(Softmax, LongRowsOfEqualLogits) {
-  for (const auto& [size, share] : {std::pair{256, 1}, {500, 1}, {600, 0}, {8193, 0}}) {
-    const LayerResult layer = PlanSoftmax({static_cast<size_t>(size)}, 1, {kUint8, 0.1f, 0},
-                                          SoftmaxOutputFormat(kUint8), {.cpu = TestCpu()});
-    EXPECT_TRUE(SameElements(RunLayer<uint8_t>(layer, std::vector<uint8_t>(size, 9)),
-                             std::vector<int>(size, share)));
-  }
+  const StepResult by_channel = PlanDequantizeWeights({2, 2, 2}, {kInt8}, {1, scales, zero_points});
+  EXPECT_TRUE(SameElements(RunStep<float>(by_channel, codes),
+                           std::vector<float>{0, 0.5f, 16, -508, 2, 2.5f, 32, 512}));
+  const StepResult by_block = PlanDequantizeWeights({1, 4}, {DataType::kInt4}, {1, scales, {}, 2});
+  EXPECT_TRUE(SameElements(RunStep<float>(by_block, std::vector<uint8_t>{0x87, 0x1F}, 4),
+                           std::vector<float>{3.5f, -4, -4, 4}));
+  const StepResult whole = PlanDequantizeWeights({5}, {DataType::kInt2, 2}, {});
+  EXPECT_TRUE(SameElements(RunStep<float>(whole, std::vector<uint8_t>{0b11100100, 1}, 5),
+                           std::vector<float>{0, 2, -4, -2, 2}));
 }
 
 TEST(PublicLayer, SoftmaxNormalizesEachRow) {
@@ -180,7 +137,6 @@ TEST(PublicLayer, QuantizesAndDequantizes) {
 TEST(PublicLayer, RefusesWhatItCannotDo) {
   EXPECT_TRUE(FailsWith(Layer::Softmax({}, kFloats), "scalar"));
   EXPECT_TRUE(FailsWith(Layer::Softmax({4}, kFloats, NAN), "beta"));
-  EXPECT_TRUE(FailsWith(PlanSoftmax({4}, 1, {kInt8, 1, 0}, {kInt8, 0.5f, -128}, {}), "1/256"));
   EXPECT_TRUE(FailsWith(Layer::Quantize({4}, kFloats, {kInt8, 0, 0}), "scale is 0"));
   EXPECT_TRUE(FailsWith(Layer::Quantize({4}, kFloats, {kUint8, 1, -1}), "zero point"));
   EXPECT_TRUE(FailsWith(Layer::Quantize({4}, kFloats, {DataType::kInt32}), "int32"));

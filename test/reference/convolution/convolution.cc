@@ -7,6 +7,8 @@
 #include <cstdint>
 #include <vector>
 
+#include "test/reference/lowbit/lowbit.h"
+
 namespace kernsmith::reference {
 namespace {
 
@@ -99,25 +101,21 @@ std::vector<BoundedValue> ConvolveHybrid(const ConvolutionShape& shape,
                                          const std::vector<float>& input,
                                          const std::vector<int32_t>& weights,
                                          const std::vector<float>& weight_scales,
-                                         const std::vector<float>& bias) {
+                                         const std::vector<float>& bias, bool symmetric) {
   const size_t image_inputs = shape.input_size() / shape.batch;
   const size_t image_outputs = shape.output_size() / shape.batch;
-  std::vector<float> ranges(shape.batch);
-  for (size_t i = 0; i < input.size(); ++i) {
-    ranges[i / image_inputs] = std::max(ranges[i / image_inputs], std::abs(input[i]));
-  }
-  std::vector<int32_t> codes(input.size());
-  for (size_t i = 0; i < input.size(); ++i) {
-    const float range = ranges[i / image_inputs];
-    const float code = range == 0 ? 0 : std::round(input[i] * (127 / range));
-    codes[i] = static_cast<int32_t>(std::clamp(code, -127.0f, 127.0f));
+  std::vector<double> image_scales;
+  std::vector<int32_t> codes;
+  for (size_t first = 0; first < input.size(); first += image_inputs) {
+    const QuantizedRow image = QuantizeRow({&input[first], image_inputs}, symmetric);
+    image_scales.push_back(image.scale);
+    for (const int32_t code : image.codes) codes.push_back(code - image.zero_point);
   }
 
   const std::vector<int32_t> sums = ConvolveCodes(shape, codes, 0, weights, 0, {});
   std::vector<BoundedValue> results(sums.size());
   for (size_t i = 0; i < sums.size(); ++i) {
-    const double scale =
-        ranges[i / image_outputs] / 127.0 * weight_scales[i % weight_scales.size()];
+    const double scale = image_scales[i / image_outputs] * weight_scales[i % weight_scales.size()];
     const double product = sums[i] * scale;
     const double offset = BiasOf(bias, i);
     // The sum is exact; converting it, two scales and the bias round five times in all.

@@ -65,11 +65,11 @@ std::vector<BoundedValue> ConvolveFloats(const ConvolutionShape& shape,
                                          const std::vector<float>& bias);
 
 // As ConvolveFloats, for int8 weights with one scale an output channel. Each image is first
-// quantized symmetrically by its own largest magnitude.
+// quantized by its own range.
 std::vector<BoundedValue> ConvolveHybrid(const ConvolutionShape& shape,
                                          const std::vector<float>& input,
                                          const std::vector<int32_t>& weights,
                                          const std::vector<float>& weight_scales,
-                                         const std::vector<float>& bias);
+                                         const std::vector<float>& bias, bool symmetric);
 
 }  // namespace kernsmith::reference

@@ -59,6 +59,8 @@ double CenteredResult(BinaryOp op, int32_t x, int32_t y, const BinaryParams& par
   const auto aligned = [common](int32_t value, double own_scale) {
     return common == 0 ? 0 : Rescale(value, own_scale / common);
   };
+  const int32_t a_code = x + params.a.zero_point - params.output.zero_point;
+  const int32_t b_code = y + params.b.zero_point - params.output.zero_point;
   const int32_t sign = op == BinaryOp::kSubtract ? -1 : 1;
   switch (op) {
     case BinaryOp::kAdd:
@@ -74,10 +76,15 @@ double CenteredResult(BinaryOp op, int32_t x, int32_t y, const BinaryParams& par
       if (b_scale * y == 0) return x == 0 ? 0 : std::copysign(INFINITY, y < 0 ? -x : x);
       return std::round(a_scale * x / (b_scale * y) / scale);
     case BinaryOp::kMinimum:
-      return std::min(x, y);
+      if (mode == Requantization::kTflite) return std::min(a_code, b_code);
+      return std::round(std::min(a_scale * x, b_scale * y) / scale);
     case BinaryOp::kMaximum:
-      return std::max(x, y);
+      if (mode == Requantization::kTflite) return std::max(a_code, b_code);
+      return std::round(std::max(a_scale * x, b_scale * y) / scale);
     case BinaryOp::kSquaredDifference: {
+      if (mode != Requantization::kTflite) {
+        return std::round(std::pow(a_scale * x - b_scale * y, 2) / scale);
+      }
       const int32_t difference = aligned(x * 128, a_scale) - aligned(y * 128, b_scale);
       return Rescale(difference * difference, common * common / (0x1p14 * scale));
     }
@@ -140,8 +147,8 @@ int32_t BinaryCode(BinaryOp op, int32_t a, int32_t b, const BinaryParams& params
 }
 
 int32_t CodeTolerance(BinaryOp op, Requantization mode) {
-  const bool sums = op == BinaryOp::kAdd || op == BinaryOp::kSubtract;
-  return op == BinaryOp::kDivide || (sums && mode != Requantization::kTflite) ? 1 : 0;
+  const bool has_one_formula = op == BinaryOp::kMultiply || op == BinaryOp::kPrelu;
+  return op == BinaryOp::kDivide || (!has_one_formula && mode != Requantization::kTflite) ? 1 : 0;
 }
 
 float Round(Rounding rounding, float x) {

@@ -3,72 +3,29 @@
 #include <algorithm>
 #include <cmath>
 
-#include "test/reference/pooling/pooling.h"
-
 namespace kernsmith::reference {
-namespace {
-
-int64_t High(int64_t a, int64_t b) { return (a * b + (1 << 30)) >> 31; }
-
-int64_t ExpConstant(int log2_of_minus_x) {
-  return std::llround(std::exp(-std::ldexp(1.0, log2_of_minus_x)) * 0x1p31);
-}
-
-int64_t Exponential(int64_t difference, double beta_times_scale) {
-  int exponent = 0;
-  const double sigma = std::min(beta_times_scale * 0x1p26, 0x1p31 - 1);
-  const int64_t multiplier = std::llround(std::frexp(sigma, &exponent) * 0x1p31);
-  if (static_cast<double>(-difference) > std::ldexp(31.0, 26 - exponent)) return 0;
-  const int64_t r = exponent < -31 ? 0 : ScaleFixedPoint(difference, multiplier, exponent);
-  if (r == 0) return INT32_MAX;
-
-  const int64_t b = (r & 0xFFFFFF) - 0x1000000;
-  const int64_t t = 32 * b + (1 << 28);
-  const int64_t t2 = High(t, t);
-  const int64_t tail = High(DivideRounded(High(t2, t2), 4) + High(t2, t), 715827883) + t2;
-  int64_t result = ExpConstant(-3) + High(ExpConstant(-3), t + DivideRounded(tail, 2));
-  for (int k = -2; k <= 4; ++k) {
-    if (((b - r) >> (26 + k)) % 2 == 1) result = High(result, ExpConstant(k));
-  }
-  return result;
-}
-
-}  // namespace
 
 double HardSwish(double x) { return x <= -3 ? 0 : x * std::fmin(x + 3, 6) / 6; }
 double Logistic(double x) { return 1 / (1 + std::exp(-x)); }
 double Tanh(double x) { return std::tanh(x); }
+double Gelu(double x) { return x < -40 ? 0 : x * std::erfc(-x / std::sqrt(2.0)) / 2; }
+double Sin(double x) { return std::sin(x); }
+double Cos(double x) { return std::cos(x); }
 
-std::vector<double> Softmax(const std::vector<float>& row, double beta) {
-  const double largest = *std::max_element(row.begin(), row.end());
-  std::vector<double> shares;
-  double sum = 0;
-  for (const float x : row) sum += shares.emplace_back(std::exp(beta * (x - largest)));
-  for (double& share : shares) share /= sum;
-  return shares;
+double FromBfloat(uint16_t bits) {
+  const int exponent = (bits >> 7) & 255, mantissa = bits & 127;
+  double magnitude = std::ldexp(mantissa + (exponent == 0 ? 0 : 128), std::max(exponent, 1) - 134);
+  if (exponent == 255) magnitude = mantissa == 0 ? INFINITY : NAN;
+  return bits >= 0x8000 ? -magnitude : magnitude;
 }
 
-std::vector<int32_t> QuantizedSoftmax(const std::vector<int32_t>& row, double beta_times_scale) {
-  const int32_t largest = *std::max_element(row.begin(), row.end());
-  std::vector<int64_t> exponentials;
-  int64_t sum = 0;
-  for (const int32_t code : row) {
-    exponentials.push_back(Exponential(code - largest, beta_times_scale));
-    sum += DivideRounded(exponentials.back(), 4096);
-  }
-  const int headroom = 31 - std::ilogb(static_cast<double>(sum));
-  const auto half = static_cast<int64_t>(std::ldexp(static_cast<double>(sum), headroom - 1));
-  int64_t w = 1515870810 + High(half, -1010580540);
-  for (int i = 0; i < 3; ++i) w += 4 * High(w, (1 << 29) - High(half, w));
-  const int64_t reciprocal = std::min<int64_t>(2 * w, INT32_MAX);
-
-  std::vector<int32_t> shares;
-  for (const int64_t exponential : exponentials) {
-    const int64_t share =
-        DivideRounded(High(reciprocal, exponential), int64_t{1} << (35 - headroom));
-    shares.push_back(static_cast<int32_t>(std::min<int64_t>(share, 255)));
-  }
-  return shares;
+uint16_t ToBfloat(double value) {
+  if (std::isnan(value)) return 0x7FC0;
+  const int sign = std::signbit(value) ? 0x8000 : 0;
+  if (std::isinf(value)) return sign | 0x7F80;
+  const int exponent = std::abs(value) < 0x1p-126 ? -126 : std::ilogb(value);
+  const auto steps = static_cast<int>(std::nearbyint(std::ldexp(std::abs(value), 7 - exponent)));
+  return sign | ((exponent + 126) * 128 + steps);
 }
 
 }  // namespace kernsmith::reference

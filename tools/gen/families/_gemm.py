@@ -1,129 +1,145 @@
-"""What the three convolution GEMM families share: tiles, their costs and their descriptors."""
+"""What the families of the form `windows` share. They differ in their types and their epilogue."""
 
 import math
 from collections.abc import Mapping
 from typing import Any, ClassVar
 
-from tools.gen.family import BadTile, Enumerator, Family, Field, Variant, require_multiple
+from tools.gen.family import (
+    BadTile,
+    Enumerator,
+    Family,
+    Field,
+    Variant,
+    require_multiple,
+    simd_headers,
+)
+from tools.gen.isas import Isa, Vectors
 from tools.gen.values import Choice, Integer, Kind
 
 _TYPES = {
-    "int8": ("int8_t", 1),
-    "uint8": ("uint8_t", 1),
-    "int16": ("int16_t", 2),
-    "float32": ("float", 4),
+    "int8": "int8_t",
+    "uint8": "uint8_t",
+    "int16": "int16_t",
+    "int32": "int32_t",
+    "float32": "float",
 }
+# Right sides that are widened as they are loaded. See src/simd/common/products.h.
+_STORED_TYPES = {"int8": "StoredInt8", "float16": "uint16_t", "bfloat16": "StoredBfloat16"}
 _MAX_SUMS = 32
-_PACKED_TOGETHER = 4  # Columns: kBundle in src/kernels/gemm/pack.cc.
+# With fewer rows, or with bytes, a step has no time to spare; with more, no registers.
+_PREFETCHING_ROWS = range(4, 8)
 
-# Costs are in tenths of a cycle.
-_LOAD_COST = 6
-_L2_COST_PER_64_BYTES = 20
-_LATENCY = 40
-# Instructions beside the multiplies are not free: another thread may share the core.
-_STEP_OVERHEAD = 3
-_LOAD_ISSUE_COST = 0.5
-_TILE_OVERHEAD = 30
-_STORE_COST = 3
-_JOIN_COST = 10
+
+def require_one_group(v: Variant, depth: int) -> None:
+    if v.method["step"] in ("broadcast", "split", "mmla") and depth != v.method["group"]:
+        raise BadTile(
+            f"the step {v.method['step']} takes one group, not a depth of {depth}",
+            f"give {v.method.name} the depth {v.method['group']}",
+        )
 
 
 class GemmFamily(Family):
     package = "gemm"
-    template = "gemm/convolution.j2"
+    template = "gemm/windows.j2"
+    simd: ClassVar[tuple[str, ...]] = (
+        "dot",
+        "float",
+        "half",
+        "int",
+        "partial",
+        "prefetch",
+        "products",
+        "soft_half",
+    )
     axes: ClassVar[Mapping[str, Kind]] = {"rows": Integer(1, 16), "columns": Integer(1, 128)}
     method_keys: ClassVar[Mapping[str, Kind]] = {
         "step": Choice("broadcast", "split", "lane", "mmla"),
         "left": Choice(*_TYPES),
         "right": Choice(*_TYPES),
+        "stored": Choice("same", *_STORED_TYPES, default="same"),
         "group": Choice(1, 2, 4, 8),
         "depth": Choice(1, 2, 4, 8),
         "cost": Integer(1, 200),
+        "latency": Integer(1, 200, default=40),
     }
 
     prefix: ClassVar[str]
-    # A file in templates/gemm/stages, and what it costs for each vector of sums.
-    stage: ClassVar[str]
-    stage_cost: ClassVar[int]
-    sum_type: ClassVar[str]
-    output_type: ClassVar[str]
+    epilogue: ClassVar[str]  # A file in templates/gemm/epilogues.
+    sum: ClassVar[str]
+    output: ClassVar[str]
+    # How many products an int32 is sure to hold, if the sums must not wrap.
+    safe_products: ClassVar[int] = 0
 
-    def lanes(self, v: Variant) -> int:
-        return (v.isa.float if self.sum_type == "float" else v.isa.int).lanes
+    def vectors(self, isa: Isa) -> Vectors:
+        return isa.float if self.sum == "float32" else isa.int
 
     def vector_columns(self, v: Variant) -> int:
-        return self.lanes(v) // (2 if v.method["step"] == "split" else 1)
-
-    def sums(self, v: Variant) -> int:
-        return int(v["rows"] * v["columns"] // self.vector_columns(v))
-
-    def totals(self, v: Variant) -> int:
-        """The vectors that the output stage takes."""
-        return math.ceil(int(v["rows"] * v["columns"]) / self.lanes(v))
+        return self.vectors(v.isa).lanes // (2 if v.method["step"] == "split" else 1)
 
     def kernel_name(self, v: Variant) -> str:
         tile = f"{v['rows']}x{v['columns']}x{v.method['depth']}"
         mode = [v["requant"]] if "requant" in v.axes else []
         return "_".join([self.prefix, tile, *mode, v.isa.name, v.method.name])
 
+    def includes(self, isa: Isa) -> list[str]:
+        # Only an ISA whose floats and integers share a base has the conversions of products.h.
+        topics = ("products",) if self.vectors(isa) == isa.int else ("dot", "float")
+        shared = ["src/kernels/gemm/tile_access.h", "src/simd/prefetch.h"]
+        return [*shared, *simd_headers(self.vectors(isa).simd, *topics)]
+
     def check(self, v: Variant) -> None:
-        require_multiple(v, "columns", max(self.vector_columns(v), _PACKED_TOGETHER))
+        require_multiple(v, "columns", self.vector_columns(v))
+        require_one_group(v, v.method["depth"])
         if v.method["step"] == "mmla":
             require_multiple(v, "rows", 2)
-        if self.sums(v) > _MAX_SUMS:
+        if v["rows"] * v["columns"] // self.vector_columns(v) > _MAX_SUMS:
             raise BadTile(f"the tile has more than {_MAX_SUMS} vectors of sums", "make it smaller")
 
     def selection_key(self, v: Variant) -> tuple[Any, ...]:
-        return (*v.axes.values(), v.method["depth"])
+        return (*v.axes.values(), v.method["depth"], v.method["stored"])
 
     def derive(self, v: Variant) -> Mapping[str, Any]:
-        lanes = self.lanes(v)
+        lanes = self.vectors(v.isa).lanes
+        right, stored = v.method["right"], v.method["stored"]
         whole_vectors = v["columns"] % lanes == 0
         return {
             **{key: v.method[key] for key in ("step", "group", "depth")},
             "split": v.method["step"] == "split",
             "vector_columns": self.vector_columns(v),
             "bias_columns": math.ceil(v["columns"] / lanes) * lanes,
-            "totals": self.totals(v),
-            "stage_vectors": math.lcm(v["columns"], lanes) // lanes,
-            "stores_partial_vectors": self.output_type == "float" and lanes > 1 and whole_vectors,
-            "left_type": _TYPES[v.method["left"]][0],
-            "right_type": _TYPES[v.method["right"]][0],
-            "sum_type": self.sum_type,
-            "output_type": self.output_type,
-            "stage": self.stage,
+            "totals": math.ceil(v["rows"] * v["columns"] / lanes),
+            "scale_vectors": math.lcm(v["columns"], lanes) // lanes,
+            "stores_partial_vectors": self.output == "float32" and lanes > 1 and whole_vectors,
+            "accumulates": self.epilogue == "clamp",
+            "prefetches": v["rows"] in _PREFETCHING_ROWS and right == "float32",
+            "safe_steps": self.safe_products // v.method["depth"],
+            "left_type": _TYPES[v.method["left"]],
+            "right_type": _TYPES[right],
+            "stored_type": _STORED_TYPES.get(stored, _TYPES[right]),
+            "sum_type": _TYPES[self.sum],
+            "output_type": _TYPES[self.output],
+            "epilogue": self.epilogue,
         }
 
     def fields(self, v: Variant) -> Mapping[str, Field]:
-        left = v.method["left"]
+        left, stored = v.method["left"], v.method["stored"]
+        widened = left == "int16" and self.output != "int16"
         tile: dict[str, Field] = {
+            "form": Enumerator("GemmForm", "windows"),
+            "epilogue": Enumerator("Epilogue", self.epilogue),
+            "input": Enumerator("DataType", "uint8" if widened else left),
+            "output": Enumerator("DataType", self.output),
+            "left": Enumerator("DataType", left),
+            "right": Enumerator("DataType", v.method["right"] if stored == "same" else stored),
+            "sum": Enumerator("DataType", self.sum),
             "rows": v["rows"],
             "columns": v["columns"],
             "depth": v.method["depth"],
+            "lanes": self.vectors(v.isa).lanes,
             "group": v.method["group"],
-            "lanes": self.lanes(v),
-            "input": Enumerator("DataType", "uint8" if left == "int16" else left),
-            "left": Enumerator("DataType", left),
-            "right": Enumerator("DataType", v.method["right"]),
-            "step_cost": self._step_cost(v),
-            "tile_cost": self._tile_cost(v),
+            "splits": v.method["step"] == "split",
+            "widens_right": stored != "same",
+            "product_cost": 10 * v.method["cost"],
+            "latency": 10 * v.method["latency"],
         }
         return {"tile": tile}
-
-    def _tile_cost(self, v: Variant) -> int:
-        join = _JOIN_COST if v.method["step"] == "split" else 0
-        stage = self.totals(v) * (self.stage_cost + join)
-        # A row is stored in equal pieces, none of which straddles two vectors.
-        per_vector = self.lanes(v) * (1 if self.output_type == "float" else 4)
-        pieces = int(v["rows"] * v["columns"]) // math.gcd(v["columns"], per_vector)
-        return _TILE_OVERHEAD + stage + pieces * _STORE_COST
-
-    def _step_cost(self, v: Variant) -> int:
-        """A step is bound by its multiplies, by its loads or by the latency of one sum."""
-        groups = v.method["depth"] // v.method["group"]
-        weight_bytes = v["columns"] * v.method["depth"] * _TYPES[v.method["right"]][1]
-        multiplies = self.sums(v) * groups * v.method["cost"]
-        loads = v["rows"] + groups * v["columns"] // self.vector_columns(v)
-        from_l2 = weight_bytes * _L2_COST_PER_64_BYTES / 64
-        bound = max(multiplies, loads * _LOAD_COST, from_l2, groups * _LATENCY)
-        return round(float(bound + _STEP_OVERHEAD + loads * _LOAD_ISSUE_COST))

@@ -83,7 +83,12 @@ class Binary(Family):
             raise BadTile(f"{v.isa.name} has no vectors of {v['type']}", "use a later ISA")
 
     def derive(self, v: Variant) -> Mapping[str, Any]:
-        return {"tile": _tile(v), "mode": None if v["requant"] == _NO_MODE else v["requant"]}
+        return {
+            "tile": _tile(v),
+            "mode": None if v["requant"] == _NO_MODE else v["requant"],
+            # Whether some scales are beyond it.
+            "has_limits": v.method.name in ("linear", "bytes", "fixed"),
+        }
 
     def fields(self, v: Variant) -> Mapping[str, Field]:
         return {

@@ -30,4 +30,4 @@ class F32Dwconv(Family):
         return {**skeleton_numbers(v, v.isa.float.lanes), "taps_per_step": 1, "interleaved_taps": 1}
 
     def fields(self, v: Variant) -> Mapping[str, Field]:
-        return tile_fields(v)
+        return {**tile_fields(v), "lanes": v.isa.float.lanes}

@@ -4,6 +4,7 @@ from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from tools.gen.families._gemm import require_one_group
 from tools.gen.family import (
     BadTile,
     Enumerator,
@@ -28,7 +29,6 @@ _TYPES = {
 _BLOCKS = {"row_major": 1, "mk4": 4, "mk8": 8}
 _BLOCKED_TYPES = {"mk4": ("f32", "s8s32"), "mk8": ("f16", "s16s32")}
 _BYTES = ("int8", "uint8")
-_PORTABLE_LANES = 4
 _MASKED_LANES = 16  # Vectors this wide come with masks.
 
 
@@ -66,14 +66,6 @@ class Tile:
             self.depth = self.lanes * self.group
         if self.form == "narrow":
             self.depth = 2 * self.lanes // v["columns"]
-        # The portable packer is as wide as 128-bit kernels are.
-        is_wide = v.isa.int.lanes > _PORTABLE_LANES
-        reorders = self.form in ("panels", "blocked") and self.group > 1
-        widens = self.is_float and self.right != operand
-        copies = (self.form, operand) == ("panels", "float32")
-        self.stages = (is_wide and (reorders or widens or copies)) or self.form == "tall"
-        self.stages_left = self.stages and (self.block > 1 or widens or self.left == "uint8")
-        self.stages_right = self.stages and (self.block == 1 or widens or self.left == "uint8")
         self.vectors: int = v["columns"] * self.block // self.lanes
         # Only the tiles that large products run on are worth code for every leftover size.
         self.has_all_edges = self.lanes == _MASKED_LANES and (
@@ -124,7 +116,7 @@ class Tile:
 class Matmul(Family):
     package = "matmul"
     template = "matmul/matmul.j2"
-    simd = ("dot", "float", "half", "int", "partial", "products", "soft_half")
+    simd = ("dot", "float", "half", "int", "partial", "prefetch", "products", "soft_half")
 
     axes = {
         "type": Choice(*_TYPES),
@@ -152,7 +144,7 @@ class Matmul(Family):
         return f"{v['type']}_matmul_{layout}{tile}_{v.isa.name}_{v.method.name}"
 
     def includes(self, isa: Isa) -> list[str]:
-        return simd_headers(isa.int.simd, "products")
+        return ["src/simd/prefetch.h", *simd_headers(isa.int.simd, "products")]
 
     def selection_key(self, v: Variant) -> Hashable:
         return (v.method.name, *v.axes.values())  # The cost estimate sees all of these.
@@ -164,6 +156,7 @@ class Matmul(Family):
                 f"{v.method.name} cannot do type: {v['type']}",
                 f"use one of: {', '.join(v.method['types'])}",
             )
+        require_one_group(v, tile.step_depth)
         if tile.block > 1:
             self._check_blocked(v, tile)
         if tile.form == "inner":
@@ -203,20 +196,18 @@ class Matmul(Family):
         lane = tile.cpp_type(tile.sum) if tile.is_float else f"u{tile.sum}_t"
         takes_excess = tile.form != "unpacked"
         takes_qu8 = takes_excess and tile.product == "int32" and tile.block == 1
+        accumulates = tile.product != "float16" or tile.has_short_sums
         arch = "" if v.archs == v.isa.archs else f"_{'_'.join(v.archs)}"
         size = f"{v['rows']}x{v['columns']}"
         return {
             "core": f"{v.method.name}_{v['layout']}_{size}_{tile.left}_to_{tile.product}{arch}",
             "skeleton": tile.form if tile.form in ("inner", "narrow", "tall") else "tiles",
-            "stages": tile.stages,
-            "stages_left": tile.stages_left,
-            "stages_right": tile.stages_right,
+            "resumes": tile.is_float and accumulates,
+            "prefetches": tile.form == "panels" and tile.right in ("float32", "int16"),
             # Bytes make so few steps that the branch which ends them shows.
             "unrolls": tile.has_all_edges and tile.left in _BYTES,
             "walk": tile.walk(),
             "step": step,
-            # As the caller stores it, for staging: bytes of either sign are read alike.
-            "operand_type": tile.cpp_type(_TYPES[v["type"]][0]) if tile.is_float else left,
             "left_type": left,
             "right_type": right,
             "output_type": output,
@@ -233,7 +224,7 @@ class Matmul(Family):
             "widths": tile.widths(v["columns"]),
             "has_all_edges": tile.has_all_edges,
             "pairs_rows": step == "mmla",
-            "accumulates": tile.product != "float16" or tile.has_short_sums,
+            "accumulates": accumulates,
             "has_zero_points": v["type"] == "qu8s32",
             "has_row_excess": takes_qu8 and tile.right in _BYTES,
             "has_column_excess": step == "biased"
@@ -244,18 +235,19 @@ class Matmul(Family):
     def fields(self, v: Variant) -> Mapping[str, Field]:
         tile = Tile(v)
         _, middle_strip, short_strip, *_ = [*tile.heights(v["rows"]), 1, 1]
-        # 512-bit instructions run at full rate on some processors and at half on others.
-        tenths = 17 if tile.lanes == _MASKED_LANES else 10
-        # Such a variant shares the core of int16, whose staging cannot read bytes.
-        widens_bytes = _TYPES[v["type"]][0] in _BYTES and tile.right == "int16"
-        return {
-            "operand_type": Enumerator("DataType", _TYPES[v["type"]][0]),
-            "product_type": Enumerator("DataType", tile.product),
+        # In hundredths of a cycle. 512-bit instructions run at full rate on some processors and at
+        # half on others.
+        cost = (85 if tile.lanes == _MASKED_LANES else 50) * v.method["instructions"]
+        # Integers read in place take a full 32-bit multiplication, which is slow, and an addition.
+        widens = tile.form == "unpacked" and v["type"] != "f32"
+        descriptor: dict[str, Field] = {
+            "form": Enumerator("GemmForm", tile.form),
+            "input": Enumerator("DataType", _TYPES[v["type"]][0]),
+            "output": Enumerator("DataType", tile.product),
             "block": tile.block,
-            "form": Enumerator("MatMulForm", tile.form),
-            "left_type": Enumerator("DataType", tile.left),
-            "right_type": Enumerator("DataType", tile.right),
-            "sum_type": Enumerator("DataType", tile.sum),
+            "left": Enumerator("DataType", tile.left),
+            "right": Enumerator("DataType", tile.right),
+            "sum": Enumerator("DataType", tile.sum),
             "rows": v["rows"],
             "columns": v["columns"],
             "depth": tile.depth,
@@ -263,9 +255,8 @@ class Matmul(Family):
             "short_strip": short_strip,
             "lanes": tile.lanes,
             "group": tile.group,
-            "stages_left": tile.stages_left and not widens_bytes,
-            "stages_right": tile.stages_right and not widens_bytes,
             "biases_left": v.method["step"] == "biased",
             "sums_pairs_in_16_bits": "no_minus_128" in v.method.requires,
-            "product_tenths": tenths * v.method["instructions"],
+            "product_cost": cost * (2 if widens else 1),
         }
+        return {"tile": descriptor}

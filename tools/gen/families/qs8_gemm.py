@@ -8,13 +8,12 @@ from tools.gen.values import REQUANT
 
 class Qs8Gemm(GemmFamily):
     prefix = "qs8_gemm"
-    stage = "requantize"
-    stage_cost = 10
-    sum_type = "int32_t"
-    output_type = "uint8_t"
-    simd = ("dot", "partial", "requantize")
+    epilogue = "requantize"
+    sum = "int32"
+    output = "uint8"
+    simd = (*GemmFamily.simd, "requantize")
     axes = {**GemmFamily.axes, "requant": REQUANT}
     config_axes = ("requant",)
 
     def includes(self, isa: Isa) -> list[str]:
-        return ["src/kernels/gemm/tile_access.h", *simd_headers(isa.int.simd, "dot", "requantize")]
+        return [*super().includes(isa), *simd_headers(isa.int.simd, "requantize")]

@@ -40,7 +40,7 @@ class Transpose(Family):
     package = "movement"
     template = "movement/transpose.j2"
     simd = ("partial",)
-    axes = {"bits": Choice(8, 32), "rows": Integer(1, 64), "columns": Integer(1, 64)}
+    axes = {"bits": Choice(8, 16, 32, 64), "rows": Integer(1, 64), "columns": Integer(1, 64)}
 
     def kernel_name(self, v: Variant) -> str:
         return f"x{v['bits']}_transpose_{v['rows']}x{v['columns']}_{v.isa.name}_{v.method.name}"
@@ -53,6 +53,7 @@ class Transpose(Family):
         fits, wanted = {
             "element": (_lanes(v) == 1, "1 by 1"),
             "zip": (short == _lanes(v) == lanes > 1, f"{lanes} by {lanes}"),
+            "halves": (short == _lanes(v) == lanes > 2, f"{lanes} by {lanes}"),
             "gather": (1 < short < _lanes(v) == lanes, f"{lanes} on one side, fewer on the other"),
         }[v.method.name]
         if not fits:
@@ -64,11 +65,17 @@ class Transpose(Family):
     def derive(self, v: Variant) -> Mapping[str, Any]:
         lanes = _lanes(v)
         zipped = [lane // 2 + lane % 2 * lanes for lane in range(lanes)]
+        half = lanes // 2
+        half_zipped = [start + index for start in (0, half) for index in zipped[:half]]
+        low_halves = [*range(half), *range(lanes, lanes + half)]
         return {
             "element_bytes": v["bits"] // 8,
             "vector_bytes": lanes * v["bits"] // 8,
             "vectors": min(v["rows"], v["columns"]),
+            "strip_rows": 64 if v["bits"] == 8 else 32,  # At least a cache line of output.
             "zip_masks": [zipped, [index + lanes // 2 for index in zipped]],
+            "half_zip_masks": [half_zipped, [index + half // 2 for index in half_zipped]],
+            "half_swap_masks": [low_halves, [index + half for index in low_halves]],
             "zip_rounds": lanes.bit_length() - 1,
             "gather_masks": _gather_masks(v),
         }

@@ -11,18 +11,41 @@ from tools.gen.values import Choice, Integer, ListOf
 
 @dataclass(frozen=True)
 class _Operation:
-    name: str  # Of its UnaryOperation, and of its struct and file in templates/unary/steps.
+    name: str  # Of its UnaryOperation, and of its expression or file in templates/unary.
     reads: str = "floats"  # This and `writes` are keys of the table in templates/unary/unary.j2.
     writes: str = "floats"
-    helpers: tuple[str, ...] = ()  # Further files of templates/unary/steps.
+    params: tuple[str, ...] = ()  # The members of UnaryParams that its expression uses.
+    file: str = ""  # Another operation's, if they share one.
 
 
 _OPERATIONS = {
-    "f32_clamp": _Operation("clamp"),
+    "f32_abs": _Operation("abs"),
+    "f32_neg": _Operation("negate"),
+    "f32_sign": _Operation("sign"),
+    "f32_square": _Operation("square"),
+    "f32_sqrt": _Operation("sqrt"),
+    "f32_rsqrt": _Operation("rsqrt"),
+    "f32_exp": _Operation("exp"),
+    "f32_log": _Operation("log"),
+    "f32_sin": _Operation("sin"),
+    "f32_cos": _Operation("cos"),
+    "f32_clamp": _Operation("clamp", params=("min", "max")),
+    "f32_leakyrelu": _Operation("leaky_relu", params=("scale",)),
+    "f32_elu": _Operation("elu"),
     "f32_hardswish": _Operation("hard_swish"),
-    "f32_logistic": _Operation("logistic", helpers=("exp",)),
-    "f32_tanh": _Operation("tanh", helpers=("exp",)),
-    "f32_softmax": _Operation("softmax", helpers=("exp",)),
+    "f32_logistic": _Operation("logistic"),
+    "f32_tanh": _Operation("tanh"),
+    "f32_silu": _Operation("silu"),
+    "f32_gelu": _Operation("gelu"),
+    "f32_cubicswish": _Operation("cubic_swish", params=("scale", "cubic")),
+    "f16_to_f32": _Operation("from_float16", reads="shorts"),
+    "f32_to_f16": _Operation("to_float16", writes="shorts"),
+    "bf16_to_f32": _Operation("from_bfloat16", reads="shorts"),
+    "f32_to_bf16": _Operation("to_bfloat16", writes="shorts"),
+    "s32_to_f32": _Operation("from_int32", reads="ints"),
+    "f32_to_s32": _Operation("to_int32", writes="ints"),
+    "f32_quantize16": _Operation("quantize16", writes="shorts", file="quantize"),
+    "s16_dequantize": _Operation("dequantize16", reads="shorts"),
     "f32_quantize": _Operation("quantize", writes="widened_bytes"),
     "x8_dequantize": _Operation("dequantize", reads="widened_bytes"),
     "x8_lookup": _Operation("lookup", reads="bytes", writes="bytes"),
@@ -37,7 +60,7 @@ def _width(v: Variant) -> int:
 class Unary(Family):
     package = "unary"
     template = "unary/unary.j2"
-    simd = ("float", "int", "partial")
+    simd = ("convert", "float", "half", "int", "math", "partial", "soft_half", "special")
     axes = {"op": Choice(*_OPERATIONS), "vectors": Integer(1, 8)}
     method_keys = {"ops": ListOf(Choice(*_OPERATIONS))}
     config_axes = ("op",)
@@ -47,15 +70,13 @@ class Unary(Family):
         return f"{v['op']}_u{v['vectors'] * _width(v)}_{v.isa.name}_{v.method.name}"
 
     def includes(self, isa: Isa) -> list[str]:
-        return simd_headers(isa.int.simd, "int")
+        return simd_headers(isa.int.simd, "special")
 
     def check(self, v: Variant) -> None:
         if v["op"] not in v.method["ops"]:
             raise BadTile(
                 f"{v.method.name} cannot do {v['op']}", f"use one of: {', '.join(v.method['ops'])}"
             )
-        if v["op"] == "f32_softmax" and v["vectors"] != 1:
-            raise BadTile(f"{v.method.name} is not unrolled", "use vectors: 1")
 
     def derive(self, v: Variant) -> Mapping[str, Any]:
         operation = _OPERATIONS[v["op"]]
@@ -63,8 +84,7 @@ class Unary(Family):
         return {
             "operation": operation,
             "step": step,
-            "files": [*operation.helpers, step],
-            "whole_row": operation.name == "softmax",
+            "file": operation.file or step,
             "width": _width(v),
             "tile": v["vectors"] * _width(v),
         }

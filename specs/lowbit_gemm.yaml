@@ -1,0 +1,52 @@
+format: 1
+family: lowbit_gemm
+doc: Dynamically quantized rows times weights of 8, 4 or 2 bits, scaled to floats.
+
+# docs/families/lowbit.md explains the methods' keys.
+methods:
+  mul:
+    {doc: One product at a time., isa: scalar, bits: [8, 4, 2],
+     step: broadcast, left: int8, group: 1, multiply: AddProduct, sums: VecI32}
+  madd:
+    {doc: Pairs of 16-bit products., isa: [sse2, sse41, avx2, avx512skx, wasmsimd], bits: [8, 4, 2],
+     step: broadcast, left: int16, group: 2, multiply: AddPairProducts, sums: VecI32}
+  maddubs:
+    {doc: "pmaddubsw, whose 16-bit sums hold a whole chunk.", isa: [sse41, avx2, avx512skx], bits: [4, 2],
+     step: broadcast, left: int8, group: 4, multiply: AddSmallProducts, sums: ShortSums}
+  dot:
+    {doc: vpdpbusd with unsigned rows., isa: [avxvnni, avx512vnni], bits: [8],
+     step: broadcast, left: uint8, group: 4, multiply: AddQuadProducts, sums: VecI32}
+  dot_small:
+    {doc: vpdpbusd with unsigned weights., isa: [avxvnni, avx512vnni], bits: [4, 2],
+     step: broadcast, left: int8, group: 4, multiply: AddSmallProducts, sums: VecI32}
+  mull:
+    {doc: "smull, added in pairs.", isa: neon, bits: [8],
+     step: broadcast, left: int8, group: 4, multiply: AddSignedProducts, sums: SplitSums}
+  mlal:
+    {doc: "smlal, whose 16-bit sums hold a whole chunk.", isa: neon, bits: [4, 2],
+     step: broadcast, left: int8, group: 4, multiply: AddSmallProducts, sums: ShortSums}
+  sdot:
+    {doc: sdot by lane., isa: neondot, bits: [8, 4, 2],
+     step: lane, left: int8, group: 4, multiply: AddLaneProducts, sums: VecI32}
+  mmla:
+    {doc: smmla multiplies 2 rows by 2 columns., isa: neoni8mm, bits: [8, 4, 2],
+     step: mmla, left: int8, group: 8, multiply: vmmlaq_s32, sums: VecI32}
+
+variants:
+  - {isa: scalar, method: mul, weights: [s8, s4, s2, s4b], rows: 2, columns: 4, ship: true}
+  - {isa: [sse2, sse41], method: madd, weights: s8, rows: [1, 3], columns: 12, ship: true}
+  - {isa: sse41, method: maddubs, weights: [s4, s2, s4b], rows: [1, 4], columns: 8, ship: true}
+  - {isa: avx2, method: madd, weights: s8, rows: [1, 6], columns: 16, ship: true}
+  - {isa: avx2, method: maddubs, weights: [s4, s2, s4b], rows: [1, 5], columns: 16, ship: true}
+  - {isa: avxvnni, method: dot, weights: s8, rows: [1, 6], columns: 16, ship: true}
+  - {isa: avxvnni, method: dot_small, weights: [s4, s2, s4b], rows: [1, 5], columns: 16, ship: true}
+  - {isa: avx512skx, method: madd, weights: s8, rows: [1, 8], columns: 32, ship: true}
+  - {isa: avx512skx, method: maddubs, weights: [s4, s2, s4b], rows: [1, 6], columns: 32, ship: true}
+  - {isa: avx512vnni, method: dot, weights: s8, rows: [1, 8], columns: 32, ship: true}
+  - {isa: avx512vnni, method: dot_small, weights: [s4, s2, s4b], rows: [1, 6], columns: 32, ship: true}
+  - {isa: neon, method: mull, weights: s8, rows: [1, 3], columns: 8, ship: true}
+  - {isa: neon, method: mlal, weights: [s4, s2, s4b], rows: [1, 3], columns: 8, ship: true}
+  - {isa: neondot, method: sdot, weights: [s8, s4, s2, s4b], rows: [1, 4], columns: 16, arch: aarch64, ship: true}
+  - {isa: neondot, method: sdot, weights: [s8, s4, s2, s4b], rows: [1, 3], columns: 8, arch: armv7, ship: true}
+  - {isa: neoni8mm, method: mmla, weights: [s8, s4, s2, s4b], rows: [2, 8], columns: 8, ship: true}
+  - {isa: wasmsimd, method: madd, weights: [s8, s4, s2, s4b], rows: [1, 4], columns: 8, ship: true}

@@ -1,0 +1,1 @@
+"""Small transformers, built as converters write them and checked against float64."""
