@@ -1,72 +1,20 @@
-// kernsmith._engine: Model for Python. A small model runs in a microsecond, so a call with arrays
-// that already fit does everything here. kernsmith/_model.py deals with the rest, and holds the
-// lock.
-
-#include <nanobind/nanobind.h>
-#include <nanobind/stl/string.h>
-#include <nanobind/stl/vector.h>
-#include <unistd.h>
+// Model for Python. A small model runs in a microsecond, so a call with arrays that already fit
+// does everything here. kernsmith/_model.py deals with the rest, and holds the lock.
 
 #include <algorithm>
 #include <chrono>
-#include <cstring>
 #include <memory>
 #include <utility>
 #include <vector>
 
 #include "kernsmith/model.h"
+#include "python/binding.h"
 
-namespace nb = nanobind;
-
-namespace kernsmith {
+namespace kernsmith::python {
 namespace {
 
 // Taking the GIL can mean waiting for another thread's turn to end.
 constexpr auto kTimeBetweenSignalChecks = std::chrono::milliseconds(100);
-
-nb::object Native(const char* name) { return nb::module_::import_("kernsmith._native").attr(name); }
-
-// Names in a file need not be UTF-8.
-nb::bytes Raw(const std::string& text) { return nb::bytes(text.data(), text.size()); }
-std::string Text(const nb::bytes& raw) { return {raw.c_str(), raw.size()}; }
-
-void Check(const Status& status) {
-  if (status.ok()) return;
-  if (PyErr_Occurred() == nullptr)
-    Native("fail")(static_cast<int>(status.code()), Raw(status.message()));
-  throw nb::python_error();
-}
-
-template <class T>
-T Checked(Result<T> result) {
-  Check(result.status());
-  return *std::move(result);
-}
-
-class ReleasedGil {
- public:
-  explicit ReleasedGil(PyThreadState*& state) : state_(state) { state_ = PyEval_SaveThread(); }
-  ~ReleasedGil() { Take(state_); }
-
-  // Once Python is exiting, it ends any thread that asks for the GIL, by unwinding. That would
-  // abort the process in C++, so the thread waits for the end instead.
-  static void Take(PyThreadState* state) {
-    struct WaitIfUnwinding {
-      bool is_done = false;
-      ~WaitIfUnwinding() {
-        if (is_done) return;
-        for (;;) pause();
-      }
-    } guard;
-    PyEval_RestoreThread(state);
-    guard.is_done = true;
-  }
-
- private:
-  PyThreadState*& state_;
-};
-
-nb::tuple ToTuple(const Shape& shape) { return nb::tuple(nb::cast(shape)); }
 
 // Holds the arrays of one call, so that none can be resized or freed while the GIL is released.
 class Views {
@@ -117,29 +65,22 @@ class Engine {
     views_.reserve(most);  // A view may point into itself.
   }
 
-  static Engine* Load(const nb::bytes& source, bool is_path, int requantization,
-                      const nb::bytes& max_isa, const nb::bytes& kernel, const nb::bytes& tuning,
-                      size_t threads, size_t batch, size_t weight_limit, size_t run_limit) {
-    std::unique_ptr<Executor> pool = threads > 1 ? Checked(CreateThreadPool(threads)) : nullptr;
+  static Engine* Load(const nb::bytes& source, bool is_path, const Options& given,
+                      const nb::bytes& tuning, size_t batch, size_t weight_limit,
+                      size_t run_limit) {
+    std::unique_ptr<Executor> pool = MakePool(given);
     const ModelOptions options = {
-        {static_cast<Requantization>(requantization), Text(max_isa), Text(kernel)},
-        batch,
-        pool.get(),
-        Text(tuning),
-        {weight_limit, run_limit}};
+        KernelsOf(given), batch, pool.get(), Text(tuning), {weight_limit, run_limit}};
     const std::span contents(static_cast<const std::byte*>(source.data()), source.size());
     const std::string path = is_path ? Text(source) : "";
-    Result<Model> model = [&] {
-      PyThreadState* state = nullptr;
-      const ReleasedGil released(state);
-      return is_path ? Model::Load(path, options) : Model::FromBytes(contents, options);
-    }();
+    Result<Model> model = WithoutGil(
+        [&] { return is_path ? Model::Load(path, options) : Model::FromBytes(contents, options); });
     return new Engine(std::move(pool), Checked(std::move(model)));
   }
 
   // Clone and Resize keep the GIL, so that a fork never finds either half done.
   Engine* Clone(size_t threads) const {
-    std::unique_ptr<Executor> pool = threads > 1 ? Checked(CreateThreadPool(threads)) : nullptr;
+    std::unique_ptr<Executor> pool = MakePool(threads);
     Model model = Checked(model_.Clone(pool.get()));
     return new Engine(std::move(pool), std::move(model));
   }
@@ -266,14 +207,9 @@ class Engine {
 };
 
 }  // namespace
-}  // namespace kernsmith
 
-// NOLINTNEXTLINE(performance-unnecessary-value-param)
-NB_MODULE(_engine, module) {
-  using kernsmith::Engine;
-  // At exit another thread may still hold a model.
-  nb::set_leak_warnings(false);
-  nb::class_<Engine>(module, "Engine")  // NOLINT(performance-unnecessary-value-param)
+void BindModel(nb::module_& module) {
+  nb::class_<Engine>(module, "Engine")
       .def_static("load", &Engine::Load)
       .def("clone", &Engine::Clone)
       .def("describe", &Engine::Describe)
@@ -283,3 +219,5 @@ NB_MODULE(_engine, module) {
       .def("signatures", &Engine::Signatures)
       .def("warnings", &Engine::Warnings);
 }
+
+}  // namespace kernsmith::python

@@ -37,7 +37,7 @@ methods:
 
 # `vectors` is the unrolling. A scalar "vector" is one element, or four codes.
 variants:
-  - {isa: [scalar, sse, avx, avx512skx, neon, wasmsimd], method: native, type: f32,
+  - {isa: [scalar, sse, avx, avx512skx, neon, rvv, wasmsimd], method: native, type: f32,
      op: [add, sub, mul, div, min, max, sqrdiff, copysign, prelu], vectors: [2, 4],
      ship: {vectors: 2}}
 
@@ -50,19 +50,19 @@ variants:
   - {isa: [scalar, sse2, sse41, avx2, avx512skx, neon, wasmsimd], method: native, type: s32,
      op: mul, vectors: [2, 4], ship: {vectors: 2}}
 
-  - {isa: [scalar, sse2, avx2, avxvnni, avx512skx, avx512vnni, neon, wasmsimd], method: linear,
+  - {isa: [scalar, sse2, avx2, avxvnni, avx512skx, avx512vnni, neon, rvv, wasmsimd], method: linear,
      type: [qs8, qu8], op: add, vectors: [1, 2], ship: {vectors: 2}}
-  - {isa: [scalar, sse2, avx2, avxvnni, avx512skx, avx512vnni, neon, wasmsimd], method: checked,
+  - {isa: [scalar, sse2, avx2, avxvnni, avx512skx, avx512vnni, neon, rvv, wasmsimd], method: checked,
      type: [qs8, qu8], op: add, requant: tflite, vectors: [1, 2], ship: {vectors: 1}}
   # SSE4.1 has nothing that the sums need, so SSE2's are shipped.
   - {isa: sse41, method: linear, type: [qs8, qu8], op: add, vectors: [1, 2]}
   - {isa: sse41, method: checked, type: [qs8, qu8], op: add, requant: tflite, vectors: [1, 2]}
 
-  - {isa: [scalar, sse2, avx2, avx512skx, neon, wasmsimd], method: mul16, type: [qs8, qu8],
+  - {isa: [scalar, sse2, avx2, avx512skx, neon, rvv, wasmsimd], method: mul16, type: [qs8, qu8],
      op: mul, requant: [fp32, rndnu, tflite], vectors: [1, 2], ship: {vectors: 1}}
 
   # The other 8-bit operators of TensorFlow Lite.
-  - {isa: &common [scalar, sse2, avx2, neon, wasmsimd], method: bytes, type: [qs8, qu8],
+  - {isa: &common [scalar, sse2, avx2, neon, rvv, wasmsimd], method: bytes, type: [qs8, qu8],
      op: [min, max], vectors: 1, ship: true}
   - {isa: *common, method: cvt, type: [qs8, qu8], op: div, vectors: 1, ship: true}
   # SSE2 lacks the multiplies that would make these much faster than the scalar ones.

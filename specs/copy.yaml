@@ -6,4 +6,4 @@ methods:
   overlap: {doc: Whole vectors that overlap their neighbours wherever the buffers have room.}
 
 variants:
-  - {isa: [scalar, sse2, avx2, avx512skx, neon, wasmsimd], method: overlap, ship: true}
+  - {isa: [scalar, sse2, avx2, avx512skx, neon, rvv, wasmsimd], method: overlap, ship: true}

@@ -8,7 +8,7 @@ methods:
     {doc: Multiplies and then adds., isa: [scalar, sse, avx, neon, wasmsimd],
      step: broadcast, left: float32, right: float32, group: 1, depth: 1, cost: 8}
   fma:
-    {doc: Fused multiply-adds., isa: [fma3, avx512skx, neonfma],
+    {doc: Fused multiply-adds., isa: [fma3, avx512skx, neonfma, rvv],
      step: broadcast, left: float32, right: float32, group: 1, depth: 1, cost: 5}
   fma_split:
     {doc: Fused multiply-adds with two lanes a column., isa: avx512skx,
@@ -51,3 +51,4 @@ variants:
   - {isa: neonfma, method: fma, rows: [1, 6], columns: 16, arch: aarch64, ship: true}
   - {isa: neonfma, method: [fma_f16, fma_bf16], rows: [1, 4], columns: 16, arch: aarch64, ship: true}
   - {isa: neon, method: mul, rows: 4, columns: 16, arch: aarch64, ship: true}
+  - {isa: rvv, method: fma, rows: [1, 6], columns: 16, ship: true}

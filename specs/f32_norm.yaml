@@ -6,4 +6,4 @@ methods:
   threepass: {doc: "Finds the mean, sums the squares about it, then scales."}
 
 variants:
-  - {each: [row, column], isa: [scalar, sse2, avx2, avx512skx, neon, wasmsimd], method: threepass, together: 4, ship: true}
+  - {each: [row, column], isa: [scalar, sse2, avx2, avx512skx, neon, rvv, wasmsimd], method: threepass, together: 4, ship: true}

@@ -6,4 +6,4 @@ methods:
   halves: {doc: One vector from each half of the row.}
 
 variants:
-  - {isa: [scalar, sse2, avx2, neon, wasmsimd], method: halves, ship: true}
+  - {isa: [scalar, sse2, avx2, neon, rvv, wasmsimd], method: halves, ship: true}

@@ -6,4 +6,4 @@ methods:
   runs: {doc: Moves each run in the fewest pieces that cover it exactly.}
 
 variants:
-  - {isa: [scalar, sse2, avx2, avx512skx, neon, wasmsimd], method: runs, ship: true}
+  - {isa: [scalar, sse2, avx2, avx512skx, neon, rvv, wasmsimd], method: runs, ship: true}

@@ -25,13 +25,13 @@ variants:
   - {isa: scalar, method: elements, conversion: [copy32, copy16, flip8, widen8, widen16], priority: -1, ship: true}
   - {isa: [scalar, avx2, avx512skx, neon], method: row_sums, conversion: flip8, ship: true}
 
-  - {isa: [sse2, avx2, avx512skx, neon, wasmsimd], method: runs, conversion: [copy32, copy16, flip8, widen8], ship: true}
+  - {isa: [sse2, avx2, avx512skx, neon, rvv, wasmsimd], method: runs, conversion: [copy32, copy16, flip8, widen8], ship: true}
   - {isa: [avx2, avx512skx], method: runs, conversion: widen16, ship: true}
   - {isa: [avx2, avx512skx], method: runs, conversion: widen8, block: 4, group: 2, ship: true}
   - {isa: [avx2, avx512skx], method: runs, conversion: copy16, block: 8, group: 2, ship: true}
   - {isa: neon, method: runs, conversion: flip8, block: 4, group: 4, ship: true}
 
-  - {isa: [sse2, neon, wasmsimd], method: zip, conversion: copy32, ship: true}
+  - {isa: [sse2, neon, rvv, wasmsimd], method: zip, conversion: copy32, ship: true}
   - {isa: [sse2, wasmsimd], method: zip, conversion: [copy16, widen8], group: 2, ship: true}
   - {isa: neon, method: zip, conversion: [copy16, widen8], ship: true}
   - {isa: neon, method: zip, conversion: [copy16, flip8], bytes: 8, priority: -1, ship: true}
@@ -40,13 +40,13 @@ variants:
   - {isa: [avx2, avx512skx], method: interleave, conversion: [copy16, widen8], group: 2, ship: true}
   - {isa: [avxvnni, avx512vnni], method: interleave_sums, conversion: flip8, group: 4, ship: true}
 
-  - {isa: [sse2, neon, wasmsimd], method: panels, conversion: copy32, ship: true}
+  - {isa: [sse2, neon, rvv, wasmsimd], method: panels, conversion: copy32, ship: true}
   - {isa: [sse2, wasmsimd], method: panels, conversion: [copy16, widen8], group: 2, ship: true}
   - {isa: [sse2, neon], method: panels, conversion: copy16, ship: true}
   - {isa: [sse2, neon], method: panels, conversion: flip8, group: [4, 8], ship: true}
   - {isa: sse2, method: panels, conversion: [copy32, flip8], group: 2, ship: true}
   - {isa: neon, method: panels, conversion: widen8, ship: true}
-  - {isa: [sse2, neon, wasmsimd], method: rows, conversion: [copy32, copy16, flip8, widen8], ship: true}
+  - {isa: [sse2, neon, rvv, wasmsimd], method: rows, conversion: [copy32, copy16, flip8, widen8], ship: true}
   - {isa: avx2, method: [panels, rows], conversion: widen16, bytes: 16, ship: true}
 
   - {isa: avx512skx, method: tall, conversion: widen16, block: 8, ship: true}

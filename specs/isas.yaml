@@ -6,11 +6,12 @@ architectures:
   x86_64: {macro: __x86_64__}
   aarch64: {macro: __aarch64__}
   armv7: {macro: __arm__}
+  riscv64: {macro: __riscv}
   wasm32: {macro: __wasm32__}
 
 isas:
   scalar:
-    arch: [x86_64, aarch64, armv7, wasm32]
+    arch: [x86_64, aarch64, armv7, riscv64, wasm32]
     rank: 0
     copts: [-fno-tree-vectorize, -fno-tree-slp-vectorize]
     float: {simd: scalar, lanes: 1}
@@ -21,6 +22,7 @@ isas:
     arch: x86_64
     rank: 10
     implies: scalar
+    registers: 16
     copts: [-msse]
     float: {simd: sse, lanes: 4}
     int: {simd: scalar, lanes: 1}
@@ -99,6 +101,7 @@ isas:
     arch: x86_64
     rank: 19
     implies: avx2
+    registers: 32
     copts: [-mf16c, -mfma, -mavx512f, -mavx512cd, -mavx512bw, -mavx512dq, -mavx512vl]
     cpuinfo: [x86_avx512f, x86_avx512cd, x86_avx512bw, x86_avx512dq, x86_avx512vl]
     needs: {cpuid_7_ebx: [16, 17, 28, 30, 31], xcr0: [5, 6, 7]}
@@ -127,12 +130,24 @@ isas:
     float: *avx512
     int: *avx512
     stand_in: {isa: avx2, header: avx512vbmi.h}
+  amx:
+    arch: x86_64
+    rank: 22
+    implies: avx512vbmi
+    copts:
+      [-mf16c, -mfma, -mavx512f, -mavx512cd, -mavx512bw, -mavx512dq, -mavx512vl, -mavx512vnni,
+       -mamx-tile, -mamx-int8]
+    needs: {cpuid_7_edx: [24, 25], xcr0: [17, 18], xstate_permitted: [18]}
+    float: *avx512
+    int: *avx512
+    stand_in: {isa: avx2, header: amx.h}
 
   # Arm. On AArch64 the first three are part of the baseline.
   neon:
     arch: [aarch64, armv7]
     rank: 10
     implies: scalar
+    registers: {aarch64: 32, armv7: 16}
     copts: {aarch64: [], armv7: [-mfpu=neon]}
     needs: {armv7_hwcap: [12]}
     float: &neon {simd: neon, lanes: 4}
@@ -184,6 +199,18 @@ isas:
     float: *neon
     int: *neon
 
+  # RISC-V, with vectors of 128 bits or more.
+  rvv:
+    arch: riscv64
+    rank: 10
+    implies: scalar
+    registers: 32
+    # The wrappers use clang's builtins, and only clang takes the last flag.
+    copts: [-march=rv64gcv, -mno-relax, -fslp-vectorize]
+    needs: {riscv64_hwcap: [21]}
+    float: &rvv {simd: rvv, lanes: 4}
+    int: *rvv
+
   # WebAssembly. An engine rejects a module whole, so whatever was built can run.
   wasm:
     arch: wasm32
@@ -198,4 +225,11 @@ isas:
     implies: wasm
     copts: [-msimd128]
     float: &wasm {simd: wasm, lanes: 4}
+    int: *wasm
+  wasmrelaxed:
+    arch: wasm32
+    rank: 11
+    implies: wasmsimd
+    copts: [-msimd128, -mrelaxed-simd]
+    float: *wasm
     int: *wasm

@@ -8,7 +8,7 @@ methods:
     {doc: One product at a time., isa: scalar, bits: [8, 4, 2],
      step: broadcast, left: int8, group: 1, multiply: AddProduct, sums: VecI32}
   madd:
-    {doc: Pairs of 16-bit products., isa: [sse2, sse41, avx2, avx512skx, wasmsimd], bits: [8, 4, 2],
+    {doc: Pairs of 16-bit products., isa: [sse2, sse41, avx2, avx512skx, rvv, wasmsimd], bits: [8, 4, 2],
      step: broadcast, left: int16, group: 2, multiply: AddPairProducts, sums: VecI32}
   maddubs:
     {doc: "pmaddubsw, whose 16-bit sums hold a whole chunk.", isa: [sse41, avx2, avx512skx], bits: [4, 2],
@@ -19,6 +19,18 @@ methods:
   dot_small:
     {doc: vpdpbusd with unsigned weights., isa: [avxvnni, avx512vnni], bits: [4, 2],
      step: broadcast, left: int8, group: 4, multiply: AddSmallProducts, sums: VecI32}
+  tdp:
+    {doc: "AMX multiplies 16 rows by 16 columns.", isa: amx, bits: [8],
+     skeleton: matrix_unit, depth: 32, left: uint8, group: 4}
+  tdp_small:
+    {doc: "AMX, on weights that are brought out as int8.", isa: amx, bits: [4, 2],
+     skeleton: matrix_unit, depth: 32, left: int8, group: 4}
+  dot_chunks:
+    {doc: "As dot, on the panels of tdp.", isa: amx, bits: [8],
+     step: broadcast, depth: 32, left: uint8, group: 4, multiply: AddQuadProducts, sums: VecI32}
+  dot7:
+    {doc: "The relaxed dot product, which every engine computes alike on weights below 128.", isa: wasmrelaxed,
+     bits: [4, 2], step: broadcast, left: int8, group: 4, multiply: AddSmallProducts, sums: ShortSums}
   mull:
     {doc: "smull, added in pairs.", isa: neon, bits: [8],
      step: broadcast, left: int8, group: 4, multiply: AddSignedProducts, sums: SplitSums}
@@ -27,10 +39,10 @@ methods:
      step: broadcast, left: int8, group: 4, multiply: AddSmallProducts, sums: ShortSums}
   sdot:
     {doc: sdot by lane., isa: neondot, bits: [8, 4, 2],
-     step: lane, left: int8, group: 4, multiply: AddLaneProducts, sums: VecI32}
+     step: lane, depth: 16, left: int8, group: 4, multiply: AddLaneProducts, sums: VecI32}
   mmla:
     {doc: smmla multiplies 2 rows by 2 columns., isa: neoni8mm, bits: [8, 4, 2],
-     step: mmla, left: int8, group: 8, multiply: vmmlaq_s32, sums: VecI32}
+     step: mmla, depth: 16, left: int8, group: 8, multiply: vmmlaq_s32, sums: VecI32}
 
 variants:
   - {isa: scalar, method: mul, weights: [s8, s4, s2, s4b], rows: 2, columns: 4, ship: true}
@@ -44,9 +56,13 @@ variants:
   - {isa: avx512skx, method: maddubs, weights: [s4, s2, s4b], rows: [1, 6], columns: 32, ship: true}
   - {isa: avx512vnni, method: dot, weights: s8, rows: [1, 8], columns: 32, ship: true}
   - {isa: avx512vnni, method: dot_small, weights: [s4, s2, s4b], rows: [1, 6], columns: 32, ship: true}
+  - {isa: amx, method: tdp, weights: s8, rows: 32, columns: 32, ship: true}
+  - {isa: amx, method: dot_chunks, weights: s8, rows: 1, columns: 32, ship: true}
+  - {isa: amx, method: tdp_small, weights: [s4, s2, s4b], rows: 32, columns: 32, ship: true}
   - {isa: neon, method: mull, weights: s8, rows: [1, 3], columns: 8, ship: true}
   - {isa: neon, method: mlal, weights: [s4, s2, s4b], rows: [1, 3], columns: 8, ship: true}
   - {isa: neondot, method: sdot, weights: [s8, s4, s2, s4b], rows: [1, 4], columns: 16, arch: aarch64, ship: true}
   - {isa: neondot, method: sdot, weights: [s8, s4, s2, s4b], rows: [1, 3], columns: 8, arch: armv7, ship: true}
   - {isa: neoni8mm, method: mmla, weights: [s8, s4, s2, s4b], rows: [2, 8], columns: 8, ship: true}
-  - {isa: wasmsimd, method: madd, weights: [s8, s4, s2, s4b], rows: [1, 4], columns: 8, ship: true}
+  - {isa: [rvv, wasmsimd], method: madd, weights: [s8, s4, s2, s4b], rows: [1, 4], columns: 8, ship: true}
+  - {isa: wasmrelaxed, method: dot7, weights: [s4, s2, s4b], rows: [1, 4], columns: 8, ship: true}

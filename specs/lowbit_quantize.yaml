@@ -6,4 +6,4 @@ methods:
   twopass: {doc: "Finds the range, then scales and rounds."}
 
 variants:
-  - {isa: [scalar, sse2, sse41, avx2, avx512skx, neon, wasmsimd], method: twopass, ship: true}
+  - {isa: [scalar, sse2, sse41, avx2, avx512skx, neon, rvv, wasmsimd], method: twopass, ship: true}

@@ -265,3 +265,6 @@ variants:
   - {isa: neonfp16arith, arch: aarch64, method: lane16, type: f16, rows: 6, columns: 32, ship: true}
   - {isa: neondot, arch: aarch64, method: dot_lane, type: *bytes, rows: 6, columns: 16, ship: true}
   - {isa: neoni8mm, method: mmla, type: *bytes, rows: 8, columns: 12, ship: true}
+
+  # RISC-V.
+  - {isa: rvv, method: broadcast, type: f32, rows: 6, columns: 16, ship: true}

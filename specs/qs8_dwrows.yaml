@@ -13,7 +13,7 @@ methods:
     group: 2
   mul16:
     doc: Each row is widened and multiplied on its own.
-    isa: [scalar, neon]
+    isa: [scalar, neon, rvv]
     group: 1
 
 # A tile of fewer channels than a vector has bytes fills the rest with further output rows.
@@ -34,6 +34,8 @@ variants:
   - {isa: neon, method: mul16, window: 5, stride: [1, 2], channels: 16, requant: [fp32, rndnu, tflite], ship: true}
   - {isa: neondot, method: dot, window: 3, stride: [1, 2], channels: [8, 16], requant: [fp32, rndnu, tflite], ship: true}
   - {isa: neondot, method: dot, window: 5, stride: [1, 2], channels: 16, requant: [fp32, rndnu, tflite], ship: true}
+
+  - {isa: rvv, method: mul16, window: 3, stride: [1, 2], channels: [8, 16], requant: [fp32, rndnu, tflite], ship: true}
 
   - {isa: wasmsimd, method: madd, window: 3, stride: [1, 2], channels: [8, 16], requant: [fp32, rndnu, tflite], ship: true}
   # V8 on x86 spills these, and runs the unipass kernels faster.

@@ -5,7 +5,7 @@ doc: Matrix products of 8-bit activations and weights for convolution, requantiz
 # docs/families/gemm.md explains the keys.
 methods:
   mul:
-    {doc: One product at a time., isa: scalar,
+    {doc: One product at a time., isa: [scalar, rvv],
      step: broadcast, left: int8, right: int16, group: 1, depth: 1, cost: 10}
   madd_lane:
     {doc: "Rows are widened in a register, and pairs of products summed.", isa: [sse2, sse41, wasmsimd],
@@ -22,6 +22,9 @@ methods:
   dot_split:
     {doc: vpdpbusd with two lanes a column., isa: avx512vnni,
      step: split, left: uint8, right: int8, group: 8, depth: 8, cost: 5}
+  tdp:
+    {doc: "AMX multiplies 16 rows by 16 columns, 64 deep.", isa: amx,
+     skeleton: matrix_unit, left: uint8, right: int8, group: 4, depth: 64, cost: 1}
   mlal:
     {doc: "Rows are widened in a register, and multiply by lane.", isa: neon,
      step: lane, left: int8, right: int16, group: 1, depth: 8, cost: 10}
@@ -59,6 +62,8 @@ variants:
   - {isa: avx512vnni, method: dot_split, rows: 8, columns: 8, requant: [fp32, rndnu, tflite], ship: true}
   - {isa: avx512vnni, method: dot_split, rows: [1, 8], columns: 16, requant: [fp32, rndnu, tflite], ship: true}
   - {isa: avx512vnni, method: dot_split, rows: 4, columns: 24, requant: [fp32, rndnu, tflite], ship: true}
+  - {isa: amx, method: tdp, rows: 32, columns: 32, requant: [fp32, rndnu, tflite], ship: true}
+  - {isa: rvv, method: mul, rows: [1, 5], columns: 16, requant: [fp32, rndnu, tflite], ship: true}
   - {isa: neon, method: mlal, rows: 4, columns: 8, requant: [fp32, rndnu, tflite], ship: true}
   - {isa: neon, method: mlal, rows: [1, 4], columns: 16, requant: [fp32, rndnu, tflite], arch: aarch64, ship: true}
   - {isa: neon, method: mlal, rows: 1, columns: 8, requant: [fp32, rndnu, tflite], arch: armv7, ship: true}

@@ -6,5 +6,5 @@ methods:
   threepass: {doc: "Finds the maximum, stores and sums the exponentials, then scales them."}
 
 variants:
-  - {op: [f32_softmax, f32_logsoftmax], isa: [scalar, sse2, fma3, avx2, avx512skx, neon, neonfma, wasmsimd], method: threepass, ship: true}
-  - {op: x8_softmax, isa: [scalar, sse2, avx2, avx512skx, neon, wasmsimd], method: threepass, ship: true}
+  - {op: [f32_softmax, f32_logsoftmax], isa: [scalar, sse2, fma3, avx2, avx512skx, neon, neonfma, rvv, wasmsimd], method: threepass, ship: true}
+  - {op: x8_softmax, isa: [scalar, sse2, avx2, avx512skx, neon, rvv, wasmsimd], method: threepass, ship: true}

@@ -11,9 +11,9 @@ methods:
 variants:
   - {bits: [8, 16, 32, 64], isa: scalar, method: element, rows: 1, columns: 1, ship: true}
 
-  - {bits: 8, isa: [sse2, neon, wasmsimd], method: zip, rows: 16, columns: 16, ship: true}
-  - {bits: 16, isa: [sse2, neon, wasmsimd], method: zip, rows: 8, columns: 8, ship: true}
-  - {bits: 32, isa: [sse2, neon, wasmsimd], method: zip, rows: 4, columns: 4, ship: true}
+  - {bits: 8, isa: [sse2, neon, rvv, wasmsimd], method: zip, rows: 16, columns: 16, ship: true}
+  - {bits: 16, isa: [sse2, neon, rvv, wasmsimd], method: zip, rows: 8, columns: 8, ship: true}
+  - {bits: 32, isa: [sse2, neon, rvv, wasmsimd], method: zip, rows: 4, columns: 4, ship: true}
   - {bits: 32, isa: avx2, method: halves, rows: 8, columns: 8, ship: true}
   - {bits: 32, isa: avx512skx, method: zip, rows: 16, columns: 16, ship: true}
 

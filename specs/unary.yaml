@@ -27,14 +27,14 @@ methods:
     isa: neon
 
 variants:
-  - {op: [f32_clamp, f32_hardswish, x8_dequantize], isa: &common [scalar, sse2, avx2, avx512skx, neon, wasmsimd], method: lanes, vectors: 4, ship: true}
+  - {op: [f32_clamp, f32_hardswish, x8_dequantize], isa: &common [scalar, sse2, avx2, avx512skx, neon, rvv, wasmsimd], method: lanes, vectors: 4, ship: true}
   - {op: [f32_abs, f32_neg, f32_square, f32_leakyrelu, f32_quantize, f32_quantize16, s16_dequantize, f16_to_f32, bf16_to_f32, s32_to_f32],
      isa: *common, method: lanes, vectors: 2, ship: true}
   - {op: [f32_sign, f32_sqrt, f32_rsqrt, f32_to_f16, f32_to_bf16, f32_to_s32], isa: *common, method: lanes, vectors: 1, ship: true}
 
   # These use MulAdd, so each ISA that first brings FMA needs its own.
   - {op: [f32_logistic, f32_tanh, f32_silu, f32_gelu, f32_cubicswish],
-     isa: &fusing [scalar, sse2, fma3, avx2, avx512skx, neon, neonfma, wasmsimd], method: lanes, vectors: 2, ship: true}
+     isa: &fusing [scalar, sse2, fma3, avx2, avx512skx, neon, neonfma, rvv, wasmsimd], method: lanes, vectors: 2, ship: true}
   - {op: [f32_exp, f32_log, f32_sin, f32_cos, f32_elu], isa: *fusing, method: lanes, vectors: 1, ship: true}
 
   - {op: x8_lookup, isa: scalar, method: index, vectors: 1, ship: true}

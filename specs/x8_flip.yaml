@@ -7,5 +7,5 @@ methods:
 
 variants:
   - {isa: scalar, method: xor, bytes: 8, ship: true}
-  - {isa: [sse2, neon, wasmsimd], method: xor, bytes: 64, ship: true}
+  - {isa: [sse2, neon, rvv, wasmsimd], method: xor, bytes: 64, ship: true}
   - {isa: [avx2, avx512skx], method: xor, bytes: [64, 128], ship: {bytes: 128}}

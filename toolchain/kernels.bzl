@@ -2,7 +2,8 @@
 
 load("@bazel_tools//tools/cpp:toolchain_utils.bzl", "find_cpp_toolchain", "use_cpp_toolchain")
 load("@kernsmith_compilers//:found.bzl", "LACKING_ISAS")
-load("//src/generated:isas.bzl", "ISA_COPTS")
+load("//src/generated:isas.bzl", "ISA_CLOSURES", "ISA_COPTS")
+load(":flags.bzl", "KERNEL_COPTS")
 load(":rules.bzl", "kernsmith_library")
 load(":settings.bzl", "SettingInfo")
 
@@ -14,7 +15,7 @@ def _isa_switch_impl(ctx):
     unknown = [name for name in without if name not in ISA_COPTS or name == "scalar"]
     if unknown:
         fail("--//:without_isas cannot leave out %s" % ", ".join(unknown))
-    built = ctx.attr.in_architecture and isa not in without
+    built = ctx.attr.in_architecture and not [name for name in without if name in ISA_CLOSURES[isa]]
     compiler = find_cpp_toolchain(ctx).compiler
     if built and isa in LACKING_ISAS.get(compiler, []):
         print("Leaving out the %s kernels: this %s cannot build them." % (isa, compiler))  # buildifier: disable=print
@@ -81,14 +82,10 @@ def kernel_library(name, src, isa, shipped, contract, simd, stand_in_isa = None,
     """
     srcs = _when((":builds_" if shipped else ":builds_experimental_") + isa, [src])
     deps = [contract] + ["//src/simd:" + topic for topic in simd]
-
-    # Optimized in every compilation mode: unoptimized, a register tile is of no use. Nothing unwinds
-    # through a kernel, so it needs no tables for that.
-    copts = ["-O2", "-fno-exceptions", "-fno-asynchronous-unwind-tables"]
     kernsmith_library(
         name = name,
         srcs = srcs,
-        copts = copts + _by_architecture(ISA_COPTS[isa], []),
+        copts = KERNEL_COPTS + _by_architecture(ISA_COPTS[isa], []),
         implementation_deps = deps,
         tags = [] if shipped else ["no-tidy"],
     )
@@ -97,7 +94,7 @@ def kernel_library(name, src, isa, shipped, contract, simd, stand_in_isa = None,
             name = name + "_stand_in",
             testonly = True,
             srcs = srcs,
-            copts = copts + _by_architecture(ISA_COPTS[stand_in_isa], []) + [
+            copts = KERNEL_COPTS + _by_architecture(ISA_COPTS[stand_in_isa], []) + [
                 "-O1",
                 "-DKERNSMITH_STAND_IN",
                 "-include",

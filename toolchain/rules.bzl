@@ -1,17 +1,6 @@
 """C++ rules with the flags that kernsmith needs under any toolchain."""
 
-COPTS = [
-    "-std=c++20",
-    # Results must not depend on whether the compiler fuses a multiply and an add.
-    "-ffp-contract=off",
-    "-fno-math-errno",
-    "-fvisibility=hidden",
-    "-fvisibility-inlines-hidden",
-    "-Wall",
-    "-Wextra",
-    "-Wno-missing-field-initializers",
-    "-Wno-psabi",
-]
+load(":flags.bzl", "BUILT_FOR_SIZE", "COPTS")
 
 # Tests spend more time being compiled than being run.
 _TEST_COPTS = ["-O1"]
@@ -21,18 +10,6 @@ _OPTIMIZED = select({
     Label("//toolchain:debug"): [],
     "//conditions:default": ["-O2"],
 })
-
-# For code that uses header-only libraries. A program that links the static library beside another
-# version of one must not have the two mixed, so ours get namespaces of our own.
-PRIVATE_NAMESPACES = [
-    "-Dflatbuffers=kernsmith_tables",
-    "-Dflexbuffers=kernsmith_flex",
-    "-Dnlohmann=kernsmith_json",
-    "-Dreflection=kernsmith_reflection",
-]
-
-# For code that runs only at load.
-FOR_SIZE = ["-Oz"]
 
 NEEDS_THREADS = select({
     "@platforms//os:wasi": [Label("//toolchain:incompatible")],
@@ -61,14 +38,20 @@ def _sources(name, srcs):
         "textual_hdrs": select({when: joined, "//conditions:default": []}),
     }
 
+def _optimization(srcs):
+    package = native.package_name()
+    if package.startswith("test"):
+        return _TEST_COPTS
+    first = "%s/%s" % (package, srcs[0] if type(srcs) == "list" and srcs else "")
+    return ["-Oz"] if first.startswith(tuple(BUILT_FOR_SIZE)) else _OPTIMIZED
+
 def kernsmith_library(name, srcs = [], copts = [], textual_hdrs = [], testonly = None, **kwargs):
-    in_test = native.package_name().startswith("test")
     sources = _sources(name, srcs)
     native.cc_library(
         name = name,
         srcs = sources["srcs"],
         textual_hdrs = textual_hdrs + sources.get("textual_hdrs", []),
-        copts = COPTS + (_TEST_COPTS if in_test else _OPTIMIZED) + copts,
+        copts = COPTS + _optimization(srcs) + copts,
         linkstatic = True,
         testonly = testonly,
         **kwargs

@@ -3,6 +3,8 @@ const { readFileSync } = require("fs");
 require("v8").setFlagsFromString("--no-liftoff"); // Time optimized code from the first call.
 // Node crashes if it collects garbage inside a fast call to WASI, as it may once memory has grown.
 require("v8").setFlagsFromString("--no-turbo-fast-api-calls");
+// Later versions have relaxed SIMD on, and no flag for it.
+if (parseInt(process.versions.node) < 21) require("v8").setFlagsFromString("--experimental-wasm-relaxed-simd");
 const { WASI } = require("wasi");
 
 const args = process.argv.slice(2);

@@ -278,6 +278,60 @@ void RegisterAllBenchmarks() {
 #if KERNSMITH_BUILDS_NEON && KERNSMITH_BUILDS_EXPERIMENTAL
   RegisterBenchmarks(variants::f32_vprelu_u16_neon_native);
 #endif
+#if KERNSMITH_BUILDS_RVV
+  RegisterBenchmarks(variants::f32_vadd_u8_rvv_native);
+#endif
+#if KERNSMITH_BUILDS_RVV && KERNSMITH_BUILDS_EXPERIMENTAL
+  RegisterBenchmarks(variants::f32_vadd_u16_rvv_native);
+#endif
+#if KERNSMITH_BUILDS_RVV
+  RegisterBenchmarks(variants::f32_vsub_u8_rvv_native);
+#endif
+#if KERNSMITH_BUILDS_RVV && KERNSMITH_BUILDS_EXPERIMENTAL
+  RegisterBenchmarks(variants::f32_vsub_u16_rvv_native);
+#endif
+#if KERNSMITH_BUILDS_RVV
+  RegisterBenchmarks(variants::f32_vmul_u8_rvv_native);
+#endif
+#if KERNSMITH_BUILDS_RVV && KERNSMITH_BUILDS_EXPERIMENTAL
+  RegisterBenchmarks(variants::f32_vmul_u16_rvv_native);
+#endif
+#if KERNSMITH_BUILDS_RVV
+  RegisterBenchmarks(variants::f32_vdiv_u8_rvv_native);
+#endif
+#if KERNSMITH_BUILDS_RVV && KERNSMITH_BUILDS_EXPERIMENTAL
+  RegisterBenchmarks(variants::f32_vdiv_u16_rvv_native);
+#endif
+#if KERNSMITH_BUILDS_RVV
+  RegisterBenchmarks(variants::f32_vmin_u8_rvv_native);
+#endif
+#if KERNSMITH_BUILDS_RVV && KERNSMITH_BUILDS_EXPERIMENTAL
+  RegisterBenchmarks(variants::f32_vmin_u16_rvv_native);
+#endif
+#if KERNSMITH_BUILDS_RVV
+  RegisterBenchmarks(variants::f32_vmax_u8_rvv_native);
+#endif
+#if KERNSMITH_BUILDS_RVV && KERNSMITH_BUILDS_EXPERIMENTAL
+  RegisterBenchmarks(variants::f32_vmax_u16_rvv_native);
+#endif
+#if KERNSMITH_BUILDS_RVV
+  RegisterBenchmarks(variants::f32_vsqrdiff_u8_rvv_native);
+#endif
+#if KERNSMITH_BUILDS_RVV && KERNSMITH_BUILDS_EXPERIMENTAL
+  RegisterBenchmarks(variants::f32_vsqrdiff_u16_rvv_native);
+#endif
+#if KERNSMITH_BUILDS_RVV
+  RegisterBenchmarks(variants::f32_vcopysign_u8_rvv_native);
+#endif
+#if KERNSMITH_BUILDS_RVV && KERNSMITH_BUILDS_EXPERIMENTAL
+  RegisterBenchmarks(variants::f32_vcopysign_u16_rvv_native);
+#endif
+#if KERNSMITH_BUILDS_RVV
+  RegisterBenchmarks(variants::f32_vprelu_u8_rvv_native);
+#endif
+#if KERNSMITH_BUILDS_RVV && KERNSMITH_BUILDS_EXPERIMENTAL
+  RegisterBenchmarks(variants::f32_vprelu_u16_rvv_native);
+#endif
 #if KERNSMITH_BUILDS_WASMSIMD
   RegisterBenchmarks(variants::f32_vadd_u8_wasmsimd_native);
 #endif
@@ -684,6 +738,18 @@ void RegisterAllBenchmarks() {
 #if KERNSMITH_BUILDS_NEON
   RegisterBenchmarks(variants::qu8_vadd_u32_neon_linear);
 #endif
+#if KERNSMITH_BUILDS_RVV && KERNSMITH_BUILDS_EXPERIMENTAL
+  RegisterBenchmarks(variants::qs8_vadd_u16_rvv_linear);
+#endif
+#if KERNSMITH_BUILDS_RVV
+  RegisterBenchmarks(variants::qs8_vadd_u32_rvv_linear);
+#endif
+#if KERNSMITH_BUILDS_RVV && KERNSMITH_BUILDS_EXPERIMENTAL
+  RegisterBenchmarks(variants::qu8_vadd_u16_rvv_linear);
+#endif
+#if KERNSMITH_BUILDS_RVV
+  RegisterBenchmarks(variants::qu8_vadd_u32_rvv_linear);
+#endif
 #if KERNSMITH_BUILDS_WASMSIMD && KERNSMITH_BUILDS_EXPERIMENTAL
   RegisterBenchmarks(variants::qs8_vadd_u16_wasmsimd_linear);
 #endif
@@ -779,6 +845,18 @@ void RegisterAllBenchmarks() {
 #endif
 #if KERNSMITH_BUILDS_NEON && KERNSMITH_BUILDS_EXPERIMENTAL
   RegisterBenchmarks(variants::qu8_vadd_u32_tflite_neon_checked);
+#endif
+#if KERNSMITH_BUILDS_RVV
+  RegisterBenchmarks(variants::qs8_vadd_u16_tflite_rvv_checked);
+#endif
+#if KERNSMITH_BUILDS_RVV && KERNSMITH_BUILDS_EXPERIMENTAL
+  RegisterBenchmarks(variants::qs8_vadd_u32_tflite_rvv_checked);
+#endif
+#if KERNSMITH_BUILDS_RVV
+  RegisterBenchmarks(variants::qu8_vadd_u16_tflite_rvv_checked);
+#endif
+#if KERNSMITH_BUILDS_RVV && KERNSMITH_BUILDS_EXPERIMENTAL
+  RegisterBenchmarks(variants::qu8_vadd_u32_tflite_rvv_checked);
 #endif
 #if KERNSMITH_BUILDS_WASMSIMD
   RegisterBenchmarks(variants::qs8_vadd_u16_tflite_wasmsimd_checked);
@@ -982,6 +1060,42 @@ void RegisterAllBenchmarks() {
 #if KERNSMITH_BUILDS_NEON && KERNSMITH_BUILDS_EXPERIMENTAL
   RegisterBenchmarks(variants::qu8_vmul_u32_tflite_neon_mul16);
 #endif
+#if KERNSMITH_BUILDS_RVV
+  RegisterBenchmarks(variants::qs8_vmul_u16_fp32_rvv_mul16);
+#endif
+#if KERNSMITH_BUILDS_RVV && KERNSMITH_BUILDS_EXPERIMENTAL
+  RegisterBenchmarks(variants::qs8_vmul_u32_fp32_rvv_mul16);
+#endif
+#if KERNSMITH_BUILDS_RVV
+  RegisterBenchmarks(variants::qs8_vmul_u16_rndnu_rvv_mul16);
+#endif
+#if KERNSMITH_BUILDS_RVV && KERNSMITH_BUILDS_EXPERIMENTAL
+  RegisterBenchmarks(variants::qs8_vmul_u32_rndnu_rvv_mul16);
+#endif
+#if KERNSMITH_BUILDS_RVV
+  RegisterBenchmarks(variants::qs8_vmul_u16_tflite_rvv_mul16);
+#endif
+#if KERNSMITH_BUILDS_RVV && KERNSMITH_BUILDS_EXPERIMENTAL
+  RegisterBenchmarks(variants::qs8_vmul_u32_tflite_rvv_mul16);
+#endif
+#if KERNSMITH_BUILDS_RVV
+  RegisterBenchmarks(variants::qu8_vmul_u16_fp32_rvv_mul16);
+#endif
+#if KERNSMITH_BUILDS_RVV && KERNSMITH_BUILDS_EXPERIMENTAL
+  RegisterBenchmarks(variants::qu8_vmul_u32_fp32_rvv_mul16);
+#endif
+#if KERNSMITH_BUILDS_RVV
+  RegisterBenchmarks(variants::qu8_vmul_u16_rndnu_rvv_mul16);
+#endif
+#if KERNSMITH_BUILDS_RVV && KERNSMITH_BUILDS_EXPERIMENTAL
+  RegisterBenchmarks(variants::qu8_vmul_u32_rndnu_rvv_mul16);
+#endif
+#if KERNSMITH_BUILDS_RVV
+  RegisterBenchmarks(variants::qu8_vmul_u16_tflite_rvv_mul16);
+#endif
+#if KERNSMITH_BUILDS_RVV && KERNSMITH_BUILDS_EXPERIMENTAL
+  RegisterBenchmarks(variants::qu8_vmul_u32_tflite_rvv_mul16);
+#endif
 #if KERNSMITH_BUILDS_WASMSIMD
   RegisterBenchmarks(variants::qs8_vmul_u16_fp32_wasmsimd_mul16);
 #endif
@@ -1042,6 +1156,12 @@ void RegisterAllBenchmarks() {
   RegisterBenchmarks(variants::qu8_vmin_u16_neon_bytes);
   RegisterBenchmarks(variants::qu8_vmax_u16_neon_bytes);
 #endif
+#if KERNSMITH_BUILDS_RVV
+  RegisterBenchmarks(variants::qs8_vmin_u16_rvv_bytes);
+  RegisterBenchmarks(variants::qs8_vmax_u16_rvv_bytes);
+  RegisterBenchmarks(variants::qu8_vmin_u16_rvv_bytes);
+  RegisterBenchmarks(variants::qu8_vmax_u16_rvv_bytes);
+#endif
 #if KERNSMITH_BUILDS_WASMSIMD
   RegisterBenchmarks(variants::qs8_vmin_u16_wasmsimd_bytes);
   RegisterBenchmarks(variants::qs8_vmax_u16_wasmsimd_bytes);
@@ -1063,6 +1183,10 @@ void RegisterAllBenchmarks() {
 #if KERNSMITH_BUILDS_NEON
   RegisterBenchmarks(variants::qs8_vdiv_u16_neon_cvt);
   RegisterBenchmarks(variants::qu8_vdiv_u16_neon_cvt);
+#endif
+#if KERNSMITH_BUILDS_RVV
+  RegisterBenchmarks(variants::qs8_vdiv_u16_rvv_cvt);
+  RegisterBenchmarks(variants::qu8_vdiv_u16_rvv_cvt);
 #endif
 #if KERNSMITH_BUILDS_WASMSIMD
   RegisterBenchmarks(variants::qs8_vdiv_u16_wasmsimd_cvt);

@@ -23,6 +23,9 @@ void RegisterAllBenchmarks() {
 #if KERNSMITH_BUILDS_NEON
   RegisterBenchmarks(variants::x8_copy_u16_neon_overlap);
 #endif
+#if KERNSMITH_BUILDS_RVV
+  RegisterBenchmarks(variants::x8_copy_u16_rvv_overlap);
+#endif
 #if KERNSMITH_BUILDS_WASMSIMD
   RegisterBenchmarks(variants::x8_copy_u16_wasmsimd_overlap);
 #endif

@@ -23,6 +23,9 @@ void RegisterAllBenchmarks() {
 #if KERNSMITH_BUILDS_NEON
   RegisterBenchmarks(variants::f32_attention_1q_neon_summarize_mask);
 #endif
+#if KERNSMITH_BUILDS_RVV
+  RegisterBenchmarks(variants::f32_attention_1q_rvv_summarize_mask);
+#endif
 #if KERNSMITH_BUILDS_WASMSIMD
   RegisterBenchmarks(variants::f32_attention_1q_wasmsimd_summarize_mask);
 #endif
@@ -34,6 +37,9 @@ void RegisterAllBenchmarks() {
 #endif
 #if KERNSMITH_BUILDS_NEON
   RegisterBenchmarks(variants::f32_attention_1q_neon_few_queries);
+#endif
+#if KERNSMITH_BUILDS_RVV
+  RegisterBenchmarks(variants::f32_attention_1q_rvv_few_queries);
 #endif
 #if KERNSMITH_BUILDS_WASMSIMD
   RegisterBenchmarks(variants::f32_attention_1q_wasmsimd_few_queries);
@@ -58,6 +64,9 @@ void RegisterAllBenchmarks() {
 #endif
 #if KERNSMITH_BUILDS_NEON
   RegisterBenchmarks(variants::f32_attention_8q_neon_many_queries);
+#endif
+#if KERNSMITH_BUILDS_RVV
+  RegisterBenchmarks(variants::f32_attention_8q_rvv_many_queries);
 #endif
 #if KERNSMITH_BUILDS_WASMSIMD
   RegisterBenchmarks(variants::f32_attention_8q_wasmsimd_many_queries);

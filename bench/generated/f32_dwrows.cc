@@ -44,6 +44,12 @@ void RegisterAllBenchmarks() {
   RegisterBenchmarks(variants::f32_dwrows_5x5s1_2r4c_neonfma_muladd);
   RegisterBenchmarks(variants::f32_dwrows_5x5s2_2r4c_neonfma_muladd);
 #endif
+#if KERNSMITH_BUILDS_RVV
+  RegisterBenchmarks(variants::f32_dwrows_3x3s1_2r4c_rvv_muladd);
+  RegisterBenchmarks(variants::f32_dwrows_3x3s2_2r4c_rvv_muladd);
+  RegisterBenchmarks(variants::f32_dwrows_5x5s1_2r4c_rvv_muladd);
+  RegisterBenchmarks(variants::f32_dwrows_5x5s2_2r4c_rvv_muladd);
+#endif
 #if KERNSMITH_BUILDS_WASMSIMD
   RegisterBenchmarks(variants::f32_dwrows_3x3s1_2r4c_wasmsimd_muladd);
   RegisterBenchmarks(variants::f32_dwrows_3x3s2_2r4c_wasmsimd_muladd);

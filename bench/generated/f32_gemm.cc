@@ -105,6 +105,10 @@ void RegisterAllBenchmarks() {
   RegisterBenchmarks(variants::f32_gemm_4x16x1_neon_mul);
 #endif
 #endif
+#if KERNSMITH_BUILDS_RVV
+  RegisterBenchmarks(variants::f32_gemm_1x16x1_rvv_fma);
+  RegisterBenchmarks(variants::f32_gemm_6x16x1_rvv_fma);
+#endif
 }
 
 }  // namespace kernsmith::bench

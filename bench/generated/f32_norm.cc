@@ -28,6 +28,10 @@ void RegisterAllBenchmarks() {
   RegisterBenchmarks(variants::f32_norm_row4_neon_threepass);
   RegisterBenchmarks(variants::f32_norm_column4_neon_threepass);
 #endif
+#if KERNSMITH_BUILDS_RVV
+  RegisterBenchmarks(variants::f32_norm_row4_rvv_threepass);
+  RegisterBenchmarks(variants::f32_norm_column4_rvv_threepass);
+#endif
 #if KERNSMITH_BUILDS_WASMSIMD
   RegisterBenchmarks(variants::f32_norm_row4_wasmsimd_threepass);
   RegisterBenchmarks(variants::f32_norm_column4_wasmsimd_threepass);

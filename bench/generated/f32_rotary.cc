@@ -20,6 +20,9 @@ void RegisterAllBenchmarks() {
 #if KERNSMITH_BUILDS_NEON
   RegisterBenchmarks(variants::f32_rotary_u4_neon_halves);
 #endif
+#if KERNSMITH_BUILDS_RVV
+  RegisterBenchmarks(variants::f32_rotary_u4_rvv_halves);
+#endif
 #if KERNSMITH_BUILDS_WASMSIMD
   RegisterBenchmarks(variants::f32_rotary_u4_wasmsimd_halves);
 #endif

@@ -23,6 +23,9 @@ void RegisterAllBenchmarks() {
 #if KERNSMITH_BUILDS_NEON
   RegisterBenchmarks(variants::x8_gather_u16_neon_runs);
 #endif
+#if KERNSMITH_BUILDS_RVV
+  RegisterBenchmarks(variants::x8_gather_u16_rvv_runs);
+#endif
 #if KERNSMITH_BUILDS_WASMSIMD
   RegisterBenchmarks(variants::x8_gather_u16_wasmsimd_runs);
 #endif

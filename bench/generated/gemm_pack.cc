@@ -49,6 +49,12 @@ void RegisterAllBenchmarks() {
   RegisterBenchmarks(variants::flip8_gemm_pack_16g1_neon_runs);
   RegisterBenchmarks(variants::widen8_gemm_pack_8g1_neon_runs);
 #endif
+#if KERNSMITH_BUILDS_RVV
+  RegisterBenchmarks(variants::copy32_gemm_pack_4g1_rvv_runs);
+  RegisterBenchmarks(variants::copy16_gemm_pack_8g1_rvv_runs);
+  RegisterBenchmarks(variants::flip8_gemm_pack_16g1_rvv_runs);
+  RegisterBenchmarks(variants::widen8_gemm_pack_8g1_rvv_runs);
+#endif
 #if KERNSMITH_BUILDS_WASMSIMD
   RegisterBenchmarks(variants::copy32_gemm_pack_4g1_wasmsimd_runs);
   RegisterBenchmarks(variants::copy16_gemm_pack_8g1_wasmsimd_runs);
@@ -81,6 +87,9 @@ void RegisterAllBenchmarks() {
 #endif
 #if KERNSMITH_BUILDS_NEON
   RegisterBenchmarks(variants::copy32_gemm_pack_4g1_neon_zip);
+#endif
+#if KERNSMITH_BUILDS_RVV
+  RegisterBenchmarks(variants::copy32_gemm_pack_4g1_rvv_zip);
 #endif
 #if KERNSMITH_BUILDS_WASMSIMD
   RegisterBenchmarks(variants::copy32_gemm_pack_4g1_wasmsimd_zip);
@@ -129,6 +138,9 @@ void RegisterAllBenchmarks() {
 #if KERNSMITH_BUILDS_NEON
   RegisterBenchmarks(variants::copy32_gemm_pack_4g1_neon_panels);
 #endif
+#if KERNSMITH_BUILDS_RVV
+  RegisterBenchmarks(variants::copy32_gemm_pack_4g1_rvv_panels);
+#endif
 #if KERNSMITH_BUILDS_WASMSIMD
   RegisterBenchmarks(variants::copy32_gemm_pack_4g1_wasmsimd_panels);
 #endif
@@ -172,6 +184,12 @@ void RegisterAllBenchmarks() {
   RegisterBenchmarks(variants::copy16_gemm_pack_8g1_neon_rows);
   RegisterBenchmarks(variants::flip8_gemm_pack_16g1_neon_rows);
   RegisterBenchmarks(variants::widen8_gemm_pack_8g1_neon_rows);
+#endif
+#if KERNSMITH_BUILDS_RVV
+  RegisterBenchmarks(variants::copy32_gemm_pack_4g1_rvv_rows);
+  RegisterBenchmarks(variants::copy16_gemm_pack_8g1_rvv_rows);
+  RegisterBenchmarks(variants::flip8_gemm_pack_16g1_rvv_rows);
+  RegisterBenchmarks(variants::widen8_gemm_pack_8g1_rvv_rows);
 #endif
 #if KERNSMITH_BUILDS_WASMSIMD
   RegisterBenchmarks(variants::copy32_gemm_pack_4g1_wasmsimd_rows);

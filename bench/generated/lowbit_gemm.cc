@@ -68,6 +68,13 @@ void RegisterAllBenchmarks() {
   RegisterBenchmarks(variants::lowbit_gemm_s4b_1x32_avx512vnni_dot_small);
   RegisterBenchmarks(variants::lowbit_gemm_s4b_6x32_avx512vnni_dot_small);
 #endif
+#if KERNSMITH_BUILDS_AMX
+  RegisterBenchmarks(variants::lowbit_gemm_s8_32x32_amx_tdp);
+  RegisterBenchmarks(variants::lowbit_gemm_s8_1x32_amx_dot_chunks);
+  RegisterBenchmarks(variants::lowbit_gemm_s4_32x32_amx_tdp_small);
+  RegisterBenchmarks(variants::lowbit_gemm_s2_32x32_amx_tdp_small);
+  RegisterBenchmarks(variants::lowbit_gemm_s4b_32x32_amx_tdp_small);
+#endif
 #if KERNSMITH_BUILDS_NEON
   RegisterBenchmarks(variants::lowbit_gemm_s8_1x8_neon_mull);
   RegisterBenchmarks(variants::lowbit_gemm_s8_3x8_neon_mull);
@@ -138,6 +145,16 @@ void RegisterAllBenchmarks() {
   RegisterBenchmarks(variants::lowbit_gemm_s4b_2x8_neoni8mm_mmla);
   RegisterBenchmarks(variants::lowbit_gemm_s4b_8x8_neoni8mm_mmla);
 #endif
+#if KERNSMITH_BUILDS_RVV
+  RegisterBenchmarks(variants::lowbit_gemm_s8_1x8_rvv_madd);
+  RegisterBenchmarks(variants::lowbit_gemm_s8_4x8_rvv_madd);
+  RegisterBenchmarks(variants::lowbit_gemm_s4_1x8_rvv_madd);
+  RegisterBenchmarks(variants::lowbit_gemm_s4_4x8_rvv_madd);
+  RegisterBenchmarks(variants::lowbit_gemm_s2_1x8_rvv_madd);
+  RegisterBenchmarks(variants::lowbit_gemm_s2_4x8_rvv_madd);
+  RegisterBenchmarks(variants::lowbit_gemm_s4b_1x8_rvv_madd);
+  RegisterBenchmarks(variants::lowbit_gemm_s4b_4x8_rvv_madd);
+#endif
 #if KERNSMITH_BUILDS_WASMSIMD
   RegisterBenchmarks(variants::lowbit_gemm_s8_1x8_wasmsimd_madd);
   RegisterBenchmarks(variants::lowbit_gemm_s8_4x8_wasmsimd_madd);
@@ -147,6 +164,14 @@ void RegisterAllBenchmarks() {
   RegisterBenchmarks(variants::lowbit_gemm_s2_4x8_wasmsimd_madd);
   RegisterBenchmarks(variants::lowbit_gemm_s4b_1x8_wasmsimd_madd);
   RegisterBenchmarks(variants::lowbit_gemm_s4b_4x8_wasmsimd_madd);
+#endif
+#if KERNSMITH_BUILDS_WASMRELAXED
+  RegisterBenchmarks(variants::lowbit_gemm_s4_1x8_wasmrelaxed_dot7);
+  RegisterBenchmarks(variants::lowbit_gemm_s4_4x8_wasmrelaxed_dot7);
+  RegisterBenchmarks(variants::lowbit_gemm_s2_1x8_wasmrelaxed_dot7);
+  RegisterBenchmarks(variants::lowbit_gemm_s2_4x8_wasmrelaxed_dot7);
+  RegisterBenchmarks(variants::lowbit_gemm_s4b_1x8_wasmrelaxed_dot7);
+  RegisterBenchmarks(variants::lowbit_gemm_s4b_4x8_wasmrelaxed_dot7);
 #endif
 }
 

@@ -26,6 +26,9 @@ void RegisterAllBenchmarks() {
 #if KERNSMITH_BUILDS_NEON
   RegisterBenchmarks(variants::lowbit_quantize_u32_neon_twopass);
 #endif
+#if KERNSMITH_BUILDS_RVV
+  RegisterBenchmarks(variants::lowbit_quantize_u32_rvv_twopass);
+#endif
 #if KERNSMITH_BUILDS_WASMSIMD
   RegisterBenchmarks(variants::lowbit_quantize_u32_wasmsimd_twopass);
 #endif

@@ -202,6 +202,9 @@ void RegisterAllBenchmarks() {
   RegisterBenchmarks(variants::s8s16_matmul_8x12x8_neoni8mm_mmla);
   RegisterBenchmarks(variants::qu8s32_matmul_8x12x8_neoni8mm_mmla);
 #endif
+#if KERNSMITH_BUILDS_RVV
+  RegisterBenchmarks(variants::f32_matmul_6x16x1_rvv_broadcast);
+#endif
 }
 
 }  // namespace kernsmith::bench

@@ -48,6 +48,14 @@ void RegisterAllBenchmarks() {
   RegisterBenchmarks(variants::x32_select_u4_neon_lanes);
   RegisterBenchmarks(variants::f32_pow_u4_neon_lanes);
 #endif
+#if KERNSMITH_BUILDS_RVV
+  RegisterBenchmarks(variants::f32_equal_u16_rvv_lanes);
+  RegisterBenchmarks(variants::f32_notequal_u16_rvv_lanes);
+  RegisterBenchmarks(variants::f32_less_u16_rvv_lanes);
+  RegisterBenchmarks(variants::f32_lessequal_u16_rvv_lanes);
+  RegisterBenchmarks(variants::x32_select_u4_rvv_lanes);
+  RegisterBenchmarks(variants::f32_pow_u4_rvv_lanes);
+#endif
 #if KERNSMITH_BUILDS_WASMSIMD
   RegisterBenchmarks(variants::f32_equal_u16_wasmsimd_lanes);
   RegisterBenchmarks(variants::f32_notequal_u16_wasmsimd_lanes);
@@ -76,6 +84,9 @@ void RegisterAllBenchmarks() {
 #endif
 #if KERNSMITH_BUILDS_NEONFMA
   RegisterBenchmarks(variants::f32_atan2_u4_neonfma_lanes);
+#endif
+#if KERNSMITH_BUILDS_RVV
+  RegisterBenchmarks(variants::f32_atan2_u4_rvv_lanes);
 #endif
 #if KERNSMITH_BUILDS_WASMSIMD
   RegisterBenchmarks(variants::f32_atan2_u4_wasmsimd_lanes);

@@ -33,6 +33,9 @@ void RegisterAllBenchmarks() {
 #if KERNSMITH_BUILDS_NEON
   RegisterBenchmarks(variants::x8_avgpool_32c_neon_direct);
 #endif
+#if KERNSMITH_BUILDS_RVV
+  RegisterBenchmarks(variants::x8_avgpool_32c_rvv_direct);
+#endif
 #if KERNSMITH_BUILDS_WASMSIMD
   RegisterBenchmarks(variants::x8_avgpool_32c_wasmsimd_direct);
 #endif
@@ -47,6 +50,9 @@ void RegisterAllBenchmarks() {
 #endif
 #if KERNSMITH_BUILDS_NEON
   RegisterBenchmarks(variants::x8_maxpool_32c_neon_direct);
+#endif
+#if KERNSMITH_BUILDS_RVV
+  RegisterBenchmarks(variants::x8_maxpool_32c_rvv_direct);
 #endif
 #if KERNSMITH_BUILDS_WASMSIMD
   RegisterBenchmarks(variants::x8_maxpool_32c_wasmsimd_direct);
@@ -67,6 +73,10 @@ void RegisterAllBenchmarks() {
   RegisterBenchmarks(variants::f32_avgpool_16c_neon_direct);
   RegisterBenchmarks(variants::f32_maxpool_16c_neon_direct);
 #endif
+#if KERNSMITH_BUILDS_RVV
+  RegisterBenchmarks(variants::f32_avgpool_16c_rvv_direct);
+  RegisterBenchmarks(variants::f32_maxpool_16c_rvv_direct);
+#endif
 #if KERNSMITH_BUILDS_WASMSIMD
   RegisterBenchmarks(variants::f32_avgpool_16c_wasmsimd_direct);
   RegisterBenchmarks(variants::f32_maxpool_16c_wasmsimd_direct);
@@ -82,6 +92,9 @@ void RegisterAllBenchmarks() {
 #endif
 #if KERNSMITH_BUILDS_NEON
   RegisterBenchmarks(variants::f32_longavgpool_16c_neon_direct);
+#endif
+#if KERNSMITH_BUILDS_RVV
+  RegisterBenchmarks(variants::f32_longavgpool_16c_rvv_direct);
 #endif
 #if KERNSMITH_BUILDS_WASMSIMD
   RegisterBenchmarks(variants::f32_longavgpool_16c_wasmsimd_direct);

@@ -145,6 +145,19 @@ void RegisterAllBenchmarks() {
   RegisterBenchmarks(variants::qs8_gemm_4x24x8_rndnu_avx512vnni_dot_split);
   RegisterBenchmarks(variants::qs8_gemm_4x24x8_tflite_avx512vnni_dot_split);
 #endif
+#if KERNSMITH_BUILDS_AMX
+  RegisterBenchmarks(variants::qs8_gemm_32x32x64_fp32_amx_tdp);
+  RegisterBenchmarks(variants::qs8_gemm_32x32x64_rndnu_amx_tdp);
+  RegisterBenchmarks(variants::qs8_gemm_32x32x64_tflite_amx_tdp);
+#endif
+#if KERNSMITH_BUILDS_RVV
+  RegisterBenchmarks(variants::qs8_gemm_1x16x1_fp32_rvv_mul);
+  RegisterBenchmarks(variants::qs8_gemm_1x16x1_rndnu_rvv_mul);
+  RegisterBenchmarks(variants::qs8_gemm_1x16x1_tflite_rvv_mul);
+  RegisterBenchmarks(variants::qs8_gemm_5x16x1_fp32_rvv_mul);
+  RegisterBenchmarks(variants::qs8_gemm_5x16x1_rndnu_rvv_mul);
+  RegisterBenchmarks(variants::qs8_gemm_5x16x1_tflite_rvv_mul);
+#endif
 #if KERNSMITH_BUILDS_NEON
   RegisterBenchmarks(variants::qs8_gemm_4x8x8_fp32_neon_mlal);
   RegisterBenchmarks(variants::qs8_gemm_4x8x8_rndnu_neon_mlal);

@@ -53,6 +53,15 @@ void RegisterAllBenchmarks() {
   RegisterBenchmarks(variants::reduce_x8_max_4v_neon_lanes);
   RegisterBenchmarks(variants::reduce_x8_argmax_4v_neon_lanes);
 #endif
+#if KERNSMITH_BUILDS_RVV
+  RegisterBenchmarks(variants::reduce_f32_sum_4v_rvv_lanes);
+  RegisterBenchmarks(variants::reduce_f32_product_4v_rvv_lanes);
+  RegisterBenchmarks(variants::reduce_f32_max_4v_rvv_lanes);
+  RegisterBenchmarks(variants::reduce_f32_argmax_4v_rvv_lanes);
+  RegisterBenchmarks(variants::reduce_x8_sum_4v_rvv_lanes);
+  RegisterBenchmarks(variants::reduce_x8_max_4v_rvv_lanes);
+  RegisterBenchmarks(variants::reduce_x8_argmax_4v_rvv_lanes);
+#endif
 #if KERNSMITH_BUILDS_WASMSIMD
   RegisterBenchmarks(variants::reduce_f32_sum_4v_wasmsimd_lanes);
   RegisterBenchmarks(variants::reduce_f32_product_4v_wasmsimd_lanes);

@@ -9,22 +9,25 @@ void RegisterBenchmarks(const ScaleSumsKernel& kernel);
 
 void RegisterAllBenchmarks() {
 #if KERNSMITH_BUILDS_SCALAR
-  RegisterBenchmarks(variants::scale_sums_u1_scalar_lanes);
+  RegisterBenchmarks(variants::scale_sums_scalar_lanes);
 #endif
 #if KERNSMITH_BUILDS_SSE2
-  RegisterBenchmarks(variants::scale_sums_u4_sse2_lanes);
+  RegisterBenchmarks(variants::scale_sums_sse2_lanes);
 #endif
 #if KERNSMITH_BUILDS_AVX2
-  RegisterBenchmarks(variants::scale_sums_u8_avx2_lanes);
+  RegisterBenchmarks(variants::scale_sums_avx2_lanes);
 #endif
 #if KERNSMITH_BUILDS_AVX512SKX
-  RegisterBenchmarks(variants::scale_sums_u16_avx512skx_lanes);
+  RegisterBenchmarks(variants::scale_sums_avx512skx_lanes);
 #endif
 #if KERNSMITH_BUILDS_NEON
-  RegisterBenchmarks(variants::scale_sums_u4_neon_lanes);
+  RegisterBenchmarks(variants::scale_sums_neon_lanes);
+#endif
+#if KERNSMITH_BUILDS_RVV
+  RegisterBenchmarks(variants::scale_sums_rvv_lanes);
 #endif
 #if KERNSMITH_BUILDS_WASMSIMD
-  RegisterBenchmarks(variants::scale_sums_u4_wasmsimd_lanes);
+  RegisterBenchmarks(variants::scale_sums_wasmsimd_lanes);
 #endif
 }
 

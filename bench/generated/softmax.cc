@@ -36,6 +36,10 @@ void RegisterAllBenchmarks() {
   RegisterBenchmarks(variants::f32_softmax_u4_neonfma_threepass);
   RegisterBenchmarks(variants::f32_logsoftmax_u4_neonfma_threepass);
 #endif
+#if KERNSMITH_BUILDS_RVV
+  RegisterBenchmarks(variants::f32_softmax_u4_rvv_threepass);
+  RegisterBenchmarks(variants::f32_logsoftmax_u4_rvv_threepass);
+#endif
 #if KERNSMITH_BUILDS_WASMSIMD
   RegisterBenchmarks(variants::f32_softmax_u4_wasmsimd_threepass);
   RegisterBenchmarks(variants::f32_logsoftmax_u4_wasmsimd_threepass);
@@ -54,6 +58,9 @@ void RegisterAllBenchmarks() {
 #endif
 #if KERNSMITH_BUILDS_NEON
   RegisterBenchmarks(variants::x8_softmax_u4_neon_threepass);
+#endif
+#if KERNSMITH_BUILDS_RVV
+  RegisterBenchmarks(variants::x8_softmax_u4_rvv_threepass);
 #endif
 #if KERNSMITH_BUILDS_WASMSIMD
   RegisterBenchmarks(variants::x8_softmax_u4_wasmsimd_threepass);

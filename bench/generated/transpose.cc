@@ -20,6 +20,9 @@ void RegisterAllBenchmarks() {
 #if KERNSMITH_BUILDS_NEON
   RegisterBenchmarks(variants::x8_transpose_16x16_neon_zip);
 #endif
+#if KERNSMITH_BUILDS_RVV
+  RegisterBenchmarks(variants::x8_transpose_16x16_rvv_zip);
+#endif
 #if KERNSMITH_BUILDS_WASMSIMD
   RegisterBenchmarks(variants::x8_transpose_16x16_wasmsimd_zip);
 #endif
@@ -29,6 +32,9 @@ void RegisterAllBenchmarks() {
 #if KERNSMITH_BUILDS_NEON
   RegisterBenchmarks(variants::x16_transpose_8x8_neon_zip);
 #endif
+#if KERNSMITH_BUILDS_RVV
+  RegisterBenchmarks(variants::x16_transpose_8x8_rvv_zip);
+#endif
 #if KERNSMITH_BUILDS_WASMSIMD
   RegisterBenchmarks(variants::x16_transpose_8x8_wasmsimd_zip);
 #endif
@@ -37,6 +43,9 @@ void RegisterAllBenchmarks() {
 #endif
 #if KERNSMITH_BUILDS_NEON
   RegisterBenchmarks(variants::x32_transpose_4x4_neon_zip);
+#endif
+#if KERNSMITH_BUILDS_RVV
+  RegisterBenchmarks(variants::x32_transpose_4x4_rvv_zip);
 #endif
 #if KERNSMITH_BUILDS_WASMSIMD
   RegisterBenchmarks(variants::x32_transpose_4x4_wasmsimd_zip);

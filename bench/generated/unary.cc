@@ -33,6 +33,11 @@ void RegisterAllBenchmarks() {
   RegisterBenchmarks(variants::f32_hardswish_u16_neon_lanes);
   RegisterBenchmarks(variants::x8_dequantize_u16_neon_lanes);
 #endif
+#if KERNSMITH_BUILDS_RVV
+  RegisterBenchmarks(variants::f32_clamp_u16_rvv_lanes);
+  RegisterBenchmarks(variants::f32_hardswish_u16_rvv_lanes);
+  RegisterBenchmarks(variants::x8_dequantize_u16_rvv_lanes);
+#endif
 #if KERNSMITH_BUILDS_WASMSIMD
   RegisterBenchmarks(variants::f32_clamp_u16_wasmsimd_lanes);
   RegisterBenchmarks(variants::f32_hardswish_u16_wasmsimd_lanes);
@@ -98,6 +103,18 @@ void RegisterAllBenchmarks() {
   RegisterBenchmarks(variants::bf16_to_f32_u8_neon_lanes);
   RegisterBenchmarks(variants::s32_to_f32_u8_neon_lanes);
 #endif
+#if KERNSMITH_BUILDS_RVV
+  RegisterBenchmarks(variants::f32_abs_u8_rvv_lanes);
+  RegisterBenchmarks(variants::f32_neg_u8_rvv_lanes);
+  RegisterBenchmarks(variants::f32_square_u8_rvv_lanes);
+  RegisterBenchmarks(variants::f32_leakyrelu_u8_rvv_lanes);
+  RegisterBenchmarks(variants::f32_quantize_u8_rvv_lanes);
+  RegisterBenchmarks(variants::f32_quantize16_u8_rvv_lanes);
+  RegisterBenchmarks(variants::s16_dequantize_u8_rvv_lanes);
+  RegisterBenchmarks(variants::f16_to_f32_u8_rvv_lanes);
+  RegisterBenchmarks(variants::bf16_to_f32_u8_rvv_lanes);
+  RegisterBenchmarks(variants::s32_to_f32_u8_rvv_lanes);
+#endif
 #if KERNSMITH_BUILDS_WASMSIMD
   RegisterBenchmarks(variants::f32_abs_u8_wasmsimd_lanes);
   RegisterBenchmarks(variants::f32_neg_u8_wasmsimd_lanes);
@@ -149,6 +166,14 @@ void RegisterAllBenchmarks() {
   RegisterBenchmarks(variants::f32_to_f16_u4_neon_lanes);
   RegisterBenchmarks(variants::f32_to_bf16_u4_neon_lanes);
   RegisterBenchmarks(variants::f32_to_s32_u4_neon_lanes);
+#endif
+#if KERNSMITH_BUILDS_RVV
+  RegisterBenchmarks(variants::f32_sign_u4_rvv_lanes);
+  RegisterBenchmarks(variants::f32_sqrt_u4_rvv_lanes);
+  RegisterBenchmarks(variants::f32_rsqrt_u4_rvv_lanes);
+  RegisterBenchmarks(variants::f32_to_f16_u4_rvv_lanes);
+  RegisterBenchmarks(variants::f32_to_bf16_u4_rvv_lanes);
+  RegisterBenchmarks(variants::f32_to_s32_u4_rvv_lanes);
 #endif
 #if KERNSMITH_BUILDS_WASMSIMD
   RegisterBenchmarks(variants::f32_sign_u4_wasmsimd_lanes);
@@ -207,6 +232,13 @@ void RegisterAllBenchmarks() {
   RegisterBenchmarks(variants::f32_gelu_u8_neonfma_lanes);
   RegisterBenchmarks(variants::f32_cubicswish_u8_neonfma_lanes);
 #endif
+#if KERNSMITH_BUILDS_RVV
+  RegisterBenchmarks(variants::f32_logistic_u8_rvv_lanes);
+  RegisterBenchmarks(variants::f32_tanh_u8_rvv_lanes);
+  RegisterBenchmarks(variants::f32_silu_u8_rvv_lanes);
+  RegisterBenchmarks(variants::f32_gelu_u8_rvv_lanes);
+  RegisterBenchmarks(variants::f32_cubicswish_u8_rvv_lanes);
+#endif
 #if KERNSMITH_BUILDS_WASMSIMD
   RegisterBenchmarks(variants::f32_logistic_u8_wasmsimd_lanes);
   RegisterBenchmarks(variants::f32_tanh_u8_wasmsimd_lanes);
@@ -262,6 +294,13 @@ void RegisterAllBenchmarks() {
   RegisterBenchmarks(variants::f32_sin_u4_neonfma_lanes);
   RegisterBenchmarks(variants::f32_cos_u4_neonfma_lanes);
   RegisterBenchmarks(variants::f32_elu_u4_neonfma_lanes);
+#endif
+#if KERNSMITH_BUILDS_RVV
+  RegisterBenchmarks(variants::f32_exp_u4_rvv_lanes);
+  RegisterBenchmarks(variants::f32_log_u4_rvv_lanes);
+  RegisterBenchmarks(variants::f32_sin_u4_rvv_lanes);
+  RegisterBenchmarks(variants::f32_cos_u4_rvv_lanes);
+  RegisterBenchmarks(variants::f32_elu_u4_rvv_lanes);
 #endif
 #if KERNSMITH_BUILDS_WASMSIMD
   RegisterBenchmarks(variants::f32_exp_u4_wasmsimd_lanes);

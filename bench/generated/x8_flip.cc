@@ -17,6 +17,9 @@ void RegisterAllBenchmarks() {
 #if KERNSMITH_BUILDS_NEON
   RegisterBenchmarks(variants::x8_flip_u64_neon_xor);
 #endif
+#if KERNSMITH_BUILDS_RVV
+  RegisterBenchmarks(variants::x8_flip_u64_rvv_xor);
+#endif
 #if KERNSMITH_BUILDS_WASMSIMD
   RegisterBenchmarks(variants::x8_flip_u64_wasmsimd_xor);
 #endif

@@ -4,6 +4,7 @@ import ctypes
 import importlib
 import tempfile
 from abc import ABC, abstractmethod
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -132,6 +133,14 @@ class LlamaCpp(Decoder):
         limits.n_ctx = script.capacity
         limits.n_threads = limits.n_threads_batch = threads
         self.context = library.llama_init_from_model(model, limits)
+        # It configures AMX once for each thread, and the other sides would undo that.
+        self.thread = ThreadPoolExecutor(1)
+
+    def prefill(self) -> None:
+        self.thread.submit(super().prefill).result()
+
+    def decode(self) -> None:
+        self.thread.submit(super().decode).result()
 
     def step(self, position: int) -> None:
         library = self.library

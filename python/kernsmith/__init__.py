@@ -16,13 +16,13 @@ from kernsmith._arrays import (
     subtract,
     trunc,
 )
+from kernsmith._engine import version as _version
 from kernsmith._interpreter import Interpreter, litert_delegate
 from kernsmith._lowbit import LowbitMatMul
 from kernsmith._model import Model, Signature, TensorInfo
 from kernsmith._native import Error
-from kernsmith._native import library as _library
 
-__version__: str = _library.kernsmith_version().decode()
+__version__: str = _version
 
 __all__ = [
     "Error",

@@ -1,19 +1,17 @@
 """Functions of NumPy arrays."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-from ctypes import Structure, byref, c_size_t, c_void_p
+import math
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
-from kernsmith import _native
-from kernsmith._native import ArgumentError, Array, Requant, dense, in_range, library
+from kernsmith import _engine, _native
+from kernsmith._native import ArgumentError, Array, Requant, dense, in_range
 
 # (scale, zero point)
 Quantization = tuple[float, int]
 
-# Operand and result types, in the order of the C constants.
+# Operand and result types, in the order of the C++ MatMulType.
 _PRODUCTS = [
     (np.dtype(operand), np.dtype(result))
     for operand, result in [
@@ -25,16 +23,6 @@ _PRODUCTS = [
         ("u1", "i4"),
     ]
 ]
-
-
-@contextmanager
-def _operator(kind: str, params: Structure, options: _native.Options) -> Iterator[c_void_p]:
-    handle = c_void_p()
-    getattr(library, f"kernsmith_{kind}_create")(params, options, byref(handle))
-    try:
-        yield handle
-    finally:
-        getattr(library, f"kernsmith_{kind}_destroy")(handle)
 
 
 def _stored_matrix(matrix: Array) -> tuple[Array, bool, int]:
@@ -79,24 +67,15 @@ def matmul(
     if any(zero_points) and left.dtype != np.uint8:
         raise ArgumentError(f"only uint8 takes zero points, not {left.dtype}")
 
-    params = _native.MatMulParams(
-        type=types[0],
-        m=left.shape[0],
-        n=right.shape[1],
-        k=left.shape[1],
-        transpose_a=transpose_a,
-        transpose_b=transpose_b,
-        a_stride=a_stride,
-        b_stride=b_stride,
-        a_zero_point=in_range("a zero point", zero_points[0], 0, 255),
-        b_zero_point=in_range("a zero point", zero_points[1], 0, 255),
-    )
+    a_zero, b_zero = (in_range("a zero point", zero, 0, 255) for zero in zero_points)
     product = np.empty(shape, _PRODUCTS[types[0]][1])
-    options = _native.make_options("fp32", threads, max_isa, kernel)
-    with _operator("matmul", params, options) as handle:
-        library.kernsmith_matmul_run(
-            handle, left.ctypes.data, right.ctypes.data, product.ctypes.data
-        )
+    _engine.matmul(
+        types[0],
+        (left, transpose_a, a_stride, a_zero),
+        (right, transpose_b, b_stride, b_zero),
+        product,
+        _native.make_options("fp32", threads, max_isa, kernel),
+    )
     return product
 
 
@@ -108,10 +87,6 @@ def _operand(values: ArrayLike, other: ArrayLike) -> Array:
         except OverflowError as error:
             raise ArgumentError(str(error)) from None
     return dense(values)
-
-
-def _shape(array: Array) -> _native.Shape:
-    return _native.Shape(array.ndim, (c_size_t * array.ndim)(*array.shape))
 
 
 class BinaryFunction:
@@ -146,21 +121,15 @@ class BinaryFunction:
             raise ArgumentError(f"{a.dtype} {needs} quantization")
         if quantization is not None and np.shape(quantization) != (3, 2):
             raise ArgumentError("quantization must be three pairs of (scale, zero point)")
-        a_format, b_format, output_format = (
-            (_native.DTYPES.index(a.dtype), scale, in_range("a zero point", zero, -128, 255))
+        formats = [
+            (_native.DTYPES.index(a.dtype), float(scale), in_range("a zero point", zero, -128, 255))
             for scale, zero in quantization or [(0.0, 0)] * 3
-        )
+        ]
         if clamp is not None and np.shape(clamp) != (2,):
             raise ArgumentError("clamp must be a pair: the least and the greatest result")
-        params = _native.BinaryParams(
-            self._op, a_format, b_format, output_format, _shape(a), _shape(b), clamp is not None
-        )
-        params.min, params.max = (0, 0) if clamp is None else clamp
+        low, high = (-math.inf, math.inf) if clamp is None else map(float, clamp)
         options = _native.make_options(requant, threads, max_isa, None)
-        with _operator("binary", params, options) as handle:
-            result = np.empty(library.kernsmith_binary_output_shape(handle).to_tuple(), a.dtype)
-            library.kernsmith_binary_run(handle, a.ctypes.data, b.ctypes.data, result.ctypes.data)
-        return result
+        return _engine.combine(self._op, a, b, formats, low, high, options)
 
 
 add = BinaryFunction(0)
@@ -183,7 +152,7 @@ def _of_type(values: ArrayLike, dtype: type[np.generic]) -> Array:
 def _round(mode: int, x: ArrayLike) -> Array:
     x = _of_type(x, np.float32)
     result = np.empty(x.shape, np.float32)
-    library.kernsmith_round(mode, x.size, x.ctypes.data, result.ctypes.data)
+    _engine.round(mode, x, result)
     return result
 
 
@@ -211,11 +180,10 @@ def fixed_point_log(x: ArrayLike, input_shift: int, output_scale: int) -> Array:
     """About output_scale * ln(x << input_shift), from uint32 to uint16, as in TFLite Micro."""
     x = _of_type(x, np.uint32)
     result = np.empty(x.shape, np.uint16)
-    library.kernsmith_fixed_point_log(
-        x.size,
-        x.ctypes.data,
+    _engine.fixed_point_log(
+        x,
         in_range("input_shift", input_shift, 0, 31),
         in_range("output_scale", output_scale, 0, 2**32 - 1),
-        result.ctypes.data,
+        result,
     )
     return result

@@ -3,22 +3,46 @@ from typing import Any
 
 import numpy as np
 
-from kernsmith._native import Array
+from kernsmith._native import Array, Options
 
 # The members of the C++ TensorInfo: name, shape, type, scale, zero point, open axes as bits,
 # varies, id and tensor name.
 Row = tuple[bytes, tuple[int, ...], np.dtype[Any], float, int, int, bool, int, bytes]
+# The array, whether it is stored transposed, its stride and its zero point.
+Matrix = tuple[Array, bool, int, int]
+# The type, the scale and the zero point.
+Format = tuple[int, float, int]
+
+version: str
+
+def matmul(kind: int, a: Matrix, b: Matrix, product: Array, options: Options, /) -> None: ...
+def combine(
+    op: int,
+    a: Array,
+    b: Array,
+    formats: Sequence[Format],
+    low: float,
+    high: float,
+    options: Options,
+    /,
+) -> Array: ...
+def round(rounding: int, x: Array, result: Array, /) -> None: ...
+def fixed_point_log(x: Array, input_shift: int, output_scale: int, result: Array, /) -> None: ...
+
+class LowbitLayer:
+    @staticmethod
+    def quantize(
+        kind: int, block: int, weights: Array, bias: Array, options: Options, /
+    ) -> LowbitLayer: ...
+    def run(self, rows: int, x: Array, product: Array, /) -> None: ...
 
 class Engine:
     @staticmethod
     def load(
         source: bytes,
         is_path: bool,
-        requant: int,
-        max_isa: bytes,
-        kernel: bytes,
+        options: Options,
         tuning: bytes,
-        threads: int,
         batch: int,
         weight_limit: int,
         run_limit: int,

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from kernsmith import _engine
 from kernsmith._model import Model, Shape, TensorInfo
 from kernsmith._native import Array, Error
 
@@ -16,7 +17,9 @@ Details = dict[str, Any]
 
 def litert_delegate() -> str:
     """The path to give to LiteRT's load_delegate. Its options are requant, max_isa and report."""
-    return os.path.join(os.path.dirname(os.path.abspath(__file__)), "libkernsmith_litert.so")
+    # In an editable install, only the compiled parts are in site-packages.
+    folder = os.path.dirname(os.path.abspath(_engine.__file__))
+    return os.path.join(folder, "libkernsmith_litert.so")
 
 
 @contextmanager

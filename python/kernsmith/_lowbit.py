@@ -1,36 +1,16 @@
 """The low-bit product."""
 
-import ctypes
 import threading
-import weakref
-from ctypes import POINTER, byref, c_int, c_size_t, c_void_p
 from typing import Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from kernsmith import _native
-from kernsmith._native import ArgumentError, Array, _declare, dense, in_range, library
+from kernsmith import _engine, _native
+from kernsmith._native import ArgumentError, Array, dense, in_range
 
-# The C constant for each width.
+# The C++ DataType for each width.
 _TYPES = {8: 2, 4: 11, 2: 12}
-
-
-class _Format(ctypes.Structure):
-    _fields_ = (("type", c_int), ("n", c_size_t), ("k", c_size_t), ("block", c_size_t))
-
-
-_declare("quantize_weights", c_int, POINTER(_Format), c_void_p, c_void_p, c_void_p)
-_declare(
-    "lowbit_matmul_create",
-    c_int,
-    POINTER(_Format),
-    *[c_void_p] * 3,
-    POINTER(_native.Options),
-    POINTER(c_void_p),
-)
-_declare("lowbit_matmul_destroy", None, c_void_p)
-_declare("lowbit_matmul_run", c_int, c_void_p, c_size_t, c_void_p, c_void_p)
 
 
 def _floats(values: ArrayLike) -> Array:
@@ -64,26 +44,17 @@ class LowbitMatMul:
         n, k = matrix.shape
         if bits not in _TYPES:
             raise ArgumentError(f"bits is {bits!r}; it must be 8, 4 or 2")
-        addend = None if bias is None else _floats(bias)
-        if addend is not None and addend.shape != (n,):
+        addend = np.zeros(n, np.float32) if bias is None else _floats(bias)
+        if addend.shape != (n,):
             raise ArgumentError(f"the bias has shape {addend.shape}, not {(n,)}")
 
-        layout = _Format(_TYPES[bits], n, k, 0 if block is None else in_range("block", block, 1, k))
-        codes = np.empty((matrix.size * bits + 7) // 8, np.uint8)
-        scales = np.empty((n, 1 if block is None else k // block), np.float32)
-        library.kernsmith_quantize_weights(
-            layout, matrix.ctypes.data, codes.ctypes.data, scales.ctypes.data
-        )
-        self._handle = c_void_p()
-        library.kernsmith_lowbit_matmul_create(
-            layout,
-            codes.ctypes.data,
-            scales.ctypes.data,
-            None if addend is None else addend.ctypes.data,
+        self._layer = _engine.LowbitLayer.quantize(
+            _TYPES[bits],
+            0 if block is None else in_range("block", block, 1, k),
+            matrix,
+            addend,
             _native.make_options("fp32", threads, max_isa, kernel),
-            byref(self._handle),
         )
-        weakref.finalize(self, library.kernsmith_lowbit_matmul_destroy, self._handle).atexit = False
         self._lock = threading.Lock()
         self._columns, self._depth = n, k
 
@@ -96,7 +67,5 @@ class LowbitMatMul:
             )
         product = np.empty((*rows.shape[:-1], self._columns), np.float32)
         with self._lock:
-            library.kernsmith_lowbit_matmul_run(
-                self._handle, rows.size // self._depth, rows.ctypes.data, product.ctypes.data
-            )
+            self._layer.run(rows.size // self._depth, rows, product)
         return product

@@ -75,7 +75,7 @@ def _check_names(what: str, given: Iterable[str], known: Iterable[str]) -> None:
 
 def _find_file(path: str | os.PathLike[str]) -> bytes:
     """Only a plain string can name a built-in network: Path("./x") has forgotten its "./"."""
-    encoded = c_string(path) or b""
+    encoded = c_string(path)
     if isinstance(path, str) and path in _BUILT_IN_NETWORKS:
         return encoded
     _native.check_readable(path)
@@ -100,17 +100,14 @@ class Model:
     ) -> None:
         """`path` is a model file, its contents as bytes, "mobilenet_v1" or "mobilenet_v2"."""
         options = _native.make_options(requant, threads, max_isa, kernel)
-        tuning_file = c_string(tuning) or b""
+        tuning_file = c_string(tuning)
         if tuning:
             _native.check_readable(tuning)
         engine = Engine.load(
             path if isinstance(path, bytes) else _find_file(path),
             not isinstance(path, bytes),
-            options.requantization,
-            options.max_isa or b"",
-            options.kernel or b"",
+            options,
             tuning_file,
-            options.threads,
             0 if batch is None else in_range("batch", batch, 1, 2**31 - 1),
             0 if weight_limit is None else in_range("weight_limit", weight_limit, 1, 2**63 - 1),
             0 if run_limit is None else in_range("run_limit", run_limit, 1, 2**63 - 1),
@@ -182,7 +179,7 @@ class Model:
 
     def resize(self, *shapes: Sequence[int], signature: str | None = None) -> None:
         """Gives the inputs these shapes, whether or not the model leaves their axes open."""
-        sizes = [[int(in_range("a size", n, 0, 2**31 - 1)) for n in shape] for shape in shapes]
+        sizes = [[in_range("a size", n, 0, 2**31 - 1) for n in shape] for shape in shapes]
         with self._lock:
             self._engine.resize(_MAIN if signature is None else self._entry(signature), sizes)
 

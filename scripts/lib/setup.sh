@@ -1,5 +1,6 @@
 # Sourced by the scripts. Each need_* installs what is missing, and is quick when nothing is.
-# Debian packages go to the system; everything else goes under $KERNSMITH_CACHE.
+# On Debian 12, packages go to the system; elsewhere the scripts say what to get. Everything else
+# goes under $KERNSMITH_CACHE.
 set -euo pipefail
 
 ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
@@ -9,9 +10,28 @@ BAZEL_VERSION=$(<"$ROOT/.bazelversion")
 say() { echo "kernsmith: $*" >&2; }
 die() { say "$@" && exit 1; }
 
+is_debian_12() { grep -qsx VERSION_CODENAME=bookworm "${KERNSMITH_OS_RELEASE:-/etc/os-release}"; }
+
+# need WHAT PROOF PACKAGE...: PROOF is a program, or a path under the prefix, that shows it is there.
+need() {
+  local what=$1 proof=$2
+  shift 2
+  if [[ $proof == */* ]]; then
+    [[ ! -e ${KERNSMITH_PREFIX:-/usr}/$proof ]] || return 0
+  else
+    ! command -v "$proof" >/dev/null || return 0
+  fi
+  is_debian_12 || die "install $what, which has $proof. Debian's name for it is $*"
+  need_debian "$@"
+}
+
+# For the cross-compilers and emulators of the tests, which are set up only on Debian.
 need_debian() {
   local package missing=() sudo=()
-  command -v dpkg-query >/dev/null || return 0 # Elsewhere, the build names what it misses.
+  if ! is_debian_12; then
+    say "assuming that this system has what Debian calls $*"
+    return
+  fi
   local installed
   installed=$(dpkg-query -W -f '${db:Status-Status} ${Package}\n' "$@" 2>/dev/null || true)
   for package; do
@@ -24,7 +44,8 @@ need_debian() {
       die "some Debian packages are missing. As root, run: apt-get install ${missing[*]}"
   fi
   say "installing the Debian packages ${missing[*]}"
-  "${sudo[@]}" apt-get -qq update >&2
+  [[ -n ${apt_is_updated:-} ]] || "${sudo[@]}" apt-get -qq update >&2
+  apt_is_updated=1
   "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive \
     apt-get -qq install --no-install-recommends "${missing[@]}" >/dev/null
 }
@@ -107,15 +128,66 @@ fetch_arm_libraries() {
   for deb in *_arm64.deb *_armhf.deb; do dpkg -x "$deb" "$KERNSMITH_CACHE"; done
 }
 
+# Sets LLVM_BIN. It takes $KERNSMITH_CLANG, or the newest clang on PATH that has lld beside it, and
+# installs clang 22 if there is none. Before 15, lld cannot pack relocations.
+need_clang() {
+  local name path version
+  for name in ${KERNSMITH_CLANG:+"$KERNSMITH_CLANG"} clang-{22..15} clang; do
+    path=$(command -v "$name") || continue
+    LLVM_BIN=$(dirname "$(realpath "$path")")
+    version=$("$path" -dumpversion)
+    if ((${version%%.*} >= 15)) && [[ -x $LLVM_BIN/ld.lld && -x $LLVM_BIN/llvm-ar ]]; then
+      export KERNSMITH_CLANG=$path
+      return
+    fi
+  done
+  is_debian_12 || die "install clang 15 or later, with lld and LLVM's tools; or build with CMake," \
+    "which takes GCC too: cmake -S . -B build && cmake --build build"
+  need_tested_clang
+}
+
+# The tests look at what the compiler makes of each kernel, so they want this one.
+need_tested_clang() {
+  ! is_debian_12 || need_debian clang-22 lld-22 llvm-22
+  need_clang
+}
+
+need_cmake() {
+  need CMake cmake cmake
+  need Ninja ninja ninja-build
+}
+
+need_libraries() {
+  need FlatBuffers include/flatbuffers libflatbuffers-dev
+  need "FlatBuffers' compiler" bin/flatc flatbuffers-compiler
+  need nlohmann/json include/nlohmann nlohmann-json3-dev
+  need Taywee/args include/args.hxx libargs-dev
+  need stb include/stb libstb-dev
+  need libexif include/libexif libexif-dev
+  need minizip include/minizip libminizip-dev
+  need zlib include/zlib.h zlib1g-dev
+}
+
+# static_libraries FOLDER: prints CMake's options for linking the CLI with those that it has.
+static_libraries() {
+  local pair
+  for pair in libexif:exif minizip:minizip zlib:z; do
+    [[ ! -f $1/lib${pair#*:}.a ]] || echo "-DKERNSMITH_${pair%:*}_LIBRARY=$1/lib${pair#*:}.a"
+  done
+}
+
 need_build_tools() {
-  need_debian clang-22 lld-22 llvm-22 libcpuinfo-dev libflatbuffers-dev flatbuffers-compiler \
-    libstb-dev nlohmann-json3-dev libexif-dev libminizip-dev zlib1g-dev
+  need_clang
+  need_libraries
+  need cpuinfo include/cpuinfo.h libcpuinfo-dev
   need_bazel
 }
 
 need_test_libraries() {
-  need_debian googletest libsimde-dev
+  need "GoogleTest's source" src/googletest googletest
+  need SIMDe include/simde libsimde-dev
   if [[ ! -d $KERNSMITH_CACHE/usr/src/benchmark ]]; then
+    is_debian_12 || die "unpack Google Benchmark's source as $KERNSMITH_CACHE/usr/src/benchmark"
     say "fetching Debian's source of google-benchmark"
     in_private_apt fetch_benchmark
   fi
@@ -131,12 +203,14 @@ need_arm_libraries() {
 
 # need_config NAME: what `--config=NAME` adds.
 need_config() {
+  need_tested_clang
   case $1 in
+    riscv64) need_debian qemu-user libstdc++-12-dev-riscv64-cross ;;
     aarch64) need_arm_libraries arm64 ;;
     armv7) need_arm_libraries armhf ;;
-    wasm)
+    wasm | wasm-relaxed)
       need_debian wasi-libc libc++-22-dev-wasm32 libc++abi-22-dev-wasm32 libclang-rt-22-dev-wasm32
-      command -v node >/dev/null || need_debian nodejs
+      need Node.js node nodejs
       ;;
     windows)
       need_debian g++-mingw-w64-x86-64-posix wine wine64
@@ -147,7 +221,7 @@ need_config() {
         WINEDEBUG=-all wineboot --init >/dev/null 2>&1 && wineserver --wait
       fi
       ;;
-    gcc) need_debian g++ ;;
+    gcc) need GCC g++ g++ ;;
     asan | tsan | fuzz) need_debian libclang-rt-22-dev ;;
     tidy) need_debian clang-tidy-22 ;;
   esac

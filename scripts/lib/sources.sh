@@ -16,8 +16,8 @@ while IFS= read -r -d '' file; do
     *.c | *.cc | *.h) CPP+=("$file") ;;
     *.py | *.pyi) PYTHON+=("$file") ;;
   esac
-done < <(find "${PATHS[@]}" \( -name '.?*' -o -name dist \) -prune -o -type f -print0)
+done < <(find "${PATHS[@]}" \( -name '.?*' -o -path ./build -o -name dist \) -prune -o -type f -print0)
 
-need_debian clang-format-22
+need "clang-format 22" clang-format-22 clang-format-22
 need_python lint
 need_buildifier

@@ -58,6 +58,21 @@ Registers WithDefaultModes(Registers now) {
   return {now.control & kFlags};
 }
 
+#elif defined(__riscv)
+
+Registers Read() {
+  Registers now;
+  __asm__ volatile("frcsr %0" : "=r"(now.control) : : "memory");
+  return now;
+}
+
+void Write(Registers to) { __asm__ volatile("fscsr %0" : : "r"(to.control) : "memory"); }
+
+Registers WithDefaultModes(Registers now) {
+  constexpr uintptr_t kFlags = 0x1F;
+  return {now.control & kFlags};
+}
+
 #elif defined(__wasm__)  // It has only the one environment.
 
 Registers Read() { return {}; }

@@ -23,7 +23,7 @@
 
 #include "src/base/buffer.h"
 #endif
-#ifdef __linux__
+#if defined(__unix__) || defined(__APPLE__)
 #include <pthread.h>
 #include <sched.h>
 #endif
@@ -175,7 +175,7 @@ class ThreadPool final : public Executor {
 // How many forks lie between the first pool's process and this one.
 unsigned ForkDepth() {
   static std::atomic<unsigned> depth = 0;
-#ifdef __linux__
+#if defined(__unix__) || defined(__APPLE__)
   [[maybe_unused]] static const int registered = pthread_atfork(nullptr, nullptr, [] { ++depth; });
 #endif
   return depth.load(std::memory_order_relaxed);

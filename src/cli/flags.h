@@ -39,7 +39,7 @@ struct Flags {
   bool experimental = false;
 };
 
-extern const char kHelp[];
+std::string Help();
 
 // A failure means a wrong call.
 Result<Flags> ParseFlags(int argc, char** argv);

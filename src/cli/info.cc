@@ -32,6 +32,8 @@ Status InfoCommand(const Invocation& call) {
   std::printf("CPU: %s (%s)\n", DetectedCpuName().c_str(), kArchitecture);
   std::printf("Caches: L1 %zu KiB, L2 %zu KiB, L3 %zu KiB\n", choice.cpu.l1_bytes >> 10,
               choice.cpu.l2_bytes >> 10, choice.cpu.l3_bytes >> 10);
+  std::printf("Core: %s, with the costs of %s\n", DetectedCore().c_str(),
+              Describe(choice.cpu.microarchitecture).name);
   std::printf("ISAs:%s\nThreads: %zu\n", isas.c_str(), call.options.workers);
   std::printf("Requantization: %s\n", RequantizationName(choice.requantization));
   std::printf("Each family's kernels for its best ISA (operators choose among them by shape):\n");

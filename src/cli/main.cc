@@ -16,8 +16,9 @@ namespace {
 
 Status Execute(const Flags& flags) {
   if (flags.command == Command::kHelp || flags.command == Command::kVersion) {
-    std::fputs(flags.command == Command::kHelp ? kHelp : "kernsmith " KERNSMITH_VERSION "\n",
-               stdout);
+    std::fputs(
+        flags.command == Command::kHelp ? Help().c_str() : "kernsmith " KERNSMITH_VERSION "\n",
+        stdout);
     return {};
   }
   // `bazel run` starts a program in another folder, and says here where the caller is.

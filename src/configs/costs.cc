@@ -20,6 +20,7 @@ constexpr Costs kZen = {
                 .tile = 3,
                 .store = 0.3f,
                 .edge_row = 6,
+                .matrix_unit_call = 1000,
                 .join = 1,
                 .clamp = 0.5f,
                 .requantize = 1},
@@ -43,7 +44,7 @@ constexpr Costs kIceLake = [] {
 }  // namespace
 
 const Costs& CostsOf(const Cpu& cpu) {
-  return cpu.microarchitecture == Microarchitecture::kIceLake ? kIceLake : kZen;
+  return Describe(cpu.microarchitecture).factors == Microarchitecture::kIceLake ? kIceLake : kZen;
 }
 
 }  // namespace kernsmith

@@ -1,4 +1,4 @@
-// Every number that ranks the matrix product kernels, in one table for each microarchitecture.
+// The fitted numbers that rank the matrix product kernels, beside the timings in specs/costs.
 #pragma once
 
 #include "src/configs/cpu.h"
@@ -31,7 +31,8 @@ struct Costs {
     float step;
     float tile;
     float store;
-    float edge_row;  // To store one row of a tile that is cut.
+    float edge_row;          // To store one row of a tile that is cut.
+    float matrix_unit_call;  // To configure it and release it, in each band.
     // For each vector of sums.
     float join;
     float clamp;

@@ -1,13 +1,11 @@
 #include "src/configs/cpu.h"
 
+#include <bit>
 #include <cstdlib>
+#include <tuple>
 
 #include "src/base/errors.h"
 #include "src/configs/feature_words.h"
-
-#ifdef __GLIBC__
-#include <unistd.h>
-#endif
 
 namespace kernsmith {
 namespace {
@@ -15,10 +13,11 @@ namespace {
 struct Detection {
   Cpu cpu;
   std::string name;
+  std::string core;
 };
 
-[[maybe_unused]] void SetIfKnown(size_t& size, long detected) {
-  if (detected > 0) size = static_cast<size_t>(detected);
+void SetIfKnown(size_t& size, size_t detected) {
+  if (detected > 0) size = detected;
 }
 
 struct CpuinfoVerdict {
@@ -55,15 +54,13 @@ CpuinfoVerdict AskCpuinfo([[maybe_unused]] Detection& detection) {
 }
 
 Detection Detect() {
-  Detection detection = {.name = ReadBrandName()};
-#ifdef __GLIBC__
-  SetIfKnown(detection.cpu.l1_bytes, sysconf(_SC_LEVEL1_DCACHE_SIZE));
-  SetIfKnown(detection.cpu.l2_bytes, sysconf(_SC_LEVEL2_CACHE_SIZE));
-  SetIfKnown(detection.cpu.l3_bytes, sysconf(_SC_LEVEL3_CACHE_SIZE));
-#endif
+  Detection detection = {.name = ReadBrandName(), .core = ReadCore()};
+  SetIfKnown(detection.cpu.l1_bytes, ReadCacheBytes(1));
+  SetIfKnown(detection.cpu.l2_bytes, ReadCacheBytes(2));
+  SetIfKnown(detection.cpu.l3_bytes, ReadCacheBytes(3));
   const CpuinfoVerdict verdict = AskCpuinfo(detection);
   detection.cpu.isas = IsasFrom(ReadFeatureWords(), verdict.shown, verdict.vetoed) & kBuiltIsas;
-  if (IsIntel()) detection.cpu.microarchitecture = Microarchitecture::kIceLake;
+  detection.cpu.microarchitecture = NearestMicroarchitecture(detection.core, detection.cpu.isas);
   if (detection.name.empty()) detection.name = "unknown";
   return detection;
 }
@@ -85,9 +82,27 @@ Result<Cpu> CapByName(std::string_view name) {
 
 }  // namespace
 
+Microarchitecture NearestMicroarchitecture(std::string_view core, uint64_t isas) {
+  const std::string listed = Concat(" ", core, " ");
+  const std::string maker = Concat(" ", core.substr(0, core.find('-')));
+  const auto nearness = [&](const MicroarchitectureInfo& table) {
+    const std::string_view cores = table.cores;
+    return std::tuple(cores.find(listed) != std::string_view::npos,
+                      table.nearest_for != 0 && (isas & table.nearest_for) == table.nearest_for,
+                      cores.starts_with(maker), std::popcount(table.nearest_for));
+  };
+  const MicroarchitectureInfo* nearest = &Describe(Cpu().microarchitecture);
+  for (const MicroarchitectureInfo& table : kMicroarchitectures) {
+    if (nearness(table) > nearness(*nearest)) nearest = &table;
+  }
+  return nearest->microarchitecture;
+}
+
 const Cpu& DetectedCpu() { return Detected().cpu; }
 
 const std::string& DetectedCpuName() { return Detected().name; }
+
+const std::string& DetectedCore() { return Detected().core; }
 
 Result<Cpu> UsableCpu(std::string_view max_isa) {
   if (!max_isa.empty()) return CapByName(max_isa);

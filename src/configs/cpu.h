@@ -8,11 +8,9 @@
 
 #include "kernsmith/status.h"
 #include "src/generated/isas.h"
+#include "src/generated/microarchitectures.h"
 
 namespace kernsmith {
-
-// Names a table in costs.cc. A CPU that has none of its own takes the nearest.
-enum class Microarchitecture : uint8_t { kZen, kIceLake };
 
 struct Cpu {
   uint64_t isas = IsaBit(Isa::kScalar);
@@ -35,11 +33,18 @@ struct Cpu {
   static constexpr Cpu With(Isa isa) { return {.isas = Describe(isa).closure}; }
 };
 
+// The table in specs/costs that lists this core, or else the nearest: of those whose ISA it has,
+// one of its maker's, and then the one of the highest ISA.
+Microarchitecture NearestMicroarchitecture(std::string_view core, uint64_t isas);
+
 // This machine, less the ISAs that this build leaves out. Detected once.
 const Cpu& DetectedCpu();
 
 // The processor's model name, or "unknown".
 const std::string& DetectedCpuName();
+
+// Its maker and model, as specs/costs names them.
+const std::string& DetectedCore();
 
 // DetectedCpu capped at `max_isa`, or if that is empty at KERNSMITH_MAX_ISA. An ISA that is
 // unknown, or of another architecture, is an error.

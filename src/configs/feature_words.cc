@@ -1,15 +1,52 @@
 #include "src/configs/feature_words.h"
 
+#include <algorithm>
 #include <array>
+#include <cstdio>
 #include <cstring>
 
 #if defined(__x86_64__)
 #include <cpuid.h>
-#elif defined(__linux__)
+#endif
+#if defined(__linux__)  // Android too.
 #include <sys/auxv.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+#elif defined(__APPLE__)
+#include <sys/sysctl.h>
 #endif
 
 namespace kernsmith {
+
+#if defined(__APPLE__)
+namespace {
+
+// 0 for a name that this release of the system does not know.
+uint64_t AskSystem(const char* name) {
+  uint64_t value = 0;
+  size_t size = sizeof value;
+  return sysctlbyname(name, &value, &size, nullptr, 0) == 0 ? value : 0;
+}
+
+}  // namespace
+
+size_t ReadCacheBytes(int level) {
+  constexpr const char* kNames[] = {"hw.l1dcachesize", "hw.l2cachesize", "hw.l3cachesize"};
+  return AskSystem(kNames[level - 1]);
+}
+
+#else
+
+size_t ReadCacheBytes([[maybe_unused]] int level) {
+#if defined(_SC_LEVEL1_DCACHE_SIZE) && defined(__linux__)
+  constexpr int kNames[] = {_SC_LEVEL1_DCACHE_SIZE, _SC_LEVEL2_CACHE_SIZE, _SC_LEVEL3_CACHE_SIZE};
+  return static_cast<size_t>(std::max(sysconf(kNames[level - 1]), 0L));
+#else
+  return 0;
+#endif
+}
+
+#endif
 
 #if defined(__x86_64__)
 namespace {
@@ -32,6 +69,20 @@ uint64_t ReadXcr0() {
   return uint64_t{high} << 32 | low;
 }
 
+// Linux saves AMX's registers only for a process that has asked. It refuses one whose signal stacks
+// are too small for them.
+uint64_t PermittedStates(uint64_t saved) {
+#if defined(__linux__)
+  constexpr int kRequestPermission = 0x1023, kMatrices = 18;
+  constexpr uint64_t kMatricesBit = uint64_t{1} << kMatrices;
+  if ((kBuiltIsas & IsaBit(Isa::kAmx)) == 0 || (saved & kMatricesBit) == 0 ||
+      syscall(SYS_arch_prctl, kRequestPermission, kMatrices) != 0) {
+    return saved & ~kMatricesBit;
+  }
+#endif
+  return saved;
+}
+
 }  // namespace
 
 FeatureWords ReadFeatureWords() {
@@ -44,6 +95,7 @@ FeatureWords ReadFeatureWords() {
   words.cpuid_7_1_eax = leaf_7.eax >= 1 ? Cpuid(7, 1).eax : 0;
   words.cpuid_80000001_ecx = Cpuid(0x80000001).ecx;
   words.xcr0 = (words.cpuid_1_ecx & bit_OSXSAVE) != 0 ? ReadXcr0() : 0;
+  words.xstate_permitted = PermittedStates(words.xcr0);
   return words;
 }
 
@@ -55,7 +107,35 @@ std::string ReadBrandName() {
   return name.erase(name.find_last_not_of(' ') + 1);
 }
 
-bool IsIntel() { return Cpuid(0).ebx == signature_INTEL_ebx; }
+std::string ReadCore() {
+  const unsigned maker = Cpuid(0).ebx, version = Cpuid(1).eax;
+  const unsigned family = (version >> 8 & 0xF) + (version >> 20 & 0xFF);
+  const unsigned model = (version >> 4 & 0xF) | (version >> 12 & 0xF0);
+  const char* name = maker == signature_INTEL_ebx ? "intel"
+                     : maker == signature_AMD_ebx ? "amd"
+                                                  : "other";
+  char text[32];
+  std::snprintf(text, sizeof text, "%s-%u-%u", name, family, model);
+  return text;
+}
+
+#elif defined(__APPLE__)
+
+// In Linux's bits, which is how the spec names them.
+FeatureWords ReadFeatureWords() {
+  const auto bits = [](const char* name, uint64_t mask) { return AskSystem(name) != 0 ? mask : 0; };
+  return {.aarch64_hwcap = bits("hw.optional.arm.FEAT_FP16", 3 << 9) |
+                           bits("hw.optional.arm.FEAT_DotProd", 1 << 20),
+          .aarch64_hwcap2 = bits("hw.optional.arm.FEAT_I8MM", 1 << 13)};
+}
+
+std::string ReadBrandName() {
+  char text[64] = {};
+  size_t size = sizeof text - 1;
+  return sysctlbyname("machdep.cpu.brand_string", text, &size, nullptr, 0) == 0 ? text : "";
+}
+
+std::string ReadCore() { return "arm-61"; }
 
 #else
 
@@ -69,6 +149,8 @@ FeatureWords ReadFeatureWords() {
   return {.aarch64_hwcap = hwcap, .aarch64_hwcap2 = hwcap2};
 #elif defined(__arm__)
   return {.armv7_hwcap = hwcap, .armv7_hwcap2 = hwcap2};
+#elif defined(__riscv)
+  return {.riscv64_hwcap = hwcap};
 #else
   return {};
 #endif
@@ -76,7 +158,24 @@ FeatureWords ReadFeatureWords() {
 
 std::string ReadBrandName() { return ""; }
 
-bool IsIntel() { return false; }
+std::string ReadCore() {
+#if defined(__aarch64__) && defined(__linux__)
+  char text[96];
+  std::snprintf(text, sizeof text, "/sys/devices/system/cpu/cpu%ld/regs/identification/midr_el1",
+                sysconf(_SC_NPROCESSORS_CONF) - 1);
+  unsigned long id = 0;
+  if (std::FILE* file = std::fopen(text, "re")) {
+    if (std::fscanf(file, "%lx", &id) != 1) id = 0;
+    std::fclose(file);
+  }
+  // The register is that of whichever core runs this thread, so it comes second.
+  if (id == 0 && (getauxval(AT_HWCAP) & HWCAP_CPUID) != 0) asm("mrs %0, midr_el1" : "=r"(id));
+  std::snprintf(text, sizeof text, "arm-%lx-%lx", id >> 24 & 0xFF, id >> 4 & 0xFFF);
+  return text;
+#else
+  return "other";
+#endif
+}
 
 #endif
 

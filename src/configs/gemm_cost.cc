@@ -32,10 +32,27 @@ struct Estimate {
     const float panels = Real(DivideRoundUp(columns, tile.columns));
     const float steps = Real(problem.depth.runs) * Real(problem.depth.StepsPerRun(tile));
     const float step_bytes = Real(ElementSize(tile.right) * tile.columns * tile.depth);
-    const float one_tile = steps * WindowsStep(step_bytes) + WindowsEpilogue();
+    const auto [timed_step, timed_rest] = tile.timings[static_cast<size_t>(cpu.microarchitecture)];
+    const float one_tile =
+        steps * (timed_step != 0 ? Real(timed_step) / 10 : WindowsStep(step_bytes)) +
+        (timed_rest != 0 ? Real(timed_rest) / 10 : WindowsEpilogue());
+    const float fetching = panels * steps * step_bytes * costs.far_byte;
+    // A run that is shorter than a step is read from a copy.
+    const size_t run = problem.depth.run_length;
+    const float staging = run < tile.depth ? Real(rows) * Real(run) * costs.copy_byte : 0;
+    if (tile.by_lines) {
+      return panels * TilesOfStrips() * one_tile + fetching + staging +
+             costs.windows.matrix_unit_call;
+    }
     const float edge_rows = columns % tile.columns != 0 ? Real(rows) : 0;
-    return panels * Real(DivideRoundUp(rows, tile.rows)) * one_tile +
-           panels * steps * step_bytes * costs.far_byte + edge_rows * costs.windows.edge_row;
+    return panels * Real(DivideRoundUp(rows, tile.rows)) * one_tile + fetching + staging +
+           edge_rows * costs.windows.edge_row;
+  }
+
+  // A low strip takes about as long as a whole one.
+  float TilesOfStrips() const {
+    const size_t line = problem.line_rows != 0 ? problem.line_rows : std::max<size_t>(rows, 1);
+    return Real(rows / line * DivideRoundUp(line, tile.rows / 2)) / 2;
   }
 
   // A step is bound by its multiplies, by its loads, by L2 or by the latency of one sum.
@@ -186,7 +203,7 @@ bool FusesMultiplyAdd(const Cpu& cpu) {
 #if defined(__aarch64__)
   return cpu.Has(Isa::kNeon);
 #else
-  return cpu.Has(Isa::kFma3) || cpu.Has(Isa::kNeonfma);
+  return cpu.Has(Isa::kFma3) || cpu.Has(Isa::kNeonfma) || cpu.Has(Isa::kRvv);
 #endif
 }
 

@@ -150,6 +150,17 @@ KernelList Shipped<BinaryKernel>() {
       &variants::f32_vcopysign_u8_neon_native.info,
       &variants::f32_vprelu_u8_neon_native.info,
 #endif
+#if KERNSMITH_BUILDS_RVV
+      &variants::f32_vadd_u8_rvv_native.info,
+      &variants::f32_vsub_u8_rvv_native.info,
+      &variants::f32_vmul_u8_rvv_native.info,
+      &variants::f32_vdiv_u8_rvv_native.info,
+      &variants::f32_vmin_u8_rvv_native.info,
+      &variants::f32_vmax_u8_rvv_native.info,
+      &variants::f32_vsqrdiff_u8_rvv_native.info,
+      &variants::f32_vcopysign_u8_rvv_native.info,
+      &variants::f32_vprelu_u8_rvv_native.info,
+#endif
 #if KERNSMITH_BUILDS_WASMSIMD
       &variants::f32_vadd_u8_wasmsimd_native.info,
       &variants::f32_vsub_u8_wasmsimd_native.info,
@@ -178,6 +189,10 @@ KernelList Shipped<BinaryKernel>() {
       &variants::qs8_vadd_u32_neon_linear.info,
       &variants::qu8_vadd_u32_neon_linear.info,
 #endif
+#if KERNSMITH_BUILDS_RVV
+      &variants::qs8_vadd_u32_rvv_linear.info,
+      &variants::qu8_vadd_u32_rvv_linear.info,
+#endif
 #if KERNSMITH_BUILDS_WASMSIMD
       &variants::qs8_vadd_u32_wasmsimd_linear.info,
       &variants::qu8_vadd_u32_wasmsimd_linear.info,
@@ -185,6 +200,10 @@ KernelList Shipped<BinaryKernel>() {
 #if KERNSMITH_BUILDS_NEON
       &variants::qs8_vadd_u16_tflite_neon_checked.info,
       &variants::qu8_vadd_u16_tflite_neon_checked.info,
+#endif
+#if KERNSMITH_BUILDS_RVV
+      &variants::qs8_vadd_u16_tflite_rvv_checked.info,
+      &variants::qu8_vadd_u16_tflite_rvv_checked.info,
 #endif
 #if KERNSMITH_BUILDS_WASMSIMD
       &variants::qs8_vadd_u16_tflite_wasmsimd_checked.info,
@@ -197,6 +216,14 @@ KernelList Shipped<BinaryKernel>() {
       &variants::qu8_vmul_u16_fp32_neon_mul16.info,
       &variants::qu8_vmul_u16_rndnu_neon_mul16.info,
       &variants::qu8_vmul_u16_tflite_neon_mul16.info,
+#endif
+#if KERNSMITH_BUILDS_RVV
+      &variants::qs8_vmul_u16_fp32_rvv_mul16.info,
+      &variants::qs8_vmul_u16_rndnu_rvv_mul16.info,
+      &variants::qs8_vmul_u16_tflite_rvv_mul16.info,
+      &variants::qu8_vmul_u16_fp32_rvv_mul16.info,
+      &variants::qu8_vmul_u16_rndnu_rvv_mul16.info,
+      &variants::qu8_vmul_u16_tflite_rvv_mul16.info,
 #endif
 #if KERNSMITH_BUILDS_WASMSIMD
       &variants::qs8_vmul_u16_fp32_wasmsimd_mul16.info,
@@ -212,6 +239,12 @@ KernelList Shipped<BinaryKernel>() {
       &variants::qu8_vmin_u16_neon_bytes.info,
       &variants::qu8_vmax_u16_neon_bytes.info,
 #endif
+#if KERNSMITH_BUILDS_RVV
+      &variants::qs8_vmin_u16_rvv_bytes.info,
+      &variants::qs8_vmax_u16_rvv_bytes.info,
+      &variants::qu8_vmin_u16_rvv_bytes.info,
+      &variants::qu8_vmax_u16_rvv_bytes.info,
+#endif
 #if KERNSMITH_BUILDS_WASMSIMD
       &variants::qs8_vmin_u16_wasmsimd_bytes.info,
       &variants::qs8_vmax_u16_wasmsimd_bytes.info,
@@ -221,6 +254,10 @@ KernelList Shipped<BinaryKernel>() {
 #if KERNSMITH_BUILDS_NEON
       &variants::qs8_vdiv_u16_neon_cvt.info,
       &variants::qu8_vdiv_u16_neon_cvt.info,
+#endif
+#if KERNSMITH_BUILDS_RVV
+      &variants::qs8_vdiv_u16_rvv_cvt.info,
+      &variants::qu8_vdiv_u16_rvv_cvt.info,
 #endif
 #if KERNSMITH_BUILDS_WASMSIMD
       &variants::qs8_vdiv_u16_wasmsimd_cvt.info,

@@ -97,6 +97,24 @@ BinaryKernel::Function f32_vcopysign_u8_neon_native;
 BinaryKernel::Function f32_vcopysign_u16_neon_native;
 BinaryKernel::Function f32_vprelu_u8_neon_native;
 BinaryKernel::Function f32_vprelu_u16_neon_native;
+BinaryKernel::Function f32_vadd_u8_rvv_native;
+BinaryKernel::Function f32_vadd_u16_rvv_native;
+BinaryKernel::Function f32_vsub_u8_rvv_native;
+BinaryKernel::Function f32_vsub_u16_rvv_native;
+BinaryKernel::Function f32_vmul_u8_rvv_native;
+BinaryKernel::Function f32_vmul_u16_rvv_native;
+BinaryKernel::Function f32_vdiv_u8_rvv_native;
+BinaryKernel::Function f32_vdiv_u16_rvv_native;
+BinaryKernel::Function f32_vmin_u8_rvv_native;
+BinaryKernel::Function f32_vmin_u16_rvv_native;
+BinaryKernel::Function f32_vmax_u8_rvv_native;
+BinaryKernel::Function f32_vmax_u16_rvv_native;
+BinaryKernel::Function f32_vsqrdiff_u8_rvv_native;
+BinaryKernel::Function f32_vsqrdiff_u16_rvv_native;
+BinaryKernel::Function f32_vcopysign_u8_rvv_native;
+BinaryKernel::Function f32_vcopysign_u16_rvv_native;
+BinaryKernel::Function f32_vprelu_u8_rvv_native;
+BinaryKernel::Function f32_vprelu_u16_rvv_native;
 BinaryKernel::Function f32_vadd_u8_wasmsimd_native;
 BinaryKernel::Function f32_vadd_u16_wasmsimd_native;
 BinaryKernel::Function f32_vsub_u8_wasmsimd_native;
@@ -241,6 +259,10 @@ BinaryKernel::Function qs8_vadd_u16_neon_linear;
 BinaryKernel::Function qs8_vadd_u32_neon_linear;
 BinaryKernel::Function qu8_vadd_u16_neon_linear;
 BinaryKernel::Function qu8_vadd_u32_neon_linear;
+BinaryKernel::Function qs8_vadd_u16_rvv_linear;
+BinaryKernel::Function qs8_vadd_u32_rvv_linear;
+BinaryKernel::Function qu8_vadd_u16_rvv_linear;
+BinaryKernel::Function qu8_vadd_u32_rvv_linear;
 BinaryKernel::Function qs8_vadd_u16_wasmsimd_linear;
 BinaryKernel::Function qs8_vadd_u32_wasmsimd_linear;
 BinaryKernel::Function qu8_vadd_u16_wasmsimd_linear;
@@ -273,6 +295,10 @@ BinaryKernel::Function qs8_vadd_u16_tflite_neon_checked;
 BinaryKernel::Function qs8_vadd_u32_tflite_neon_checked;
 BinaryKernel::Function qu8_vadd_u16_tflite_neon_checked;
 BinaryKernel::Function qu8_vadd_u32_tflite_neon_checked;
+BinaryKernel::Function qs8_vadd_u16_tflite_rvv_checked;
+BinaryKernel::Function qs8_vadd_u32_tflite_rvv_checked;
+BinaryKernel::Function qu8_vadd_u16_tflite_rvv_checked;
+BinaryKernel::Function qu8_vadd_u32_tflite_rvv_checked;
 BinaryKernel::Function qs8_vadd_u16_tflite_wasmsimd_checked;
 BinaryKernel::Function qs8_vadd_u32_tflite_wasmsimd_checked;
 BinaryKernel::Function qu8_vadd_u16_tflite_wasmsimd_checked;
@@ -345,6 +371,18 @@ BinaryKernel::Function qu8_vmul_u16_rndnu_neon_mul16;
 BinaryKernel::Function qu8_vmul_u32_rndnu_neon_mul16;
 BinaryKernel::Function qu8_vmul_u16_tflite_neon_mul16;
 BinaryKernel::Function qu8_vmul_u32_tflite_neon_mul16;
+BinaryKernel::Function qs8_vmul_u16_fp32_rvv_mul16;
+BinaryKernel::Function qs8_vmul_u32_fp32_rvv_mul16;
+BinaryKernel::Function qs8_vmul_u16_rndnu_rvv_mul16;
+BinaryKernel::Function qs8_vmul_u32_rndnu_rvv_mul16;
+BinaryKernel::Function qs8_vmul_u16_tflite_rvv_mul16;
+BinaryKernel::Function qs8_vmul_u32_tflite_rvv_mul16;
+BinaryKernel::Function qu8_vmul_u16_fp32_rvv_mul16;
+BinaryKernel::Function qu8_vmul_u32_fp32_rvv_mul16;
+BinaryKernel::Function qu8_vmul_u16_rndnu_rvv_mul16;
+BinaryKernel::Function qu8_vmul_u32_rndnu_rvv_mul16;
+BinaryKernel::Function qu8_vmul_u16_tflite_rvv_mul16;
+BinaryKernel::Function qu8_vmul_u32_tflite_rvv_mul16;
 BinaryKernel::Function qs8_vmul_u16_fp32_wasmsimd_mul16;
 BinaryKernel::Function qs8_vmul_u32_fp32_wasmsimd_mul16;
 BinaryKernel::Function qs8_vmul_u16_rndnu_wasmsimd_mul16;
@@ -373,6 +411,10 @@ BinaryKernel::Function qs8_vmin_u16_neon_bytes;
 BinaryKernel::Function qs8_vmax_u16_neon_bytes;
 BinaryKernel::Function qu8_vmin_u16_neon_bytes;
 BinaryKernel::Function qu8_vmax_u16_neon_bytes;
+BinaryKernel::Function qs8_vmin_u16_rvv_bytes;
+BinaryKernel::Function qs8_vmax_u16_rvv_bytes;
+BinaryKernel::Function qu8_vmin_u16_rvv_bytes;
+BinaryKernel::Function qu8_vmax_u16_rvv_bytes;
 BinaryKernel::Function qs8_vmin_u16_wasmsimd_bytes;
 BinaryKernel::Function qs8_vmax_u16_wasmsimd_bytes;
 BinaryKernel::Function qu8_vmin_u16_wasmsimd_bytes;
@@ -385,6 +427,8 @@ BinaryKernel::Function qs8_vdiv_u32_avx2_cvt;
 BinaryKernel::Function qu8_vdiv_u32_avx2_cvt;
 BinaryKernel::Function qs8_vdiv_u16_neon_cvt;
 BinaryKernel::Function qu8_vdiv_u16_neon_cvt;
+BinaryKernel::Function qs8_vdiv_u16_rvv_cvt;
+BinaryKernel::Function qu8_vdiv_u16_rvv_cvt;
 BinaryKernel::Function qs8_vdiv_u16_wasmsimd_cvt;
 BinaryKernel::Function qu8_vdiv_u16_wasmsimd_cvt;
 BinaryKernel::Function qs8_vsqrdiff_u4_scalar_fixed;
@@ -1037,6 +1081,132 @@ inline constexpr BinaryKernel f32_vprelu_u16_neon_native = {
     .info = {"f32_vprelu_u16_neon_native", BinaryKernel::kFamily, "native",
              Isa::kNeon, false, 1000, false, Requantization::kFp32},
     .run = kernels::f32_vprelu_u16_neon_native,
+    .op = BinaryOp::kPrelu, .type = DataType::kFloat32, .tile = 16,
+    .is_linear_sum = false,
+};
+inline constexpr BinaryKernel f32_vadd_u8_rvv_native = {
+    .info = {"f32_vadd_u8_rvv_native", BinaryKernel::kFamily, "native",
+             Isa::kRvv, true, 1000, false, Requantization::kFp32},
+    .run = kernels::f32_vadd_u8_rvv_native,
+    .op = BinaryOp::kAdd, .type = DataType::kFloat32, .tile = 8,
+    .is_linear_sum = false,
+};
+inline constexpr BinaryKernel f32_vadd_u16_rvv_native = {
+    .info = {"f32_vadd_u16_rvv_native", BinaryKernel::kFamily, "native",
+             Isa::kRvv, false, 1000, false, Requantization::kFp32},
+    .run = kernels::f32_vadd_u16_rvv_native,
+    .op = BinaryOp::kAdd, .type = DataType::kFloat32, .tile = 16,
+    .is_linear_sum = false,
+};
+inline constexpr BinaryKernel f32_vsub_u8_rvv_native = {
+    .info = {"f32_vsub_u8_rvv_native", BinaryKernel::kFamily, "native",
+             Isa::kRvv, true, 1000, false, Requantization::kFp32},
+    .run = kernels::f32_vsub_u8_rvv_native,
+    .op = BinaryOp::kSubtract, .type = DataType::kFloat32, .tile = 8,
+    .is_linear_sum = false,
+};
+inline constexpr BinaryKernel f32_vsub_u16_rvv_native = {
+    .info = {"f32_vsub_u16_rvv_native", BinaryKernel::kFamily, "native",
+             Isa::kRvv, false, 1000, false, Requantization::kFp32},
+    .run = kernels::f32_vsub_u16_rvv_native,
+    .op = BinaryOp::kSubtract, .type = DataType::kFloat32, .tile = 16,
+    .is_linear_sum = false,
+};
+inline constexpr BinaryKernel f32_vmul_u8_rvv_native = {
+    .info = {"f32_vmul_u8_rvv_native", BinaryKernel::kFamily, "native",
+             Isa::kRvv, true, 1000, false, Requantization::kFp32},
+    .run = kernels::f32_vmul_u8_rvv_native,
+    .op = BinaryOp::kMultiply, .type = DataType::kFloat32, .tile = 8,
+    .is_linear_sum = false,
+};
+inline constexpr BinaryKernel f32_vmul_u16_rvv_native = {
+    .info = {"f32_vmul_u16_rvv_native", BinaryKernel::kFamily, "native",
+             Isa::kRvv, false, 1000, false, Requantization::kFp32},
+    .run = kernels::f32_vmul_u16_rvv_native,
+    .op = BinaryOp::kMultiply, .type = DataType::kFloat32, .tile = 16,
+    .is_linear_sum = false,
+};
+inline constexpr BinaryKernel f32_vdiv_u8_rvv_native = {
+    .info = {"f32_vdiv_u8_rvv_native", BinaryKernel::kFamily, "native",
+             Isa::kRvv, true, 1000, false, Requantization::kFp32},
+    .run = kernels::f32_vdiv_u8_rvv_native,
+    .op = BinaryOp::kDivide, .type = DataType::kFloat32, .tile = 8,
+    .is_linear_sum = false,
+};
+inline constexpr BinaryKernel f32_vdiv_u16_rvv_native = {
+    .info = {"f32_vdiv_u16_rvv_native", BinaryKernel::kFamily, "native",
+             Isa::kRvv, false, 1000, false, Requantization::kFp32},
+    .run = kernels::f32_vdiv_u16_rvv_native,
+    .op = BinaryOp::kDivide, .type = DataType::kFloat32, .tile = 16,
+    .is_linear_sum = false,
+};
+inline constexpr BinaryKernel f32_vmin_u8_rvv_native = {
+    .info = {"f32_vmin_u8_rvv_native", BinaryKernel::kFamily, "native",
+             Isa::kRvv, true, 1000, false, Requantization::kFp32},
+    .run = kernels::f32_vmin_u8_rvv_native,
+    .op = BinaryOp::kMinimum, .type = DataType::kFloat32, .tile = 8,
+    .is_linear_sum = false,
+};
+inline constexpr BinaryKernel f32_vmin_u16_rvv_native = {
+    .info = {"f32_vmin_u16_rvv_native", BinaryKernel::kFamily, "native",
+             Isa::kRvv, false, 1000, false, Requantization::kFp32},
+    .run = kernels::f32_vmin_u16_rvv_native,
+    .op = BinaryOp::kMinimum, .type = DataType::kFloat32, .tile = 16,
+    .is_linear_sum = false,
+};
+inline constexpr BinaryKernel f32_vmax_u8_rvv_native = {
+    .info = {"f32_vmax_u8_rvv_native", BinaryKernel::kFamily, "native",
+             Isa::kRvv, true, 1000, false, Requantization::kFp32},
+    .run = kernels::f32_vmax_u8_rvv_native,
+    .op = BinaryOp::kMaximum, .type = DataType::kFloat32, .tile = 8,
+    .is_linear_sum = false,
+};
+inline constexpr BinaryKernel f32_vmax_u16_rvv_native = {
+    .info = {"f32_vmax_u16_rvv_native", BinaryKernel::kFamily, "native",
+             Isa::kRvv, false, 1000, false, Requantization::kFp32},
+    .run = kernels::f32_vmax_u16_rvv_native,
+    .op = BinaryOp::kMaximum, .type = DataType::kFloat32, .tile = 16,
+    .is_linear_sum = false,
+};
+inline constexpr BinaryKernel f32_vsqrdiff_u8_rvv_native = {
+    .info = {"f32_vsqrdiff_u8_rvv_native", BinaryKernel::kFamily, "native",
+             Isa::kRvv, true, 1000, false, Requantization::kFp32},
+    .run = kernels::f32_vsqrdiff_u8_rvv_native,
+    .op = BinaryOp::kSquaredDifference, .type = DataType::kFloat32, .tile = 8,
+    .is_linear_sum = false,
+};
+inline constexpr BinaryKernel f32_vsqrdiff_u16_rvv_native = {
+    .info = {"f32_vsqrdiff_u16_rvv_native", BinaryKernel::kFamily, "native",
+             Isa::kRvv, false, 1000, false, Requantization::kFp32},
+    .run = kernels::f32_vsqrdiff_u16_rvv_native,
+    .op = BinaryOp::kSquaredDifference, .type = DataType::kFloat32, .tile = 16,
+    .is_linear_sum = false,
+};
+inline constexpr BinaryKernel f32_vcopysign_u8_rvv_native = {
+    .info = {"f32_vcopysign_u8_rvv_native", BinaryKernel::kFamily, "native",
+             Isa::kRvv, true, 1000, false, Requantization::kFp32},
+    .run = kernels::f32_vcopysign_u8_rvv_native,
+    .op = BinaryOp::kCopySign, .type = DataType::kFloat32, .tile = 8,
+    .is_linear_sum = false,
+};
+inline constexpr BinaryKernel f32_vcopysign_u16_rvv_native = {
+    .info = {"f32_vcopysign_u16_rvv_native", BinaryKernel::kFamily, "native",
+             Isa::kRvv, false, 1000, false, Requantization::kFp32},
+    .run = kernels::f32_vcopysign_u16_rvv_native,
+    .op = BinaryOp::kCopySign, .type = DataType::kFloat32, .tile = 16,
+    .is_linear_sum = false,
+};
+inline constexpr BinaryKernel f32_vprelu_u8_rvv_native = {
+    .info = {"f32_vprelu_u8_rvv_native", BinaryKernel::kFamily, "native",
+             Isa::kRvv, true, 1000, false, Requantization::kFp32},
+    .run = kernels::f32_vprelu_u8_rvv_native,
+    .op = BinaryOp::kPrelu, .type = DataType::kFloat32, .tile = 8,
+    .is_linear_sum = false,
+};
+inline constexpr BinaryKernel f32_vprelu_u16_rvv_native = {
+    .info = {"f32_vprelu_u16_rvv_native", BinaryKernel::kFamily, "native",
+             Isa::kRvv, false, 1000, false, Requantization::kFp32},
+    .run = kernels::f32_vprelu_u16_rvv_native,
     .op = BinaryOp::kPrelu, .type = DataType::kFloat32, .tile = 16,
     .is_linear_sum = false,
 };
@@ -2048,6 +2218,34 @@ inline constexpr BinaryKernel qu8_vadd_u32_neon_linear = {
     .op = BinaryOp::kAdd, .type = DataType::kUint8, .tile = 32,
     .is_linear_sum = true,
 };
+inline constexpr BinaryKernel qs8_vadd_u16_rvv_linear = {
+    .info = {"qs8_vadd_u16_rvv_linear", BinaryKernel::kFamily, "linear",
+             Isa::kRvv, false, 1000, false, Requantization::kFp32},
+    .run = kernels::qs8_vadd_u16_rvv_linear,
+    .op = BinaryOp::kAdd, .type = DataType::kInt8, .tile = 16,
+    .is_linear_sum = true,
+};
+inline constexpr BinaryKernel qs8_vadd_u32_rvv_linear = {
+    .info = {"qs8_vadd_u32_rvv_linear", BinaryKernel::kFamily, "linear",
+             Isa::kRvv, true, 1000, false, Requantization::kFp32},
+    .run = kernels::qs8_vadd_u32_rvv_linear,
+    .op = BinaryOp::kAdd, .type = DataType::kInt8, .tile = 32,
+    .is_linear_sum = true,
+};
+inline constexpr BinaryKernel qu8_vadd_u16_rvv_linear = {
+    .info = {"qu8_vadd_u16_rvv_linear", BinaryKernel::kFamily, "linear",
+             Isa::kRvv, false, 1000, false, Requantization::kFp32},
+    .run = kernels::qu8_vadd_u16_rvv_linear,
+    .op = BinaryOp::kAdd, .type = DataType::kUint8, .tile = 16,
+    .is_linear_sum = true,
+};
+inline constexpr BinaryKernel qu8_vadd_u32_rvv_linear = {
+    .info = {"qu8_vadd_u32_rvv_linear", BinaryKernel::kFamily, "linear",
+             Isa::kRvv, true, 1000, false, Requantization::kFp32},
+    .run = kernels::qu8_vadd_u32_rvv_linear,
+    .op = BinaryOp::kAdd, .type = DataType::kUint8, .tile = 32,
+    .is_linear_sum = true,
+};
 inline constexpr BinaryKernel qs8_vadd_u16_wasmsimd_linear = {
     .info = {"qs8_vadd_u16_wasmsimd_linear", BinaryKernel::kFamily, "linear",
              Isa::kWasmsimd, false, 1000, false, Requantization::kFp32},
@@ -2269,6 +2467,34 @@ inline constexpr BinaryKernel qu8_vadd_u32_tflite_neon_checked = {
     .info = {"qu8_vadd_u32_tflite_neon_checked", BinaryKernel::kFamily, "checked",
              Isa::kNeon, false, 1000, true, Requantization::kTflite},
     .run = kernels::qu8_vadd_u32_tflite_neon_checked,
+    .op = BinaryOp::kAdd, .type = DataType::kUint8, .tile = 32,
+    .is_linear_sum = false,
+};
+inline constexpr BinaryKernel qs8_vadd_u16_tflite_rvv_checked = {
+    .info = {"qs8_vadd_u16_tflite_rvv_checked", BinaryKernel::kFamily, "checked",
+             Isa::kRvv, true, 1000, true, Requantization::kTflite},
+    .run = kernels::qs8_vadd_u16_tflite_rvv_checked,
+    .op = BinaryOp::kAdd, .type = DataType::kInt8, .tile = 16,
+    .is_linear_sum = false,
+};
+inline constexpr BinaryKernel qs8_vadd_u32_tflite_rvv_checked = {
+    .info = {"qs8_vadd_u32_tflite_rvv_checked", BinaryKernel::kFamily, "checked",
+             Isa::kRvv, false, 1000, true, Requantization::kTflite},
+    .run = kernels::qs8_vadd_u32_tflite_rvv_checked,
+    .op = BinaryOp::kAdd, .type = DataType::kInt8, .tile = 32,
+    .is_linear_sum = false,
+};
+inline constexpr BinaryKernel qu8_vadd_u16_tflite_rvv_checked = {
+    .info = {"qu8_vadd_u16_tflite_rvv_checked", BinaryKernel::kFamily, "checked",
+             Isa::kRvv, true, 1000, true, Requantization::kTflite},
+    .run = kernels::qu8_vadd_u16_tflite_rvv_checked,
+    .op = BinaryOp::kAdd, .type = DataType::kUint8, .tile = 16,
+    .is_linear_sum = false,
+};
+inline constexpr BinaryKernel qu8_vadd_u32_tflite_rvv_checked = {
+    .info = {"qu8_vadd_u32_tflite_rvv_checked", BinaryKernel::kFamily, "checked",
+             Isa::kRvv, false, 1000, true, Requantization::kTflite},
+    .run = kernels::qu8_vadd_u32_tflite_rvv_checked,
     .op = BinaryOp::kAdd, .type = DataType::kUint8, .tile = 32,
     .is_linear_sum = false,
 };
@@ -2776,6 +3002,90 @@ inline constexpr BinaryKernel qu8_vmul_u32_tflite_neon_mul16 = {
     .op = BinaryOp::kMultiply, .type = DataType::kUint8, .tile = 32,
     .is_linear_sum = false,
 };
+inline constexpr BinaryKernel qs8_vmul_u16_fp32_rvv_mul16 = {
+    .info = {"qs8_vmul_u16_fp32_rvv_mul16", BinaryKernel::kFamily, "mul16",
+             Isa::kRvv, true, 1000, true, Requantization::kFp32},
+    .run = kernels::qs8_vmul_u16_fp32_rvv_mul16,
+    .op = BinaryOp::kMultiply, .type = DataType::kInt8, .tile = 16,
+    .is_linear_sum = false,
+};
+inline constexpr BinaryKernel qs8_vmul_u32_fp32_rvv_mul16 = {
+    .info = {"qs8_vmul_u32_fp32_rvv_mul16", BinaryKernel::kFamily, "mul16",
+             Isa::kRvv, false, 1000, true, Requantization::kFp32},
+    .run = kernels::qs8_vmul_u32_fp32_rvv_mul16,
+    .op = BinaryOp::kMultiply, .type = DataType::kInt8, .tile = 32,
+    .is_linear_sum = false,
+};
+inline constexpr BinaryKernel qs8_vmul_u16_rndnu_rvv_mul16 = {
+    .info = {"qs8_vmul_u16_rndnu_rvv_mul16", BinaryKernel::kFamily, "mul16",
+             Isa::kRvv, true, 1000, true, Requantization::kRndnu},
+    .run = kernels::qs8_vmul_u16_rndnu_rvv_mul16,
+    .op = BinaryOp::kMultiply, .type = DataType::kInt8, .tile = 16,
+    .is_linear_sum = false,
+};
+inline constexpr BinaryKernel qs8_vmul_u32_rndnu_rvv_mul16 = {
+    .info = {"qs8_vmul_u32_rndnu_rvv_mul16", BinaryKernel::kFamily, "mul16",
+             Isa::kRvv, false, 1000, true, Requantization::kRndnu},
+    .run = kernels::qs8_vmul_u32_rndnu_rvv_mul16,
+    .op = BinaryOp::kMultiply, .type = DataType::kInt8, .tile = 32,
+    .is_linear_sum = false,
+};
+inline constexpr BinaryKernel qs8_vmul_u16_tflite_rvv_mul16 = {
+    .info = {"qs8_vmul_u16_tflite_rvv_mul16", BinaryKernel::kFamily, "mul16",
+             Isa::kRvv, true, 1000, true, Requantization::kTflite},
+    .run = kernels::qs8_vmul_u16_tflite_rvv_mul16,
+    .op = BinaryOp::kMultiply, .type = DataType::kInt8, .tile = 16,
+    .is_linear_sum = false,
+};
+inline constexpr BinaryKernel qs8_vmul_u32_tflite_rvv_mul16 = {
+    .info = {"qs8_vmul_u32_tflite_rvv_mul16", BinaryKernel::kFamily, "mul16",
+             Isa::kRvv, false, 1000, true, Requantization::kTflite},
+    .run = kernels::qs8_vmul_u32_tflite_rvv_mul16,
+    .op = BinaryOp::kMultiply, .type = DataType::kInt8, .tile = 32,
+    .is_linear_sum = false,
+};
+inline constexpr BinaryKernel qu8_vmul_u16_fp32_rvv_mul16 = {
+    .info = {"qu8_vmul_u16_fp32_rvv_mul16", BinaryKernel::kFamily, "mul16",
+             Isa::kRvv, true, 1000, true, Requantization::kFp32},
+    .run = kernels::qu8_vmul_u16_fp32_rvv_mul16,
+    .op = BinaryOp::kMultiply, .type = DataType::kUint8, .tile = 16,
+    .is_linear_sum = false,
+};
+inline constexpr BinaryKernel qu8_vmul_u32_fp32_rvv_mul16 = {
+    .info = {"qu8_vmul_u32_fp32_rvv_mul16", BinaryKernel::kFamily, "mul16",
+             Isa::kRvv, false, 1000, true, Requantization::kFp32},
+    .run = kernels::qu8_vmul_u32_fp32_rvv_mul16,
+    .op = BinaryOp::kMultiply, .type = DataType::kUint8, .tile = 32,
+    .is_linear_sum = false,
+};
+inline constexpr BinaryKernel qu8_vmul_u16_rndnu_rvv_mul16 = {
+    .info = {"qu8_vmul_u16_rndnu_rvv_mul16", BinaryKernel::kFamily, "mul16",
+             Isa::kRvv, true, 1000, true, Requantization::kRndnu},
+    .run = kernels::qu8_vmul_u16_rndnu_rvv_mul16,
+    .op = BinaryOp::kMultiply, .type = DataType::kUint8, .tile = 16,
+    .is_linear_sum = false,
+};
+inline constexpr BinaryKernel qu8_vmul_u32_rndnu_rvv_mul16 = {
+    .info = {"qu8_vmul_u32_rndnu_rvv_mul16", BinaryKernel::kFamily, "mul16",
+             Isa::kRvv, false, 1000, true, Requantization::kRndnu},
+    .run = kernels::qu8_vmul_u32_rndnu_rvv_mul16,
+    .op = BinaryOp::kMultiply, .type = DataType::kUint8, .tile = 32,
+    .is_linear_sum = false,
+};
+inline constexpr BinaryKernel qu8_vmul_u16_tflite_rvv_mul16 = {
+    .info = {"qu8_vmul_u16_tflite_rvv_mul16", BinaryKernel::kFamily, "mul16",
+             Isa::kRvv, true, 1000, true, Requantization::kTflite},
+    .run = kernels::qu8_vmul_u16_tflite_rvv_mul16,
+    .op = BinaryOp::kMultiply, .type = DataType::kUint8, .tile = 16,
+    .is_linear_sum = false,
+};
+inline constexpr BinaryKernel qu8_vmul_u32_tflite_rvv_mul16 = {
+    .info = {"qu8_vmul_u32_tflite_rvv_mul16", BinaryKernel::kFamily, "mul16",
+             Isa::kRvv, false, 1000, true, Requantization::kTflite},
+    .run = kernels::qu8_vmul_u32_tflite_rvv_mul16,
+    .op = BinaryOp::kMultiply, .type = DataType::kUint8, .tile = 32,
+    .is_linear_sum = false,
+};
 inline constexpr BinaryKernel qs8_vmul_u16_fp32_wasmsimd_mul16 = {
     .info = {"qs8_vmul_u16_fp32_wasmsimd_mul16", BinaryKernel::kFamily, "mul16",
              Isa::kWasmsimd, true, 1000, true, Requantization::kFp32},
@@ -2972,6 +3282,34 @@ inline constexpr BinaryKernel qu8_vmax_u16_neon_bytes = {
     .op = BinaryOp::kMaximum, .type = DataType::kUint8, .tile = 16,
     .is_linear_sum = false,
 };
+inline constexpr BinaryKernel qs8_vmin_u16_rvv_bytes = {
+    .info = {"qs8_vmin_u16_rvv_bytes", BinaryKernel::kFamily, "bytes",
+             Isa::kRvv, true, 1000, false, Requantization::kFp32},
+    .run = kernels::qs8_vmin_u16_rvv_bytes,
+    .op = BinaryOp::kMinimum, .type = DataType::kInt8, .tile = 16,
+    .is_linear_sum = false,
+};
+inline constexpr BinaryKernel qs8_vmax_u16_rvv_bytes = {
+    .info = {"qs8_vmax_u16_rvv_bytes", BinaryKernel::kFamily, "bytes",
+             Isa::kRvv, true, 1000, false, Requantization::kFp32},
+    .run = kernels::qs8_vmax_u16_rvv_bytes,
+    .op = BinaryOp::kMaximum, .type = DataType::kInt8, .tile = 16,
+    .is_linear_sum = false,
+};
+inline constexpr BinaryKernel qu8_vmin_u16_rvv_bytes = {
+    .info = {"qu8_vmin_u16_rvv_bytes", BinaryKernel::kFamily, "bytes",
+             Isa::kRvv, true, 1000, false, Requantization::kFp32},
+    .run = kernels::qu8_vmin_u16_rvv_bytes,
+    .op = BinaryOp::kMinimum, .type = DataType::kUint8, .tile = 16,
+    .is_linear_sum = false,
+};
+inline constexpr BinaryKernel qu8_vmax_u16_rvv_bytes = {
+    .info = {"qu8_vmax_u16_rvv_bytes", BinaryKernel::kFamily, "bytes",
+             Isa::kRvv, true, 1000, false, Requantization::kFp32},
+    .run = kernels::qu8_vmax_u16_rvv_bytes,
+    .op = BinaryOp::kMaximum, .type = DataType::kUint8, .tile = 16,
+    .is_linear_sum = false,
+};
 inline constexpr BinaryKernel qs8_vmin_u16_wasmsimd_bytes = {
     .info = {"qs8_vmin_u16_wasmsimd_bytes", BinaryKernel::kFamily, "bytes",
              Isa::kWasmsimd, true, 1000, false, Requantization::kFp32},
@@ -3053,6 +3391,20 @@ inline constexpr BinaryKernel qu8_vdiv_u16_neon_cvt = {
     .info = {"qu8_vdiv_u16_neon_cvt", BinaryKernel::kFamily, "cvt",
              Isa::kNeon, true, 1000, false, Requantization::kFp32},
     .run = kernels::qu8_vdiv_u16_neon_cvt,
+    .op = BinaryOp::kDivide, .type = DataType::kUint8, .tile = 16,
+    .is_linear_sum = false,
+};
+inline constexpr BinaryKernel qs8_vdiv_u16_rvv_cvt = {
+    .info = {"qs8_vdiv_u16_rvv_cvt", BinaryKernel::kFamily, "cvt",
+             Isa::kRvv, true, 1000, false, Requantization::kFp32},
+    .run = kernels::qs8_vdiv_u16_rvv_cvt,
+    .op = BinaryOp::kDivide, .type = DataType::kInt8, .tile = 16,
+    .is_linear_sum = false,
+};
+inline constexpr BinaryKernel qu8_vdiv_u16_rvv_cvt = {
+    .info = {"qu8_vdiv_u16_rvv_cvt", BinaryKernel::kFamily, "cvt",
+             Isa::kRvv, true, 1000, false, Requantization::kFp32},
+    .run = kernels::qu8_vdiv_u16_rvv_cvt,
     .op = BinaryOp::kDivide, .type = DataType::kUint8, .tile = 16,
     .is_linear_sum = false,
 };

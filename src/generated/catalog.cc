@@ -7,9 +7,11 @@
 #include "src/generated/f32_dwconv_variants.h"
 #include "src/generated/f32_dwrows_variants.h"
 #include "src/generated/f32_gemm_variants.h"
+#include "src/generated/f32_magnitude_variants.h"
 #include "src/generated/f32_norm_variants.h"
 #include "src/generated/f32_rotary_variants.h"
 #include "src/generated/f32_round_variants.h"
+#include "src/generated/f32_unpool_variants.h"
 #include "src/generated/fft_variants.h"
 #include "src/generated/gather_variants.h"
 #include "src/generated/gemm_pack_variants.h"
@@ -26,6 +28,7 @@
 #include "src/generated/reduce_variants.h"
 #include "src/generated/requantize_sums_variants.h"
 #include "src/generated/resize_variants.h"
+#include "src/generated/s32_top_variants.h"
 #include "src/generated/scale_sums_variants.h"
 #include "src/generated/softmax_variants.h"
 #include "src/generated/transpose_variants.h"
@@ -309,6 +312,60 @@ constexpr const KernelInfo* kBinary[] = {
 #endif
 #if KERNSMITH_BUILDS_NEON && KERNSMITH_BUILDS_EXPERIMENTAL
     &variants::f32_vprelu_u16_neon_native.info,
+#endif
+#if KERNSMITH_BUILDS_RVV
+    &variants::f32_vadd_u8_rvv_native.info,
+#endif
+#if KERNSMITH_BUILDS_RVV && KERNSMITH_BUILDS_EXPERIMENTAL
+    &variants::f32_vadd_u16_rvv_native.info,
+#endif
+#if KERNSMITH_BUILDS_RVV
+    &variants::f32_vsub_u8_rvv_native.info,
+#endif
+#if KERNSMITH_BUILDS_RVV && KERNSMITH_BUILDS_EXPERIMENTAL
+    &variants::f32_vsub_u16_rvv_native.info,
+#endif
+#if KERNSMITH_BUILDS_RVV
+    &variants::f32_vmul_u8_rvv_native.info,
+#endif
+#if KERNSMITH_BUILDS_RVV && KERNSMITH_BUILDS_EXPERIMENTAL
+    &variants::f32_vmul_u16_rvv_native.info,
+#endif
+#if KERNSMITH_BUILDS_RVV
+    &variants::f32_vdiv_u8_rvv_native.info,
+#endif
+#if KERNSMITH_BUILDS_RVV && KERNSMITH_BUILDS_EXPERIMENTAL
+    &variants::f32_vdiv_u16_rvv_native.info,
+#endif
+#if KERNSMITH_BUILDS_RVV
+    &variants::f32_vmin_u8_rvv_native.info,
+#endif
+#if KERNSMITH_BUILDS_RVV && KERNSMITH_BUILDS_EXPERIMENTAL
+    &variants::f32_vmin_u16_rvv_native.info,
+#endif
+#if KERNSMITH_BUILDS_RVV
+    &variants::f32_vmax_u8_rvv_native.info,
+#endif
+#if KERNSMITH_BUILDS_RVV && KERNSMITH_BUILDS_EXPERIMENTAL
+    &variants::f32_vmax_u16_rvv_native.info,
+#endif
+#if KERNSMITH_BUILDS_RVV
+    &variants::f32_vsqrdiff_u8_rvv_native.info,
+#endif
+#if KERNSMITH_BUILDS_RVV && KERNSMITH_BUILDS_EXPERIMENTAL
+    &variants::f32_vsqrdiff_u16_rvv_native.info,
+#endif
+#if KERNSMITH_BUILDS_RVV
+    &variants::f32_vcopysign_u8_rvv_native.info,
+#endif
+#if KERNSMITH_BUILDS_RVV && KERNSMITH_BUILDS_EXPERIMENTAL
+    &variants::f32_vcopysign_u16_rvv_native.info,
+#endif
+#if KERNSMITH_BUILDS_RVV
+    &variants::f32_vprelu_u8_rvv_native.info,
+#endif
+#if KERNSMITH_BUILDS_RVV && KERNSMITH_BUILDS_EXPERIMENTAL
+    &variants::f32_vprelu_u16_rvv_native.info,
 #endif
 #if KERNSMITH_BUILDS_WASMSIMD
     &variants::f32_vadd_u8_wasmsimd_native.info,
@@ -716,6 +773,18 @@ constexpr const KernelInfo* kBinary[] = {
 #if KERNSMITH_BUILDS_NEON
     &variants::qu8_vadd_u32_neon_linear.info,
 #endif
+#if KERNSMITH_BUILDS_RVV && KERNSMITH_BUILDS_EXPERIMENTAL
+    &variants::qs8_vadd_u16_rvv_linear.info,
+#endif
+#if KERNSMITH_BUILDS_RVV
+    &variants::qs8_vadd_u32_rvv_linear.info,
+#endif
+#if KERNSMITH_BUILDS_RVV && KERNSMITH_BUILDS_EXPERIMENTAL
+    &variants::qu8_vadd_u16_rvv_linear.info,
+#endif
+#if KERNSMITH_BUILDS_RVV
+    &variants::qu8_vadd_u32_rvv_linear.info,
+#endif
 #if KERNSMITH_BUILDS_WASMSIMD && KERNSMITH_BUILDS_EXPERIMENTAL
     &variants::qs8_vadd_u16_wasmsimd_linear.info,
 #endif
@@ -811,6 +880,18 @@ constexpr const KernelInfo* kBinary[] = {
 #endif
 #if KERNSMITH_BUILDS_NEON && KERNSMITH_BUILDS_EXPERIMENTAL
     &variants::qu8_vadd_u32_tflite_neon_checked.info,
+#endif
+#if KERNSMITH_BUILDS_RVV
+    &variants::qs8_vadd_u16_tflite_rvv_checked.info,
+#endif
+#if KERNSMITH_BUILDS_RVV && KERNSMITH_BUILDS_EXPERIMENTAL
+    &variants::qs8_vadd_u32_tflite_rvv_checked.info,
+#endif
+#if KERNSMITH_BUILDS_RVV
+    &variants::qu8_vadd_u16_tflite_rvv_checked.info,
+#endif
+#if KERNSMITH_BUILDS_RVV && KERNSMITH_BUILDS_EXPERIMENTAL
+    &variants::qu8_vadd_u32_tflite_rvv_checked.info,
 #endif
 #if KERNSMITH_BUILDS_WASMSIMD
     &variants::qs8_vadd_u16_tflite_wasmsimd_checked.info,
@@ -1014,6 +1095,42 @@ constexpr const KernelInfo* kBinary[] = {
 #if KERNSMITH_BUILDS_NEON && KERNSMITH_BUILDS_EXPERIMENTAL
     &variants::qu8_vmul_u32_tflite_neon_mul16.info,
 #endif
+#if KERNSMITH_BUILDS_RVV
+    &variants::qs8_vmul_u16_fp32_rvv_mul16.info,
+#endif
+#if KERNSMITH_BUILDS_RVV && KERNSMITH_BUILDS_EXPERIMENTAL
+    &variants::qs8_vmul_u32_fp32_rvv_mul16.info,
+#endif
+#if KERNSMITH_BUILDS_RVV
+    &variants::qs8_vmul_u16_rndnu_rvv_mul16.info,
+#endif
+#if KERNSMITH_BUILDS_RVV && KERNSMITH_BUILDS_EXPERIMENTAL
+    &variants::qs8_vmul_u32_rndnu_rvv_mul16.info,
+#endif
+#if KERNSMITH_BUILDS_RVV
+    &variants::qs8_vmul_u16_tflite_rvv_mul16.info,
+#endif
+#if KERNSMITH_BUILDS_RVV && KERNSMITH_BUILDS_EXPERIMENTAL
+    &variants::qs8_vmul_u32_tflite_rvv_mul16.info,
+#endif
+#if KERNSMITH_BUILDS_RVV
+    &variants::qu8_vmul_u16_fp32_rvv_mul16.info,
+#endif
+#if KERNSMITH_BUILDS_RVV && KERNSMITH_BUILDS_EXPERIMENTAL
+    &variants::qu8_vmul_u32_fp32_rvv_mul16.info,
+#endif
+#if KERNSMITH_BUILDS_RVV
+    &variants::qu8_vmul_u16_rndnu_rvv_mul16.info,
+#endif
+#if KERNSMITH_BUILDS_RVV && KERNSMITH_BUILDS_EXPERIMENTAL
+    &variants::qu8_vmul_u32_rndnu_rvv_mul16.info,
+#endif
+#if KERNSMITH_BUILDS_RVV
+    &variants::qu8_vmul_u16_tflite_rvv_mul16.info,
+#endif
+#if KERNSMITH_BUILDS_RVV && KERNSMITH_BUILDS_EXPERIMENTAL
+    &variants::qu8_vmul_u32_tflite_rvv_mul16.info,
+#endif
 #if KERNSMITH_BUILDS_WASMSIMD
     &variants::qs8_vmul_u16_fp32_wasmsimd_mul16.info,
 #endif
@@ -1074,6 +1191,12 @@ constexpr const KernelInfo* kBinary[] = {
     &variants::qu8_vmin_u16_neon_bytes.info,
     &variants::qu8_vmax_u16_neon_bytes.info,
 #endif
+#if KERNSMITH_BUILDS_RVV
+    &variants::qs8_vmin_u16_rvv_bytes.info,
+    &variants::qs8_vmax_u16_rvv_bytes.info,
+    &variants::qu8_vmin_u16_rvv_bytes.info,
+    &variants::qu8_vmax_u16_rvv_bytes.info,
+#endif
 #if KERNSMITH_BUILDS_WASMSIMD
     &variants::qs8_vmin_u16_wasmsimd_bytes.info,
     &variants::qs8_vmax_u16_wasmsimd_bytes.info,
@@ -1095,6 +1218,10 @@ constexpr const KernelInfo* kBinary[] = {
 #if KERNSMITH_BUILDS_NEON
     &variants::qs8_vdiv_u16_neon_cvt.info,
     &variants::qu8_vdiv_u16_neon_cvt.info,
+#endif
+#if KERNSMITH_BUILDS_RVV
+    &variants::qs8_vdiv_u16_rvv_cvt.info,
+    &variants::qu8_vdiv_u16_rvv_cvt.info,
 #endif
 #if KERNSMITH_BUILDS_WASMSIMD
     &variants::qs8_vdiv_u16_wasmsimd_cvt.info,
@@ -1149,6 +1276,9 @@ constexpr const KernelInfo* kCopy[] = {
 #if KERNSMITH_BUILDS_NEON
     &variants::x8_copy_u16_neon_overlap.info,
 #endif
+#if KERNSMITH_BUILDS_RVV
+    &variants::x8_copy_u16_rvv_overlap.info,
+#endif
 #if KERNSMITH_BUILDS_WASMSIMD
     &variants::x8_copy_u16_wasmsimd_overlap.info,
 #endif
@@ -1202,6 +1332,9 @@ constexpr const KernelInfo* kF32Attention[] = {
 #if KERNSMITH_BUILDS_NEON
     &variants::f32_attention_1q_neon_summarize_mask.info,
 #endif
+#if KERNSMITH_BUILDS_RVV
+    &variants::f32_attention_1q_rvv_summarize_mask.info,
+#endif
 #if KERNSMITH_BUILDS_WASMSIMD
     &variants::f32_attention_1q_wasmsimd_summarize_mask.info,
 #endif
@@ -1213,6 +1346,9 @@ constexpr const KernelInfo* kF32Attention[] = {
 #endif
 #if KERNSMITH_BUILDS_NEON
     &variants::f32_attention_1q_neon_few_queries.info,
+#endif
+#if KERNSMITH_BUILDS_RVV
+    &variants::f32_attention_1q_rvv_few_queries.info,
 #endif
 #if KERNSMITH_BUILDS_WASMSIMD
     &variants::f32_attention_1q_wasmsimd_few_queries.info,
@@ -1237,6 +1373,9 @@ constexpr const KernelInfo* kF32Attention[] = {
 #endif
 #if KERNSMITH_BUILDS_NEON
     &variants::f32_attention_8q_neon_many_queries.info,
+#endif
+#if KERNSMITH_BUILDS_RVV
+    &variants::f32_attention_8q_rvv_many_queries.info,
 #endif
 #if KERNSMITH_BUILDS_WASMSIMD
     &variants::f32_attention_8q_wasmsimd_many_queries.info,
@@ -1390,6 +1529,12 @@ constexpr const KernelInfo* kF32Dwrows[] = {
     &variants::f32_dwrows_5x5s1_2r4c_neonfma_muladd.info,
     &variants::f32_dwrows_5x5s2_2r4c_neonfma_muladd.info,
 #endif
+#if KERNSMITH_BUILDS_RVV
+    &variants::f32_dwrows_3x3s1_2r4c_rvv_muladd.info,
+    &variants::f32_dwrows_3x3s2_2r4c_rvv_muladd.info,
+    &variants::f32_dwrows_5x5s1_2r4c_rvv_muladd.info,
+    &variants::f32_dwrows_5x5s2_2r4c_rvv_muladd.info,
+#endif
 #if KERNSMITH_BUILDS_WASMSIMD
     &variants::f32_dwrows_3x3s1_2r4c_wasmsimd_muladd.info,
     &variants::f32_dwrows_3x3s2_2r4c_wasmsimd_muladd.info,
@@ -1527,6 +1672,32 @@ constexpr const KernelInfo* kF32Gemm[] = {
     &variants::f32_gemm_4x16x1_neon_mul.info,
 #endif
 #endif
+#if KERNSMITH_BUILDS_RVV
+    &variants::f32_gemm_1x16x1_rvv_fma.info,
+    &variants::f32_gemm_6x16x1_rvv_fma.info,
+#endif
+    nullptr,
+};
+
+constexpr const KernelInfo* kF32Magnitude[] = {
+#if KERNSMITH_BUILDS_SCALAR
+    &variants::f32_magnitude_scalar_scaled.info,
+#endif
+#if KERNSMITH_BUILDS_SSE2
+    &variants::f32_magnitude_sse2_scaled.info,
+#endif
+#if KERNSMITH_BUILDS_AVX2
+    &variants::f32_magnitude_avx2_scaled.info,
+#endif
+#if KERNSMITH_BUILDS_AVX512SKX
+    &variants::f32_magnitude_avx512skx_scaled.info,
+#endif
+#if KERNSMITH_BUILDS_NEON
+    &variants::f32_magnitude_neon_scaled.info,
+#endif
+#if KERNSMITH_BUILDS_WASMSIMD
+    &variants::f32_magnitude_wasmsimd_scaled.info,
+#endif
     nullptr,
 };
 
@@ -1551,6 +1722,10 @@ constexpr const KernelInfo* kF32Norm[] = {
     &variants::f32_norm_row4_neon_threepass.info,
     &variants::f32_norm_column4_neon_threepass.info,
 #endif
+#if KERNSMITH_BUILDS_RVV
+    &variants::f32_norm_row4_rvv_threepass.info,
+    &variants::f32_norm_column4_rvv_threepass.info,
+#endif
 #if KERNSMITH_BUILDS_WASMSIMD
     &variants::f32_norm_row4_wasmsimd_threepass.info,
     &variants::f32_norm_column4_wasmsimd_threepass.info,
@@ -1570,6 +1745,9 @@ constexpr const KernelInfo* kF32Rotary[] = {
 #endif
 #if KERNSMITH_BUILDS_NEON
     &variants::f32_rotary_u4_neon_halves.info,
+#endif
+#if KERNSMITH_BUILDS_RVV
+    &variants::f32_rotary_u4_rvv_halves.info,
 #endif
 #if KERNSMITH_BUILDS_WASMSIMD
     &variants::f32_rotary_u4_wasmsimd_halves.info,
@@ -1697,6 +1875,28 @@ constexpr const KernelInfo* kF32Round[] = {
     nullptr,
 };
 
+constexpr const KernelInfo* kF32Unpool[] = {
+#if KERNSMITH_BUILDS_SCALAR
+    &variants::f32_unpool_scalar_select.info,
+#endif
+#if KERNSMITH_BUILDS_SSE2
+    &variants::f32_unpool_sse2_select.info,
+#endif
+#if KERNSMITH_BUILDS_AVX2
+    &variants::f32_unpool_avx2_select.info,
+#endif
+#if KERNSMITH_BUILDS_AVX512SKX
+    &variants::f32_unpool_avx512skx_select.info,
+#endif
+#if KERNSMITH_BUILDS_NEON
+    &variants::f32_unpool_neon_select.info,
+#endif
+#if KERNSMITH_BUILDS_WASMSIMD
+    &variants::f32_unpool_wasmsimd_select.info,
+#endif
+    nullptr,
+};
+
 constexpr const KernelInfo* kFft[] = {
 #if KERNSMITH_BUILDS_SCALAR
     &variants::f32_fft_u1_scalar_radix4.info,
@@ -1734,6 +1934,9 @@ constexpr const KernelInfo* kGather[] = {
 #endif
 #if KERNSMITH_BUILDS_NEON
     &variants::x8_gather_u16_neon_runs.info,
+#endif
+#if KERNSMITH_BUILDS_RVV
+    &variants::x8_gather_u16_rvv_runs.info,
 #endif
 #if KERNSMITH_BUILDS_WASMSIMD
     &variants::x8_gather_u16_wasmsimd_runs.info,
@@ -1783,6 +1986,12 @@ constexpr const KernelInfo* kGemmPack[] = {
     &variants::flip8_gemm_pack_16g1_neon_runs.info,
     &variants::widen8_gemm_pack_8g1_neon_runs.info,
 #endif
+#if KERNSMITH_BUILDS_RVV
+    &variants::copy32_gemm_pack_4g1_rvv_runs.info,
+    &variants::copy16_gemm_pack_8g1_rvv_runs.info,
+    &variants::flip8_gemm_pack_16g1_rvv_runs.info,
+    &variants::widen8_gemm_pack_8g1_rvv_runs.info,
+#endif
 #if KERNSMITH_BUILDS_WASMSIMD
     &variants::copy32_gemm_pack_4g1_wasmsimd_runs.info,
     &variants::copy16_gemm_pack_8g1_wasmsimd_runs.info,
@@ -1815,6 +2024,9 @@ constexpr const KernelInfo* kGemmPack[] = {
 #endif
 #if KERNSMITH_BUILDS_NEON
     &variants::copy32_gemm_pack_4g1_neon_zip.info,
+#endif
+#if KERNSMITH_BUILDS_RVV
+    &variants::copy32_gemm_pack_4g1_rvv_zip.info,
 #endif
 #if KERNSMITH_BUILDS_WASMSIMD
     &variants::copy32_gemm_pack_4g1_wasmsimd_zip.info,
@@ -1863,6 +2075,9 @@ constexpr const KernelInfo* kGemmPack[] = {
 #if KERNSMITH_BUILDS_NEON
     &variants::copy32_gemm_pack_4g1_neon_panels.info,
 #endif
+#if KERNSMITH_BUILDS_RVV
+    &variants::copy32_gemm_pack_4g1_rvv_panels.info,
+#endif
 #if KERNSMITH_BUILDS_WASMSIMD
     &variants::copy32_gemm_pack_4g1_wasmsimd_panels.info,
 #endif
@@ -1906,6 +2121,12 @@ constexpr const KernelInfo* kGemmPack[] = {
     &variants::copy16_gemm_pack_8g1_neon_rows.info,
     &variants::flip8_gemm_pack_16g1_neon_rows.info,
     &variants::widen8_gemm_pack_8g1_neon_rows.info,
+#endif
+#if KERNSMITH_BUILDS_RVV
+    &variants::copy32_gemm_pack_4g1_rvv_rows.info,
+    &variants::copy16_gemm_pack_8g1_rvv_rows.info,
+    &variants::flip8_gemm_pack_16g1_rvv_rows.info,
+    &variants::widen8_gemm_pack_8g1_rvv_rows.info,
 #endif
 #if KERNSMITH_BUILDS_WASMSIMD
     &variants::copy32_gemm_pack_4g1_wasmsimd_rows.info,
@@ -1989,6 +2210,13 @@ constexpr const KernelInfo* kLowbitGemm[] = {
     &variants::lowbit_gemm_s4b_1x32_avx512vnni_dot_small.info,
     &variants::lowbit_gemm_s4b_6x32_avx512vnni_dot_small.info,
 #endif
+#if KERNSMITH_BUILDS_AMX
+    &variants::lowbit_gemm_s8_32x32_amx_tdp.info,
+    &variants::lowbit_gemm_s8_1x32_amx_dot_chunks.info,
+    &variants::lowbit_gemm_s4_32x32_amx_tdp_small.info,
+    &variants::lowbit_gemm_s2_32x32_amx_tdp_small.info,
+    &variants::lowbit_gemm_s4b_32x32_amx_tdp_small.info,
+#endif
 #if KERNSMITH_BUILDS_NEON
     &variants::lowbit_gemm_s8_1x8_neon_mull.info,
     &variants::lowbit_gemm_s8_3x8_neon_mull.info,
@@ -2059,6 +2287,16 @@ constexpr const KernelInfo* kLowbitGemm[] = {
     &variants::lowbit_gemm_s4b_2x8_neoni8mm_mmla.info,
     &variants::lowbit_gemm_s4b_8x8_neoni8mm_mmla.info,
 #endif
+#if KERNSMITH_BUILDS_RVV
+    &variants::lowbit_gemm_s8_1x8_rvv_madd.info,
+    &variants::lowbit_gemm_s8_4x8_rvv_madd.info,
+    &variants::lowbit_gemm_s4_1x8_rvv_madd.info,
+    &variants::lowbit_gemm_s4_4x8_rvv_madd.info,
+    &variants::lowbit_gemm_s2_1x8_rvv_madd.info,
+    &variants::lowbit_gemm_s2_4x8_rvv_madd.info,
+    &variants::lowbit_gemm_s4b_1x8_rvv_madd.info,
+    &variants::lowbit_gemm_s4b_4x8_rvv_madd.info,
+#endif
 #if KERNSMITH_BUILDS_WASMSIMD
     &variants::lowbit_gemm_s8_1x8_wasmsimd_madd.info,
     &variants::lowbit_gemm_s8_4x8_wasmsimd_madd.info,
@@ -2068,6 +2306,14 @@ constexpr const KernelInfo* kLowbitGemm[] = {
     &variants::lowbit_gemm_s2_4x8_wasmsimd_madd.info,
     &variants::lowbit_gemm_s4b_1x8_wasmsimd_madd.info,
     &variants::lowbit_gemm_s4b_4x8_wasmsimd_madd.info,
+#endif
+#if KERNSMITH_BUILDS_WASMRELAXED
+    &variants::lowbit_gemm_s4_1x8_wasmrelaxed_dot7.info,
+    &variants::lowbit_gemm_s4_4x8_wasmrelaxed_dot7.info,
+    &variants::lowbit_gemm_s2_1x8_wasmrelaxed_dot7.info,
+    &variants::lowbit_gemm_s2_4x8_wasmrelaxed_dot7.info,
+    &variants::lowbit_gemm_s4b_1x8_wasmrelaxed_dot7.info,
+    &variants::lowbit_gemm_s4b_4x8_wasmrelaxed_dot7.info,
 #endif
     nullptr,
 };
@@ -2090,6 +2336,9 @@ constexpr const KernelInfo* kLowbitQuantize[] = {
 #endif
 #if KERNSMITH_BUILDS_NEON
     &variants::lowbit_quantize_u32_neon_twopass.info,
+#endif
+#if KERNSMITH_BUILDS_RVV
+    &variants::lowbit_quantize_u32_rvv_twopass.info,
 #endif
 #if KERNSMITH_BUILDS_WASMSIMD
     &variants::lowbit_quantize_u32_wasmsimd_twopass.info,
@@ -2292,6 +2541,9 @@ constexpr const KernelInfo* kMatmul[] = {
     &variants::s8s16_matmul_8x12x8_neoni8mm_mmla.info,
     &variants::qu8s32_matmul_8x12x8_neoni8mm_mmla.info,
 #endif
+#if KERNSMITH_BUILDS_RVV
+    &variants::f32_matmul_6x16x1_rvv_broadcast.info,
+#endif
     nullptr,
 };
 
@@ -2336,6 +2588,14 @@ constexpr const KernelInfo* kNary[] = {
     &variants::x32_select_u4_neon_lanes.info,
     &variants::f32_pow_u4_neon_lanes.info,
 #endif
+#if KERNSMITH_BUILDS_RVV
+    &variants::f32_equal_u16_rvv_lanes.info,
+    &variants::f32_notequal_u16_rvv_lanes.info,
+    &variants::f32_less_u16_rvv_lanes.info,
+    &variants::f32_lessequal_u16_rvv_lanes.info,
+    &variants::x32_select_u4_rvv_lanes.info,
+    &variants::f32_pow_u4_rvv_lanes.info,
+#endif
 #if KERNSMITH_BUILDS_WASMSIMD
     &variants::f32_equal_u16_wasmsimd_lanes.info,
     &variants::f32_notequal_u16_wasmsimd_lanes.info,
@@ -2364,6 +2624,9 @@ constexpr const KernelInfo* kNary[] = {
 #endif
 #if KERNSMITH_BUILDS_NEONFMA
     &variants::f32_atan2_u4_neonfma_lanes.info,
+#endif
+#if KERNSMITH_BUILDS_RVV
+    &variants::f32_atan2_u4_rvv_lanes.info,
 #endif
 #if KERNSMITH_BUILDS_WASMSIMD
     &variants::f32_atan2_u4_wasmsimd_lanes.info,
@@ -2397,6 +2660,9 @@ constexpr const KernelInfo* kPool[] = {
 #if KERNSMITH_BUILDS_NEON
     &variants::x8_avgpool_32c_neon_direct.info,
 #endif
+#if KERNSMITH_BUILDS_RVV
+    &variants::x8_avgpool_32c_rvv_direct.info,
+#endif
 #if KERNSMITH_BUILDS_WASMSIMD
     &variants::x8_avgpool_32c_wasmsimd_direct.info,
 #endif
@@ -2411,6 +2677,9 @@ constexpr const KernelInfo* kPool[] = {
 #endif
 #if KERNSMITH_BUILDS_NEON
     &variants::x8_maxpool_32c_neon_direct.info,
+#endif
+#if KERNSMITH_BUILDS_RVV
+    &variants::x8_maxpool_32c_rvv_direct.info,
 #endif
 #if KERNSMITH_BUILDS_WASMSIMD
     &variants::x8_maxpool_32c_wasmsimd_direct.info,
@@ -2431,6 +2700,10 @@ constexpr const KernelInfo* kPool[] = {
     &variants::f32_avgpool_16c_neon_direct.info,
     &variants::f32_maxpool_16c_neon_direct.info,
 #endif
+#if KERNSMITH_BUILDS_RVV
+    &variants::f32_avgpool_16c_rvv_direct.info,
+    &variants::f32_maxpool_16c_rvv_direct.info,
+#endif
 #if KERNSMITH_BUILDS_WASMSIMD
     &variants::f32_avgpool_16c_wasmsimd_direct.info,
     &variants::f32_maxpool_16c_wasmsimd_direct.info,
@@ -2446,6 +2719,9 @@ constexpr const KernelInfo* kPool[] = {
 #endif
 #if KERNSMITH_BUILDS_NEON
     &variants::f32_longavgpool_16c_neon_direct.info,
+#endif
+#if KERNSMITH_BUILDS_RVV
+    &variants::f32_longavgpool_16c_rvv_direct.info,
 #endif
 #if KERNSMITH_BUILDS_WASMSIMD
     &variants::f32_longavgpool_16c_wasmsimd_direct.info,
@@ -2877,6 +3153,20 @@ constexpr const KernelInfo* kQs8Dwrows[] = {
     &variants::qs8_dwrows_5x5s2_1r16c_rndnu_neondot_dot.info,
     &variants::qs8_dwrows_5x5s2_1r16c_tflite_neondot_dot.info,
 #endif
+#if KERNSMITH_BUILDS_RVV
+    &variants::qs8_dwrows_3x3s1_2r8c_fp32_rvv_mul16.info,
+    &variants::qs8_dwrows_3x3s1_2r8c_rndnu_rvv_mul16.info,
+    &variants::qs8_dwrows_3x3s1_2r8c_tflite_rvv_mul16.info,
+    &variants::qs8_dwrows_3x3s1_1r16c_fp32_rvv_mul16.info,
+    &variants::qs8_dwrows_3x3s1_1r16c_rndnu_rvv_mul16.info,
+    &variants::qs8_dwrows_3x3s1_1r16c_tflite_rvv_mul16.info,
+    &variants::qs8_dwrows_3x3s2_2r8c_fp32_rvv_mul16.info,
+    &variants::qs8_dwrows_3x3s2_2r8c_rndnu_rvv_mul16.info,
+    &variants::qs8_dwrows_3x3s2_2r8c_tflite_rvv_mul16.info,
+    &variants::qs8_dwrows_3x3s2_1r16c_fp32_rvv_mul16.info,
+    &variants::qs8_dwrows_3x3s2_1r16c_rndnu_rvv_mul16.info,
+    &variants::qs8_dwrows_3x3s2_1r16c_tflite_rvv_mul16.info,
+#endif
 #if KERNSMITH_BUILDS_WASMSIMD
     &variants::qs8_dwrows_3x3s1_2r8c_fp32_wasmsimd_madd.info,
     &variants::qs8_dwrows_3x3s1_2r8c_rndnu_wasmsimd_madd.info,
@@ -3040,6 +3330,19 @@ constexpr const KernelInfo* kQs8Gemm[] = {
     &variants::qs8_gemm_4x24x8_rndnu_avx512vnni_dot_split.info,
     &variants::qs8_gemm_4x24x8_tflite_avx512vnni_dot_split.info,
 #endif
+#if KERNSMITH_BUILDS_AMX
+    &variants::qs8_gemm_32x32x64_fp32_amx_tdp.info,
+    &variants::qs8_gemm_32x32x64_rndnu_amx_tdp.info,
+    &variants::qs8_gemm_32x32x64_tflite_amx_tdp.info,
+#endif
+#if KERNSMITH_BUILDS_RVV
+    &variants::qs8_gemm_1x16x1_fp32_rvv_mul.info,
+    &variants::qs8_gemm_1x16x1_rndnu_rvv_mul.info,
+    &variants::qs8_gemm_1x16x1_tflite_rvv_mul.info,
+    &variants::qs8_gemm_5x16x1_fp32_rvv_mul.info,
+    &variants::qs8_gemm_5x16x1_rndnu_rvv_mul.info,
+    &variants::qs8_gemm_5x16x1_tflite_rvv_mul.info,
+#endif
 #if KERNSMITH_BUILDS_NEON
     &variants::qs8_gemm_4x8x8_fp32_neon_mlal.info,
     &variants::qs8_gemm_4x8x8_rndnu_neon_mlal.info,
@@ -3198,6 +3501,15 @@ constexpr const KernelInfo* kReduce[] = {
     &variants::reduce_x8_max_4v_neon_lanes.info,
     &variants::reduce_x8_argmax_4v_neon_lanes.info,
 #endif
+#if KERNSMITH_BUILDS_RVV
+    &variants::reduce_f32_sum_4v_rvv_lanes.info,
+    &variants::reduce_f32_product_4v_rvv_lanes.info,
+    &variants::reduce_f32_max_4v_rvv_lanes.info,
+    &variants::reduce_f32_argmax_4v_rvv_lanes.info,
+    &variants::reduce_x8_sum_4v_rvv_lanes.info,
+    &variants::reduce_x8_max_4v_rvv_lanes.info,
+    &variants::reduce_x8_argmax_4v_rvv_lanes.info,
+#endif
 #if KERNSMITH_BUILDS_WASMSIMD
     &variants::reduce_f32_sum_4v_wasmsimd_lanes.info,
     &variants::reduce_f32_product_4v_wasmsimd_lanes.info,
@@ -3278,24 +3590,49 @@ constexpr const KernelInfo* kResize[] = {
     nullptr,
 };
 
-constexpr const KernelInfo* kScaleSums[] = {
+constexpr const KernelInfo* kS32Top[] = {
 #if KERNSMITH_BUILDS_SCALAR
-    &variants::scale_sums_u1_scalar_lanes.info,
+    &variants::s32_top_scalar_count.info,
 #endif
 #if KERNSMITH_BUILDS_SSE2
-    &variants::scale_sums_u4_sse2_lanes.info,
+    &variants::s32_top_sse2_count.info,
 #endif
 #if KERNSMITH_BUILDS_AVX2
-    &variants::scale_sums_u8_avx2_lanes.info,
+    &variants::s32_top_avx2_count.info,
 #endif
 #if KERNSMITH_BUILDS_AVX512SKX
-    &variants::scale_sums_u16_avx512skx_lanes.info,
+    &variants::s32_top_avx512skx_count.info,
 #endif
 #if KERNSMITH_BUILDS_NEON
-    &variants::scale_sums_u4_neon_lanes.info,
+    &variants::s32_top_neon_count.info,
 #endif
 #if KERNSMITH_BUILDS_WASMSIMD
-    &variants::scale_sums_u4_wasmsimd_lanes.info,
+    &variants::s32_top_wasmsimd_count.info,
+#endif
+    nullptr,
+};
+
+constexpr const KernelInfo* kScaleSums[] = {
+#if KERNSMITH_BUILDS_SCALAR
+    &variants::scale_sums_scalar_lanes.info,
+#endif
+#if KERNSMITH_BUILDS_SSE2
+    &variants::scale_sums_sse2_lanes.info,
+#endif
+#if KERNSMITH_BUILDS_AVX2
+    &variants::scale_sums_avx2_lanes.info,
+#endif
+#if KERNSMITH_BUILDS_AVX512SKX
+    &variants::scale_sums_avx512skx_lanes.info,
+#endif
+#if KERNSMITH_BUILDS_NEON
+    &variants::scale_sums_neon_lanes.info,
+#endif
+#if KERNSMITH_BUILDS_RVV
+    &variants::scale_sums_rvv_lanes.info,
+#endif
+#if KERNSMITH_BUILDS_WASMSIMD
+    &variants::scale_sums_wasmsimd_lanes.info,
 #endif
     nullptr,
 };
@@ -3329,6 +3666,10 @@ constexpr const KernelInfo* kSoftmax[] = {
     &variants::f32_softmax_u4_neonfma_threepass.info,
     &variants::f32_logsoftmax_u4_neonfma_threepass.info,
 #endif
+#if KERNSMITH_BUILDS_RVV
+    &variants::f32_softmax_u4_rvv_threepass.info,
+    &variants::f32_logsoftmax_u4_rvv_threepass.info,
+#endif
 #if KERNSMITH_BUILDS_WASMSIMD
     &variants::f32_softmax_u4_wasmsimd_threepass.info,
     &variants::f32_logsoftmax_u4_wasmsimd_threepass.info,
@@ -3347,6 +3688,9 @@ constexpr const KernelInfo* kSoftmax[] = {
 #endif
 #if KERNSMITH_BUILDS_NEON
     &variants::x8_softmax_u4_neon_threepass.info,
+#endif
+#if KERNSMITH_BUILDS_RVV
+    &variants::x8_softmax_u4_rvv_threepass.info,
 #endif
 #if KERNSMITH_BUILDS_WASMSIMD
     &variants::x8_softmax_u4_wasmsimd_threepass.info,
@@ -3367,6 +3711,9 @@ constexpr const KernelInfo* kTranspose[] = {
 #if KERNSMITH_BUILDS_NEON
     &variants::x8_transpose_16x16_neon_zip.info,
 #endif
+#if KERNSMITH_BUILDS_RVV
+    &variants::x8_transpose_16x16_rvv_zip.info,
+#endif
 #if KERNSMITH_BUILDS_WASMSIMD
     &variants::x8_transpose_16x16_wasmsimd_zip.info,
 #endif
@@ -3376,6 +3723,9 @@ constexpr const KernelInfo* kTranspose[] = {
 #if KERNSMITH_BUILDS_NEON
     &variants::x16_transpose_8x8_neon_zip.info,
 #endif
+#if KERNSMITH_BUILDS_RVV
+    &variants::x16_transpose_8x8_rvv_zip.info,
+#endif
 #if KERNSMITH_BUILDS_WASMSIMD
     &variants::x16_transpose_8x8_wasmsimd_zip.info,
 #endif
@@ -3384,6 +3734,9 @@ constexpr const KernelInfo* kTranspose[] = {
 #endif
 #if KERNSMITH_BUILDS_NEON
     &variants::x32_transpose_4x4_neon_zip.info,
+#endif
+#if KERNSMITH_BUILDS_RVV
+    &variants::x32_transpose_4x4_rvv_zip.info,
 #endif
 #if KERNSMITH_BUILDS_WASMSIMD
     &variants::x32_transpose_4x4_wasmsimd_zip.info,
@@ -3545,6 +3898,11 @@ constexpr const KernelInfo* kUnary[] = {
     &variants::f32_hardswish_u16_neon_lanes.info,
     &variants::x8_dequantize_u16_neon_lanes.info,
 #endif
+#if KERNSMITH_BUILDS_RVV
+    &variants::f32_clamp_u16_rvv_lanes.info,
+    &variants::f32_hardswish_u16_rvv_lanes.info,
+    &variants::x8_dequantize_u16_rvv_lanes.info,
+#endif
 #if KERNSMITH_BUILDS_WASMSIMD
     &variants::f32_clamp_u16_wasmsimd_lanes.info,
     &variants::f32_hardswish_u16_wasmsimd_lanes.info,
@@ -3610,6 +3968,18 @@ constexpr const KernelInfo* kUnary[] = {
     &variants::bf16_to_f32_u8_neon_lanes.info,
     &variants::s32_to_f32_u8_neon_lanes.info,
 #endif
+#if KERNSMITH_BUILDS_RVV
+    &variants::f32_abs_u8_rvv_lanes.info,
+    &variants::f32_neg_u8_rvv_lanes.info,
+    &variants::f32_square_u8_rvv_lanes.info,
+    &variants::f32_leakyrelu_u8_rvv_lanes.info,
+    &variants::f32_quantize_u8_rvv_lanes.info,
+    &variants::f32_quantize16_u8_rvv_lanes.info,
+    &variants::s16_dequantize_u8_rvv_lanes.info,
+    &variants::f16_to_f32_u8_rvv_lanes.info,
+    &variants::bf16_to_f32_u8_rvv_lanes.info,
+    &variants::s32_to_f32_u8_rvv_lanes.info,
+#endif
 #if KERNSMITH_BUILDS_WASMSIMD
     &variants::f32_abs_u8_wasmsimd_lanes.info,
     &variants::f32_neg_u8_wasmsimd_lanes.info,
@@ -3661,6 +4031,14 @@ constexpr const KernelInfo* kUnary[] = {
     &variants::f32_to_f16_u4_neon_lanes.info,
     &variants::f32_to_bf16_u4_neon_lanes.info,
     &variants::f32_to_s32_u4_neon_lanes.info,
+#endif
+#if KERNSMITH_BUILDS_RVV
+    &variants::f32_sign_u4_rvv_lanes.info,
+    &variants::f32_sqrt_u4_rvv_lanes.info,
+    &variants::f32_rsqrt_u4_rvv_lanes.info,
+    &variants::f32_to_f16_u4_rvv_lanes.info,
+    &variants::f32_to_bf16_u4_rvv_lanes.info,
+    &variants::f32_to_s32_u4_rvv_lanes.info,
 #endif
 #if KERNSMITH_BUILDS_WASMSIMD
     &variants::f32_sign_u4_wasmsimd_lanes.info,
@@ -3719,6 +4097,13 @@ constexpr const KernelInfo* kUnary[] = {
     &variants::f32_gelu_u8_neonfma_lanes.info,
     &variants::f32_cubicswish_u8_neonfma_lanes.info,
 #endif
+#if KERNSMITH_BUILDS_RVV
+    &variants::f32_logistic_u8_rvv_lanes.info,
+    &variants::f32_tanh_u8_rvv_lanes.info,
+    &variants::f32_silu_u8_rvv_lanes.info,
+    &variants::f32_gelu_u8_rvv_lanes.info,
+    &variants::f32_cubicswish_u8_rvv_lanes.info,
+#endif
 #if KERNSMITH_BUILDS_WASMSIMD
     &variants::f32_logistic_u8_wasmsimd_lanes.info,
     &variants::f32_tanh_u8_wasmsimd_lanes.info,
@@ -3774,6 +4159,13 @@ constexpr const KernelInfo* kUnary[] = {
     &variants::f32_sin_u4_neonfma_lanes.info,
     &variants::f32_cos_u4_neonfma_lanes.info,
     &variants::f32_elu_u4_neonfma_lanes.info,
+#endif
+#if KERNSMITH_BUILDS_RVV
+    &variants::f32_exp_u4_rvv_lanes.info,
+    &variants::f32_log_u4_rvv_lanes.info,
+    &variants::f32_sin_u4_rvv_lanes.info,
+    &variants::f32_cos_u4_rvv_lanes.info,
+    &variants::f32_elu_u4_rvv_lanes.info,
 #endif
 #if KERNSMITH_BUILDS_WASMSIMD
     &variants::f32_exp_u4_wasmsimd_lanes.info,
@@ -3937,6 +4329,9 @@ constexpr const KernelInfo* kX8Flip[] = {
 #if KERNSMITH_BUILDS_NEON
     &variants::x8_flip_u64_neon_xor.info,
 #endif
+#if KERNSMITH_BUILDS_RVV
+    &variants::x8_flip_u64_rvv_xor.info,
+#endif
 #if KERNSMITH_BUILDS_WASMSIMD
     &variants::x8_flip_u64_wasmsimd_xor.info,
 #endif
@@ -3963,9 +4358,11 @@ constexpr KernelList kFamilies[] = {
     WithoutTerminator(kF32Dwconv),
     WithoutTerminator(kF32Dwrows),
     WithoutTerminator(kF32Gemm),
+    WithoutTerminator(kF32Magnitude),
     WithoutTerminator(kF32Norm),
     WithoutTerminator(kF32Rotary),
     WithoutTerminator(kF32Round),
+    WithoutTerminator(kF32Unpool),
     WithoutTerminator(kFft),
     WithoutTerminator(kGather),
     WithoutTerminator(kGemmPack),
@@ -3982,6 +4379,7 @@ constexpr KernelList kFamilies[] = {
     WithoutTerminator(kReduce),
     WithoutTerminator(kRequantizeSums),
     WithoutTerminator(kResize),
+    WithoutTerminator(kS32Top),
     WithoutTerminator(kScaleSums),
     WithoutTerminator(kSoftmax),
     WithoutTerminator(kTranspose),

@@ -21,6 +21,9 @@ KernelList Shipped<CopyKernel>() {
 #if KERNSMITH_BUILDS_NEON
       &variants::x8_copy_u16_neon_overlap.info,
 #endif
+#if KERNSMITH_BUILDS_RVV
+      &variants::x8_copy_u16_rvv_overlap.info,
+#endif
 #if KERNSMITH_BUILDS_WASMSIMD
       &variants::x8_copy_u16_wasmsimd_overlap.info,
 #endif

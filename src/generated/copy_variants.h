@@ -12,6 +12,7 @@ CopyKernel::Function x8_copy_u16_sse2_overlap;
 CopyKernel::Function x8_copy_u32_avx2_overlap;
 CopyKernel::Function x8_copy_u64_avx512skx_overlap;
 CopyKernel::Function x8_copy_u16_neon_overlap;
+CopyKernel::Function x8_copy_u16_rvv_overlap;
 CopyKernel::Function x8_copy_u16_wasmsimd_overlap;
 }  // namespace kernsmith::kernels
 
@@ -44,6 +45,12 @@ inline constexpr CopyKernel x8_copy_u16_neon_overlap = {
     .info = {"x8_copy_u16_neon_overlap", CopyKernel::kFamily, "overlap",
              Isa::kNeon, true, 1000, false, Requantization::kFp32},
     .run = kernels::x8_copy_u16_neon_overlap,
+    .tile = 16,
+};
+inline constexpr CopyKernel x8_copy_u16_rvv_overlap = {
+    .info = {"x8_copy_u16_rvv_overlap", CopyKernel::kFamily, "overlap",
+             Isa::kRvv, true, 1000, false, Requantization::kFp32},
+    .run = kernels::x8_copy_u16_rvv_overlap,
     .tile = 16,
 };
 inline constexpr CopyKernel x8_copy_u16_wasmsimd_overlap = {

@@ -39,17 +39,26 @@ KernelList Shipped<F32AttentionKernel>() {
 #if KERNSMITH_BUILDS_NEON
       &variants::f32_attention_1q_neon_summarize_mask.info,
 #endif
+#if KERNSMITH_BUILDS_RVV
+      &variants::f32_attention_1q_rvv_summarize_mask.info,
+#endif
 #if KERNSMITH_BUILDS_WASMSIMD
       &variants::f32_attention_1q_wasmsimd_summarize_mask.info,
 #endif
 #if KERNSMITH_BUILDS_NEON
       &variants::f32_attention_1q_neon_few_queries.info,
 #endif
+#if KERNSMITH_BUILDS_RVV
+      &variants::f32_attention_1q_rvv_few_queries.info,
+#endif
 #if KERNSMITH_BUILDS_WASMSIMD
       &variants::f32_attention_1q_wasmsimd_few_queries.info,
 #endif
 #if KERNSMITH_BUILDS_NEON
       &variants::f32_attention_8q_neon_many_queries.info,
+#endif
+#if KERNSMITH_BUILDS_RVV
+      &variants::f32_attention_8q_rvv_many_queries.info,
 #endif
 #if KERNSMITH_BUILDS_WASMSIMD
       &variants::f32_attention_8q_wasmsimd_many_queries.info,

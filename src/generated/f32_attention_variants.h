@@ -12,10 +12,12 @@ F32AttentionKernel::Function f32_attention_1q_sse2_summarize_mask;
 F32AttentionKernel::Function f32_attention_1q_avx2_summarize_mask;
 F32AttentionKernel::Function f32_attention_1q_avx512skx_summarize_mask;
 F32AttentionKernel::Function f32_attention_1q_neon_summarize_mask;
+F32AttentionKernel::Function f32_attention_1q_rvv_summarize_mask;
 F32AttentionKernel::Function f32_attention_1q_wasmsimd_summarize_mask;
 F32AttentionKernel::Function f32_attention_1q_scalar_few_queries;
 F32AttentionKernel::Function f32_attention_1q_sse2_few_queries;
 F32AttentionKernel::Function f32_attention_1q_neon_few_queries;
+F32AttentionKernel::Function f32_attention_1q_rvv_few_queries;
 F32AttentionKernel::Function f32_attention_1q_wasmsimd_few_queries;
 F32AttentionKernel::Function f32_attention_3q_fma3_few_queries;
 F32AttentionKernel::Function f32_attention_3q_avx2_few_queries;
@@ -24,6 +26,7 @@ F32AttentionKernel::Function f32_attention_4q_avx512skx_few_queries;
 F32AttentionKernel::Function f32_attention_2q_scalar_many_queries;
 F32AttentionKernel::Function f32_attention_8q_sse2_many_queries;
 F32AttentionKernel::Function f32_attention_8q_neon_many_queries;
+F32AttentionKernel::Function f32_attention_8q_rvv_many_queries;
 F32AttentionKernel::Function f32_attention_8q_wasmsimd_many_queries;
 F32AttentionKernel::Function f32_attention_12q_fma3_many_queries;
 F32AttentionKernel::Function f32_attention_16q_neonfma_many_queries;
@@ -62,6 +65,12 @@ inline constexpr F32AttentionKernel f32_attention_1q_neon_summarize_mask = {
     .run = kernels::f32_attention_1q_neon_summarize_mask,
     .pass = AttentionPass::kSummarizeMask, .queries = 1,
 };
+inline constexpr F32AttentionKernel f32_attention_1q_rvv_summarize_mask = {
+    .info = {"f32_attention_1q_rvv_summarize_mask", F32AttentionKernel::kFamily, "summarize_mask",
+             Isa::kRvv, true, 1000, false, Requantization::kFp32},
+    .run = kernels::f32_attention_1q_rvv_summarize_mask,
+    .pass = AttentionPass::kSummarizeMask, .queries = 1,
+};
 inline constexpr F32AttentionKernel f32_attention_1q_wasmsimd_summarize_mask = {
     .info = {"f32_attention_1q_wasmsimd_summarize_mask", F32AttentionKernel::kFamily, "summarize_mask",
              Isa::kWasmsimd, true, 1000, false, Requantization::kFp32},
@@ -84,6 +93,12 @@ inline constexpr F32AttentionKernel f32_attention_1q_neon_few_queries = {
     .info = {"f32_attention_1q_neon_few_queries", F32AttentionKernel::kFamily, "few_queries",
              Isa::kNeon, true, 1000, false, Requantization::kFp32},
     .run = kernels::f32_attention_1q_neon_few_queries,
+    .pass = AttentionPass::kFewQueries, .queries = 1,
+};
+inline constexpr F32AttentionKernel f32_attention_1q_rvv_few_queries = {
+    .info = {"f32_attention_1q_rvv_few_queries", F32AttentionKernel::kFamily, "few_queries",
+             Isa::kRvv, true, 1000, false, Requantization::kFp32},
+    .run = kernels::f32_attention_1q_rvv_few_queries,
     .pass = AttentionPass::kFewQueries, .queries = 1,
 };
 inline constexpr F32AttentionKernel f32_attention_1q_wasmsimd_few_queries = {
@@ -132,6 +147,12 @@ inline constexpr F32AttentionKernel f32_attention_8q_neon_many_queries = {
     .info = {"f32_attention_8q_neon_many_queries", F32AttentionKernel::kFamily, "many_queries",
              Isa::kNeon, true, 1000, false, Requantization::kFp32},
     .run = kernels::f32_attention_8q_neon_many_queries,
+    .pass = AttentionPass::kManyQueries, .queries = 8,
+};
+inline constexpr F32AttentionKernel f32_attention_8q_rvv_many_queries = {
+    .info = {"f32_attention_8q_rvv_many_queries", F32AttentionKernel::kFamily, "many_queries",
+             Isa::kRvv, true, 1000, false, Requantization::kFp32},
+    .run = kernels::f32_attention_8q_rvv_many_queries,
     .pass = AttentionPass::kManyQueries, .queries = 8,
 };
 inline constexpr F32AttentionKernel f32_attention_8q_wasmsimd_many_queries = {

@@ -45,6 +45,12 @@ KernelList Shipped<F32DwrowsKernel>() {
       &variants::f32_dwrows_5x5s1_2r4c_neon_muladd.info,
       &variants::f32_dwrows_5x5s2_2r4c_neon_muladd.info,
 #endif
+#if KERNSMITH_BUILDS_RVV
+      &variants::f32_dwrows_3x3s1_2r4c_rvv_muladd.info,
+      &variants::f32_dwrows_3x3s2_2r4c_rvv_muladd.info,
+      &variants::f32_dwrows_5x5s1_2r4c_rvv_muladd.info,
+      &variants::f32_dwrows_5x5s2_2r4c_rvv_muladd.info,
+#endif
 #if KERNSMITH_BUILDS_WASMSIMD
       &variants::f32_dwrows_3x3s1_2r4c_wasmsimd_muladd.info,
       &variants::f32_dwrows_3x3s2_2r4c_wasmsimd_muladd.info,

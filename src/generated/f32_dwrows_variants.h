@@ -31,6 +31,10 @@ F32DwrowsKernel::Function f32_dwrows_3x3s1_2r4c_neonfma_muladd;
 F32DwrowsKernel::Function f32_dwrows_3x3s2_2r4c_neonfma_muladd;
 F32DwrowsKernel::Function f32_dwrows_5x5s1_2r4c_neonfma_muladd;
 F32DwrowsKernel::Function f32_dwrows_5x5s2_2r4c_neonfma_muladd;
+F32DwrowsKernel::Function f32_dwrows_3x3s1_2r4c_rvv_muladd;
+F32DwrowsKernel::Function f32_dwrows_3x3s2_2r4c_rvv_muladd;
+F32DwrowsKernel::Function f32_dwrows_5x5s1_2r4c_rvv_muladd;
+F32DwrowsKernel::Function f32_dwrows_5x5s2_2r4c_rvv_muladd;
 F32DwrowsKernel::Function f32_dwrows_3x3s1_2r4c_wasmsimd_muladd;
 F32DwrowsKernel::Function f32_dwrows_3x3s2_2r4c_wasmsimd_muladd;
 F32DwrowsKernel::Function f32_dwrows_5x5s1_2r4c_wasmsimd_muladd;
@@ -215,6 +219,34 @@ inline constexpr F32DwrowsKernel f32_dwrows_5x5s2_2r4c_neonfma_muladd = {
     .info = {"f32_dwrows_5x5s2_2r4c_neonfma_muladd", F32DwrowsKernel::kFamily, "muladd",
              Isa::kNeonfma, true, 1100, false, Requantization::kFp32},
     .run = kernels::f32_dwrows_5x5s2_2r4c_neonfma_muladd,
+    .window = 5, .stride = 2, .rows = 2,
+    .channels = 4,
+};
+inline constexpr F32DwrowsKernel f32_dwrows_3x3s1_2r4c_rvv_muladd = {
+    .info = {"f32_dwrows_3x3s1_2r4c_rvv_muladd", F32DwrowsKernel::kFamily, "muladd",
+             Isa::kRvv, true, 1000, false, Requantization::kFp32},
+    .run = kernels::f32_dwrows_3x3s1_2r4c_rvv_muladd,
+    .window = 3, .stride = 1, .rows = 2,
+    .channels = 4,
+};
+inline constexpr F32DwrowsKernel f32_dwrows_3x3s2_2r4c_rvv_muladd = {
+    .info = {"f32_dwrows_3x3s2_2r4c_rvv_muladd", F32DwrowsKernel::kFamily, "muladd",
+             Isa::kRvv, true, 1000, false, Requantization::kFp32},
+    .run = kernels::f32_dwrows_3x3s2_2r4c_rvv_muladd,
+    .window = 3, .stride = 2, .rows = 2,
+    .channels = 4,
+};
+inline constexpr F32DwrowsKernel f32_dwrows_5x5s1_2r4c_rvv_muladd = {
+    .info = {"f32_dwrows_5x5s1_2r4c_rvv_muladd", F32DwrowsKernel::kFamily, "muladd",
+             Isa::kRvv, true, 1000, false, Requantization::kFp32},
+    .run = kernels::f32_dwrows_5x5s1_2r4c_rvv_muladd,
+    .window = 5, .stride = 1, .rows = 2,
+    .channels = 4,
+};
+inline constexpr F32DwrowsKernel f32_dwrows_5x5s2_2r4c_rvv_muladd = {
+    .info = {"f32_dwrows_5x5s2_2r4c_rvv_muladd", F32DwrowsKernel::kFamily, "muladd",
+             Isa::kRvv, true, 1000, false, Requantization::kFp32},
+    .run = kernels::f32_dwrows_5x5s2_2r4c_rvv_muladd,
     .window = 5, .stride = 2, .rows = 2,
     .channels = 4,
 };

@@ -100,6 +100,10 @@ KernelList Shipped<F32GemmKernel>() {
       &variants::f32_gemm_4x16x1_neon_mul.info,
 #endif
 #endif
+#if KERNSMITH_BUILDS_RVV
+      &variants::f32_gemm_1x16x1_rvv_fma.info,
+      &variants::f32_gemm_6x16x1_rvv_fma.info,
+#endif
 #if KERNSMITH_BUILDS_SCALAR
       &variants::f32_gemm_1x4x1_scalar_mul.info,
       &variants::f32_gemm_2x4x1_scalar_mul.info,

@@ -54,6 +54,8 @@ F32GemmKernel::Function f32_gemm_4x16x1_neonfma_fma_f16;
 F32GemmKernel::Function f32_gemm_1x16x1_neonfma_fma_bf16;
 F32GemmKernel::Function f32_gemm_4x16x1_neonfma_fma_bf16;
 F32GemmKernel::Function f32_gemm_4x16x1_neon_mul;
+F32GemmKernel::Function f32_gemm_1x16x1_rvv_fma;
+F32GemmKernel::Function f32_gemm_6x16x1_rvv_fma;
 }  // namespace kernsmith::kernels
 
 namespace kernsmith::variants {
@@ -61,283 +63,295 @@ inline constexpr F32GemmKernel f32_gemm_1x4x1_scalar_mul = {
     .info = {"f32_gemm_1x4x1_scalar_mul", F32GemmKernel::kFamily, "mul",
              Isa::kScalar, true, 0, false, Requantization::kFp32},
     .run = kernels::f32_gemm_1x4x1_scalar_mul,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kClamp, .input = DataType::kFloat32, .output = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .sum = DataType::kFloat32, .rows = 1, .columns = 4, .depth = 1, .lanes = 1, .group = 1, .splits = false, .widens_right = false, .product_cost = 80, .latency = 400},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kClamp, .input = DataType::kFloat32, .output = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .sum = DataType::kFloat32, .rows = 1, .columns = 4, .depth = 1, .lanes = 1, .group = 1, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 80, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {34, 25}, {0, 0}}},
 };
 inline constexpr F32GemmKernel f32_gemm_2x4x1_scalar_mul = {
     .info = {"f32_gemm_2x4x1_scalar_mul", F32GemmKernel::kFamily, "mul",
              Isa::kScalar, true, 0, false, Requantization::kFp32},
     .run = kernels::f32_gemm_2x4x1_scalar_mul,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kClamp, .input = DataType::kFloat32, .output = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .sum = DataType::kFloat32, .rows = 2, .columns = 4, .depth = 1, .lanes = 1, .group = 1, .splits = false, .widens_right = false, .product_cost = 80, .latency = 400},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kClamp, .input = DataType::kFloat32, .output = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .sum = DataType::kFloat32, .rows = 2, .columns = 4, .depth = 1, .lanes = 1, .group = 1, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 80, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {57, 105}, {0, 0}}},
 };
 inline constexpr F32GemmKernel f32_gemm_4x8x1_sse_mul = {
     .info = {"f32_gemm_4x8x1_sse_mul", F32GemmKernel::kFamily, "mul",
              Isa::kSse, true, 1000, false, Requantization::kFp32},
     .run = kernels::f32_gemm_4x8x1_sse_mul,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kClamp, .input = DataType::kFloat32, .output = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .sum = DataType::kFloat32, .rows = 4, .columns = 8, .depth = 1, .lanes = 4, .group = 1, .splits = false, .widens_right = false, .product_cost = 80, .latency = 400},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kClamp, .input = DataType::kFloat32, .output = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .sum = DataType::kFloat32, .rows = 4, .columns = 8, .depth = 1, .lanes = 4, .group = 1, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 80, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {69, 80}, {0, 0}}},
 };
 inline constexpr F32GemmKernel f32_gemm_4x8x1_wasmsimd_mul = {
     .info = {"f32_gemm_4x8x1_wasmsimd_mul", F32GemmKernel::kFamily, "mul",
              Isa::kWasmsimd, true, 1000, false, Requantization::kFp32},
     .run = kernels::f32_gemm_4x8x1_wasmsimd_mul,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kClamp, .input = DataType::kFloat32, .output = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .sum = DataType::kFloat32, .rows = 4, .columns = 8, .depth = 1, .lanes = 4, .group = 1, .splits = false, .widens_right = false, .product_cost = 80, .latency = 400},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kClamp, .input = DataType::kFloat32, .output = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .sum = DataType::kFloat32, .rows = 4, .columns = 8, .depth = 1, .lanes = 4, .group = 1, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 80, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}}},
 };
 inline constexpr F32GemmKernel f32_gemm_1x16x1_sse_mul = {
     .info = {"f32_gemm_1x16x1_sse_mul", F32GemmKernel::kFamily, "mul",
              Isa::kSse, true, 1000, false, Requantization::kFp32},
     .run = kernels::f32_gemm_1x16x1_sse_mul,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kClamp, .input = DataType::kFloat32, .output = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .sum = DataType::kFloat32, .rows = 1, .columns = 16, .depth = 1, .lanes = 4, .group = 1, .splits = false, .widens_right = false, .product_cost = 80, .latency = 400},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kClamp, .input = DataType::kFloat32, .output = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .sum = DataType::kFloat32, .rows = 1, .columns = 16, .depth = 1, .lanes = 4, .group = 1, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 80, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {40, 73}, {0, 0}}},
 };
 inline constexpr F32GemmKernel f32_gemm_1x16x1_wasmsimd_mul = {
     .info = {"f32_gemm_1x16x1_wasmsimd_mul", F32GemmKernel::kFamily, "mul",
              Isa::kWasmsimd, true, 1000, false, Requantization::kFp32},
     .run = kernels::f32_gemm_1x16x1_wasmsimd_mul,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kClamp, .input = DataType::kFloat32, .output = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .sum = DataType::kFloat32, .rows = 1, .columns = 16, .depth = 1, .lanes = 4, .group = 1, .splits = false, .widens_right = false, .product_cost = 80, .latency = 400},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kClamp, .input = DataType::kFloat32, .output = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .sum = DataType::kFloat32, .rows = 1, .columns = 16, .depth = 1, .lanes = 4, .group = 1, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 80, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}}},
 };
 inline constexpr F32GemmKernel f32_gemm_2x16x1_sse_mul = {
     .info = {"f32_gemm_2x16x1_sse_mul", F32GemmKernel::kFamily, "mul",
              Isa::kSse, true, 1000, false, Requantization::kFp32},
     .run = kernels::f32_gemm_2x16x1_sse_mul,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kClamp, .input = DataType::kFloat32, .output = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .sum = DataType::kFloat32, .rows = 2, .columns = 16, .depth = 1, .lanes = 4, .group = 1, .splits = false, .widens_right = false, .product_cost = 80, .latency = 400},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kClamp, .input = DataType::kFloat32, .output = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .sum = DataType::kFloat32, .rows = 2, .columns = 16, .depth = 1, .lanes = 4, .group = 1, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 80, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {67, 114}, {0, 0}}},
 };
 inline constexpr F32GemmKernel f32_gemm_2x16x1_wasmsimd_mul = {
     .info = {"f32_gemm_2x16x1_wasmsimd_mul", F32GemmKernel::kFamily, "mul",
              Isa::kWasmsimd, true, 1000, false, Requantization::kFp32},
     .run = kernels::f32_gemm_2x16x1_wasmsimd_mul,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kClamp, .input = DataType::kFloat32, .output = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .sum = DataType::kFloat32, .rows = 2, .columns = 16, .depth = 1, .lanes = 4, .group = 1, .splits = false, .widens_right = false, .product_cost = 80, .latency = 400},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kClamp, .input = DataType::kFloat32, .output = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .sum = DataType::kFloat32, .rows = 2, .columns = 16, .depth = 1, .lanes = 4, .group = 1, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 80, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}}},
 };
 inline constexpr F32GemmKernel f32_gemm_5x16x1_avx_mul = {
     .info = {"f32_gemm_5x16x1_avx_mul", F32GemmKernel::kFamily, "mul",
              Isa::kAvx, true, 1300, false, Requantization::kFp32},
     .run = kernels::f32_gemm_5x16x1_avx_mul,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kClamp, .input = DataType::kFloat32, .output = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .sum = DataType::kFloat32, .rows = 5, .columns = 16, .depth = 1, .lanes = 8, .group = 1, .splits = false, .widens_right = false, .product_cost = 80, .latency = 400},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kClamp, .input = DataType::kFloat32, .output = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .sum = DataType::kFloat32, .rows = 5, .columns = 16, .depth = 1, .lanes = 8, .group = 1, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 80, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {74, 134}, {0, 0}}},
 };
 inline constexpr F32GemmKernel f32_gemm_8x8x1_fma3_fma = {
     .info = {"f32_gemm_8x8x1_fma3_fma", F32GemmKernel::kFamily, "fma",
              Isa::kFma3, true, 1600, false, Requantization::kFp32},
     .run = kernels::f32_gemm_8x8x1_fma3_fma,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kClamp, .input = DataType::kFloat32, .output = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .sum = DataType::kFloat32, .rows = 8, .columns = 8, .depth = 1, .lanes = 8, .group = 1, .splits = false, .widens_right = false, .product_cost = 50, .latency = 400},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kClamp, .input = DataType::kFloat32, .output = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .sum = DataType::kFloat32, .rows = 8, .columns = 8, .depth = 1, .lanes = 8, .group = 1, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 50, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {52, 106}, {0, 0}}},
 };
 inline constexpr F32GemmKernel f32_gemm_6x16x1_fma3_fma = {
     .info = {"f32_gemm_6x16x1_fma3_fma", F32GemmKernel::kFamily, "fma",
              Isa::kFma3, true, 1600, false, Requantization::kFp32},
     .run = kernels::f32_gemm_6x16x1_fma3_fma,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kClamp, .input = DataType::kFloat32, .output = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .sum = DataType::kFloat32, .rows = 6, .columns = 16, .depth = 1, .lanes = 8, .group = 1, .splits = false, .widens_right = false, .product_cost = 50, .latency = 400},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kClamp, .input = DataType::kFloat32, .output = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .sum = DataType::kFloat32, .rows = 6, .columns = 16, .depth = 1, .lanes = 8, .group = 1, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 50, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {65, 149}, {0, 0}}},
 };
 inline constexpr F32GemmKernel f32_gemm_3x24x1_fma3_fma = {
     .info = {"f32_gemm_3x24x1_fma3_fma", F32GemmKernel::kFamily, "fma",
              Isa::kFma3, true, 1600, false, Requantization::kFp32},
     .run = kernels::f32_gemm_3x24x1_fma3_fma,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kClamp, .input = DataType::kFloat32, .output = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .sum = DataType::kFloat32, .rows = 3, .columns = 24, .depth = 1, .lanes = 8, .group = 1, .splits = false, .widens_right = false, .product_cost = 50, .latency = 400},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kClamp, .input = DataType::kFloat32, .output = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .sum = DataType::kFloat32, .rows = 3, .columns = 24, .depth = 1, .lanes = 8, .group = 1, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 50, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {53, 83}, {0, 0}}},
 };
 inline constexpr F32GemmKernel f32_gemm_1x32x1_fma3_fma = {
     .info = {"f32_gemm_1x32x1_fma3_fma", F32GemmKernel::kFamily, "fma",
              Isa::kFma3, true, 1600, false, Requantization::kFp32},
     .run = kernels::f32_gemm_1x32x1_fma3_fma,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kClamp, .input = DataType::kFloat32, .output = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .sum = DataType::kFloat32, .rows = 1, .columns = 32, .depth = 1, .lanes = 8, .group = 1, .splits = false, .widens_right = false, .product_cost = 50, .latency = 400},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kClamp, .input = DataType::kFloat32, .output = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .sum = DataType::kFloat32, .rows = 1, .columns = 32, .depth = 1, .lanes = 8, .group = 1, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 50, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {43, 10}, {0, 0}}},
 };
 inline constexpr F32GemmKernel f32_gemm_3x32x1_fma3_fma_wide = {
     .info = {"f32_gemm_3x32x1_fma3_fma_wide", F32GemmKernel::kFamily, "fma_wide",
              Isa::kFma3, true, 1600, false, Requantization::kFp32},
     .run = kernels::f32_gemm_3x32x1_fma3_fma_wide,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kClamp, .input = DataType::kFloat32, .output = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .sum = DataType::kFloat32, .rows = 3, .columns = 32, .depth = 1, .lanes = 8, .group = 1, .splits = false, .widens_right = false, .product_cost = 60, .latency = 400},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kClamp, .input = DataType::kFloat32, .output = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .sum = DataType::kFloat32, .rows = 3, .columns = 32, .depth = 1, .lanes = 8, .group = 1, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 60, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {104, 10}, {0, 0}}},
 };
 inline constexpr F32GemmKernel f32_gemm_1x32x1_avx2_fma_f16 = {
     .info = {"f32_gemm_1x32x1_avx2_fma_f16", F32GemmKernel::kFamily, "fma_f16",
              Isa::kAvx2, true, 1700, false, Requantization::kFp32},
     .run = kernels::f32_gemm_1x32x1_avx2_fma_f16,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kClamp, .input = DataType::kFloat32, .output = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat16, .sum = DataType::kFloat32, .rows = 1, .columns = 32, .depth = 1, .lanes = 8, .group = 1, .splits = false, .widens_right = true, .product_cost = 70, .latency = 400},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kClamp, .input = DataType::kFloat32, .output = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat16, .sum = DataType::kFloat32, .rows = 1, .columns = 32, .depth = 1, .lanes = 8, .group = 1, .splits = false, .by_lines = false, .widens_right = true, .product_cost = 70, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {50, 23}, {0, 0}}},
 };
 inline constexpr F32GemmKernel f32_gemm_3x32x1_avx2_fma_f16 = {
     .info = {"f32_gemm_3x32x1_avx2_fma_f16", F32GemmKernel::kFamily, "fma_f16",
              Isa::kAvx2, true, 1700, false, Requantization::kFp32},
     .run = kernels::f32_gemm_3x32x1_avx2_fma_f16,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kClamp, .input = DataType::kFloat32, .output = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat16, .sum = DataType::kFloat32, .rows = 3, .columns = 32, .depth = 1, .lanes = 8, .group = 1, .splits = false, .widens_right = true, .product_cost = 70, .latency = 400},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kClamp, .input = DataType::kFloat32, .output = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat16, .sum = DataType::kFloat32, .rows = 3, .columns = 32, .depth = 1, .lanes = 8, .group = 1, .splits = false, .by_lines = false, .widens_right = true, .product_cost = 70, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {101, 130}, {0, 0}}},
 };
 inline constexpr F32GemmKernel f32_gemm_1x32x1_avx2_fma_bf16 = {
     .info = {"f32_gemm_1x32x1_avx2_fma_bf16", F32GemmKernel::kFamily, "fma_bf16",
              Isa::kAvx2, true, 1700, false, Requantization::kFp32},
     .run = kernels::f32_gemm_1x32x1_avx2_fma_bf16,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kClamp, .input = DataType::kFloat32, .output = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kBfloat16, .sum = DataType::kFloat32, .rows = 1, .columns = 32, .depth = 1, .lanes = 8, .group = 1, .splits = false, .widens_right = true, .product_cost = 70, .latency = 400},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kClamp, .input = DataType::kFloat32, .output = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kBfloat16, .sum = DataType::kFloat32, .rows = 1, .columns = 32, .depth = 1, .lanes = 8, .group = 1, .splits = false, .by_lines = false, .widens_right = true, .product_cost = 70, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {54, 74}, {0, 0}}},
 };
 inline constexpr F32GemmKernel f32_gemm_3x32x1_avx2_fma_bf16 = {
     .info = {"f32_gemm_3x32x1_avx2_fma_bf16", F32GemmKernel::kFamily, "fma_bf16",
              Isa::kAvx2, true, 1700, false, Requantization::kFp32},
     .run = kernels::f32_gemm_3x32x1_avx2_fma_bf16,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kClamp, .input = DataType::kFloat32, .output = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kBfloat16, .sum = DataType::kFloat32, .rows = 3, .columns = 32, .depth = 1, .lanes = 8, .group = 1, .splits = false, .widens_right = true, .product_cost = 70, .latency = 400},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kClamp, .input = DataType::kFloat32, .output = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kBfloat16, .sum = DataType::kFloat32, .rows = 3, .columns = 32, .depth = 1, .lanes = 8, .group = 1, .splits = false, .by_lines = false, .widens_right = true, .product_cost = 70, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {108, 10}, {0, 0}}},
 };
 inline constexpr F32GemmKernel f32_gemm_1x64x1_avx512skx_fma_f16 = {
     .info = {"f32_gemm_1x64x1_avx512skx_fma_f16", F32GemmKernel::kFamily, "fma_f16",
              Isa::kAvx512skx, true, 1900, false, Requantization::kFp32},
     .run = kernels::f32_gemm_1x64x1_avx512skx_fma_f16,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kClamp, .input = DataType::kFloat32, .output = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat16, .sum = DataType::kFloat32, .rows = 1, .columns = 64, .depth = 1, .lanes = 16, .group = 1, .splits = false, .widens_right = true, .product_cost = 70, .latency = 400},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kClamp, .input = DataType::kFloat32, .output = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat16, .sum = DataType::kFloat32, .rows = 1, .columns = 64, .depth = 1, .lanes = 16, .group = 1, .splits = false, .by_lines = false, .widens_right = true, .product_cost = 70, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {69, 184}, {0, 0}}},
 };
 inline constexpr F32GemmKernel f32_gemm_4x64x1_avx512skx_fma_f16 = {
     .info = {"f32_gemm_4x64x1_avx512skx_fma_f16", F32GemmKernel::kFamily, "fma_f16",
              Isa::kAvx512skx, true, 1900, false, Requantization::kFp32},
     .run = kernels::f32_gemm_4x64x1_avx512skx_fma_f16,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kClamp, .input = DataType::kFloat32, .output = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat16, .sum = DataType::kFloat32, .rows = 4, .columns = 64, .depth = 1, .lanes = 16, .group = 1, .splits = false, .widens_right = true, .product_cost = 70, .latency = 400},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kClamp, .input = DataType::kFloat32, .output = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat16, .sum = DataType::kFloat32, .rows = 4, .columns = 64, .depth = 1, .lanes = 16, .group = 1, .splits = false, .by_lines = false, .widens_right = true, .product_cost = 70, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {135, 190}, {0, 0}}},
 };
 inline constexpr F32GemmKernel f32_gemm_1x64x1_avx512skx_fma_bf16 = {
     .info = {"f32_gemm_1x64x1_avx512skx_fma_bf16", F32GemmKernel::kFamily, "fma_bf16",
              Isa::kAvx512skx, true, 1900, false, Requantization::kFp32},
     .run = kernels::f32_gemm_1x64x1_avx512skx_fma_bf16,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kClamp, .input = DataType::kFloat32, .output = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kBfloat16, .sum = DataType::kFloat32, .rows = 1, .columns = 64, .depth = 1, .lanes = 16, .group = 1, .splits = false, .widens_right = true, .product_cost = 70, .latency = 400},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kClamp, .input = DataType::kFloat32, .output = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kBfloat16, .sum = DataType::kFloat32, .rows = 1, .columns = 64, .depth = 1, .lanes = 16, .group = 1, .splits = false, .by_lines = false, .widens_right = true, .product_cost = 70, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {66, 62}, {0, 0}}},
 };
 inline constexpr F32GemmKernel f32_gemm_4x64x1_avx512skx_fma_bf16 = {
     .info = {"f32_gemm_4x64x1_avx512skx_fma_bf16", F32GemmKernel::kFamily, "fma_bf16",
              Isa::kAvx512skx, true, 1900, false, Requantization::kFp32},
     .run = kernels::f32_gemm_4x64x1_avx512skx_fma_bf16,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kClamp, .input = DataType::kFloat32, .output = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kBfloat16, .sum = DataType::kFloat32, .rows = 4, .columns = 64, .depth = 1, .lanes = 16, .group = 1, .splits = false, .widens_right = true, .product_cost = 70, .latency = 400},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kClamp, .input = DataType::kFloat32, .output = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kBfloat16, .sum = DataType::kFloat32, .rows = 4, .columns = 64, .depth = 1, .lanes = 16, .group = 1, .splits = false, .by_lines = false, .widens_right = true, .product_cost = 70, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {134, 205}, {0, 0}}},
 };
 inline constexpr F32GemmKernel f32_gemm_8x16x1_avx512skx_fma = {
     .info = {"f32_gemm_8x16x1_avx512skx_fma", F32GemmKernel::kFamily, "fma",
              Isa::kAvx512skx, true, 1900, false, Requantization::kFp32},
     .run = kernels::f32_gemm_8x16x1_avx512skx_fma,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kClamp, .input = DataType::kFloat32, .output = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .sum = DataType::kFloat32, .rows = 8, .columns = 16, .depth = 1, .lanes = 16, .group = 1, .splits = false, .widens_right = false, .product_cost = 50, .latency = 400},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kClamp, .input = DataType::kFloat32, .output = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .sum = DataType::kFloat32, .rows = 8, .columns = 16, .depth = 1, .lanes = 16, .group = 1, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 50, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {59, 159}, {0, 0}}},
 };
 inline constexpr F32GemmKernel f32_gemm_7x32x1_avx512skx_fma = {
     .info = {"f32_gemm_7x32x1_avx512skx_fma", F32GemmKernel::kFamily, "fma",
              Isa::kAvx512skx, true, 1900, false, Requantization::kFp32},
     .run = kernels::f32_gemm_7x32x1_avx512skx_fma,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kClamp, .input = DataType::kFloat32, .output = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .sum = DataType::kFloat32, .rows = 7, .columns = 32, .depth = 1, .lanes = 16, .group = 1, .splits = false, .widens_right = false, .product_cost = 50, .latency = 400},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kClamp, .input = DataType::kFloat32, .output = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .sum = DataType::kFloat32, .rows = 7, .columns = 32, .depth = 1, .lanes = 16, .group = 1, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 50, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {81, 176}, {0, 0}}},
 };
 inline constexpr F32GemmKernel f32_gemm_8x32x1_avx512skx_fma = {
     .info = {"f32_gemm_8x32x1_avx512skx_fma", F32GemmKernel::kFamily, "fma",
              Isa::kAvx512skx, true, 1900, false, Requantization::kFp32},
     .run = kernels::f32_gemm_8x32x1_avx512skx_fma,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kClamp, .input = DataType::kFloat32, .output = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .sum = DataType::kFloat32, .rows = 8, .columns = 32, .depth = 1, .lanes = 16, .group = 1, .splits = false, .widens_right = false, .product_cost = 50, .latency = 400},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kClamp, .input = DataType::kFloat32, .output = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .sum = DataType::kFloat32, .rows = 8, .columns = 32, .depth = 1, .lanes = 16, .group = 1, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 50, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {93, 244}, {0, 0}}},
 };
 inline constexpr F32GemmKernel f32_gemm_4x48x1_avx512skx_fma = {
     .info = {"f32_gemm_4x48x1_avx512skx_fma", F32GemmKernel::kFamily, "fma",
              Isa::kAvx512skx, true, 1900, false, Requantization::kFp32},
     .run = kernels::f32_gemm_4x48x1_avx512skx_fma,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kClamp, .input = DataType::kFloat32, .output = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .sum = DataType::kFloat32, .rows = 4, .columns = 48, .depth = 1, .lanes = 16, .group = 1, .splits = false, .widens_right = false, .product_cost = 50, .latency = 400},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kClamp, .input = DataType::kFloat32, .output = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .sum = DataType::kFloat32, .rows = 4, .columns = 48, .depth = 1, .lanes = 16, .group = 1, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 50, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {70, 161}, {0, 0}}},
 };
 inline constexpr F32GemmKernel f32_gemm_7x48x1_avx512skx_fma = {
     .info = {"f32_gemm_7x48x1_avx512skx_fma", F32GemmKernel::kFamily, "fma",
              Isa::kAvx512skx, true, 1900, false, Requantization::kFp32},
     .run = kernels::f32_gemm_7x48x1_avx512skx_fma,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kClamp, .input = DataType::kFloat32, .output = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .sum = DataType::kFloat32, .rows = 7, .columns = 48, .depth = 1, .lanes = 16, .group = 1, .splits = false, .widens_right = false, .product_cost = 50, .latency = 400},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kClamp, .input = DataType::kFloat32, .output = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .sum = DataType::kFloat32, .rows = 7, .columns = 48, .depth = 1, .lanes = 16, .group = 1, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 50, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {115, 247}, {0, 0}}},
 };
 inline constexpr F32GemmKernel f32_gemm_1x64x1_avx512skx_fma = {
     .info = {"f32_gemm_1x64x1_avx512skx_fma", F32GemmKernel::kFamily, "fma",
              Isa::kAvx512skx, true, 1900, false, Requantization::kFp32},
     .run = kernels::f32_gemm_1x64x1_avx512skx_fma,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kClamp, .input = DataType::kFloat32, .output = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .sum = DataType::kFloat32, .rows = 1, .columns = 64, .depth = 1, .lanes = 16, .group = 1, .splits = false, .widens_right = false, .product_cost = 50, .latency = 400},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kClamp, .input = DataType::kFloat32, .output = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .sum = DataType::kFloat32, .rows = 1, .columns = 64, .depth = 1, .lanes = 16, .group = 1, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 50, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {62, 10}, {0, 0}}},
 };
 inline constexpr F32GemmKernel f32_gemm_4x64x1_avx512skx_fma = {
     .info = {"f32_gemm_4x64x1_avx512skx_fma", F32GemmKernel::kFamily, "fma",
              Isa::kAvx512skx, true, 1900, false, Requantization::kFp32},
     .run = kernels::f32_gemm_4x64x1_avx512skx_fma,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kClamp, .input = DataType::kFloat32, .output = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .sum = DataType::kFloat32, .rows = 4, .columns = 64, .depth = 1, .lanes = 16, .group = 1, .splits = false, .widens_right = false, .product_cost = 50, .latency = 400},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kClamp, .input = DataType::kFloat32, .output = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .sum = DataType::kFloat32, .rows = 4, .columns = 64, .depth = 1, .lanes = 16, .group = 1, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 50, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {88, 216}, {0, 0}}},
 };
 inline constexpr F32GemmKernel f32_gemm_5x64x1_avx512skx_fma = {
     .info = {"f32_gemm_5x64x1_avx512skx_fma", F32GemmKernel::kFamily, "fma",
              Isa::kAvx512skx, true, 1900, false, Requantization::kFp32},
     .run = kernels::f32_gemm_5x64x1_avx512skx_fma,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kClamp, .input = DataType::kFloat32, .output = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .sum = DataType::kFloat32, .rows = 5, .columns = 64, .depth = 1, .lanes = 16, .group = 1, .splits = false, .widens_right = false, .product_cost = 50, .latency = 400},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kClamp, .input = DataType::kFloat32, .output = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .sum = DataType::kFloat32, .rows = 5, .columns = 64, .depth = 1, .lanes = 16, .group = 1, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 50, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {109, 273}, {0, 0}}},
 };
 inline constexpr F32GemmKernel f32_gemm_4x80x1_avx512skx_fma = {
     .info = {"f32_gemm_4x80x1_avx512skx_fma", F32GemmKernel::kFamily, "fma",
              Isa::kAvx512skx, true, 1900, false, Requantization::kFp32},
     .run = kernels::f32_gemm_4x80x1_avx512skx_fma,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kClamp, .input = DataType::kFloat32, .output = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .sum = DataType::kFloat32, .rows = 4, .columns = 80, .depth = 1, .lanes = 16, .group = 1, .splits = false, .widens_right = false, .product_cost = 50, .latency = 400},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kClamp, .input = DataType::kFloat32, .output = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .sum = DataType::kFloat32, .rows = 4, .columns = 80, .depth = 1, .lanes = 16, .group = 1, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 50, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {109, 268}, {0, 0}}},
 };
 inline constexpr F32GemmKernel f32_gemm_8x8x2_avx512skx_fma_split = {
     .info = {"f32_gemm_8x8x2_avx512skx_fma_split", F32GemmKernel::kFamily, "fma_split",
              Isa::kAvx512skx, true, 1900, false, Requantization::kFp32},
     .run = kernels::f32_gemm_8x8x2_avx512skx_fma_split,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kClamp, .input = DataType::kFloat32, .output = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .sum = DataType::kFloat32, .rows = 8, .columns = 8, .depth = 2, .lanes = 16, .group = 2, .splits = true, .widens_right = false, .product_cost = 50, .latency = 400},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kClamp, .input = DataType::kFloat32, .output = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .sum = DataType::kFloat32, .rows = 8, .columns = 8, .depth = 2, .lanes = 16, .group = 2, .splits = true, .by_lines = false, .widens_right = false, .product_cost = 50, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {59, 118}, {0, 0}}},
 };
 inline constexpr F32GemmKernel f32_gemm_1x16x2_avx512skx_fma_split = {
     .info = {"f32_gemm_1x16x2_avx512skx_fma_split", F32GemmKernel::kFamily, "fma_split",
              Isa::kAvx512skx, true, 1900, false, Requantization::kFp32},
     .run = kernels::f32_gemm_1x16x2_avx512skx_fma_split,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kClamp, .input = DataType::kFloat32, .output = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .sum = DataType::kFloat32, .rows = 1, .columns = 16, .depth = 2, .lanes = 16, .group = 2, .splits = true, .widens_right = false, .product_cost = 50, .latency = 400},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kClamp, .input = DataType::kFloat32, .output = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .sum = DataType::kFloat32, .rows = 1, .columns = 16, .depth = 2, .lanes = 16, .group = 2, .splits = true, .by_lines = false, .widens_right = false, .product_cost = 50, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {37, 24}, {0, 0}}},
 };
 inline constexpr F32GemmKernel f32_gemm_7x16x2_avx512skx_fma_split = {
     .info = {"f32_gemm_7x16x2_avx512skx_fma_split", F32GemmKernel::kFamily, "fma_split",
              Isa::kAvx512skx, true, 1900, false, Requantization::kFp32},
     .run = kernels::f32_gemm_7x16x2_avx512skx_fma_split,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kClamp, .input = DataType::kFloat32, .output = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .sum = DataType::kFloat32, .rows = 7, .columns = 16, .depth = 2, .lanes = 16, .group = 2, .splits = true, .widens_right = false, .product_cost = 50, .latency = 400},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kClamp, .input = DataType::kFloat32, .output = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .sum = DataType::kFloat32, .rows = 7, .columns = 16, .depth = 2, .lanes = 16, .group = 2, .splits = true, .by_lines = false, .widens_right = false, .product_cost = 50, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {78, 250}, {0, 0}}},
 };
 inline constexpr F32GemmKernel f32_gemm_8x16x2_avx512skx_fma_split = {
     .info = {"f32_gemm_8x16x2_avx512skx_fma_split", F32GemmKernel::kFamily, "fma_split",
              Isa::kAvx512skx, true, 1900, false, Requantization::kFp32},
     .run = kernels::f32_gemm_8x16x2_avx512skx_fma_split,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kClamp, .input = DataType::kFloat32, .output = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .sum = DataType::kFloat32, .rows = 8, .columns = 16, .depth = 2, .lanes = 16, .group = 2, .splits = true, .widens_right = false, .product_cost = 50, .latency = 400},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kClamp, .input = DataType::kFloat32, .output = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .sum = DataType::kFloat32, .rows = 8, .columns = 16, .depth = 2, .lanes = 16, .group = 2, .splits = true, .by_lines = false, .widens_right = false, .product_cost = 50, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {89, 287}, {0, 0}}},
 };
 inline constexpr F32GemmKernel f32_gemm_8x24x2_avx512skx_fma_split = {
     .info = {"f32_gemm_8x24x2_avx512skx_fma_split", F32GemmKernel::kFamily, "fma_split",
              Isa::kAvx512skx, true, 1900, false, Requantization::kFp32},
     .run = kernels::f32_gemm_8x24x2_avx512skx_fma_split,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kClamp, .input = DataType::kFloat32, .output = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .sum = DataType::kFloat32, .rows = 8, .columns = 24, .depth = 2, .lanes = 16, .group = 2, .splits = true, .widens_right = false, .product_cost = 50, .latency = 400},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kClamp, .input = DataType::kFloat32, .output = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .sum = DataType::kFloat32, .rows = 8, .columns = 24, .depth = 2, .lanes = 16, .group = 2, .splits = true, .by_lines = false, .widens_right = false, .product_cost = 50, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {131, 418}, {0, 0}}},
 };
 inline constexpr F32GemmKernel f32_gemm_4x8x1_neon_mul = {
     .info = {"f32_gemm_4x8x1_neon_mul", F32GemmKernel::kFamily, "mul",
              Isa::kNeon, true, 1000, false, Requantization::kFp32},
     .run = kernels::f32_gemm_4x8x1_neon_mul,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kClamp, .input = DataType::kFloat32, .output = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .sum = DataType::kFloat32, .rows = 4, .columns = 8, .depth = 1, .lanes = 4, .group = 1, .splits = false, .widens_right = false, .product_cost = 80, .latency = 400},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kClamp, .input = DataType::kFloat32, .output = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .sum = DataType::kFloat32, .rows = 4, .columns = 8, .depth = 1, .lanes = 4, .group = 1, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 80, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}}},
 };
 inline constexpr F32GemmKernel f32_gemm_1x8x1_neonfma_fma = {
     .info = {"f32_gemm_1x8x1_neonfma_fma", F32GemmKernel::kFamily, "fma",
              Isa::kNeonfma, true, 1100, false, Requantization::kFp32},
     .run = kernels::f32_gemm_1x8x1_neonfma_fma,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kClamp, .input = DataType::kFloat32, .output = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .sum = DataType::kFloat32, .rows = 1, .columns = 8, .depth = 1, .lanes = 4, .group = 1, .splits = false, .widens_right = false, .product_cost = 50, .latency = 400},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kClamp, .input = DataType::kFloat32, .output = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .sum = DataType::kFloat32, .rows = 1, .columns = 8, .depth = 1, .lanes = 4, .group = 1, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 50, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}}},
 };
 inline constexpr F32GemmKernel f32_gemm_4x8x1_neonfma_fma = {
     .info = {"f32_gemm_4x8x1_neonfma_fma", F32GemmKernel::kFamily, "fma",
              Isa::kNeonfma, true, 1100, false, Requantization::kFp32},
     .run = kernels::f32_gemm_4x8x1_neonfma_fma,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kClamp, .input = DataType::kFloat32, .output = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .sum = DataType::kFloat32, .rows = 4, .columns = 8, .depth = 1, .lanes = 4, .group = 1, .splits = false, .widens_right = false, .product_cost = 50, .latency = 400},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kClamp, .input = DataType::kFloat32, .output = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .sum = DataType::kFloat32, .rows = 4, .columns = 8, .depth = 1, .lanes = 4, .group = 1, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 50, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}}},
 };
 inline constexpr F32GemmKernel f32_gemm_8x8x1_neonfma_fma = {
     .info = {"f32_gemm_8x8x1_neonfma_fma", F32GemmKernel::kFamily, "fma",
              Isa::kNeonfma, true, 1100, false, Requantization::kFp32},
     .run = kernels::f32_gemm_8x8x1_neonfma_fma,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kClamp, .input = DataType::kFloat32, .output = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .sum = DataType::kFloat32, .rows = 8, .columns = 8, .depth = 1, .lanes = 4, .group = 1, .splits = false, .widens_right = false, .product_cost = 50, .latency = 400},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kClamp, .input = DataType::kFloat32, .output = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .sum = DataType::kFloat32, .rows = 8, .columns = 8, .depth = 1, .lanes = 4, .group = 1, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 50, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}}},
 };
 inline constexpr F32GemmKernel f32_gemm_1x16x1_neonfma_fma = {
     .info = {"f32_gemm_1x16x1_neonfma_fma", F32GemmKernel::kFamily, "fma",
              Isa::kNeonfma, true, 1100, false, Requantization::kFp32},
     .run = kernels::f32_gemm_1x16x1_neonfma_fma,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kClamp, .input = DataType::kFloat32, .output = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .sum = DataType::kFloat32, .rows = 1, .columns = 16, .depth = 1, .lanes = 4, .group = 1, .splits = false, .widens_right = false, .product_cost = 50, .latency = 400},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kClamp, .input = DataType::kFloat32, .output = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .sum = DataType::kFloat32, .rows = 1, .columns = 16, .depth = 1, .lanes = 4, .group = 1, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 50, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}}},
 };
 inline constexpr F32GemmKernel f32_gemm_6x16x1_neonfma_fma = {
     .info = {"f32_gemm_6x16x1_neonfma_fma", F32GemmKernel::kFamily, "fma",
              Isa::kNeonfma, true, 1100, false, Requantization::kFp32},
     .run = kernels::f32_gemm_6x16x1_neonfma_fma,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kClamp, .input = DataType::kFloat32, .output = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .sum = DataType::kFloat32, .rows = 6, .columns = 16, .depth = 1, .lanes = 4, .group = 1, .splits = false, .widens_right = false, .product_cost = 50, .latency = 400},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kClamp, .input = DataType::kFloat32, .output = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .sum = DataType::kFloat32, .rows = 6, .columns = 16, .depth = 1, .lanes = 4, .group = 1, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 50, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}}},
 };
 inline constexpr F32GemmKernel f32_gemm_1x16x1_neonfma_fma_f16 = {
     .info = {"f32_gemm_1x16x1_neonfma_fma_f16", F32GemmKernel::kFamily, "fma_f16",
              Isa::kNeonfma, true, 1100, false, Requantization::kFp32},
     .run = kernels::f32_gemm_1x16x1_neonfma_fma_f16,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kClamp, .input = DataType::kFloat32, .output = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat16, .sum = DataType::kFloat32, .rows = 1, .columns = 16, .depth = 1, .lanes = 4, .group = 1, .splits = false, .widens_right = true, .product_cost = 70, .latency = 400},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kClamp, .input = DataType::kFloat32, .output = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat16, .sum = DataType::kFloat32, .rows = 1, .columns = 16, .depth = 1, .lanes = 4, .group = 1, .splits = false, .by_lines = false, .widens_right = true, .product_cost = 70, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}}},
 };
 inline constexpr F32GemmKernel f32_gemm_4x16x1_neonfma_fma_f16 = {
     .info = {"f32_gemm_4x16x1_neonfma_fma_f16", F32GemmKernel::kFamily, "fma_f16",
              Isa::kNeonfma, true, 1100, false, Requantization::kFp32},
     .run = kernels::f32_gemm_4x16x1_neonfma_fma_f16,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kClamp, .input = DataType::kFloat32, .output = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat16, .sum = DataType::kFloat32, .rows = 4, .columns = 16, .depth = 1, .lanes = 4, .group = 1, .splits = false, .widens_right = true, .product_cost = 70, .latency = 400},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kClamp, .input = DataType::kFloat32, .output = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat16, .sum = DataType::kFloat32, .rows = 4, .columns = 16, .depth = 1, .lanes = 4, .group = 1, .splits = false, .by_lines = false, .widens_right = true, .product_cost = 70, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}}},
 };
 inline constexpr F32GemmKernel f32_gemm_1x16x1_neonfma_fma_bf16 = {
     .info = {"f32_gemm_1x16x1_neonfma_fma_bf16", F32GemmKernel::kFamily, "fma_bf16",
              Isa::kNeonfma, true, 1100, false, Requantization::kFp32},
     .run = kernels::f32_gemm_1x16x1_neonfma_fma_bf16,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kClamp, .input = DataType::kFloat32, .output = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kBfloat16, .sum = DataType::kFloat32, .rows = 1, .columns = 16, .depth = 1, .lanes = 4, .group = 1, .splits = false, .widens_right = true, .product_cost = 70, .latency = 400},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kClamp, .input = DataType::kFloat32, .output = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kBfloat16, .sum = DataType::kFloat32, .rows = 1, .columns = 16, .depth = 1, .lanes = 4, .group = 1, .splits = false, .by_lines = false, .widens_right = true, .product_cost = 70, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}}},
 };
 inline constexpr F32GemmKernel f32_gemm_4x16x1_neonfma_fma_bf16 = {
     .info = {"f32_gemm_4x16x1_neonfma_fma_bf16", F32GemmKernel::kFamily, "fma_bf16",
              Isa::kNeonfma, true, 1100, false, Requantization::kFp32},
     .run = kernels::f32_gemm_4x16x1_neonfma_fma_bf16,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kClamp, .input = DataType::kFloat32, .output = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kBfloat16, .sum = DataType::kFloat32, .rows = 4, .columns = 16, .depth = 1, .lanes = 4, .group = 1, .splits = false, .widens_right = true, .product_cost = 70, .latency = 400},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kClamp, .input = DataType::kFloat32, .output = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kBfloat16, .sum = DataType::kFloat32, .rows = 4, .columns = 16, .depth = 1, .lanes = 4, .group = 1, .splits = false, .by_lines = false, .widens_right = true, .product_cost = 70, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}}},
 };
 inline constexpr F32GemmKernel f32_gemm_4x16x1_neon_mul = {
     .info = {"f32_gemm_4x16x1_neon_mul", F32GemmKernel::kFamily, "mul",
              Isa::kNeon, true, 1000, false, Requantization::kFp32},
     .run = kernels::f32_gemm_4x16x1_neon_mul,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kClamp, .input = DataType::kFloat32, .output = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .sum = DataType::kFloat32, .rows = 4, .columns = 16, .depth = 1, .lanes = 4, .group = 1, .splits = false, .widens_right = false, .product_cost = 80, .latency = 400},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kClamp, .input = DataType::kFloat32, .output = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .sum = DataType::kFloat32, .rows = 4, .columns = 16, .depth = 1, .lanes = 4, .group = 1, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 80, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}}},
+};
+inline constexpr F32GemmKernel f32_gemm_1x16x1_rvv_fma = {
+    .info = {"f32_gemm_1x16x1_rvv_fma", F32GemmKernel::kFamily, "fma",
+             Isa::kRvv, true, 1000, false, Requantization::kFp32},
+    .run = kernels::f32_gemm_1x16x1_rvv_fma,
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kClamp, .input = DataType::kFloat32, .output = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .sum = DataType::kFloat32, .rows = 1, .columns = 16, .depth = 1, .lanes = 4, .group = 1, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 50, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}}},
+};
+inline constexpr F32GemmKernel f32_gemm_6x16x1_rvv_fma = {
+    .info = {"f32_gemm_6x16x1_rvv_fma", F32GemmKernel::kFamily, "fma",
+             Isa::kRvv, true, 1000, false, Requantization::kFp32},
+    .run = kernels::f32_gemm_6x16x1_rvv_fma,
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kClamp, .input = DataType::kFloat32, .output = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .sum = DataType::kFloat32, .rows = 6, .columns = 16, .depth = 1, .lanes = 4, .group = 1, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 50, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}}},
 };
 }  // namespace kernsmith::variants
 // clang-format on

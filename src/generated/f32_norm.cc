@@ -25,6 +25,10 @@ KernelList Shipped<F32NormKernel>() {
       &variants::f32_norm_row4_neon_threepass.info,
       &variants::f32_norm_column4_neon_threepass.info,
 #endif
+#if KERNSMITH_BUILDS_RVV
+      &variants::f32_norm_row4_rvv_threepass.info,
+      &variants::f32_norm_column4_rvv_threepass.info,
+#endif
 #if KERNSMITH_BUILDS_WASMSIMD
       &variants::f32_norm_row4_wasmsimd_threepass.info,
       &variants::f32_norm_column4_wasmsimd_threepass.info,

@@ -17,6 +17,8 @@ F32NormKernel::Function f32_norm_row4_avx512skx_threepass;
 F32NormKernel::Function f32_norm_column4_avx512skx_threepass;
 F32NormKernel::Function f32_norm_row4_neon_threepass;
 F32NormKernel::Function f32_norm_column4_neon_threepass;
+F32NormKernel::Function f32_norm_row4_rvv_threepass;
+F32NormKernel::Function f32_norm_column4_rvv_threepass;
 F32NormKernel::Function f32_norm_row4_wasmsimd_threepass;
 F32NormKernel::Function f32_norm_column4_wasmsimd_threepass;
 }  // namespace kernsmith::kernels
@@ -80,6 +82,18 @@ inline constexpr F32NormKernel f32_norm_column4_neon_threepass = {
     .info = {"f32_norm_column4_neon_threepass", F32NormKernel::kFamily, "threepass",
              Isa::kNeon, true, 1000, false, Requantization::kFp32},
     .run = kernels::f32_norm_column4_neon_threepass,
+    .direction = ReduceDirection::kEachColumn,
+};
+inline constexpr F32NormKernel f32_norm_row4_rvv_threepass = {
+    .info = {"f32_norm_row4_rvv_threepass", F32NormKernel::kFamily, "threepass",
+             Isa::kRvv, true, 1000, false, Requantization::kFp32},
+    .run = kernels::f32_norm_row4_rvv_threepass,
+    .direction = ReduceDirection::kEachRow,
+};
+inline constexpr F32NormKernel f32_norm_column4_rvv_threepass = {
+    .info = {"f32_norm_column4_rvv_threepass", F32NormKernel::kFamily, "threepass",
+             Isa::kRvv, true, 1000, false, Requantization::kFp32},
+    .run = kernels::f32_norm_column4_rvv_threepass,
     .direction = ReduceDirection::kEachColumn,
 };
 inline constexpr F32NormKernel f32_norm_row4_wasmsimd_threepass = {

@@ -18,6 +18,9 @@ KernelList Shipped<F32RotaryKernel>() {
 #if KERNSMITH_BUILDS_NEON
       &variants::f32_rotary_u4_neon_halves.info,
 #endif
+#if KERNSMITH_BUILDS_RVV
+      &variants::f32_rotary_u4_rvv_halves.info,
+#endif
 #if KERNSMITH_BUILDS_WASMSIMD
       &variants::f32_rotary_u4_wasmsimd_halves.info,
 #endif

@@ -11,6 +11,7 @@ F32RotaryKernel::Function f32_rotary_u1_scalar_halves;
 F32RotaryKernel::Function f32_rotary_u4_sse2_halves;
 F32RotaryKernel::Function f32_rotary_u8_avx2_halves;
 F32RotaryKernel::Function f32_rotary_u4_neon_halves;
+F32RotaryKernel::Function f32_rotary_u4_rvv_halves;
 F32RotaryKernel::Function f32_rotary_u4_wasmsimd_halves;
 }  // namespace kernsmith::kernels
 
@@ -34,6 +35,11 @@ inline constexpr F32RotaryKernel f32_rotary_u4_neon_halves = {
     .info = {"f32_rotary_u4_neon_halves", F32RotaryKernel::kFamily, "halves",
              Isa::kNeon, true, 1000, false, Requantization::kFp32},
     .run = kernels::f32_rotary_u4_neon_halves,
+};
+inline constexpr F32RotaryKernel f32_rotary_u4_rvv_halves = {
+    .info = {"f32_rotary_u4_rvv_halves", F32RotaryKernel::kFamily, "halves",
+             Isa::kRvv, true, 1000, false, Requantization::kFp32},
+    .run = kernels::f32_rotary_u4_rvv_halves,
 };
 inline constexpr F32RotaryKernel f32_rotary_u4_wasmsimd_halves = {
     .info = {"f32_rotary_u4_wasmsimd_halves", F32RotaryKernel::kFamily, "halves",

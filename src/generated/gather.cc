@@ -21,6 +21,9 @@ KernelList Shipped<GatherKernel>() {
 #if KERNSMITH_BUILDS_NEON
       &variants::x8_gather_u16_neon_runs.info,
 #endif
+#if KERNSMITH_BUILDS_RVV
+      &variants::x8_gather_u16_rvv_runs.info,
+#endif
 #if KERNSMITH_BUILDS_WASMSIMD
       &variants::x8_gather_u16_wasmsimd_runs.info,
 #endif

@@ -12,6 +12,7 @@ GatherKernel::Function x8_gather_u16_sse2_runs;
 GatherKernel::Function x8_gather_u32_avx2_runs;
 GatherKernel::Function x8_gather_u64_avx512skx_runs;
 GatherKernel::Function x8_gather_u16_neon_runs;
+GatherKernel::Function x8_gather_u16_rvv_runs;
 GatherKernel::Function x8_gather_u16_wasmsimd_runs;
 }  // namespace kernsmith::kernels
 
@@ -44,6 +45,12 @@ inline constexpr GatherKernel x8_gather_u16_neon_runs = {
     .info = {"x8_gather_u16_neon_runs", GatherKernel::kFamily, "runs",
              Isa::kNeon, true, 1000, false, Requantization::kFp32},
     .run = kernels::x8_gather_u16_neon_runs,
+    .tile = 16,
+};
+inline constexpr GatherKernel x8_gather_u16_rvv_runs = {
+    .info = {"x8_gather_u16_rvv_runs", GatherKernel::kFamily, "runs",
+             Isa::kRvv, true, 1000, false, Requantization::kFp32},
+    .run = kernels::x8_gather_u16_rvv_runs,
     .tile = 16,
 };
 inline constexpr GatherKernel x8_gather_u16_wasmsimd_runs = {

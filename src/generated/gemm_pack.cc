@@ -77,6 +77,12 @@ KernelList Shipped<GemmPackKernel>() {
       &variants::flip8_gemm_pack_16g1_neon_runs.info,
       &variants::widen8_gemm_pack_8g1_neon_runs.info,
 #endif
+#if KERNSMITH_BUILDS_RVV
+      &variants::copy32_gemm_pack_4g1_rvv_runs.info,
+      &variants::copy16_gemm_pack_8g1_rvv_runs.info,
+      &variants::flip8_gemm_pack_16g1_rvv_runs.info,
+      &variants::widen8_gemm_pack_8g1_rvv_runs.info,
+#endif
 #if KERNSMITH_BUILDS_WASMSIMD
       &variants::copy32_gemm_pack_4g1_wasmsimd_runs.info,
       &variants::copy16_gemm_pack_8g1_wasmsimd_runs.info,
@@ -86,6 +92,9 @@ KernelList Shipped<GemmPackKernel>() {
 #if KERNSMITH_BUILDS_NEON
       &variants::flip8_gemm_pack_mk4_16g4_neon_runs.info,
       &variants::copy32_gemm_pack_4g1_neon_zip.info,
+#endif
+#if KERNSMITH_BUILDS_RVV
+      &variants::copy32_gemm_pack_4g1_rvv_zip.info,
 #endif
 #if KERNSMITH_BUILDS_WASMSIMD
       &variants::copy32_gemm_pack_4g1_wasmsimd_zip.info,
@@ -98,6 +107,9 @@ KernelList Shipped<GemmPackKernel>() {
       &variants::flip8_gemm_pack_16g4_neon_zip.info,
       &variants::flip8_gemm_pack_16g8_neon_zip.info,
       &variants::copy32_gemm_pack_4g1_neon_panels.info,
+#endif
+#if KERNSMITH_BUILDS_RVV
+      &variants::copy32_gemm_pack_4g1_rvv_panels.info,
 #endif
 #if KERNSMITH_BUILDS_WASMSIMD
       &variants::copy32_gemm_pack_4g1_wasmsimd_panels.info,
@@ -113,6 +125,12 @@ KernelList Shipped<GemmPackKernel>() {
       &variants::copy16_gemm_pack_8g1_neon_rows.info,
       &variants::flip8_gemm_pack_16g1_neon_rows.info,
       &variants::widen8_gemm_pack_8g1_neon_rows.info,
+#endif
+#if KERNSMITH_BUILDS_RVV
+      &variants::copy32_gemm_pack_4g1_rvv_rows.info,
+      &variants::copy16_gemm_pack_8g1_rvv_rows.info,
+      &variants::flip8_gemm_pack_16g1_rvv_rows.info,
+      &variants::widen8_gemm_pack_8g1_rvv_rows.info,
 #endif
 #if KERNSMITH_BUILDS_WASMSIMD
       &variants::copy32_gemm_pack_4g1_wasmsimd_rows.info,

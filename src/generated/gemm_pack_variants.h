@@ -32,6 +32,10 @@ GemmPackKernel::Function copy32_gemm_pack_4g1_neon_runs;
 GemmPackKernel::Function copy16_gemm_pack_8g1_neon_runs;
 GemmPackKernel::Function flip8_gemm_pack_16g1_neon_runs;
 GemmPackKernel::Function widen8_gemm_pack_8g1_neon_runs;
+GemmPackKernel::Function copy32_gemm_pack_4g1_rvv_runs;
+GemmPackKernel::Function copy16_gemm_pack_8g1_rvv_runs;
+GemmPackKernel::Function flip8_gemm_pack_16g1_rvv_runs;
+GemmPackKernel::Function widen8_gemm_pack_8g1_rvv_runs;
 GemmPackKernel::Function copy32_gemm_pack_4g1_wasmsimd_runs;
 GemmPackKernel::Function copy16_gemm_pack_8g1_wasmsimd_runs;
 GemmPackKernel::Function flip8_gemm_pack_16g1_wasmsimd_runs;
@@ -45,6 +49,7 @@ GemmPackKernel::Function copy16_gemm_pack_mk8_32g2_avx512skx_runs;
 GemmPackKernel::Function flip8_gemm_pack_mk4_16g4_neon_runs;
 GemmPackKernel::Function copy32_gemm_pack_4g1_sse2_zip;
 GemmPackKernel::Function copy32_gemm_pack_4g1_neon_zip;
+GemmPackKernel::Function copy32_gemm_pack_4g1_rvv_zip;
 GemmPackKernel::Function copy32_gemm_pack_4g1_wasmsimd_zip;
 GemmPackKernel::Function copy16_gemm_pack_8g2_sse2_zip;
 GemmPackKernel::Function widen8_gemm_pack_8g2_sse2_zip;
@@ -68,6 +73,7 @@ GemmPackKernel::Function flip8_gemm_pack_32g4_avxvnni_interleave_sums;
 GemmPackKernel::Function flip8_gemm_pack_64g4_avx512vnni_interleave_sums;
 GemmPackKernel::Function copy32_gemm_pack_4g1_sse2_panels;
 GemmPackKernel::Function copy32_gemm_pack_4g1_neon_panels;
+GemmPackKernel::Function copy32_gemm_pack_4g1_rvv_panels;
 GemmPackKernel::Function copy32_gemm_pack_4g1_wasmsimd_panels;
 GemmPackKernel::Function copy16_gemm_pack_8g2_sse2_panels;
 GemmPackKernel::Function widen8_gemm_pack_8g2_sse2_panels;
@@ -90,6 +96,10 @@ GemmPackKernel::Function copy32_gemm_pack_4g1_neon_rows;
 GemmPackKernel::Function copy16_gemm_pack_8g1_neon_rows;
 GemmPackKernel::Function flip8_gemm_pack_16g1_neon_rows;
 GemmPackKernel::Function widen8_gemm_pack_8g1_neon_rows;
+GemmPackKernel::Function copy32_gemm_pack_4g1_rvv_rows;
+GemmPackKernel::Function copy16_gemm_pack_8g1_rvv_rows;
+GemmPackKernel::Function flip8_gemm_pack_16g1_rvv_rows;
+GemmPackKernel::Function widen8_gemm_pack_8g1_rvv_rows;
 GemmPackKernel::Function copy32_gemm_pack_4g1_wasmsimd_rows;
 GemmPackKernel::Function copy16_gemm_pack_8g1_wasmsimd_rows;
 GemmPackKernel::Function flip8_gemm_pack_16g1_wasmsimd_rows;
@@ -278,6 +288,34 @@ inline constexpr GemmPackKernel widen8_gemm_pack_8g1_neon_runs = {
     .route = PackRoute::kRuns, .conversion = PackConversion::kWiden8, .block = 1,
     .group = 1, .lines = 1, .finds_excess = false,
 };
+inline constexpr GemmPackKernel copy32_gemm_pack_4g1_rvv_runs = {
+    .info = {"copy32_gemm_pack_4g1_rvv_runs", GemmPackKernel::kFamily, "runs",
+             Isa::kRvv, true, 1000, false, Requantization::kFp32},
+    .run = kernels::copy32_gemm_pack_4g1_rvv_runs,
+    .route = PackRoute::kRuns, .conversion = PackConversion::kCopy32, .block = 1,
+    .group = 1, .lines = 1, .finds_excess = false,
+};
+inline constexpr GemmPackKernel copy16_gemm_pack_8g1_rvv_runs = {
+    .info = {"copy16_gemm_pack_8g1_rvv_runs", GemmPackKernel::kFamily, "runs",
+             Isa::kRvv, true, 1000, false, Requantization::kFp32},
+    .run = kernels::copy16_gemm_pack_8g1_rvv_runs,
+    .route = PackRoute::kRuns, .conversion = PackConversion::kCopy16, .block = 1,
+    .group = 1, .lines = 1, .finds_excess = false,
+};
+inline constexpr GemmPackKernel flip8_gemm_pack_16g1_rvv_runs = {
+    .info = {"flip8_gemm_pack_16g1_rvv_runs", GemmPackKernel::kFamily, "runs",
+             Isa::kRvv, true, 1000, false, Requantization::kFp32},
+    .run = kernels::flip8_gemm_pack_16g1_rvv_runs,
+    .route = PackRoute::kRuns, .conversion = PackConversion::kFlip8, .block = 1,
+    .group = 1, .lines = 1, .finds_excess = false,
+};
+inline constexpr GemmPackKernel widen8_gemm_pack_8g1_rvv_runs = {
+    .info = {"widen8_gemm_pack_8g1_rvv_runs", GemmPackKernel::kFamily, "runs",
+             Isa::kRvv, true, 1000, false, Requantization::kFp32},
+    .run = kernels::widen8_gemm_pack_8g1_rvv_runs,
+    .route = PackRoute::kRuns, .conversion = PackConversion::kWiden8, .block = 1,
+    .group = 1, .lines = 1, .finds_excess = false,
+};
 inline constexpr GemmPackKernel copy32_gemm_pack_4g1_wasmsimd_runs = {
     .info = {"copy32_gemm_pack_4g1_wasmsimd_runs", GemmPackKernel::kFamily, "runs",
              Isa::kWasmsimd, true, 1000, false, Requantization::kFp32},
@@ -366,6 +404,13 @@ inline constexpr GemmPackKernel copy32_gemm_pack_4g1_neon_zip = {
     .info = {"copy32_gemm_pack_4g1_neon_zip", GemmPackKernel::kFamily, "zip",
              Isa::kNeon, true, 1000, false, Requantization::kFp32},
     .run = kernels::copy32_gemm_pack_4g1_neon_zip,
+    .route = PackRoute::kSlabsToPanels, .conversion = PackConversion::kCopy32, .block = 1,
+    .group = 1, .lines = 4, .finds_excess = false,
+};
+inline constexpr GemmPackKernel copy32_gemm_pack_4g1_rvv_zip = {
+    .info = {"copy32_gemm_pack_4g1_rvv_zip", GemmPackKernel::kFamily, "zip",
+             Isa::kRvv, true, 1000, false, Requantization::kFp32},
+    .run = kernels::copy32_gemm_pack_4g1_rvv_zip,
     .route = PackRoute::kSlabsToPanels, .conversion = PackConversion::kCopy32, .block = 1,
     .group = 1, .lines = 4, .finds_excess = false,
 };
@@ -530,6 +575,13 @@ inline constexpr GemmPackKernel copy32_gemm_pack_4g1_neon_panels = {
     .route = PackRoute::kRowsToPanels, .conversion = PackConversion::kCopy32, .block = 1,
     .group = 1, .lines = 4, .finds_excess = false,
 };
+inline constexpr GemmPackKernel copy32_gemm_pack_4g1_rvv_panels = {
+    .info = {"copy32_gemm_pack_4g1_rvv_panels", GemmPackKernel::kFamily, "panels",
+             Isa::kRvv, true, 1000, false, Requantization::kFp32},
+    .run = kernels::copy32_gemm_pack_4g1_rvv_panels,
+    .route = PackRoute::kRowsToPanels, .conversion = PackConversion::kCopy32, .block = 1,
+    .group = 1, .lines = 4, .finds_excess = false,
+};
 inline constexpr GemmPackKernel copy32_gemm_pack_4g1_wasmsimd_panels = {
     .info = {"copy32_gemm_pack_4g1_wasmsimd_panels", GemmPackKernel::kFamily, "panels",
              Isa::kWasmsimd, true, 1000, false, Requantization::kFp32},
@@ -681,6 +733,34 @@ inline constexpr GemmPackKernel widen8_gemm_pack_8g1_neon_rows = {
     .info = {"widen8_gemm_pack_8g1_neon_rows", GemmPackKernel::kFamily, "rows",
              Isa::kNeon, true, 1000, false, Requantization::kFp32},
     .run = kernels::widen8_gemm_pack_8g1_neon_rows,
+    .route = PackRoute::kSlabsToRows, .conversion = PackConversion::kWiden8, .block = 1,
+    .group = 1, .lines = 1, .finds_excess = false,
+};
+inline constexpr GemmPackKernel copy32_gemm_pack_4g1_rvv_rows = {
+    .info = {"copy32_gemm_pack_4g1_rvv_rows", GemmPackKernel::kFamily, "rows",
+             Isa::kRvv, true, 1000, false, Requantization::kFp32},
+    .run = kernels::copy32_gemm_pack_4g1_rvv_rows,
+    .route = PackRoute::kSlabsToRows, .conversion = PackConversion::kCopy32, .block = 1,
+    .group = 1, .lines = 1, .finds_excess = false,
+};
+inline constexpr GemmPackKernel copy16_gemm_pack_8g1_rvv_rows = {
+    .info = {"copy16_gemm_pack_8g1_rvv_rows", GemmPackKernel::kFamily, "rows",
+             Isa::kRvv, true, 1000, false, Requantization::kFp32},
+    .run = kernels::copy16_gemm_pack_8g1_rvv_rows,
+    .route = PackRoute::kSlabsToRows, .conversion = PackConversion::kCopy16, .block = 1,
+    .group = 1, .lines = 1, .finds_excess = false,
+};
+inline constexpr GemmPackKernel flip8_gemm_pack_16g1_rvv_rows = {
+    .info = {"flip8_gemm_pack_16g1_rvv_rows", GemmPackKernel::kFamily, "rows",
+             Isa::kRvv, true, 1000, false, Requantization::kFp32},
+    .run = kernels::flip8_gemm_pack_16g1_rvv_rows,
+    .route = PackRoute::kSlabsToRows, .conversion = PackConversion::kFlip8, .block = 1,
+    .group = 1, .lines = 1, .finds_excess = false,
+};
+inline constexpr GemmPackKernel widen8_gemm_pack_8g1_rvv_rows = {
+    .info = {"widen8_gemm_pack_8g1_rvv_rows", GemmPackKernel::kFamily, "rows",
+             Isa::kRvv, true, 1000, false, Requantization::kFp32},
+    .run = kernels::widen8_gemm_pack_8g1_rvv_rows,
     .route = PackRoute::kSlabsToRows, .conversion = PackConversion::kWiden8, .block = 1,
     .group = 1, .lines = 1, .finds_excess = false,
 };

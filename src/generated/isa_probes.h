@@ -21,10 +21,12 @@ struct FeatureWords {
   uint64_t cpuid_7_1_eax = UINT64_MAX;
   uint64_t cpuid_80000001_ecx = UINT64_MAX;
   uint64_t xcr0 = UINT64_MAX;
+  uint64_t xstate_permitted = UINT64_MAX;
   uint64_t aarch64_hwcap = UINT64_MAX;
   uint64_t aarch64_hwcap2 = UINT64_MAX;
   uint64_t armv7_hwcap = UINT64_MAX;
   uint64_t armv7_hwcap2 = UINT64_MAX;
+  uint64_t riscv64_hwcap = UINT64_MAX;
 };
 
 // Whether the words show what an ISA adds to those that it implies.
@@ -51,6 +53,9 @@ constexpr bool WordsShow(const FeatureWords& words, Isa isa) {
       return has(words.cpuid_7_ecx, 0x800);
     case Isa::kAvx512vbmi:
       return has(words.cpuid_7_ecx, 0x2);
+    case Isa::kAmx:
+      return has(words.cpuid_7_edx, 0x3000000) && has(words.xcr0, 0x60000) &&
+             has(words.xstate_permitted, 0x40000);
     case Isa::kNeon:
       return has(words.armv7_hwcap, 0x1000);
     case Isa::kNeonfma:
@@ -63,6 +68,8 @@ constexpr bool WordsShow(const FeatureWords& words, Isa isa) {
       return has(words.aarch64_hwcap, 0x100000) && has(words.armv7_hwcap, 0x1000000);
     case Isa::kNeoni8mm:
       return has(words.aarch64_hwcap2, 0x2000);
+    case Isa::kRvv:
+      return has(words.riscv64_hwcap, 0x200000);
     default:
       return true;
   }

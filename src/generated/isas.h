@@ -44,6 +44,9 @@
 #ifndef KERNSMITH_BUILDS_AVX512VBMI
 #define KERNSMITH_BUILDS_AVX512VBMI 0
 #endif
+#ifndef KERNSMITH_BUILDS_AMX
+#define KERNSMITH_BUILDS_AMX 0
+#endif
 #ifndef KERNSMITH_BUILDS_NEON
 #define KERNSMITH_BUILDS_NEON 0
 #endif
@@ -62,11 +65,17 @@
 #ifndef KERNSMITH_BUILDS_NEONI8MM
 #define KERNSMITH_BUILDS_NEONI8MM 0
 #endif
+#ifndef KERNSMITH_BUILDS_RVV
+#define KERNSMITH_BUILDS_RVV 0
+#endif
 #ifndef KERNSMITH_BUILDS_WASM
 #define KERNSMITH_BUILDS_WASM 0
 #endif
 #ifndef KERNSMITH_BUILDS_WASMSIMD
 #define KERNSMITH_BUILDS_WASMSIMD 0
+#endif
+#ifndef KERNSMITH_BUILDS_WASMRELAXED
+#define KERNSMITH_BUILDS_WASMRELAXED 0
 #endif
 #ifndef KERNSMITH_BUILDS_EXPERIMENTAL
 #define KERNSMITH_BUILDS_EXPERIMENTAL 0
@@ -88,14 +97,17 @@ enum class Isa : uint8_t {
   kAvx512skx,
   kAvx512vnni,
   kAvx512vbmi,
+  kAmx,
   kNeon,
   kNeonfma,
   kNeonv8,
   kNeonfp16arith,
   kNeondot,
   kNeoni8mm,
+  kRvv,
   kWasm,
   kWasmsimd,
+  kWasmrelaxed,
 };
 
 constexpr uint64_t IsaBit(Isa isa) { return uint64_t{1} << static_cast<unsigned>(isa); }
@@ -107,27 +119,30 @@ struct IsaInfo {
 };
 
 inline constexpr IsaInfo kIsas[] = {
-    {Isa::kScalar, "scalar", 0b000000000000000000001},
-    {Isa::kSse, "sse", 0b000000000000000000011},
-    {Isa::kSse2, "sse2", 0b000000000000000000111},
-    {Isa::kSse41, "sse41", 0b000000000000000001111},
-    {Isa::kAvx, "avx", 0b000000000000000011111},
-    {Isa::kXop, "xop", 0b000000000000000111111},
-    {Isa::kF16c, "f16c", 0b000000000000001011111},
-    {Isa::kFma3, "fma3", 0b000000000000011011111},
-    {Isa::kAvx2, "avx2", 0b000000000000111011111},
-    {Isa::kAvxvnni, "avxvnni", 0b000000000001111011111},
-    {Isa::kAvx512skx, "avx512skx", 0b000000000010111011111},
-    {Isa::kAvx512vnni, "avx512vnni", 0b000000000110111011111},
-    {Isa::kAvx512vbmi, "avx512vbmi", 0b000000001110111011111},
-    {Isa::kNeon, "neon", 0b000000010000000000001},
-    {Isa::kNeonfma, "neonfma", 0b000000110000000000001},
-    {Isa::kNeonv8, "neonv8", 0b000001110000000000001},
-    {Isa::kNeonfp16arith, "neonfp16arith", 0b000011110000000000001},
-    {Isa::kNeondot, "neondot", 0b000101110000000000001},
-    {Isa::kNeoni8mm, "neoni8mm", 0b001111110000000000001},
-    {Isa::kWasm, "wasm", 0b010000000000000000001},
-    {Isa::kWasmsimd, "wasmsimd", 0b110000000000000000001},
+    {Isa::kScalar, "scalar", 0b000000000000000000000001},
+    {Isa::kSse, "sse", 0b000000000000000000000011},
+    {Isa::kSse2, "sse2", 0b000000000000000000000111},
+    {Isa::kSse41, "sse41", 0b000000000000000000001111},
+    {Isa::kAvx, "avx", 0b000000000000000000011111},
+    {Isa::kXop, "xop", 0b000000000000000000111111},
+    {Isa::kF16c, "f16c", 0b000000000000000001011111},
+    {Isa::kFma3, "fma3", 0b000000000000000011011111},
+    {Isa::kAvx2, "avx2", 0b000000000000000111011111},
+    {Isa::kAvxvnni, "avxvnni", 0b000000000000001111011111},
+    {Isa::kAvx512skx, "avx512skx", 0b000000000000010111011111},
+    {Isa::kAvx512vnni, "avx512vnni", 0b000000000000110111011111},
+    {Isa::kAvx512vbmi, "avx512vbmi", 0b000000000001110111011111},
+    {Isa::kAmx, "amx", 0b000000000011110111011111},
+    {Isa::kNeon, "neon", 0b000000000100000000000001},
+    {Isa::kNeonfma, "neonfma", 0b000000001100000000000001},
+    {Isa::kNeonv8, "neonv8", 0b000000011100000000000001},
+    {Isa::kNeonfp16arith, "neonfp16arith", 0b000000111100000000000001},
+    {Isa::kNeondot, "neondot", 0b000001011100000000000001},
+    {Isa::kNeoni8mm, "neoni8mm", 0b000011111100000000000001},
+    {Isa::kRvv, "rvv", 0b000100000000000000000001},
+    {Isa::kWasm, "wasm", 0b001000000000000000000001},
+    {Isa::kWasmsimd, "wasmsimd", 0b011000000000000000000001},
+    {Isa::kWasmrelaxed, "wasmrelaxed", 0b111000000000000000000001},
 };
 
 constexpr const IsaInfo& Describe(Isa isa) { return kIsas[static_cast<size_t>(isa)]; }
@@ -139,7 +154,7 @@ inline constexpr uint64_t kArchitectureIsas =
     IsaBit(Isa::kScalar) | IsaBit(Isa::kSse) | IsaBit(Isa::kSse2) | IsaBit(Isa::kSse41) |
     IsaBit(Isa::kAvx) | IsaBit(Isa::kXop) | IsaBit(Isa::kF16c) | IsaBit(Isa::kFma3) |
     IsaBit(Isa::kAvx2) | IsaBit(Isa::kAvxvnni) | IsaBit(Isa::kAvx512skx) |
-    IsaBit(Isa::kAvx512vnni) | IsaBit(Isa::kAvx512vbmi);
+    IsaBit(Isa::kAvx512vnni) | IsaBit(Isa::kAvx512vbmi) | IsaBit(Isa::kAmx);
 #elif defined(__aarch64__)
 inline constexpr char kArchitecture[] = "aarch64";
 inline constexpr uint64_t kArchitectureIsas =
@@ -150,10 +165,13 @@ inline constexpr char kArchitecture[] = "armv7";
 inline constexpr uint64_t kArchitectureIsas = IsaBit(Isa::kScalar) | IsaBit(Isa::kNeon) |
                                               IsaBit(Isa::kNeonfma) | IsaBit(Isa::kNeonv8) |
                                               IsaBit(Isa::kNeonfp16arith) | IsaBit(Isa::kNeondot);
+#elif defined(__riscv)
+inline constexpr char kArchitecture[] = "riscv64";
+inline constexpr uint64_t kArchitectureIsas = IsaBit(Isa::kScalar) | IsaBit(Isa::kRvv);
 #elif defined(__wasm32__)
 inline constexpr char kArchitecture[] = "wasm32";
 inline constexpr uint64_t kArchitectureIsas =
-    IsaBit(Isa::kScalar) | IsaBit(Isa::kWasm) | IsaBit(Isa::kWasmsimd);
+    IsaBit(Isa::kScalar) | IsaBit(Isa::kWasm) | IsaBit(Isa::kWasmsimd) | IsaBit(Isa::kWasmrelaxed);
 #else
 inline constexpr char kArchitecture[] = "portable";
 inline constexpr uint64_t kArchitectureIsas = IsaBit(Isa::kScalar);
@@ -169,11 +187,14 @@ inline constexpr uint64_t kBuiltIsas =
     IsaBit(Isa::kAvx512skx) * KERNSMITH_BUILDS_AVX512SKX |
     IsaBit(Isa::kAvx512vnni) * KERNSMITH_BUILDS_AVX512VNNI |
     IsaBit(Isa::kAvx512vbmi) * KERNSMITH_BUILDS_AVX512VBMI |
-    IsaBit(Isa::kNeon) * KERNSMITH_BUILDS_NEON | IsaBit(Isa::kNeonfma) * KERNSMITH_BUILDS_NEONFMA |
+    IsaBit(Isa::kAmx) * KERNSMITH_BUILDS_AMX | IsaBit(Isa::kNeon) * KERNSMITH_BUILDS_NEON |
+    IsaBit(Isa::kNeonfma) * KERNSMITH_BUILDS_NEONFMA |
     IsaBit(Isa::kNeonv8) * KERNSMITH_BUILDS_NEONV8 |
     IsaBit(Isa::kNeonfp16arith) * KERNSMITH_BUILDS_NEONFP16ARITH |
     IsaBit(Isa::kNeondot) * KERNSMITH_BUILDS_NEONDOT |
-    IsaBit(Isa::kNeoni8mm) * KERNSMITH_BUILDS_NEONI8MM |
-    IsaBit(Isa::kWasm) * KERNSMITH_BUILDS_WASM | IsaBit(Isa::kWasmsimd) * KERNSMITH_BUILDS_WASMSIMD;
+    IsaBit(Isa::kNeoni8mm) * KERNSMITH_BUILDS_NEONI8MM | IsaBit(Isa::kRvv) * KERNSMITH_BUILDS_RVV |
+    IsaBit(Isa::kWasm) * KERNSMITH_BUILDS_WASM |
+    IsaBit(Isa::kWasmsimd) * KERNSMITH_BUILDS_WASMSIMD |
+    IsaBit(Isa::kWasmrelaxed) * KERNSMITH_BUILDS_WASMRELAXED;
 
 }  // namespace kernsmith

@@ -9,6 +9,13 @@ namespace kernsmith {
 template <>
 KernelList Shipped<LowbitGemmKernel>() {
   static constexpr const KernelInfo* kKernels[] = {
+#if KERNSMITH_BUILDS_AMX
+      &variants::lowbit_gemm_s8_32x32_amx_tdp.info,
+      &variants::lowbit_gemm_s8_1x32_amx_dot_chunks.info,
+      &variants::lowbit_gemm_s4_32x32_amx_tdp_small.info,
+      &variants::lowbit_gemm_s2_32x32_amx_tdp_small.info,
+      &variants::lowbit_gemm_s4b_32x32_amx_tdp_small.info,
+#endif
 #if KERNSMITH_BUILDS_AVX512VNNI
       &variants::lowbit_gemm_s8_1x32_avx512vnni_dot.info,
       &variants::lowbit_gemm_s8_8x32_avx512vnni_dot.info,
@@ -123,6 +130,14 @@ KernelList Shipped<LowbitGemmKernel>() {
       &variants::lowbit_gemm_s8_1x12_sse2_madd.info,
       &variants::lowbit_gemm_s8_3x12_sse2_madd.info,
 #endif
+#if KERNSMITH_BUILDS_WASMRELAXED
+      &variants::lowbit_gemm_s4_1x8_wasmrelaxed_dot7.info,
+      &variants::lowbit_gemm_s4_4x8_wasmrelaxed_dot7.info,
+      &variants::lowbit_gemm_s2_1x8_wasmrelaxed_dot7.info,
+      &variants::lowbit_gemm_s2_4x8_wasmrelaxed_dot7.info,
+      &variants::lowbit_gemm_s4b_1x8_wasmrelaxed_dot7.info,
+      &variants::lowbit_gemm_s4b_4x8_wasmrelaxed_dot7.info,
+#endif
 #if KERNSMITH_BUILDS_NEON
       &variants::lowbit_gemm_s8_1x8_neon_mull.info,
       &variants::lowbit_gemm_s8_3x8_neon_mull.info,
@@ -132,6 +147,16 @@ KernelList Shipped<LowbitGemmKernel>() {
       &variants::lowbit_gemm_s2_3x8_neon_mlal.info,
       &variants::lowbit_gemm_s4b_1x8_neon_mlal.info,
       &variants::lowbit_gemm_s4b_3x8_neon_mlal.info,
+#endif
+#if KERNSMITH_BUILDS_RVV
+      &variants::lowbit_gemm_s8_1x8_rvv_madd.info,
+      &variants::lowbit_gemm_s8_4x8_rvv_madd.info,
+      &variants::lowbit_gemm_s4_1x8_rvv_madd.info,
+      &variants::lowbit_gemm_s4_4x8_rvv_madd.info,
+      &variants::lowbit_gemm_s2_1x8_rvv_madd.info,
+      &variants::lowbit_gemm_s2_4x8_rvv_madd.info,
+      &variants::lowbit_gemm_s4b_1x8_rvv_madd.info,
+      &variants::lowbit_gemm_s4b_4x8_rvv_madd.info,
 #endif
 #if KERNSMITH_BUILDS_WASMSIMD
       &variants::lowbit_gemm_s8_1x8_wasmsimd_madd.info,

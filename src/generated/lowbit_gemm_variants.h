@@ -53,6 +53,11 @@ LowbitGemmKernel::Function lowbit_gemm_s2_1x32_avx512vnni_dot_small;
 LowbitGemmKernel::Function lowbit_gemm_s2_6x32_avx512vnni_dot_small;
 LowbitGemmKernel::Function lowbit_gemm_s4b_1x32_avx512vnni_dot_small;
 LowbitGemmKernel::Function lowbit_gemm_s4b_6x32_avx512vnni_dot_small;
+LowbitGemmKernel::Function lowbit_gemm_s8_32x32_amx_tdp;
+LowbitGemmKernel::Function lowbit_gemm_s8_1x32_amx_dot_chunks;
+LowbitGemmKernel::Function lowbit_gemm_s4_32x32_amx_tdp_small;
+LowbitGemmKernel::Function lowbit_gemm_s2_32x32_amx_tdp_small;
+LowbitGemmKernel::Function lowbit_gemm_s4b_32x32_amx_tdp_small;
 LowbitGemmKernel::Function lowbit_gemm_s8_1x8_neon_mull;
 LowbitGemmKernel::Function lowbit_gemm_s8_3x8_neon_mull;
 LowbitGemmKernel::Function lowbit_gemm_s4_1x8_neon_mlal;
@@ -85,6 +90,14 @@ LowbitGemmKernel::Function lowbit_gemm_s2_2x8_neoni8mm_mmla;
 LowbitGemmKernel::Function lowbit_gemm_s2_8x8_neoni8mm_mmla;
 LowbitGemmKernel::Function lowbit_gemm_s4b_2x8_neoni8mm_mmla;
 LowbitGemmKernel::Function lowbit_gemm_s4b_8x8_neoni8mm_mmla;
+LowbitGemmKernel::Function lowbit_gemm_s8_1x8_rvv_madd;
+LowbitGemmKernel::Function lowbit_gemm_s8_4x8_rvv_madd;
+LowbitGemmKernel::Function lowbit_gemm_s4_1x8_rvv_madd;
+LowbitGemmKernel::Function lowbit_gemm_s4_4x8_rvv_madd;
+LowbitGemmKernel::Function lowbit_gemm_s2_1x8_rvv_madd;
+LowbitGemmKernel::Function lowbit_gemm_s2_4x8_rvv_madd;
+LowbitGemmKernel::Function lowbit_gemm_s4b_1x8_rvv_madd;
+LowbitGemmKernel::Function lowbit_gemm_s4b_4x8_rvv_madd;
 LowbitGemmKernel::Function lowbit_gemm_s8_1x8_wasmsimd_madd;
 LowbitGemmKernel::Function lowbit_gemm_s8_4x8_wasmsimd_madd;
 LowbitGemmKernel::Function lowbit_gemm_s4_1x8_wasmsimd_madd;
@@ -93,6 +106,12 @@ LowbitGemmKernel::Function lowbit_gemm_s2_1x8_wasmsimd_madd;
 LowbitGemmKernel::Function lowbit_gemm_s2_4x8_wasmsimd_madd;
 LowbitGemmKernel::Function lowbit_gemm_s4b_1x8_wasmsimd_madd;
 LowbitGemmKernel::Function lowbit_gemm_s4b_4x8_wasmsimd_madd;
+LowbitGemmKernel::Function lowbit_gemm_s4_1x8_wasmrelaxed_dot7;
+LowbitGemmKernel::Function lowbit_gemm_s4_4x8_wasmrelaxed_dot7;
+LowbitGemmKernel::Function lowbit_gemm_s2_1x8_wasmrelaxed_dot7;
+LowbitGemmKernel::Function lowbit_gemm_s2_4x8_wasmrelaxed_dot7;
+LowbitGemmKernel::Function lowbit_gemm_s4b_1x8_wasmrelaxed_dot7;
+LowbitGemmKernel::Function lowbit_gemm_s4b_4x8_wasmrelaxed_dot7;
 }  // namespace kernsmith::kernels
 
 namespace kernsmith::variants {
@@ -372,6 +391,36 @@ inline constexpr LowbitGemmKernel lowbit_gemm_s4b_6x32_avx512vnni_dot_small = {
     .run = kernels::lowbit_gemm_s4b_6x32_avx512vnni_dot_small,
     .rows = 6, .layout = {.left = DataType::kInt8, .bits = 4, .blocks = true, .columns = 32, .group = 4, .step = 32}, .unpacks = true,
 };
+inline constexpr LowbitGemmKernel lowbit_gemm_s8_32x32_amx_tdp = {
+    .info = {"lowbit_gemm_s8_32x32_amx_tdp", LowbitGemmKernel::kFamily, "tdp",
+             Isa::kAmx, true, 2200, false, Requantization::kFp32},
+    .run = kernels::lowbit_gemm_s8_32x32_amx_tdp,
+    .rows = 32, .layout = {.left = DataType::kUint8, .bits = 8, .blocks = false, .columns = 32, .group = 4, .step = 32}, .unpacks = false,
+};
+inline constexpr LowbitGemmKernel lowbit_gemm_s8_1x32_amx_dot_chunks = {
+    .info = {"lowbit_gemm_s8_1x32_amx_dot_chunks", LowbitGemmKernel::kFamily, "dot_chunks",
+             Isa::kAmx, true, 2200, false, Requantization::kFp32},
+    .run = kernels::lowbit_gemm_s8_1x32_amx_dot_chunks,
+    .rows = 1, .layout = {.left = DataType::kUint8, .bits = 8, .blocks = false, .columns = 32, .group = 4, .step = 32}, .unpacks = false,
+};
+inline constexpr LowbitGemmKernel lowbit_gemm_s4_32x32_amx_tdp_small = {
+    .info = {"lowbit_gemm_s4_32x32_amx_tdp_small", LowbitGemmKernel::kFamily, "tdp_small",
+             Isa::kAmx, true, 2200, false, Requantization::kFp32},
+    .run = kernels::lowbit_gemm_s4_32x32_amx_tdp_small,
+    .rows = 32, .layout = {.left = DataType::kInt8, .bits = 4, .blocks = false, .columns = 32, .group = 4, .step = 32}, .unpacks = true,
+};
+inline constexpr LowbitGemmKernel lowbit_gemm_s2_32x32_amx_tdp_small = {
+    .info = {"lowbit_gemm_s2_32x32_amx_tdp_small", LowbitGemmKernel::kFamily, "tdp_small",
+             Isa::kAmx, true, 2200, false, Requantization::kFp32},
+    .run = kernels::lowbit_gemm_s2_32x32_amx_tdp_small,
+    .rows = 32, .layout = {.left = DataType::kInt8, .bits = 2, .blocks = false, .columns = 32, .group = 4, .step = 32}, .unpacks = true,
+};
+inline constexpr LowbitGemmKernel lowbit_gemm_s4b_32x32_amx_tdp_small = {
+    .info = {"lowbit_gemm_s4b_32x32_amx_tdp_small", LowbitGemmKernel::kFamily, "tdp_small",
+             Isa::kAmx, true, 2200, false, Requantization::kFp32},
+    .run = kernels::lowbit_gemm_s4b_32x32_amx_tdp_small,
+    .rows = 32, .layout = {.left = DataType::kInt8, .bits = 4, .blocks = true, .columns = 32, .group = 4, .step = 32}, .unpacks = true,
+};
 inline constexpr LowbitGemmKernel lowbit_gemm_s8_1x8_neon_mull = {
     .info = {"lowbit_gemm_s8_1x8_neon_mull", LowbitGemmKernel::kFamily, "mull",
              Isa::kNeon, true, 1000, false, Requantization::kFp32},
@@ -564,6 +613,54 @@ inline constexpr LowbitGemmKernel lowbit_gemm_s4b_8x8_neoni8mm_mmla = {
     .run = kernels::lowbit_gemm_s4b_8x8_neoni8mm_mmla,
     .rows = 8, .layout = {.left = DataType::kInt8, .bits = 4, .blocks = true, .columns = 8, .group = 8, .step = 32}, .unpacks = true,
 };
+inline constexpr LowbitGemmKernel lowbit_gemm_s8_1x8_rvv_madd = {
+    .info = {"lowbit_gemm_s8_1x8_rvv_madd", LowbitGemmKernel::kFamily, "madd",
+             Isa::kRvv, true, 1000, false, Requantization::kFp32},
+    .run = kernels::lowbit_gemm_s8_1x8_rvv_madd,
+    .rows = 1, .layout = {.left = DataType::kInt16, .bits = 8, .blocks = false, .columns = 8, .group = 2, .step = 4}, .unpacks = false,
+};
+inline constexpr LowbitGemmKernel lowbit_gemm_s8_4x8_rvv_madd = {
+    .info = {"lowbit_gemm_s8_4x8_rvv_madd", LowbitGemmKernel::kFamily, "madd",
+             Isa::kRvv, true, 1000, false, Requantization::kFp32},
+    .run = kernels::lowbit_gemm_s8_4x8_rvv_madd,
+    .rows = 4, .layout = {.left = DataType::kInt16, .bits = 8, .blocks = false, .columns = 8, .group = 2, .step = 4}, .unpacks = false,
+};
+inline constexpr LowbitGemmKernel lowbit_gemm_s4_1x8_rvv_madd = {
+    .info = {"lowbit_gemm_s4_1x8_rvv_madd", LowbitGemmKernel::kFamily, "madd",
+             Isa::kRvv, true, 1000, false, Requantization::kFp32},
+    .run = kernels::lowbit_gemm_s4_1x8_rvv_madd,
+    .rows = 1, .layout = {.left = DataType::kInt16, .bits = 4, .blocks = false, .columns = 8, .group = 2, .step = 32}, .unpacks = false,
+};
+inline constexpr LowbitGemmKernel lowbit_gemm_s4_4x8_rvv_madd = {
+    .info = {"lowbit_gemm_s4_4x8_rvv_madd", LowbitGemmKernel::kFamily, "madd",
+             Isa::kRvv, true, 1000, false, Requantization::kFp32},
+    .run = kernels::lowbit_gemm_s4_4x8_rvv_madd,
+    .rows = 4, .layout = {.left = DataType::kInt16, .bits = 4, .blocks = false, .columns = 8, .group = 2, .step = 32}, .unpacks = true,
+};
+inline constexpr LowbitGemmKernel lowbit_gemm_s2_1x8_rvv_madd = {
+    .info = {"lowbit_gemm_s2_1x8_rvv_madd", LowbitGemmKernel::kFamily, "madd",
+             Isa::kRvv, true, 1000, false, Requantization::kFp32},
+    .run = kernels::lowbit_gemm_s2_1x8_rvv_madd,
+    .rows = 1, .layout = {.left = DataType::kInt16, .bits = 2, .blocks = false, .columns = 8, .group = 2, .step = 32}, .unpacks = false,
+};
+inline constexpr LowbitGemmKernel lowbit_gemm_s2_4x8_rvv_madd = {
+    .info = {"lowbit_gemm_s2_4x8_rvv_madd", LowbitGemmKernel::kFamily, "madd",
+             Isa::kRvv, true, 1000, false, Requantization::kFp32},
+    .run = kernels::lowbit_gemm_s2_4x8_rvv_madd,
+    .rows = 4, .layout = {.left = DataType::kInt16, .bits = 2, .blocks = false, .columns = 8, .group = 2, .step = 32}, .unpacks = true,
+};
+inline constexpr LowbitGemmKernel lowbit_gemm_s4b_1x8_rvv_madd = {
+    .info = {"lowbit_gemm_s4b_1x8_rvv_madd", LowbitGemmKernel::kFamily, "madd",
+             Isa::kRvv, true, 1000, false, Requantization::kFp32},
+    .run = kernels::lowbit_gemm_s4b_1x8_rvv_madd,
+    .rows = 1, .layout = {.left = DataType::kInt16, .bits = 4, .blocks = true, .columns = 8, .group = 2, .step = 32}, .unpacks = false,
+};
+inline constexpr LowbitGemmKernel lowbit_gemm_s4b_4x8_rvv_madd = {
+    .info = {"lowbit_gemm_s4b_4x8_rvv_madd", LowbitGemmKernel::kFamily, "madd",
+             Isa::kRvv, true, 1000, false, Requantization::kFp32},
+    .run = kernels::lowbit_gemm_s4b_4x8_rvv_madd,
+    .rows = 4, .layout = {.left = DataType::kInt16, .bits = 4, .blocks = true, .columns = 8, .group = 2, .step = 32}, .unpacks = true,
+};
 inline constexpr LowbitGemmKernel lowbit_gemm_s8_1x8_wasmsimd_madd = {
     .info = {"lowbit_gemm_s8_1x8_wasmsimd_madd", LowbitGemmKernel::kFamily, "madd",
              Isa::kWasmsimd, true, 1000, false, Requantization::kFp32},
@@ -611,6 +708,42 @@ inline constexpr LowbitGemmKernel lowbit_gemm_s4b_4x8_wasmsimd_madd = {
              Isa::kWasmsimd, true, 1000, false, Requantization::kFp32},
     .run = kernels::lowbit_gemm_s4b_4x8_wasmsimd_madd,
     .rows = 4, .layout = {.left = DataType::kInt16, .bits = 4, .blocks = true, .columns = 8, .group = 2, .step = 32}, .unpacks = true,
+};
+inline constexpr LowbitGemmKernel lowbit_gemm_s4_1x8_wasmrelaxed_dot7 = {
+    .info = {"lowbit_gemm_s4_1x8_wasmrelaxed_dot7", LowbitGemmKernel::kFamily, "dot7",
+             Isa::kWasmrelaxed, true, 1100, false, Requantization::kFp32},
+    .run = kernels::lowbit_gemm_s4_1x8_wasmrelaxed_dot7,
+    .rows = 1, .layout = {.left = DataType::kInt8, .bits = 4, .blocks = false, .columns = 8, .group = 4, .step = 32}, .unpacks = false,
+};
+inline constexpr LowbitGemmKernel lowbit_gemm_s4_4x8_wasmrelaxed_dot7 = {
+    .info = {"lowbit_gemm_s4_4x8_wasmrelaxed_dot7", LowbitGemmKernel::kFamily, "dot7",
+             Isa::kWasmrelaxed, true, 1100, false, Requantization::kFp32},
+    .run = kernels::lowbit_gemm_s4_4x8_wasmrelaxed_dot7,
+    .rows = 4, .layout = {.left = DataType::kInt8, .bits = 4, .blocks = false, .columns = 8, .group = 4, .step = 32}, .unpacks = true,
+};
+inline constexpr LowbitGemmKernel lowbit_gemm_s2_1x8_wasmrelaxed_dot7 = {
+    .info = {"lowbit_gemm_s2_1x8_wasmrelaxed_dot7", LowbitGemmKernel::kFamily, "dot7",
+             Isa::kWasmrelaxed, true, 1100, false, Requantization::kFp32},
+    .run = kernels::lowbit_gemm_s2_1x8_wasmrelaxed_dot7,
+    .rows = 1, .layout = {.left = DataType::kInt8, .bits = 2, .blocks = false, .columns = 8, .group = 4, .step = 32}, .unpacks = false,
+};
+inline constexpr LowbitGemmKernel lowbit_gemm_s2_4x8_wasmrelaxed_dot7 = {
+    .info = {"lowbit_gemm_s2_4x8_wasmrelaxed_dot7", LowbitGemmKernel::kFamily, "dot7",
+             Isa::kWasmrelaxed, true, 1100, false, Requantization::kFp32},
+    .run = kernels::lowbit_gemm_s2_4x8_wasmrelaxed_dot7,
+    .rows = 4, .layout = {.left = DataType::kInt8, .bits = 2, .blocks = false, .columns = 8, .group = 4, .step = 32}, .unpacks = true,
+};
+inline constexpr LowbitGemmKernel lowbit_gemm_s4b_1x8_wasmrelaxed_dot7 = {
+    .info = {"lowbit_gemm_s4b_1x8_wasmrelaxed_dot7", LowbitGemmKernel::kFamily, "dot7",
+             Isa::kWasmrelaxed, true, 1100, false, Requantization::kFp32},
+    .run = kernels::lowbit_gemm_s4b_1x8_wasmrelaxed_dot7,
+    .rows = 1, .layout = {.left = DataType::kInt8, .bits = 4, .blocks = true, .columns = 8, .group = 4, .step = 32}, .unpacks = false,
+};
+inline constexpr LowbitGemmKernel lowbit_gemm_s4b_4x8_wasmrelaxed_dot7 = {
+    .info = {"lowbit_gemm_s4b_4x8_wasmrelaxed_dot7", LowbitGemmKernel::kFamily, "dot7",
+             Isa::kWasmrelaxed, true, 1100, false, Requantization::kFp32},
+    .run = kernels::lowbit_gemm_s4b_4x8_wasmrelaxed_dot7,
+    .rows = 4, .layout = {.left = DataType::kInt8, .bits = 4, .blocks = true, .columns = 8, .group = 4, .step = 32}, .unpacks = true,
 };
 }  // namespace kernsmith::variants
 // clang-format on

@@ -24,6 +24,9 @@ KernelList Shipped<LowbitQuantizeKernel>() {
 #if KERNSMITH_BUILDS_NEON
       &variants::lowbit_quantize_u32_neon_twopass.info,
 #endif
+#if KERNSMITH_BUILDS_RVV
+      &variants::lowbit_quantize_u32_rvv_twopass.info,
+#endif
 #if KERNSMITH_BUILDS_WASMSIMD
       &variants::lowbit_quantize_u32_wasmsimd_twopass.info,
 #endif

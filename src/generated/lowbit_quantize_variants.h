@@ -13,6 +13,7 @@ LowbitQuantizeKernel::Function lowbit_quantize_u32_sse41_twopass;
 LowbitQuantizeKernel::Function lowbit_quantize_u32_avx2_twopass;
 LowbitQuantizeKernel::Function lowbit_quantize_u32_avx512skx_twopass;
 LowbitQuantizeKernel::Function lowbit_quantize_u32_neon_twopass;
+LowbitQuantizeKernel::Function lowbit_quantize_u32_rvv_twopass;
 LowbitQuantizeKernel::Function lowbit_quantize_u32_wasmsimd_twopass;
 }  // namespace kernsmith::kernels
 
@@ -46,6 +47,11 @@ inline constexpr LowbitQuantizeKernel lowbit_quantize_u32_neon_twopass = {
     .info = {"lowbit_quantize_u32_neon_twopass", LowbitQuantizeKernel::kFamily, "twopass",
              Isa::kNeon, true, 1000, false, Requantization::kFp32},
     .run = kernels::lowbit_quantize_u32_neon_twopass,
+};
+inline constexpr LowbitQuantizeKernel lowbit_quantize_u32_rvv_twopass = {
+    .info = {"lowbit_quantize_u32_rvv_twopass", LowbitQuantizeKernel::kFamily, "twopass",
+             Isa::kRvv, true, 1000, false, Requantization::kFp32},
+    .run = kernels::lowbit_quantize_u32_rvv_twopass,
 };
 inline constexpr LowbitQuantizeKernel lowbit_quantize_u32_wasmsimd_twopass = {
     .info = {"lowbit_quantize_u32_wasmsimd_twopass", LowbitQuantizeKernel::kFamily, "twopass",

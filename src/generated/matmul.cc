@@ -165,6 +165,9 @@ KernelList Shipped<MatmulKernel>() {
       &variants::qu8s32_matmul_6x16x8_neon_mlal_lane.info,
 #endif
 #endif
+#if KERNSMITH_BUILDS_RVV
+      &variants::f32_matmul_6x16x1_rvv_broadcast.info,
+#endif
 #if KERNSMITH_BUILDS_SCALAR
       &variants::f32_matmul_3x4x1_scalar_broadcast.info,
       &variants::f16_matmul_3x4x1_scalar_broadcast.info,

@@ -133,6 +133,7 @@ MatmulKernel::Function qu8s32_matmul_6x16x8_neondot_dot_lane;
 MatmulKernel::Function s8s32_matmul_8x12x8_neoni8mm_mmla;
 MatmulKernel::Function s8s16_matmul_8x12x8_neoni8mm_mmla;
 MatmulKernel::Function qu8s32_matmul_8x12x8_neoni8mm_mmla;
+MatmulKernel::Function f32_matmul_6x16x1_rvv_broadcast;
 }  // namespace kernsmith::kernels
 
 namespace kernsmith::variants {
@@ -891,6 +892,12 @@ inline constexpr MatmulKernel qu8s32_matmul_8x12x8_neoni8mm_mmla = {
              Isa::kNeoni8mm, true, 1500, false, Requantization::kFp32},
     .run = kernels::qu8s32_matmul_8x12x8_neoni8mm_mmla,
     .tile = {.form = GemmForm::kPanels, .input = DataType::kUint8, .output = DataType::kInt32, .block = 1, .left = DataType::kInt8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 8, .columns = 12, .depth = 8, .middle_strip = 2, .short_strip = 1, .lanes = 4, .group = 8, .biases_left = false, .sums_pairs_in_16_bits = false, .product_cost = 50},
+};
+inline constexpr MatmulKernel f32_matmul_6x16x1_rvv_broadcast = {
+    .info = {"f32_matmul_6x16x1_rvv_broadcast", MatmulKernel::kFamily, "broadcast",
+             Isa::kRvv, true, 1000, false, Requantization::kFp32},
+    .run = kernels::f32_matmul_6x16x1_rvv_broadcast,
+    .tile = {.form = GemmForm::kPanels, .input = DataType::kFloat32, .output = DataType::kFloat32, .block = 1, .left = DataType::kFloat32, .right = DataType::kFloat32, .sum = DataType::kFloat32, .rows = 6, .columns = 16, .depth = 1, .middle_strip = 2, .short_strip = 1, .lanes = 4, .group = 1, .biases_left = false, .sums_pairs_in_16_bits = false, .product_cost = 50},
 };
 }  // namespace kernsmith::variants
 // clang-format on

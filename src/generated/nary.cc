@@ -50,6 +50,14 @@ KernelList Shipped<NaryKernel>() {
       &variants::x32_select_u4_neon_lanes.info,
       &variants::f32_pow_u4_neon_lanes.info,
 #endif
+#if KERNSMITH_BUILDS_RVV
+      &variants::f32_equal_u16_rvv_lanes.info,
+      &variants::f32_notequal_u16_rvv_lanes.info,
+      &variants::f32_less_u16_rvv_lanes.info,
+      &variants::f32_lessequal_u16_rvv_lanes.info,
+      &variants::x32_select_u4_rvv_lanes.info,
+      &variants::f32_pow_u4_rvv_lanes.info,
+#endif
 #if KERNSMITH_BUILDS_WASMSIMD
       &variants::f32_equal_u16_wasmsimd_lanes.info,
       &variants::f32_notequal_u16_wasmsimd_lanes.info,
@@ -60,6 +68,9 @@ KernelList Shipped<NaryKernel>() {
 #endif
 #if KERNSMITH_BUILDS_NEON
       &variants::f32_atan2_u4_neon_lanes.info,
+#endif
+#if KERNSMITH_BUILDS_RVV
+      &variants::f32_atan2_u4_rvv_lanes.info,
 #endif
 #if KERNSMITH_BUILDS_WASMSIMD
       &variants::f32_atan2_u4_wasmsimd_lanes.info,

@@ -37,6 +37,12 @@ NaryKernel::Function f32_less_u16_neon_lanes;
 NaryKernel::Function f32_lessequal_u16_neon_lanes;
 NaryKernel::Function x32_select_u4_neon_lanes;
 NaryKernel::Function f32_pow_u4_neon_lanes;
+NaryKernel::Function f32_equal_u16_rvv_lanes;
+NaryKernel::Function f32_notequal_u16_rvv_lanes;
+NaryKernel::Function f32_less_u16_rvv_lanes;
+NaryKernel::Function f32_lessequal_u16_rvv_lanes;
+NaryKernel::Function x32_select_u4_rvv_lanes;
+NaryKernel::Function f32_pow_u4_rvv_lanes;
 NaryKernel::Function f32_equal_u16_wasmsimd_lanes;
 NaryKernel::Function f32_notequal_u16_wasmsimd_lanes;
 NaryKernel::Function f32_less_u16_wasmsimd_lanes;
@@ -50,6 +56,7 @@ NaryKernel::Function f32_atan2_u8_avx2_lanes;
 NaryKernel::Function f32_atan2_u16_avx512skx_lanes;
 NaryKernel::Function f32_atan2_u4_neon_lanes;
 NaryKernel::Function f32_atan2_u4_neonfma_lanes;
+NaryKernel::Function f32_atan2_u4_rvv_lanes;
 NaryKernel::Function f32_atan2_u4_wasmsimd_lanes;
 }  // namespace kernsmith::kernels
 
@@ -234,6 +241,42 @@ inline constexpr NaryKernel f32_pow_u4_neon_lanes = {
     .run = kernels::f32_pow_u4_neon_lanes,
     .operation = NaryOperation::kPow, .tile = 4,
 };
+inline constexpr NaryKernel f32_equal_u16_rvv_lanes = {
+    .info = {"f32_equal_u16_rvv_lanes", NaryKernel::kFamily, "lanes",
+             Isa::kRvv, true, 1000, false, Requantization::kFp32},
+    .run = kernels::f32_equal_u16_rvv_lanes,
+    .operation = NaryOperation::kEqual, .tile = 16,
+};
+inline constexpr NaryKernel f32_notequal_u16_rvv_lanes = {
+    .info = {"f32_notequal_u16_rvv_lanes", NaryKernel::kFamily, "lanes",
+             Isa::kRvv, true, 1000, false, Requantization::kFp32},
+    .run = kernels::f32_notequal_u16_rvv_lanes,
+    .operation = NaryOperation::kNotEqual, .tile = 16,
+};
+inline constexpr NaryKernel f32_less_u16_rvv_lanes = {
+    .info = {"f32_less_u16_rvv_lanes", NaryKernel::kFamily, "lanes",
+             Isa::kRvv, true, 1000, false, Requantization::kFp32},
+    .run = kernels::f32_less_u16_rvv_lanes,
+    .operation = NaryOperation::kLess, .tile = 16,
+};
+inline constexpr NaryKernel f32_lessequal_u16_rvv_lanes = {
+    .info = {"f32_lessequal_u16_rvv_lanes", NaryKernel::kFamily, "lanes",
+             Isa::kRvv, true, 1000, false, Requantization::kFp32},
+    .run = kernels::f32_lessequal_u16_rvv_lanes,
+    .operation = NaryOperation::kLessEqual, .tile = 16,
+};
+inline constexpr NaryKernel x32_select_u4_rvv_lanes = {
+    .info = {"x32_select_u4_rvv_lanes", NaryKernel::kFamily, "lanes",
+             Isa::kRvv, true, 1000, false, Requantization::kFp32},
+    .run = kernels::x32_select_u4_rvv_lanes,
+    .operation = NaryOperation::kSelect, .tile = 4,
+};
+inline constexpr NaryKernel f32_pow_u4_rvv_lanes = {
+    .info = {"f32_pow_u4_rvv_lanes", NaryKernel::kFamily, "lanes",
+             Isa::kRvv, true, 1000, false, Requantization::kFp32},
+    .run = kernels::f32_pow_u4_rvv_lanes,
+    .operation = NaryOperation::kPow, .tile = 4,
+};
 inline constexpr NaryKernel f32_equal_u16_wasmsimd_lanes = {
     .info = {"f32_equal_u16_wasmsimd_lanes", NaryKernel::kFamily, "lanes",
              Isa::kWasmsimd, true, 1000, false, Requantization::kFp32},
@@ -310,6 +353,12 @@ inline constexpr NaryKernel f32_atan2_u4_neonfma_lanes = {
     .info = {"f32_atan2_u4_neonfma_lanes", NaryKernel::kFamily, "lanes",
              Isa::kNeonfma, true, 1100, false, Requantization::kFp32},
     .run = kernels::f32_atan2_u4_neonfma_lanes,
+    .operation = NaryOperation::kAtan2, .tile = 4,
+};
+inline constexpr NaryKernel f32_atan2_u4_rvv_lanes = {
+    .info = {"f32_atan2_u4_rvv_lanes", NaryKernel::kFamily, "lanes",
+             Isa::kRvv, true, 1000, false, Requantization::kFp32},
+    .run = kernels::f32_atan2_u4_rvv_lanes,
     .operation = NaryOperation::kAtan2, .tile = 4,
 };
 inline constexpr NaryKernel f32_atan2_u4_wasmsimd_lanes = {

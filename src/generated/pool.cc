@@ -43,11 +43,17 @@ KernelList Shipped<PoolKernel>() {
 #if KERNSMITH_BUILDS_NEON
       &variants::x8_avgpool_32c_neon_direct.info,
 #endif
+#if KERNSMITH_BUILDS_RVV
+      &variants::x8_avgpool_32c_rvv_direct.info,
+#endif
 #if KERNSMITH_BUILDS_WASMSIMD
       &variants::x8_avgpool_32c_wasmsimd_direct.info,
 #endif
 #if KERNSMITH_BUILDS_NEON
       &variants::x8_maxpool_32c_neon_direct.info,
+#endif
+#if KERNSMITH_BUILDS_RVV
+      &variants::x8_maxpool_32c_rvv_direct.info,
 #endif
 #if KERNSMITH_BUILDS_WASMSIMD
       &variants::x8_maxpool_32c_wasmsimd_direct.info,
@@ -60,6 +66,10 @@ KernelList Shipped<PoolKernel>() {
       &variants::f32_avgpool_16c_neon_direct.info,
       &variants::f32_maxpool_16c_neon_direct.info,
 #endif
+#if KERNSMITH_BUILDS_RVV
+      &variants::f32_avgpool_16c_rvv_direct.info,
+      &variants::f32_maxpool_16c_rvv_direct.info,
+#endif
 #if KERNSMITH_BUILDS_WASMSIMD
       &variants::f32_avgpool_16c_wasmsimd_direct.info,
       &variants::f32_maxpool_16c_wasmsimd_direct.info,
@@ -69,6 +79,9 @@ KernelList Shipped<PoolKernel>() {
 #endif
 #if KERNSMITH_BUILDS_NEON
       &variants::f32_longavgpool_16c_neon_direct.info,
+#endif
+#if KERNSMITH_BUILDS_RVV
+      &variants::f32_longavgpool_16c_rvv_direct.info,
 #endif
 #if KERNSMITH_BUILDS_WASMSIMD
       &variants::f32_longavgpool_16c_wasmsimd_direct.info,

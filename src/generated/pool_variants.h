@@ -20,11 +20,13 @@ PoolKernel::Function x8_avgpool_32c_sse41_direct;
 PoolKernel::Function x8_avgpool_64c_avx2_direct;
 PoolKernel::Function x8_avgpool_128c_avx512skx_direct;
 PoolKernel::Function x8_avgpool_32c_neon_direct;
+PoolKernel::Function x8_avgpool_32c_rvv_direct;
 PoolKernel::Function x8_avgpool_32c_wasmsimd_direct;
 PoolKernel::Function x8_maxpool_32c_sse2_direct;
 PoolKernel::Function x8_maxpool_64c_avx2_direct;
 PoolKernel::Function x8_maxpool_128c_avx512skx_direct;
 PoolKernel::Function x8_maxpool_32c_neon_direct;
+PoolKernel::Function x8_maxpool_32c_rvv_direct;
 PoolKernel::Function x8_maxpool_32c_wasmsimd_direct;
 PoolKernel::Function f32_avgpool_16c_sse_direct;
 PoolKernel::Function f32_maxpool_16c_sse_direct;
@@ -34,12 +36,15 @@ PoolKernel::Function f32_avgpool_64c_avx512skx_direct;
 PoolKernel::Function f32_maxpool_64c_avx512skx_direct;
 PoolKernel::Function f32_avgpool_16c_neon_direct;
 PoolKernel::Function f32_maxpool_16c_neon_direct;
+PoolKernel::Function f32_avgpool_16c_rvv_direct;
+PoolKernel::Function f32_maxpool_16c_rvv_direct;
 PoolKernel::Function f32_avgpool_16c_wasmsimd_direct;
 PoolKernel::Function f32_maxpool_16c_wasmsimd_direct;
 PoolKernel::Function f32_longavgpool_16c_sse_direct;
 PoolKernel::Function f32_longavgpool_32c_avx_direct;
 PoolKernel::Function f32_longavgpool_64c_avx512skx_direct;
 PoolKernel::Function f32_longavgpool_16c_neon_direct;
+PoolKernel::Function f32_longavgpool_16c_rvv_direct;
 PoolKernel::Function f32_longavgpool_16c_wasmsimd_direct;
 PoolKernel::Function f32_argmaxpool_8c_sse_direct;
 PoolKernel::Function f32_argmaxpool_16c_avx_direct;
@@ -137,6 +142,12 @@ inline constexpr PoolKernel x8_avgpool_32c_neon_direct = {
     .run = kernels::x8_avgpool_32c_neon_direct,
     .operation = PoolOperation::kAverageCodes, .channels = 32,
 };
+inline constexpr PoolKernel x8_avgpool_32c_rvv_direct = {
+    .info = {"x8_avgpool_32c_rvv_direct", PoolKernel::kFamily, "direct",
+             Isa::kRvv, true, 1000, false, Requantization::kFp32},
+    .run = kernels::x8_avgpool_32c_rvv_direct,
+    .operation = PoolOperation::kAverageCodes, .channels = 32,
+};
 inline constexpr PoolKernel x8_avgpool_32c_wasmsimd_direct = {
     .info = {"x8_avgpool_32c_wasmsimd_direct", PoolKernel::kFamily, "direct",
              Isa::kWasmsimd, true, 1000, false, Requantization::kFp32},
@@ -165,6 +176,12 @@ inline constexpr PoolKernel x8_maxpool_32c_neon_direct = {
     .info = {"x8_maxpool_32c_neon_direct", PoolKernel::kFamily, "direct",
              Isa::kNeon, true, 1000, false, Requantization::kFp32},
     .run = kernels::x8_maxpool_32c_neon_direct,
+    .operation = PoolOperation::kMaxCodes, .channels = 32,
+};
+inline constexpr PoolKernel x8_maxpool_32c_rvv_direct = {
+    .info = {"x8_maxpool_32c_rvv_direct", PoolKernel::kFamily, "direct",
+             Isa::kRvv, true, 1000, false, Requantization::kFp32},
+    .run = kernels::x8_maxpool_32c_rvv_direct,
     .operation = PoolOperation::kMaxCodes, .channels = 32,
 };
 inline constexpr PoolKernel x8_maxpool_32c_wasmsimd_direct = {
@@ -221,6 +238,18 @@ inline constexpr PoolKernel f32_maxpool_16c_neon_direct = {
     .run = kernels::f32_maxpool_16c_neon_direct,
     .operation = PoolOperation::kMaxFloats, .channels = 16,
 };
+inline constexpr PoolKernel f32_avgpool_16c_rvv_direct = {
+    .info = {"f32_avgpool_16c_rvv_direct", PoolKernel::kFamily, "direct",
+             Isa::kRvv, true, 1000, false, Requantization::kFp32},
+    .run = kernels::f32_avgpool_16c_rvv_direct,
+    .operation = PoolOperation::kAverageFloats, .channels = 16,
+};
+inline constexpr PoolKernel f32_maxpool_16c_rvv_direct = {
+    .info = {"f32_maxpool_16c_rvv_direct", PoolKernel::kFamily, "direct",
+             Isa::kRvv, true, 1000, false, Requantization::kFp32},
+    .run = kernels::f32_maxpool_16c_rvv_direct,
+    .operation = PoolOperation::kMaxFloats, .channels = 16,
+};
 inline constexpr PoolKernel f32_avgpool_16c_wasmsimd_direct = {
     .info = {"f32_avgpool_16c_wasmsimd_direct", PoolKernel::kFamily, "direct",
              Isa::kWasmsimd, true, 1000, false, Requantization::kFp32},
@@ -255,6 +284,12 @@ inline constexpr PoolKernel f32_longavgpool_16c_neon_direct = {
     .info = {"f32_longavgpool_16c_neon_direct", PoolKernel::kFamily, "direct",
              Isa::kNeon, true, 1000, false, Requantization::kFp32},
     .run = kernels::f32_longavgpool_16c_neon_direct,
+    .operation = PoolOperation::kAverageManyFloats, .channels = 16,
+};
+inline constexpr PoolKernel f32_longavgpool_16c_rvv_direct = {
+    .info = {"f32_longavgpool_16c_rvv_direct", PoolKernel::kFamily, "direct",
+             Isa::kRvv, true, 1000, false, Requantization::kFp32},
+    .run = kernels::f32_longavgpool_16c_rvv_direct,
     .operation = PoolOperation::kAverageManyFloats, .channels = 16,
 };
 inline constexpr PoolKernel f32_longavgpool_16c_wasmsimd_direct = {

@@ -25,67 +25,67 @@ inline constexpr Qs16GemmKernel qs16_gemm_2x4x1_scalar_mul = {
     .info = {"qs16_gemm_2x4x1_scalar_mul", Qs16GemmKernel::kFamily, "mul",
              Isa::kScalar, true, 0, false, Requantization::kFp32},
     .run = kernels::qs16_gemm_2x4x1_scalar_mul,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize16, .input = DataType::kInt16, .output = DataType::kInt16, .left = DataType::kInt16, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 2, .columns = 4, .depth = 1, .lanes = 1, .group = 1, .splits = false, .widens_right = false, .product_cost = 100, .latency = 400},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize16, .input = DataType::kInt16, .output = DataType::kInt16, .left = DataType::kInt16, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 2, .columns = 4, .depth = 1, .lanes = 1, .group = 1, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 100, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {80, 352}, {0, 0}}},
 };
 inline constexpr Qs16GemmKernel qs16_gemm_1x8x2_sse2_madd = {
     .info = {"qs16_gemm_1x8x2_sse2_madd", Qs16GemmKernel::kFamily, "madd",
              Isa::kSse2, true, 1100, false, Requantization::kFp32},
     .run = kernels::qs16_gemm_1x8x2_sse2_madd,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize16, .input = DataType::kInt16, .output = DataType::kInt16, .left = DataType::kInt16, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 1, .columns = 8, .depth = 2, .lanes = 4, .group = 2, .splits = false, .widens_right = false, .product_cost = 60, .latency = 100},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize16, .input = DataType::kInt16, .output = DataType::kInt16, .left = DataType::kInt16, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 1, .columns = 8, .depth = 2, .lanes = 4, .group = 2, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 60, .latency = 100, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {22, 282}, {0, 0}}},
 };
 inline constexpr Qs16GemmKernel qs16_gemm_4x8x2_sse2_madd = {
     .info = {"qs16_gemm_4x8x2_sse2_madd", Qs16GemmKernel::kFamily, "madd",
              Isa::kSse2, true, 1100, false, Requantization::kFp32},
     .run = kernels::qs16_gemm_4x8x2_sse2_madd,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize16, .input = DataType::kInt16, .output = DataType::kInt16, .left = DataType::kInt16, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 4, .columns = 8, .depth = 2, .lanes = 4, .group = 2, .splits = false, .widens_right = false, .product_cost = 60, .latency = 100},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize16, .input = DataType::kInt16, .output = DataType::kInt16, .left = DataType::kInt16, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 4, .columns = 8, .depth = 2, .lanes = 4, .group = 2, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 60, .latency = 100, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {69, 884}, {0, 0}}},
 };
 inline constexpr Qs16GemmKernel qs16_gemm_1x8x2_wasmsimd_madd = {
     .info = {"qs16_gemm_1x8x2_wasmsimd_madd", Qs16GemmKernel::kFamily, "madd",
              Isa::kWasmsimd, true, 1000, false, Requantization::kFp32},
     .run = kernels::qs16_gemm_1x8x2_wasmsimd_madd,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize16, .input = DataType::kInt16, .output = DataType::kInt16, .left = DataType::kInt16, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 1, .columns = 8, .depth = 2, .lanes = 4, .group = 2, .splits = false, .widens_right = false, .product_cost = 60, .latency = 100},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize16, .input = DataType::kInt16, .output = DataType::kInt16, .left = DataType::kInt16, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 1, .columns = 8, .depth = 2, .lanes = 4, .group = 2, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 60, .latency = 100, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}}},
 };
 inline constexpr Qs16GemmKernel qs16_gemm_4x8x2_wasmsimd_madd = {
     .info = {"qs16_gemm_4x8x2_wasmsimd_madd", Qs16GemmKernel::kFamily, "madd",
              Isa::kWasmsimd, true, 1000, false, Requantization::kFp32},
     .run = kernels::qs16_gemm_4x8x2_wasmsimd_madd,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize16, .input = DataType::kInt16, .output = DataType::kInt16, .left = DataType::kInt16, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 4, .columns = 8, .depth = 2, .lanes = 4, .group = 2, .splits = false, .widens_right = false, .product_cost = 60, .latency = 100},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize16, .input = DataType::kInt16, .output = DataType::kInt16, .left = DataType::kInt16, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 4, .columns = 8, .depth = 2, .lanes = 4, .group = 2, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 60, .latency = 100, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}}},
 };
 inline constexpr Qs16GemmKernel qs16_gemm_1x16x2_avx2_madd = {
     .info = {"qs16_gemm_1x16x2_avx2_madd", Qs16GemmKernel::kFamily, "madd",
              Isa::kAvx2, true, 1700, false, Requantization::kFp32},
     .run = kernels::qs16_gemm_1x16x2_avx2_madd,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize16, .input = DataType::kInt16, .output = DataType::kInt16, .left = DataType::kInt16, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 1, .columns = 16, .depth = 2, .lanes = 8, .group = 2, .splits = false, .widens_right = false, .product_cost = 60, .latency = 100},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize16, .input = DataType::kInt16, .output = DataType::kInt16, .left = DataType::kInt16, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 1, .columns = 16, .depth = 2, .lanes = 8, .group = 2, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 60, .latency = 100, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {25, 241}, {0, 0}}},
 };
 inline constexpr Qs16GemmKernel qs16_gemm_5x16x2_avx2_madd = {
     .info = {"qs16_gemm_5x16x2_avx2_madd", Qs16GemmKernel::kFamily, "madd",
              Isa::kAvx2, true, 1700, false, Requantization::kFp32},
     .run = kernels::qs16_gemm_5x16x2_avx2_madd,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize16, .input = DataType::kInt16, .output = DataType::kInt16, .left = DataType::kInt16, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 5, .columns = 16, .depth = 2, .lanes = 8, .group = 2, .splits = false, .widens_right = false, .product_cost = 60, .latency = 100},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize16, .input = DataType::kInt16, .output = DataType::kInt16, .left = DataType::kInt16, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 5, .columns = 16, .depth = 2, .lanes = 8, .group = 2, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 60, .latency = 100, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {75, 1051}, {0, 0}}},
 };
 inline constexpr Qs16GemmKernel qs16_gemm_1x32x2_avx512skx_madd = {
     .info = {"qs16_gemm_1x32x2_avx512skx_madd", Qs16GemmKernel::kFamily, "madd",
              Isa::kAvx512skx, true, 1900, false, Requantization::kFp32},
     .run = kernels::qs16_gemm_1x32x2_avx512skx_madd,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize16, .input = DataType::kInt16, .output = DataType::kInt16, .left = DataType::kInt16, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 1, .columns = 32, .depth = 2, .lanes = 16, .group = 2, .splits = false, .widens_right = false, .product_cost = 60, .latency = 100},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize16, .input = DataType::kInt16, .output = DataType::kInt16, .left = DataType::kInt16, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 1, .columns = 32, .depth = 2, .lanes = 16, .group = 2, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 60, .latency = 100, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {33, 339}, {0, 0}}},
 };
 inline constexpr Qs16GemmKernel qs16_gemm_6x32x2_avx512skx_madd = {
     .info = {"qs16_gemm_6x32x2_avx512skx_madd", Qs16GemmKernel::kFamily, "madd",
              Isa::kAvx512skx, true, 1900, false, Requantization::kFp32},
     .run = kernels::qs16_gemm_6x32x2_avx512skx_madd,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize16, .input = DataType::kInt16, .output = DataType::kInt16, .left = DataType::kInt16, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 6, .columns = 32, .depth = 2, .lanes = 16, .group = 2, .splits = false, .widens_right = false, .product_cost = 60, .latency = 100},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize16, .input = DataType::kInt16, .output = DataType::kInt16, .left = DataType::kInt16, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 6, .columns = 32, .depth = 2, .lanes = 16, .group = 2, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 60, .latency = 100, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {131, 1655}, {0, 0}}},
 };
 inline constexpr Qs16GemmKernel qs16_gemm_1x8x1_neon_mul = {
     .info = {"qs16_gemm_1x8x1_neon_mul", Qs16GemmKernel::kFamily, "mul",
              Isa::kNeon, true, 1000, false, Requantization::kFp32},
     .run = kernels::qs16_gemm_1x8x1_neon_mul,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize16, .input = DataType::kInt16, .output = DataType::kInt16, .left = DataType::kInt16, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 1, .columns = 8, .depth = 1, .lanes = 4, .group = 1, .splits = false, .widens_right = false, .product_cost = 100, .latency = 400},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize16, .input = DataType::kInt16, .output = DataType::kInt16, .left = DataType::kInt16, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 1, .columns = 8, .depth = 1, .lanes = 4, .group = 1, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 100, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}}},
 };
 inline constexpr Qs16GemmKernel qs16_gemm_4x8x1_neon_mul = {
     .info = {"qs16_gemm_4x8x1_neon_mul", Qs16GemmKernel::kFamily, "mul",
              Isa::kNeon, true, 1000, false, Requantization::kFp32},
     .run = kernels::qs16_gemm_4x8x1_neon_mul,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize16, .input = DataType::kInt16, .output = DataType::kInt16, .left = DataType::kInt16, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 4, .columns = 8, .depth = 1, .lanes = 4, .group = 1, .splits = false, .widens_right = false, .product_cost = 100, .latency = 400},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize16, .input = DataType::kInt16, .output = DataType::kInt16, .left = DataType::kInt16, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 4, .columns = 8, .depth = 1, .lanes = 4, .group = 1, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 100, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}}},
 };
 }  // namespace kernsmith::variants
 // clang-format on

@@ -144,6 +144,20 @@ KernelList Shipped<Qs8DwrowsKernel>() {
       &variants::qs8_dwrows_5x5s2_1r16c_rndnu_neon_mul16.info,
       &variants::qs8_dwrows_5x5s2_1r16c_tflite_neon_mul16.info,
 #endif
+#if KERNSMITH_BUILDS_RVV
+      &variants::qs8_dwrows_3x3s1_2r8c_fp32_rvv_mul16.info,
+      &variants::qs8_dwrows_3x3s1_2r8c_rndnu_rvv_mul16.info,
+      &variants::qs8_dwrows_3x3s1_2r8c_tflite_rvv_mul16.info,
+      &variants::qs8_dwrows_3x3s1_1r16c_fp32_rvv_mul16.info,
+      &variants::qs8_dwrows_3x3s1_1r16c_rndnu_rvv_mul16.info,
+      &variants::qs8_dwrows_3x3s1_1r16c_tflite_rvv_mul16.info,
+      &variants::qs8_dwrows_3x3s2_2r8c_fp32_rvv_mul16.info,
+      &variants::qs8_dwrows_3x3s2_2r8c_rndnu_rvv_mul16.info,
+      &variants::qs8_dwrows_3x3s2_2r8c_tflite_rvv_mul16.info,
+      &variants::qs8_dwrows_3x3s2_1r16c_fp32_rvv_mul16.info,
+      &variants::qs8_dwrows_3x3s2_1r16c_rndnu_rvv_mul16.info,
+      &variants::qs8_dwrows_3x3s2_1r16c_tflite_rvv_mul16.info,
+#endif
 #if KERNSMITH_BUILDS_WASMSIMD
       &variants::qs8_dwrows_3x3s1_2r8c_fp32_wasmsimd_madd.info,
       &variants::qs8_dwrows_3x3s1_2r8c_rndnu_wasmsimd_madd.info,

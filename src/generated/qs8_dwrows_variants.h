@@ -142,6 +142,18 @@ Qs8DwrowsKernel::Function qs8_dwrows_5x5s1_1r16c_tflite_neondot_dot;
 Qs8DwrowsKernel::Function qs8_dwrows_5x5s2_1r16c_fp32_neondot_dot;
 Qs8DwrowsKernel::Function qs8_dwrows_5x5s2_1r16c_rndnu_neondot_dot;
 Qs8DwrowsKernel::Function qs8_dwrows_5x5s2_1r16c_tflite_neondot_dot;
+Qs8DwrowsKernel::Function qs8_dwrows_3x3s1_2r8c_fp32_rvv_mul16;
+Qs8DwrowsKernel::Function qs8_dwrows_3x3s1_2r8c_rndnu_rvv_mul16;
+Qs8DwrowsKernel::Function qs8_dwrows_3x3s1_2r8c_tflite_rvv_mul16;
+Qs8DwrowsKernel::Function qs8_dwrows_3x3s1_1r16c_fp32_rvv_mul16;
+Qs8DwrowsKernel::Function qs8_dwrows_3x3s1_1r16c_rndnu_rvv_mul16;
+Qs8DwrowsKernel::Function qs8_dwrows_3x3s1_1r16c_tflite_rvv_mul16;
+Qs8DwrowsKernel::Function qs8_dwrows_3x3s2_2r8c_fp32_rvv_mul16;
+Qs8DwrowsKernel::Function qs8_dwrows_3x3s2_2r8c_rndnu_rvv_mul16;
+Qs8DwrowsKernel::Function qs8_dwrows_3x3s2_2r8c_tflite_rvv_mul16;
+Qs8DwrowsKernel::Function qs8_dwrows_3x3s2_1r16c_fp32_rvv_mul16;
+Qs8DwrowsKernel::Function qs8_dwrows_3x3s2_1r16c_rndnu_rvv_mul16;
+Qs8DwrowsKernel::Function qs8_dwrows_3x3s2_1r16c_tflite_rvv_mul16;
 Qs8DwrowsKernel::Function qs8_dwrows_3x3s1_2r8c_fp32_wasmsimd_madd;
 Qs8DwrowsKernel::Function qs8_dwrows_3x3s1_2r8c_rndnu_wasmsimd_madd;
 Qs8DwrowsKernel::Function qs8_dwrows_3x3s1_2r8c_tflite_wasmsimd_madd;
@@ -1107,6 +1119,90 @@ inline constexpr Qs8DwrowsKernel qs8_dwrows_5x5s2_1r16c_tflite_neondot_dot = {
     .run = kernels::qs8_dwrows_5x5s2_1r16c_tflite_neondot_dot,
     .window = 5, .stride = 2, .rows = 1,
     .channels = 16, .input_type = DataType::kInt8, .group = 4,
+};
+inline constexpr Qs8DwrowsKernel qs8_dwrows_3x3s1_2r8c_fp32_rvv_mul16 = {
+    .info = {"qs8_dwrows_3x3s1_2r8c_fp32_rvv_mul16", Qs8DwrowsKernel::kFamily, "mul16",
+             Isa::kRvv, true, 1000, true, Requantization::kFp32},
+    .run = kernels::qs8_dwrows_3x3s1_2r8c_fp32_rvv_mul16,
+    .window = 3, .stride = 1, .rows = 2,
+    .channels = 8, .input_type = DataType::kInt8, .group = 1,
+};
+inline constexpr Qs8DwrowsKernel qs8_dwrows_3x3s1_2r8c_rndnu_rvv_mul16 = {
+    .info = {"qs8_dwrows_3x3s1_2r8c_rndnu_rvv_mul16", Qs8DwrowsKernel::kFamily, "mul16",
+             Isa::kRvv, true, 1000, true, Requantization::kRndnu},
+    .run = kernels::qs8_dwrows_3x3s1_2r8c_rndnu_rvv_mul16,
+    .window = 3, .stride = 1, .rows = 2,
+    .channels = 8, .input_type = DataType::kInt8, .group = 1,
+};
+inline constexpr Qs8DwrowsKernel qs8_dwrows_3x3s1_2r8c_tflite_rvv_mul16 = {
+    .info = {"qs8_dwrows_3x3s1_2r8c_tflite_rvv_mul16", Qs8DwrowsKernel::kFamily, "mul16",
+             Isa::kRvv, true, 1000, true, Requantization::kTflite},
+    .run = kernels::qs8_dwrows_3x3s1_2r8c_tflite_rvv_mul16,
+    .window = 3, .stride = 1, .rows = 2,
+    .channels = 8, .input_type = DataType::kInt8, .group = 1,
+};
+inline constexpr Qs8DwrowsKernel qs8_dwrows_3x3s1_1r16c_fp32_rvv_mul16 = {
+    .info = {"qs8_dwrows_3x3s1_1r16c_fp32_rvv_mul16", Qs8DwrowsKernel::kFamily, "mul16",
+             Isa::kRvv, true, 1000, true, Requantization::kFp32},
+    .run = kernels::qs8_dwrows_3x3s1_1r16c_fp32_rvv_mul16,
+    .window = 3, .stride = 1, .rows = 1,
+    .channels = 16, .input_type = DataType::kInt8, .group = 1,
+};
+inline constexpr Qs8DwrowsKernel qs8_dwrows_3x3s1_1r16c_rndnu_rvv_mul16 = {
+    .info = {"qs8_dwrows_3x3s1_1r16c_rndnu_rvv_mul16", Qs8DwrowsKernel::kFamily, "mul16",
+             Isa::kRvv, true, 1000, true, Requantization::kRndnu},
+    .run = kernels::qs8_dwrows_3x3s1_1r16c_rndnu_rvv_mul16,
+    .window = 3, .stride = 1, .rows = 1,
+    .channels = 16, .input_type = DataType::kInt8, .group = 1,
+};
+inline constexpr Qs8DwrowsKernel qs8_dwrows_3x3s1_1r16c_tflite_rvv_mul16 = {
+    .info = {"qs8_dwrows_3x3s1_1r16c_tflite_rvv_mul16", Qs8DwrowsKernel::kFamily, "mul16",
+             Isa::kRvv, true, 1000, true, Requantization::kTflite},
+    .run = kernels::qs8_dwrows_3x3s1_1r16c_tflite_rvv_mul16,
+    .window = 3, .stride = 1, .rows = 1,
+    .channels = 16, .input_type = DataType::kInt8, .group = 1,
+};
+inline constexpr Qs8DwrowsKernel qs8_dwrows_3x3s2_2r8c_fp32_rvv_mul16 = {
+    .info = {"qs8_dwrows_3x3s2_2r8c_fp32_rvv_mul16", Qs8DwrowsKernel::kFamily, "mul16",
+             Isa::kRvv, true, 1000, true, Requantization::kFp32},
+    .run = kernels::qs8_dwrows_3x3s2_2r8c_fp32_rvv_mul16,
+    .window = 3, .stride = 2, .rows = 2,
+    .channels = 8, .input_type = DataType::kInt8, .group = 1,
+};
+inline constexpr Qs8DwrowsKernel qs8_dwrows_3x3s2_2r8c_rndnu_rvv_mul16 = {
+    .info = {"qs8_dwrows_3x3s2_2r8c_rndnu_rvv_mul16", Qs8DwrowsKernel::kFamily, "mul16",
+             Isa::kRvv, true, 1000, true, Requantization::kRndnu},
+    .run = kernels::qs8_dwrows_3x3s2_2r8c_rndnu_rvv_mul16,
+    .window = 3, .stride = 2, .rows = 2,
+    .channels = 8, .input_type = DataType::kInt8, .group = 1,
+};
+inline constexpr Qs8DwrowsKernel qs8_dwrows_3x3s2_2r8c_tflite_rvv_mul16 = {
+    .info = {"qs8_dwrows_3x3s2_2r8c_tflite_rvv_mul16", Qs8DwrowsKernel::kFamily, "mul16",
+             Isa::kRvv, true, 1000, true, Requantization::kTflite},
+    .run = kernels::qs8_dwrows_3x3s2_2r8c_tflite_rvv_mul16,
+    .window = 3, .stride = 2, .rows = 2,
+    .channels = 8, .input_type = DataType::kInt8, .group = 1,
+};
+inline constexpr Qs8DwrowsKernel qs8_dwrows_3x3s2_1r16c_fp32_rvv_mul16 = {
+    .info = {"qs8_dwrows_3x3s2_1r16c_fp32_rvv_mul16", Qs8DwrowsKernel::kFamily, "mul16",
+             Isa::kRvv, true, 1000, true, Requantization::kFp32},
+    .run = kernels::qs8_dwrows_3x3s2_1r16c_fp32_rvv_mul16,
+    .window = 3, .stride = 2, .rows = 1,
+    .channels = 16, .input_type = DataType::kInt8, .group = 1,
+};
+inline constexpr Qs8DwrowsKernel qs8_dwrows_3x3s2_1r16c_rndnu_rvv_mul16 = {
+    .info = {"qs8_dwrows_3x3s2_1r16c_rndnu_rvv_mul16", Qs8DwrowsKernel::kFamily, "mul16",
+             Isa::kRvv, true, 1000, true, Requantization::kRndnu},
+    .run = kernels::qs8_dwrows_3x3s2_1r16c_rndnu_rvv_mul16,
+    .window = 3, .stride = 2, .rows = 1,
+    .channels = 16, .input_type = DataType::kInt8, .group = 1,
+};
+inline constexpr Qs8DwrowsKernel qs8_dwrows_3x3s2_1r16c_tflite_rvv_mul16 = {
+    .info = {"qs8_dwrows_3x3s2_1r16c_tflite_rvv_mul16", Qs8DwrowsKernel::kFamily, "mul16",
+             Isa::kRvv, true, 1000, true, Requantization::kTflite},
+    .run = kernels::qs8_dwrows_3x3s2_1r16c_tflite_rvv_mul16,
+    .window = 3, .stride = 2, .rows = 1,
+    .channels = 16, .input_type = DataType::kInt8, .group = 1,
 };
 inline constexpr Qs8DwrowsKernel qs8_dwrows_3x3s1_2r8c_fp32_wasmsimd_madd = {
     .info = {"qs8_dwrows_3x3s1_2r8c_fp32_wasmsimd_madd", Qs8DwrowsKernel::kFamily, "madd",

@@ -9,6 +9,11 @@ namespace kernsmith {
 template <>
 KernelList Shipped<Qs8GemmKernel>() {
   static constexpr const KernelInfo* kKernels[] = {
+#if KERNSMITH_BUILDS_AMX
+      &variants::qs8_gemm_32x32x64_fp32_amx_tdp.info,
+      &variants::qs8_gemm_32x32x64_rndnu_amx_tdp.info,
+      &variants::qs8_gemm_32x32x64_tflite_amx_tdp.info,
+#endif
 #if KERNSMITH_BUILDS_AVX512VNNI
       &variants::qs8_gemm_8x16x4_fp32_avx512vnni_dot.info,
       &variants::qs8_gemm_8x16x4_rndnu_avx512vnni_dot.info,
@@ -176,6 +181,14 @@ KernelList Shipped<Qs8GemmKernel>() {
       &variants::qs8_gemm_1x8x8_fp32_wasmsimd_madd_lane.info,
       &variants::qs8_gemm_1x8x8_rndnu_wasmsimd_madd_lane.info,
       &variants::qs8_gemm_1x8x8_tflite_wasmsimd_madd_lane.info,
+#endif
+#if KERNSMITH_BUILDS_RVV
+      &variants::qs8_gemm_1x16x1_fp32_rvv_mul.info,
+      &variants::qs8_gemm_1x16x1_rndnu_rvv_mul.info,
+      &variants::qs8_gemm_1x16x1_tflite_rvv_mul.info,
+      &variants::qs8_gemm_5x16x1_fp32_rvv_mul.info,
+      &variants::qs8_gemm_5x16x1_rndnu_rvv_mul.info,
+      &variants::qs8_gemm_5x16x1_tflite_rvv_mul.info,
 #endif
 #if KERNSMITH_BUILDS_NEON
       &variants::qs8_gemm_4x8x8_fp32_neon_mlal.info,

@@ -124,6 +124,15 @@ Qs8GemmKernel::Function qs8_gemm_8x16x8_tflite_avx512vnni_dot_split;
 Qs8GemmKernel::Function qs8_gemm_4x24x8_fp32_avx512vnni_dot_split;
 Qs8GemmKernel::Function qs8_gemm_4x24x8_rndnu_avx512vnni_dot_split;
 Qs8GemmKernel::Function qs8_gemm_4x24x8_tflite_avx512vnni_dot_split;
+Qs8GemmKernel::Function qs8_gemm_32x32x64_fp32_amx_tdp;
+Qs8GemmKernel::Function qs8_gemm_32x32x64_rndnu_amx_tdp;
+Qs8GemmKernel::Function qs8_gemm_32x32x64_tflite_amx_tdp;
+Qs8GemmKernel::Function qs8_gemm_1x16x1_fp32_rvv_mul;
+Qs8GemmKernel::Function qs8_gemm_1x16x1_rndnu_rvv_mul;
+Qs8GemmKernel::Function qs8_gemm_1x16x1_tflite_rvv_mul;
+Qs8GemmKernel::Function qs8_gemm_5x16x1_fp32_rvv_mul;
+Qs8GemmKernel::Function qs8_gemm_5x16x1_rndnu_rvv_mul;
+Qs8GemmKernel::Function qs8_gemm_5x16x1_tflite_rvv_mul;
 Qs8GemmKernel::Function qs8_gemm_4x8x8_fp32_neon_mlal;
 Qs8GemmKernel::Function qs8_gemm_4x8x8_rndnu_neon_mlal;
 Qs8GemmKernel::Function qs8_gemm_4x8x8_tflite_neon_mlal;
@@ -164,901 +173,955 @@ inline constexpr Qs8GemmKernel qs8_gemm_1x4x1_fp32_scalar_mul = {
     .info = {"qs8_gemm_1x4x1_fp32_scalar_mul", Qs8GemmKernel::kFamily, "mul",
              Isa::kScalar, true, 0, true, Requantization::kFp32},
     .run = kernels::qs8_gemm_1x4x1_fp32_scalar_mul,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 1, .columns = 4, .depth = 1, .lanes = 1, .group = 1, .splits = false, .widens_right = false, .product_cost = 100, .latency = 400},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 1, .columns = 4, .depth = 1, .lanes = 1, .group = 1, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 100, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {40, 702}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_1x4x1_rndnu_scalar_mul = {
     .info = {"qs8_gemm_1x4x1_rndnu_scalar_mul", Qs8GemmKernel::kFamily, "mul",
              Isa::kScalar, true, 0, true, Requantization::kRndnu},
     .run = kernels::qs8_gemm_1x4x1_rndnu_scalar_mul,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 1, .columns = 4, .depth = 1, .lanes = 1, .group = 1, .splits = false, .widens_right = false, .product_cost = 100, .latency = 400},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 1, .columns = 4, .depth = 1, .lanes = 1, .group = 1, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 100, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {40, 563}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_1x4x1_tflite_scalar_mul = {
     .info = {"qs8_gemm_1x4x1_tflite_scalar_mul", Qs8GemmKernel::kFamily, "mul",
              Isa::kScalar, true, 0, true, Requantization::kTflite},
     .run = kernels::qs8_gemm_1x4x1_tflite_scalar_mul,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 1, .columns = 4, .depth = 1, .lanes = 1, .group = 1, .splits = false, .widens_right = false, .product_cost = 100, .latency = 400},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 1, .columns = 4, .depth = 1, .lanes = 1, .group = 1, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 100, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {40, 449}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_2x4x1_fp32_scalar_mul = {
     .info = {"qs8_gemm_2x4x1_fp32_scalar_mul", Qs8GemmKernel::kFamily, "mul",
              Isa::kScalar, true, 0, true, Requantization::kFp32},
     .run = kernels::qs8_gemm_2x4x1_fp32_scalar_mul,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 2, .columns = 4, .depth = 1, .lanes = 1, .group = 1, .splits = false, .widens_right = false, .product_cost = 100, .latency = 400},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 2, .columns = 4, .depth = 1, .lanes = 1, .group = 1, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 100, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {80, 586}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_2x4x1_rndnu_scalar_mul = {
     .info = {"qs8_gemm_2x4x1_rndnu_scalar_mul", Qs8GemmKernel::kFamily, "mul",
              Isa::kScalar, true, 0, true, Requantization::kRndnu},
     .run = kernels::qs8_gemm_2x4x1_rndnu_scalar_mul,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 2, .columns = 4, .depth = 1, .lanes = 1, .group = 1, .splits = false, .widens_right = false, .product_cost = 100, .latency = 400},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 2, .columns = 4, .depth = 1, .lanes = 1, .group = 1, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 100, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {80, 477}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_2x4x1_tflite_scalar_mul = {
     .info = {"qs8_gemm_2x4x1_tflite_scalar_mul", Qs8GemmKernel::kFamily, "mul",
              Isa::kScalar, true, 0, true, Requantization::kTflite},
     .run = kernels::qs8_gemm_2x4x1_tflite_scalar_mul,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 2, .columns = 4, .depth = 1, .lanes = 1, .group = 1, .splits = false, .widens_right = false, .product_cost = 100, .latency = 400},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 2, .columns = 4, .depth = 1, .lanes = 1, .group = 1, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 100, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {80, 562}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_3x8x8_fp32_sse2_madd_lane = {
     .info = {"qs8_gemm_3x8x8_fp32_sse2_madd_lane", Qs8GemmKernel::kFamily, "madd_lane",
              Isa::kSse2, true, 1100, true, Requantization::kFp32},
     .run = kernels::qs8_gemm_3x8x8_fp32_sse2_madd_lane,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 3, .columns = 8, .depth = 8, .lanes = 4, .group = 2, .splits = false, .widens_right = false, .product_cost = 70, .latency = 100},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 3, .columns = 8, .depth = 8, .lanes = 4, .group = 2, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 70, .latency = 100, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {236, 144}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_3x8x8_rndnu_sse2_madd_lane = {
     .info = {"qs8_gemm_3x8x8_rndnu_sse2_madd_lane", Qs8GemmKernel::kFamily, "madd_lane",
              Isa::kSse2, true, 1100, true, Requantization::kRndnu},
     .run = kernels::qs8_gemm_3x8x8_rndnu_sse2_madd_lane,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 3, .columns = 8, .depth = 8, .lanes = 4, .group = 2, .splits = false, .widens_right = false, .product_cost = 70, .latency = 100},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 3, .columns = 8, .depth = 8, .lanes = 4, .group = 2, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 70, .latency = 100, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {236, 551}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_3x8x8_tflite_sse2_madd_lane = {
     .info = {"qs8_gemm_3x8x8_tflite_sse2_madd_lane", Qs8GemmKernel::kFamily, "madd_lane",
              Isa::kSse2, true, 1100, true, Requantization::kTflite},
     .run = kernels::qs8_gemm_3x8x8_tflite_sse2_madd_lane,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 3, .columns = 8, .depth = 8, .lanes = 4, .group = 2, .splits = false, .widens_right = false, .product_cost = 70, .latency = 100},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 3, .columns = 8, .depth = 8, .lanes = 4, .group = 2, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 70, .latency = 100, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {235, 648}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_3x8x8_fp32_sse41_madd_lane = {
     .info = {"qs8_gemm_3x8x8_fp32_sse41_madd_lane", Qs8GemmKernel::kFamily, "madd_lane",
              Isa::kSse41, true, 1200, true, Requantization::kFp32},
     .run = kernels::qs8_gemm_3x8x8_fp32_sse41_madd_lane,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 3, .columns = 8, .depth = 8, .lanes = 4, .group = 2, .splits = false, .widens_right = false, .product_cost = 70, .latency = 100},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 3, .columns = 8, .depth = 8, .lanes = 4, .group = 2, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 70, .latency = 100, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {221, 154}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_3x8x8_rndnu_sse41_madd_lane = {
     .info = {"qs8_gemm_3x8x8_rndnu_sse41_madd_lane", Qs8GemmKernel::kFamily, "madd_lane",
              Isa::kSse41, true, 1200, true, Requantization::kRndnu},
     .run = kernels::qs8_gemm_3x8x8_rndnu_sse41_madd_lane,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 3, .columns = 8, .depth = 8, .lanes = 4, .group = 2, .splits = false, .widens_right = false, .product_cost = 70, .latency = 100},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 3, .columns = 8, .depth = 8, .lanes = 4, .group = 2, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 70, .latency = 100, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {220, 525}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_3x8x8_tflite_sse41_madd_lane = {
     .info = {"qs8_gemm_3x8x8_tflite_sse41_madd_lane", Qs8GemmKernel::kFamily, "madd_lane",
              Isa::kSse41, true, 1200, true, Requantization::kTflite},
     .run = kernels::qs8_gemm_3x8x8_tflite_sse41_madd_lane,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 3, .columns = 8, .depth = 8, .lanes = 4, .group = 2, .splits = false, .widens_right = false, .product_cost = 70, .latency = 100},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 3, .columns = 8, .depth = 8, .lanes = 4, .group = 2, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 70, .latency = 100, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {221, 537}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_3x8x8_fp32_wasmsimd_madd_lane = {
     .info = {"qs8_gemm_3x8x8_fp32_wasmsimd_madd_lane", Qs8GemmKernel::kFamily, "madd_lane",
              Isa::kWasmsimd, true, 1000, true, Requantization::kFp32},
     .run = kernels::qs8_gemm_3x8x8_fp32_wasmsimd_madd_lane,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 3, .columns = 8, .depth = 8, .lanes = 4, .group = 2, .splits = false, .widens_right = false, .product_cost = 70, .latency = 100},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 3, .columns = 8, .depth = 8, .lanes = 4, .group = 2, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 70, .latency = 100, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_3x8x8_rndnu_wasmsimd_madd_lane = {
     .info = {"qs8_gemm_3x8x8_rndnu_wasmsimd_madd_lane", Qs8GemmKernel::kFamily, "madd_lane",
              Isa::kWasmsimd, true, 1000, true, Requantization::kRndnu},
     .run = kernels::qs8_gemm_3x8x8_rndnu_wasmsimd_madd_lane,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 3, .columns = 8, .depth = 8, .lanes = 4, .group = 2, .splits = false, .widens_right = false, .product_cost = 70, .latency = 100},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 3, .columns = 8, .depth = 8, .lanes = 4, .group = 2, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 70, .latency = 100, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_3x8x8_tflite_wasmsimd_madd_lane = {
     .info = {"qs8_gemm_3x8x8_tflite_wasmsimd_madd_lane", Qs8GemmKernel::kFamily, "madd_lane",
              Isa::kWasmsimd, true, 1000, true, Requantization::kTflite},
     .run = kernels::qs8_gemm_3x8x8_tflite_wasmsimd_madd_lane,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 3, .columns = 8, .depth = 8, .lanes = 4, .group = 2, .splits = false, .widens_right = false, .product_cost = 70, .latency = 100},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 3, .columns = 8, .depth = 8, .lanes = 4, .group = 2, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 70, .latency = 100, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_1x8x8_fp32_sse2_madd_lane = {
     .info = {"qs8_gemm_1x8x8_fp32_sse2_madd_lane", Qs8GemmKernel::kFamily, "madd_lane",
              Isa::kSse2, true, 1100, true, Requantization::kFp32},
     .run = kernels::qs8_gemm_1x8x8_fp32_sse2_madd_lane,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 1, .columns = 8, .depth = 8, .lanes = 4, .group = 2, .splits = false, .widens_right = false, .product_cost = 70, .latency = 100},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 1, .columns = 8, .depth = 8, .lanes = 4, .group = 2, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 70, .latency = 100, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {84, 59}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_1x8x8_rndnu_sse2_madd_lane = {
     .info = {"qs8_gemm_1x8x8_rndnu_sse2_madd_lane", Qs8GemmKernel::kFamily, "madd_lane",
              Isa::kSse2, true, 1100, true, Requantization::kRndnu},
     .run = kernels::qs8_gemm_1x8x8_rndnu_sse2_madd_lane,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 1, .columns = 8, .depth = 8, .lanes = 4, .group = 2, .splits = false, .widens_right = false, .product_cost = 70, .latency = 100},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 1, .columns = 8, .depth = 8, .lanes = 4, .group = 2, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 70, .latency = 100, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {83, 276}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_1x8x8_tflite_sse2_madd_lane = {
     .info = {"qs8_gemm_1x8x8_tflite_sse2_madd_lane", Qs8GemmKernel::kFamily, "madd_lane",
              Isa::kSse2, true, 1100, true, Requantization::kTflite},
     .run = kernels::qs8_gemm_1x8x8_tflite_sse2_madd_lane,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 1, .columns = 8, .depth = 8, .lanes = 4, .group = 2, .splits = false, .widens_right = false, .product_cost = 70, .latency = 100},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 1, .columns = 8, .depth = 8, .lanes = 4, .group = 2, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 70, .latency = 100, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {84, 288}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_1x8x8_fp32_wasmsimd_madd_lane = {
     .info = {"qs8_gemm_1x8x8_fp32_wasmsimd_madd_lane", Qs8GemmKernel::kFamily, "madd_lane",
              Isa::kWasmsimd, true, 1000, true, Requantization::kFp32},
     .run = kernels::qs8_gemm_1x8x8_fp32_wasmsimd_madd_lane,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 1, .columns = 8, .depth = 8, .lanes = 4, .group = 2, .splits = false, .widens_right = false, .product_cost = 70, .latency = 100},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 1, .columns = 8, .depth = 8, .lanes = 4, .group = 2, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 70, .latency = 100, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_1x8x8_rndnu_wasmsimd_madd_lane = {
     .info = {"qs8_gemm_1x8x8_rndnu_wasmsimd_madd_lane", Qs8GemmKernel::kFamily, "madd_lane",
              Isa::kWasmsimd, true, 1000, true, Requantization::kRndnu},
     .run = kernels::qs8_gemm_1x8x8_rndnu_wasmsimd_madd_lane,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 1, .columns = 8, .depth = 8, .lanes = 4, .group = 2, .splits = false, .widens_right = false, .product_cost = 70, .latency = 100},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 1, .columns = 8, .depth = 8, .lanes = 4, .group = 2, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 70, .latency = 100, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_1x8x8_tflite_wasmsimd_madd_lane = {
     .info = {"qs8_gemm_1x8x8_tflite_wasmsimd_madd_lane", Qs8GemmKernel::kFamily, "madd_lane",
              Isa::kWasmsimd, true, 1000, true, Requantization::kTflite},
     .run = kernels::qs8_gemm_1x8x8_tflite_wasmsimd_madd_lane,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 1, .columns = 8, .depth = 8, .lanes = 4, .group = 2, .splits = false, .widens_right = false, .product_cost = 70, .latency = 100},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 1, .columns = 8, .depth = 8, .lanes = 4, .group = 2, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 70, .latency = 100, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_8x8x2_fp32_avx2_madd = {
     .info = {"qs8_gemm_8x8x2_fp32_avx2_madd", Qs8GemmKernel::kFamily, "madd",
              Isa::kAvx2, true, 1700, true, Requantization::kFp32},
     .run = kernels::qs8_gemm_8x8x2_fp32_avx2_madd,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kInt16, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 8, .columns = 8, .depth = 2, .lanes = 8, .group = 2, .splits = false, .widens_right = false, .product_cost = 60, .latency = 100},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kInt16, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 8, .columns = 8, .depth = 2, .lanes = 8, .group = 2, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 60, .latency = 100, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {57, 163}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_8x8x2_rndnu_avx2_madd = {
     .info = {"qs8_gemm_8x8x2_rndnu_avx2_madd", Qs8GemmKernel::kFamily, "madd",
              Isa::kAvx2, true, 1700, true, Requantization::kRndnu},
     .run = kernels::qs8_gemm_8x8x2_rndnu_avx2_madd,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kInt16, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 8, .columns = 8, .depth = 2, .lanes = 8, .group = 2, .splits = false, .widens_right = false, .product_cost = 60, .latency = 100},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kInt16, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 8, .columns = 8, .depth = 2, .lanes = 8, .group = 2, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 60, .latency = 100, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {57, 340}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_8x8x2_tflite_avx2_madd = {
     .info = {"qs8_gemm_8x8x2_tflite_avx2_madd", Qs8GemmKernel::kFamily, "madd",
              Isa::kAvx2, true, 1700, true, Requantization::kTflite},
     .run = kernels::qs8_gemm_8x8x2_tflite_avx2_madd,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kInt16, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 8, .columns = 8, .depth = 2, .lanes = 8, .group = 2, .splits = false, .widens_right = false, .product_cost = 60, .latency = 100},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kInt16, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 8, .columns = 8, .depth = 2, .lanes = 8, .group = 2, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 60, .latency = 100, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {57, 373}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_5x16x2_fp32_avx2_madd = {
     .info = {"qs8_gemm_5x16x2_fp32_avx2_madd", Qs8GemmKernel::kFamily, "madd",
              Isa::kAvx2, true, 1700, true, Requantization::kFp32},
     .run = kernels::qs8_gemm_5x16x2_fp32_avx2_madd,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kInt16, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 5, .columns = 16, .depth = 2, .lanes = 8, .group = 2, .splits = false, .widens_right = false, .product_cost = 60, .latency = 100},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kInt16, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 5, .columns = 16, .depth = 2, .lanes = 8, .group = 2, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 60, .latency = 100, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {71, 185}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_5x16x2_rndnu_avx2_madd = {
     .info = {"qs8_gemm_5x16x2_rndnu_avx2_madd", Qs8GemmKernel::kFamily, "madd",
              Isa::kAvx2, true, 1700, true, Requantization::kRndnu},
     .run = kernels::qs8_gemm_5x16x2_rndnu_avx2_madd,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kInt16, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 5, .columns = 16, .depth = 2, .lanes = 8, .group = 2, .splits = false, .widens_right = false, .product_cost = 60, .latency = 100},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kInt16, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 5, .columns = 16, .depth = 2, .lanes = 8, .group = 2, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 60, .latency = 100, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {71, 317}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_5x16x2_tflite_avx2_madd = {
     .info = {"qs8_gemm_5x16x2_tflite_avx2_madd", Qs8GemmKernel::kFamily, "madd",
              Isa::kAvx2, true, 1700, true, Requantization::kTflite},
     .run = kernels::qs8_gemm_5x16x2_tflite_avx2_madd,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kInt16, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 5, .columns = 16, .depth = 2, .lanes = 8, .group = 2, .splits = false, .widens_right = false, .product_cost = 60, .latency = 100},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kInt16, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 5, .columns = 16, .depth = 2, .lanes = 8, .group = 2, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 60, .latency = 100, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {71, 447}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_6x16x2_fp32_avx2_madd = {
     .info = {"qs8_gemm_6x16x2_fp32_avx2_madd", Qs8GemmKernel::kFamily, "madd",
              Isa::kAvx2, true, 1700, true, Requantization::kFp32},
     .run = kernels::qs8_gemm_6x16x2_fp32_avx2_madd,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kInt16, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 6, .columns = 16, .depth = 2, .lanes = 8, .group = 2, .splits = false, .widens_right = false, .product_cost = 60, .latency = 100},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kInt16, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 6, .columns = 16, .depth = 2, .lanes = 8, .group = 2, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 60, .latency = 100, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {85, 208}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_6x16x2_rndnu_avx2_madd = {
     .info = {"qs8_gemm_6x16x2_rndnu_avx2_madd", Qs8GemmKernel::kFamily, "madd",
              Isa::kAvx2, true, 1700, true, Requantization::kRndnu},
     .run = kernels::qs8_gemm_6x16x2_rndnu_avx2_madd,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kInt16, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 6, .columns = 16, .depth = 2, .lanes = 8, .group = 2, .splits = false, .widens_right = false, .product_cost = 60, .latency = 100},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kInt16, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 6, .columns = 16, .depth = 2, .lanes = 8, .group = 2, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 60, .latency = 100, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {85, 378}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_6x16x2_tflite_avx2_madd = {
     .info = {"qs8_gemm_6x16x2_tflite_avx2_madd", Qs8GemmKernel::kFamily, "madd",
              Isa::kAvx2, true, 1700, true, Requantization::kTflite},
     .run = kernels::qs8_gemm_6x16x2_tflite_avx2_madd,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kInt16, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 6, .columns = 16, .depth = 2, .lanes = 8, .group = 2, .splits = false, .widens_right = false, .product_cost = 60, .latency = 100},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kInt16, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 6, .columns = 16, .depth = 2, .lanes = 8, .group = 2, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 60, .latency = 100, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {85, 508}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_3x24x2_fp32_avx2_madd = {
     .info = {"qs8_gemm_3x24x2_fp32_avx2_madd", Qs8GemmKernel::kFamily, "madd",
              Isa::kAvx2, true, 1700, true, Requantization::kFp32},
     .run = kernels::qs8_gemm_3x24x2_fp32_avx2_madd,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kInt16, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 3, .columns = 24, .depth = 2, .lanes = 8, .group = 2, .splits = false, .widens_right = false, .product_cost = 60, .latency = 100},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kInt16, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 3, .columns = 24, .depth = 2, .lanes = 8, .group = 2, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 60, .latency = 100, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {64, 207}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_3x24x2_rndnu_avx2_madd = {
     .info = {"qs8_gemm_3x24x2_rndnu_avx2_madd", Qs8GemmKernel::kFamily, "madd",
              Isa::kAvx2, true, 1700, true, Requantization::kRndnu},
     .run = kernels::qs8_gemm_3x24x2_rndnu_avx2_madd,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kInt16, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 3, .columns = 24, .depth = 2, .lanes = 8, .group = 2, .splits = false, .widens_right = false, .product_cost = 60, .latency = 100},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kInt16, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 3, .columns = 24, .depth = 2, .lanes = 8, .group = 2, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 60, .latency = 100, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {64, 325}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_3x24x2_tflite_avx2_madd = {
     .info = {"qs8_gemm_3x24x2_tflite_avx2_madd", Qs8GemmKernel::kFamily, "madd",
              Isa::kAvx2, true, 1700, true, Requantization::kTflite},
     .run = kernels::qs8_gemm_3x24x2_tflite_avx2_madd,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kInt16, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 3, .columns = 24, .depth = 2, .lanes = 8, .group = 2, .splits = false, .widens_right = false, .product_cost = 60, .latency = 100},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kInt16, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 3, .columns = 24, .depth = 2, .lanes = 8, .group = 2, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 60, .latency = 100, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {64, 435}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_1x16x2_fp32_avx2_madd = {
     .info = {"qs8_gemm_1x16x2_fp32_avx2_madd", Qs8GemmKernel::kFamily, "madd",
              Isa::kAvx2, true, 1700, true, Requantization::kFp32},
     .run = kernels::qs8_gemm_1x16x2_fp32_avx2_madd,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kInt16, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 1, .columns = 16, .depth = 2, .lanes = 8, .group = 2, .splits = false, .widens_right = false, .product_cost = 60, .latency = 100},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kInt16, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 1, .columns = 16, .depth = 2, .lanes = 8, .group = 2, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 60, .latency = 100, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {25, 65}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_1x16x2_rndnu_avx2_madd = {
     .info = {"qs8_gemm_1x16x2_rndnu_avx2_madd", Qs8GemmKernel::kFamily, "madd",
              Isa::kAvx2, true, 1700, true, Requantization::kRndnu},
     .run = kernels::qs8_gemm_1x16x2_rndnu_avx2_madd,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kInt16, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 1, .columns = 16, .depth = 2, .lanes = 8, .group = 2, .splits = false, .widens_right = false, .product_cost = 60, .latency = 100},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kInt16, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 1, .columns = 16, .depth = 2, .lanes = 8, .group = 2, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 60, .latency = 100, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {25, 101}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_1x16x2_tflite_avx2_madd = {
     .info = {"qs8_gemm_1x16x2_tflite_avx2_madd", Qs8GemmKernel::kFamily, "madd",
              Isa::kAvx2, true, 1700, true, Requantization::kTflite},
     .run = kernels::qs8_gemm_1x16x2_tflite_avx2_madd,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kInt16, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 1, .columns = 16, .depth = 2, .lanes = 8, .group = 2, .splits = false, .widens_right = false, .product_cost = 60, .latency = 100},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kInt16, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 1, .columns = 16, .depth = 2, .lanes = 8, .group = 2, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 60, .latency = 100, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {25, 121}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_1x32x2_fp32_avx2_madd_s8 = {
     .info = {"qs8_gemm_1x32x2_fp32_avx2_madd_s8", Qs8GemmKernel::kFamily, "madd_s8",
              Isa::kAvx2, true, 1700, true, Requantization::kFp32},
     .run = kernels::qs8_gemm_1x32x2_fp32_avx2_madd_s8,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kInt16, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 1, .columns = 32, .depth = 2, .lanes = 8, .group = 2, .splits = false, .widens_right = true, .product_cost = 80, .latency = 100},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kInt16, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 1, .columns = 32, .depth = 2, .lanes = 8, .group = 2, .splits = false, .by_lines = false, .widens_right = true, .product_cost = 80, .latency = 100, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {49, 54}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_1x32x2_rndnu_avx2_madd_s8 = {
     .info = {"qs8_gemm_1x32x2_rndnu_avx2_madd_s8", Qs8GemmKernel::kFamily, "madd_s8",
              Isa::kAvx2, true, 1700, true, Requantization::kRndnu},
     .run = kernels::qs8_gemm_1x32x2_rndnu_avx2_madd_s8,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kInt16, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 1, .columns = 32, .depth = 2, .lanes = 8, .group = 2, .splits = false, .widens_right = true, .product_cost = 80, .latency = 100},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kInt16, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 1, .columns = 32, .depth = 2, .lanes = 8, .group = 2, .splits = false, .by_lines = false, .widens_right = true, .product_cost = 80, .latency = 100, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {49, 135}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_1x32x2_tflite_avx2_madd_s8 = {
     .info = {"qs8_gemm_1x32x2_tflite_avx2_madd_s8", Qs8GemmKernel::kFamily, "madd_s8",
              Isa::kAvx2, true, 1700, true, Requantization::kTflite},
     .run = kernels::qs8_gemm_1x32x2_tflite_avx2_madd_s8,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kInt16, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 1, .columns = 32, .depth = 2, .lanes = 8, .group = 2, .splits = false, .widens_right = true, .product_cost = 80, .latency = 100},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kInt16, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 1, .columns = 32, .depth = 2, .lanes = 8, .group = 2, .splits = false, .by_lines = false, .widens_right = true, .product_cost = 80, .latency = 100, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {48, 219}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_2x32x2_fp32_avx2_madd_s8 = {
     .info = {"qs8_gemm_2x32x2_fp32_avx2_madd_s8", Qs8GemmKernel::kFamily, "madd_s8",
              Isa::kAvx2, true, 1700, true, Requantization::kFp32},
     .run = kernels::qs8_gemm_2x32x2_fp32_avx2_madd_s8,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kInt16, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 2, .columns = 32, .depth = 2, .lanes = 8, .group = 2, .splits = false, .widens_right = true, .product_cost = 80, .latency = 100},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kInt16, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 2, .columns = 32, .depth = 2, .lanes = 8, .group = 2, .splits = false, .by_lines = false, .widens_right = true, .product_cost = 80, .latency = 100, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {72, 186}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_2x32x2_rndnu_avx2_madd_s8 = {
     .info = {"qs8_gemm_2x32x2_rndnu_avx2_madd_s8", Qs8GemmKernel::kFamily, "madd_s8",
              Isa::kAvx2, true, 1700, true, Requantization::kRndnu},
     .run = kernels::qs8_gemm_2x32x2_rndnu_avx2_madd_s8,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kInt16, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 2, .columns = 32, .depth = 2, .lanes = 8, .group = 2, .splits = false, .widens_right = true, .product_cost = 80, .latency = 100},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kInt16, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 2, .columns = 32, .depth = 2, .lanes = 8, .group = 2, .splits = false, .by_lines = false, .widens_right = true, .product_cost = 80, .latency = 100, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {71, 302}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_2x32x2_tflite_avx2_madd_s8 = {
     .info = {"qs8_gemm_2x32x2_tflite_avx2_madd_s8", Qs8GemmKernel::kFamily, "madd_s8",
              Isa::kAvx2, true, 1700, true, Requantization::kTflite},
     .run = kernels::qs8_gemm_2x32x2_tflite_avx2_madd_s8,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kInt16, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 2, .columns = 32, .depth = 2, .lanes = 8, .group = 2, .splits = false, .widens_right = true, .product_cost = 80, .latency = 100},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kInt16, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 2, .columns = 32, .depth = 2, .lanes = 8, .group = 2, .splits = false, .by_lines = false, .widens_right = true, .product_cost = 80, .latency = 100, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {71, 397}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_1x32x4_fp32_avxvnni_dot = {
     .info = {"qs8_gemm_1x32x4_fp32_avxvnni_dot", Qs8GemmKernel::kFamily, "dot",
              Isa::kAvxvnni, true, 1800, true, Requantization::kFp32},
     .run = kernels::qs8_gemm_1x32x4_fp32_avxvnni_dot,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 1, .columns = 32, .depth = 4, .lanes = 8, .group = 4, .splits = false, .widens_right = false, .product_cost = 50, .latency = 400},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 1, .columns = 32, .depth = 4, .lanes = 8, .group = 4, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 50, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {46, 80}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_1x32x4_rndnu_avxvnni_dot = {
     .info = {"qs8_gemm_1x32x4_rndnu_avxvnni_dot", Qs8GemmKernel::kFamily, "dot",
              Isa::kAvxvnni, true, 1800, true, Requantization::kRndnu},
     .run = kernels::qs8_gemm_1x32x4_rndnu_avxvnni_dot,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 1, .columns = 32, .depth = 4, .lanes = 8, .group = 4, .splits = false, .widens_right = false, .product_cost = 50, .latency = 400},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 1, .columns = 32, .depth = 4, .lanes = 8, .group = 4, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 50, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {47, 150}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_1x32x4_tflite_avxvnni_dot = {
     .info = {"qs8_gemm_1x32x4_tflite_avxvnni_dot", Qs8GemmKernel::kFamily, "dot",
              Isa::kAvxvnni, true, 1800, true, Requantization::kTflite},
     .run = kernels::qs8_gemm_1x32x4_tflite_avxvnni_dot,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 1, .columns = 32, .depth = 4, .lanes = 8, .group = 4, .splits = false, .widens_right = false, .product_cost = 50, .latency = 400},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 1, .columns = 32, .depth = 4, .lanes = 8, .group = 4, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 50, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {48, 192}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_2x32x4_fp32_avxvnni_dot = {
     .info = {"qs8_gemm_2x32x4_fp32_avxvnni_dot", Qs8GemmKernel::kFamily, "dot",
              Isa::kAvxvnni, true, 1800, true, Requantization::kFp32},
     .run = kernels::qs8_gemm_2x32x4_fp32_avxvnni_dot,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 2, .columns = 32, .depth = 4, .lanes = 8, .group = 4, .splits = false, .widens_right = false, .product_cost = 50, .latency = 400},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 2, .columns = 32, .depth = 4, .lanes = 8, .group = 4, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 50, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {58, 121}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_2x32x4_rndnu_avxvnni_dot = {
     .info = {"qs8_gemm_2x32x4_rndnu_avxvnni_dot", Qs8GemmKernel::kFamily, "dot",
              Isa::kAvxvnni, true, 1800, true, Requantization::kRndnu},
     .run = kernels::qs8_gemm_2x32x4_rndnu_avxvnni_dot,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 2, .columns = 32, .depth = 4, .lanes = 8, .group = 4, .splits = false, .widens_right = false, .product_cost = 50, .latency = 400},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 2, .columns = 32, .depth = 4, .lanes = 8, .group = 4, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 50, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {59, 223}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_2x32x4_tflite_avxvnni_dot = {
     .info = {"qs8_gemm_2x32x4_tflite_avxvnni_dot", Qs8GemmKernel::kFamily, "dot",
              Isa::kAvxvnni, true, 1800, true, Requantization::kTflite},
     .run = kernels::qs8_gemm_2x32x4_tflite_avxvnni_dot,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 2, .columns = 32, .depth = 4, .lanes = 8, .group = 4, .splits = false, .widens_right = false, .product_cost = 50, .latency = 400},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 2, .columns = 32, .depth = 4, .lanes = 8, .group = 4, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 50, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {59, 327}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_8x8x4_fp32_avxvnni_dot = {
     .info = {"qs8_gemm_8x8x4_fp32_avxvnni_dot", Qs8GemmKernel::kFamily, "dot",
              Isa::kAvxvnni, true, 1800, true, Requantization::kFp32},
     .run = kernels::qs8_gemm_8x8x4_fp32_avxvnni_dot,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 8, .columns = 8, .depth = 4, .lanes = 8, .group = 4, .splits = false, .widens_right = false, .product_cost = 50, .latency = 400},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 8, .columns = 8, .depth = 4, .lanes = 8, .group = 4, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 50, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {55, 150}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_8x8x4_rndnu_avxvnni_dot = {
     .info = {"qs8_gemm_8x8x4_rndnu_avxvnni_dot", Qs8GemmKernel::kFamily, "dot",
              Isa::kAvxvnni, true, 1800, true, Requantization::kRndnu},
     .run = kernels::qs8_gemm_8x8x4_rndnu_avxvnni_dot,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 8, .columns = 8, .depth = 4, .lanes = 8, .group = 4, .splits = false, .widens_right = false, .product_cost = 50, .latency = 400},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 8, .columns = 8, .depth = 4, .lanes = 8, .group = 4, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 50, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {55, 280}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_8x8x4_tflite_avxvnni_dot = {
     .info = {"qs8_gemm_8x8x4_tflite_avxvnni_dot", Qs8GemmKernel::kFamily, "dot",
              Isa::kAvxvnni, true, 1800, true, Requantization::kTflite},
     .run = kernels::qs8_gemm_8x8x4_tflite_avxvnni_dot,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 8, .columns = 8, .depth = 4, .lanes = 8, .group = 4, .splits = false, .widens_right = false, .product_cost = 50, .latency = 400},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 8, .columns = 8, .depth = 4, .lanes = 8, .group = 4, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 50, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {56, 322}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_1x16x4_fp32_avxvnni_dot = {
     .info = {"qs8_gemm_1x16x4_fp32_avxvnni_dot", Qs8GemmKernel::kFamily, "dot",
              Isa::kAvxvnni, true, 1800, true, Requantization::kFp32},
     .run = kernels::qs8_gemm_1x16x4_fp32_avxvnni_dot,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 1, .columns = 16, .depth = 4, .lanes = 8, .group = 4, .splits = false, .widens_right = false, .product_cost = 50, .latency = 400},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 1, .columns = 16, .depth = 4, .lanes = 8, .group = 4, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 50, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {35, 48}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_1x16x4_rndnu_avxvnni_dot = {
     .info = {"qs8_gemm_1x16x4_rndnu_avxvnni_dot", Qs8GemmKernel::kFamily, "dot",
              Isa::kAvxvnni, true, 1800, true, Requantization::kRndnu},
     .run = kernels::qs8_gemm_1x16x4_rndnu_avxvnni_dot,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 1, .columns = 16, .depth = 4, .lanes = 8, .group = 4, .splits = false, .widens_right = false, .product_cost = 50, .latency = 400},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 1, .columns = 16, .depth = 4, .lanes = 8, .group = 4, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 50, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {35, 92}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_1x16x4_tflite_avxvnni_dot = {
     .info = {"qs8_gemm_1x16x4_tflite_avxvnni_dot", Qs8GemmKernel::kFamily, "dot",
              Isa::kAvxvnni, true, 1800, true, Requantization::kTflite},
     .run = kernels::qs8_gemm_1x16x4_tflite_avxvnni_dot,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 1, .columns = 16, .depth = 4, .lanes = 8, .group = 4, .splits = false, .widens_right = false, .product_cost = 50, .latency = 400},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 1, .columns = 16, .depth = 4, .lanes = 8, .group = 4, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 50, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {36, 107}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_5x16x4_fp32_avxvnni_dot = {
     .info = {"qs8_gemm_5x16x4_fp32_avxvnni_dot", Qs8GemmKernel::kFamily, "dot",
              Isa::kAvxvnni, true, 1800, true, Requantization::kFp32},
     .run = kernels::qs8_gemm_5x16x4_fp32_avxvnni_dot,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 5, .columns = 16, .depth = 4, .lanes = 8, .group = 4, .splits = false, .widens_right = false, .product_cost = 50, .latency = 400},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 5, .columns = 16, .depth = 4, .lanes = 8, .group = 4, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 50, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {60, 177}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_5x16x4_rndnu_avxvnni_dot = {
     .info = {"qs8_gemm_5x16x4_rndnu_avxvnni_dot", Qs8GemmKernel::kFamily, "dot",
              Isa::kAvxvnni, true, 1800, true, Requantization::kRndnu},
     .run = kernels::qs8_gemm_5x16x4_rndnu_avxvnni_dot,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 5, .columns = 16, .depth = 4, .lanes = 8, .group = 4, .splits = false, .widens_right = false, .product_cost = 50, .latency = 400},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 5, .columns = 16, .depth = 4, .lanes = 8, .group = 4, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 50, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {61, 289}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_5x16x4_tflite_avxvnni_dot = {
     .info = {"qs8_gemm_5x16x4_tflite_avxvnni_dot", Qs8GemmKernel::kFamily, "dot",
              Isa::kAvxvnni, true, 1800, true, Requantization::kTflite},
     .run = kernels::qs8_gemm_5x16x4_tflite_avxvnni_dot,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 5, .columns = 16, .depth = 4, .lanes = 8, .group = 4, .splits = false, .widens_right = false, .product_cost = 50, .latency = 400},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 5, .columns = 16, .depth = 4, .lanes = 8, .group = 4, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 50, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {60, 427}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_6x16x4_fp32_avxvnni_dot = {
     .info = {"qs8_gemm_6x16x4_fp32_avxvnni_dot", Qs8GemmKernel::kFamily, "dot",
              Isa::kAvxvnni, true, 1800, true, Requantization::kFp32},
     .run = kernels::qs8_gemm_6x16x4_fp32_avxvnni_dot,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 6, .columns = 16, .depth = 4, .lanes = 8, .group = 4, .splits = false, .widens_right = false, .product_cost = 50, .latency = 400},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 6, .columns = 16, .depth = 4, .lanes = 8, .group = 4, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 50, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {62, 220}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_6x16x4_rndnu_avxvnni_dot = {
     .info = {"qs8_gemm_6x16x4_rndnu_avxvnni_dot", Qs8GemmKernel::kFamily, "dot",
              Isa::kAvxvnni, true, 1800, true, Requantization::kRndnu},
     .run = kernels::qs8_gemm_6x16x4_rndnu_avxvnni_dot,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 6, .columns = 16, .depth = 4, .lanes = 8, .group = 4, .splits = false, .widens_right = false, .product_cost = 50, .latency = 400},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 6, .columns = 16, .depth = 4, .lanes = 8, .group = 4, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 50, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {62, 377}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_6x16x4_tflite_avxvnni_dot = {
     .info = {"qs8_gemm_6x16x4_tflite_avxvnni_dot", Qs8GemmKernel::kFamily, "dot",
              Isa::kAvxvnni, true, 1800, true, Requantization::kTflite},
     .run = kernels::qs8_gemm_6x16x4_tflite_avxvnni_dot,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 6, .columns = 16, .depth = 4, .lanes = 8, .group = 4, .splits = false, .widens_right = false, .product_cost = 50, .latency = 400},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 6, .columns = 16, .depth = 4, .lanes = 8, .group = 4, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 50, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {63, 507}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_3x24x4_fp32_avxvnni_dot = {
     .info = {"qs8_gemm_3x24x4_fp32_avxvnni_dot", Qs8GemmKernel::kFamily, "dot",
              Isa::kAvxvnni, true, 1800, true, Requantization::kFp32},
     .run = kernels::qs8_gemm_3x24x4_fp32_avxvnni_dot,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 3, .columns = 24, .depth = 4, .lanes = 8, .group = 4, .splits = false, .widens_right = false, .product_cost = 50, .latency = 400},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 3, .columns = 24, .depth = 4, .lanes = 8, .group = 4, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 50, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {56, 133}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_3x24x4_rndnu_avxvnni_dot = {
     .info = {"qs8_gemm_3x24x4_rndnu_avxvnni_dot", Qs8GemmKernel::kFamily, "dot",
              Isa::kAvxvnni, true, 1800, true, Requantization::kRndnu},
     .run = kernels::qs8_gemm_3x24x4_rndnu_avxvnni_dot,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 3, .columns = 24, .depth = 4, .lanes = 8, .group = 4, .splits = false, .widens_right = false, .product_cost = 50, .latency = 400},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 3, .columns = 24, .depth = 4, .lanes = 8, .group = 4, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 50, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {55, 307}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_3x24x4_tflite_avxvnni_dot = {
     .info = {"qs8_gemm_3x24x4_tflite_avxvnni_dot", Qs8GemmKernel::kFamily, "dot",
              Isa::kAvxvnni, true, 1800, true, Requantization::kTflite},
     .run = kernels::qs8_gemm_3x24x4_tflite_avxvnni_dot,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 3, .columns = 24, .depth = 4, .lanes = 8, .group = 4, .splits = false, .widens_right = false, .product_cost = 50, .latency = 400},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 3, .columns = 24, .depth = 4, .lanes = 8, .group = 4, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 50, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {55, 392}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_8x16x2_fp32_avx512skx_madd = {
     .info = {"qs8_gemm_8x16x2_fp32_avx512skx_madd", Qs8GemmKernel::kFamily, "madd",
              Isa::kAvx512skx, true, 1900, true, Requantization::kFp32},
     .run = kernels::qs8_gemm_8x16x2_fp32_avx512skx_madd,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kInt16, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 8, .columns = 16, .depth = 2, .lanes = 16, .group = 2, .splits = false, .widens_right = false, .product_cost = 60, .latency = 100},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kInt16, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 8, .columns = 16, .depth = 2, .lanes = 16, .group = 2, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 60, .latency = 100, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {85, 258}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_8x16x2_rndnu_avx512skx_madd = {
     .info = {"qs8_gemm_8x16x2_rndnu_avx512skx_madd", Qs8GemmKernel::kFamily, "madd",
              Isa::kAvx512skx, true, 1900, true, Requantization::kRndnu},
     .run = kernels::qs8_gemm_8x16x2_rndnu_avx512skx_madd,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kInt16, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 8, .columns = 16, .depth = 2, .lanes = 16, .group = 2, .splits = false, .widens_right = false, .product_cost = 60, .latency = 100},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kInt16, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 8, .columns = 16, .depth = 2, .lanes = 16, .group = 2, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 60, .latency = 100, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {84, 375}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_8x16x2_tflite_avx512skx_madd = {
     .info = {"qs8_gemm_8x16x2_tflite_avx512skx_madd", Qs8GemmKernel::kFamily, "madd",
              Isa::kAvx512skx, true, 1900, true, Requantization::kTflite},
     .run = kernels::qs8_gemm_8x16x2_tflite_avx512skx_madd,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kInt16, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 8, .columns = 16, .depth = 2, .lanes = 16, .group = 2, .splits = false, .widens_right = false, .product_cost = 60, .latency = 100},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kInt16, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 8, .columns = 16, .depth = 2, .lanes = 16, .group = 2, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 60, .latency = 100, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {84, 516}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_1x32x2_fp32_avx512skx_madd = {
     .info = {"qs8_gemm_1x32x2_fp32_avx512skx_madd", Qs8GemmKernel::kFamily, "madd",
              Isa::kAvx512skx, true, 1900, true, Requantization::kFp32},
     .run = kernels::qs8_gemm_1x32x2_fp32_avx512skx_madd,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kInt16, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 1, .columns = 32, .depth = 2, .lanes = 16, .group = 2, .splits = false, .widens_right = false, .product_cost = 60, .latency = 100},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kInt16, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 1, .columns = 32, .depth = 2, .lanes = 16, .group = 2, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 60, .latency = 100, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {33, 67}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_1x32x2_rndnu_avx512skx_madd = {
     .info = {"qs8_gemm_1x32x2_rndnu_avx512skx_madd", Qs8GemmKernel::kFamily, "madd",
              Isa::kAvx512skx, true, 1900, true, Requantization::kRndnu},
     .run = kernels::qs8_gemm_1x32x2_rndnu_avx512skx_madd,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kInt16, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 1, .columns = 32, .depth = 2, .lanes = 16, .group = 2, .splits = false, .widens_right = false, .product_cost = 60, .latency = 100},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kInt16, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 1, .columns = 32, .depth = 2, .lanes = 16, .group = 2, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 60, .latency = 100, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {33, 112}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_1x32x2_tflite_avx512skx_madd = {
     .info = {"qs8_gemm_1x32x2_tflite_avx512skx_madd", Qs8GemmKernel::kFamily, "madd",
              Isa::kAvx512skx, true, 1900, true, Requantization::kTflite},
     .run = kernels::qs8_gemm_1x32x2_tflite_avx512skx_madd,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kInt16, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 1, .columns = 32, .depth = 2, .lanes = 16, .group = 2, .splits = false, .widens_right = false, .product_cost = 60, .latency = 100},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kInt16, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 1, .columns = 32, .depth = 2, .lanes = 16, .group = 2, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 60, .latency = 100, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {33, 143}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_7x32x2_fp32_avx512skx_madd = {
     .info = {"qs8_gemm_7x32x2_fp32_avx512skx_madd", Qs8GemmKernel::kFamily, "madd",
              Isa::kAvx512skx, true, 1900, true, Requantization::kFp32},
     .run = kernels::qs8_gemm_7x32x2_fp32_avx512skx_madd,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kInt16, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 7, .columns = 32, .depth = 2, .lanes = 16, .group = 2, .splits = false, .widens_right = false, .product_cost = 60, .latency = 100},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kInt16, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 7, .columns = 32, .depth = 2, .lanes = 16, .group = 2, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 60, .latency = 100, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {151, 344}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_7x32x2_rndnu_avx512skx_madd = {
     .info = {"qs8_gemm_7x32x2_rndnu_avx512skx_madd", Qs8GemmKernel::kFamily, "madd",
              Isa::kAvx512skx, true, 1900, true, Requantization::kRndnu},
     .run = kernels::qs8_gemm_7x32x2_rndnu_avx512skx_madd,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kInt16, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 7, .columns = 32, .depth = 2, .lanes = 16, .group = 2, .splits = false, .widens_right = false, .product_cost = 60, .latency = 100},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kInt16, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 7, .columns = 32, .depth = 2, .lanes = 16, .group = 2, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 60, .latency = 100, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {151, 590}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_7x32x2_tflite_avx512skx_madd = {
     .info = {"qs8_gemm_7x32x2_tflite_avx512skx_madd", Qs8GemmKernel::kFamily, "madd",
              Isa::kAvx512skx, true, 1900, true, Requantization::kTflite},
     .run = kernels::qs8_gemm_7x32x2_tflite_avx512skx_madd,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kInt16, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 7, .columns = 32, .depth = 2, .lanes = 16, .group = 2, .splits = false, .widens_right = false, .product_cost = 60, .latency = 100},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kInt16, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 7, .columns = 32, .depth = 2, .lanes = 16, .group = 2, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 60, .latency = 100, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {151, 862}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_4x48x2_fp32_avx512skx_madd = {
     .info = {"qs8_gemm_4x48x2_fp32_avx512skx_madd", Qs8GemmKernel::kFamily, "madd",
              Isa::kAvx512skx, true, 1900, true, Requantization::kFp32},
     .run = kernels::qs8_gemm_4x48x2_fp32_avx512skx_madd,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kInt16, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 4, .columns = 48, .depth = 2, .lanes = 16, .group = 2, .splits = false, .widens_right = false, .product_cost = 60, .latency = 100},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kInt16, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 4, .columns = 48, .depth = 2, .lanes = 16, .group = 2, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 60, .latency = 100, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {125, 358}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_4x48x2_rndnu_avx512skx_madd = {
     .info = {"qs8_gemm_4x48x2_rndnu_avx512skx_madd", Qs8GemmKernel::kFamily, "madd",
              Isa::kAvx512skx, true, 1900, true, Requantization::kRndnu},
     .run = kernels::qs8_gemm_4x48x2_rndnu_avx512skx_madd,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kInt16, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 4, .columns = 48, .depth = 2, .lanes = 16, .group = 2, .splits = false, .widens_right = false, .product_cost = 60, .latency = 100},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kInt16, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 4, .columns = 48, .depth = 2, .lanes = 16, .group = 2, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 60, .latency = 100, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {125, 495}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_4x48x2_tflite_avx512skx_madd = {
     .info = {"qs8_gemm_4x48x2_tflite_avx512skx_madd", Qs8GemmKernel::kFamily, "madd",
              Isa::kAvx512skx, true, 1900, true, Requantization::kTflite},
     .run = kernels::qs8_gemm_4x48x2_tflite_avx512skx_madd,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kInt16, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 4, .columns = 48, .depth = 2, .lanes = 16, .group = 2, .splits = false, .widens_right = false, .product_cost = 60, .latency = 100},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kInt16, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 4, .columns = 48, .depth = 2, .lanes = 16, .group = 2, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 60, .latency = 100, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {125, 734}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_1x64x2_fp32_avx512skx_madd_s8 = {
     .info = {"qs8_gemm_1x64x2_fp32_avx512skx_madd_s8", Qs8GemmKernel::kFamily, "madd_s8",
              Isa::kAvx512skx, true, 1900, true, Requantization::kFp32},
     .run = kernels::qs8_gemm_1x64x2_fp32_avx512skx_madd_s8,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kInt16, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 1, .columns = 64, .depth = 2, .lanes = 16, .group = 2, .splits = false, .widens_right = true, .product_cost = 80, .latency = 100},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kInt16, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 1, .columns = 64, .depth = 2, .lanes = 16, .group = 2, .splits = false, .by_lines = false, .widens_right = true, .product_cost = 80, .latency = 100, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {69, 124}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_1x64x2_rndnu_avx512skx_madd_s8 = {
     .info = {"qs8_gemm_1x64x2_rndnu_avx512skx_madd_s8", Qs8GemmKernel::kFamily, "madd_s8",
              Isa::kAvx512skx, true, 1900, true, Requantization::kRndnu},
     .run = kernels::qs8_gemm_1x64x2_rndnu_avx512skx_madd_s8,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kInt16, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 1, .columns = 64, .depth = 2, .lanes = 16, .group = 2, .splits = false, .widens_right = true, .product_cost = 80, .latency = 100},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kInt16, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 1, .columns = 64, .depth = 2, .lanes = 16, .group = 2, .splits = false, .by_lines = false, .widens_right = true, .product_cost = 80, .latency = 100, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {69, 267}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_1x64x2_tflite_avx512skx_madd_s8 = {
     .info = {"qs8_gemm_1x64x2_tflite_avx512skx_madd_s8", Qs8GemmKernel::kFamily, "madd_s8",
              Isa::kAvx512skx, true, 1900, true, Requantization::kTflite},
     .run = kernels::qs8_gemm_1x64x2_tflite_avx512skx_madd_s8,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kInt16, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 1, .columns = 64, .depth = 2, .lanes = 16, .group = 2, .splits = false, .widens_right = true, .product_cost = 80, .latency = 100},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kInt16, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 1, .columns = 64, .depth = 2, .lanes = 16, .group = 2, .splits = false, .by_lines = false, .widens_right = true, .product_cost = 80, .latency = 100, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {68, 385}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_3x64x2_fp32_avx512skx_madd_s8 = {
     .info = {"qs8_gemm_3x64x2_fp32_avx512skx_madd_s8", Qs8GemmKernel::kFamily, "madd_s8",
              Isa::kAvx512skx, true, 1900, true, Requantization::kFp32},
     .run = kernels::qs8_gemm_3x64x2_fp32_avx512skx_madd_s8,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kInt16, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 3, .columns = 64, .depth = 2, .lanes = 16, .group = 2, .splits = false, .widens_right = true, .product_cost = 80, .latency = 100},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kInt16, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 3, .columns = 64, .depth = 2, .lanes = 16, .group = 2, .splits = false, .by_lines = false, .widens_right = true, .product_cost = 80, .latency = 100, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {151, 287}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_3x64x2_rndnu_avx512skx_madd_s8 = {
     .info = {"qs8_gemm_3x64x2_rndnu_avx512skx_madd_s8", Qs8GemmKernel::kFamily, "madd_s8",
              Isa::kAvx512skx, true, 1900, true, Requantization::kRndnu},
     .run = kernels::qs8_gemm_3x64x2_rndnu_avx512skx_madd_s8,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kInt16, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 3, .columns = 64, .depth = 2, .lanes = 16, .group = 2, .splits = false, .widens_right = true, .product_cost = 80, .latency = 100},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kInt16, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 3, .columns = 64, .depth = 2, .lanes = 16, .group = 2, .splits = false, .by_lines = false, .widens_right = true, .product_cost = 80, .latency = 100, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {147, 490}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_3x64x2_tflite_avx512skx_madd_s8 = {
     .info = {"qs8_gemm_3x64x2_tflite_avx512skx_madd_s8", Qs8GemmKernel::kFamily, "madd_s8",
              Isa::kAvx512skx, true, 1900, true, Requantization::kTflite},
     .run = kernels::qs8_gemm_3x64x2_tflite_avx512skx_madd_s8,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kInt16, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 3, .columns = 64, .depth = 2, .lanes = 16, .group = 2, .splits = false, .widens_right = true, .product_cost = 80, .latency = 100},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kInt16, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 3, .columns = 64, .depth = 2, .lanes = 16, .group = 2, .splits = false, .by_lines = false, .widens_right = true, .product_cost = 80, .latency = 100, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {147, 725}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_8x16x4_fp32_avx512vnni_dot = {
     .info = {"qs8_gemm_8x16x4_fp32_avx512vnni_dot", Qs8GemmKernel::kFamily, "dot",
              Isa::kAvx512vnni, true, 2000, true, Requantization::kFp32},
     .run = kernels::qs8_gemm_8x16x4_fp32_avx512vnni_dot,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 8, .columns = 16, .depth = 4, .lanes = 16, .group = 4, .splits = false, .widens_right = false, .product_cost = 50, .latency = 400},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 8, .columns = 16, .depth = 4, .lanes = 16, .group = 4, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 50, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {61, 223}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_8x16x4_rndnu_avx512vnni_dot = {
     .info = {"qs8_gemm_8x16x4_rndnu_avx512vnni_dot", Qs8GemmKernel::kFamily, "dot",
              Isa::kAvx512vnni, true, 2000, true, Requantization::kRndnu},
     .run = kernels::qs8_gemm_8x16x4_rndnu_avx512vnni_dot,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 8, .columns = 16, .depth = 4, .lanes = 16, .group = 4, .splits = false, .widens_right = false, .product_cost = 50, .latency = 400},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 8, .columns = 16, .depth = 4, .lanes = 16, .group = 4, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 50, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {62, 311}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_8x16x4_tflite_avx512vnni_dot = {
     .info = {"qs8_gemm_8x16x4_tflite_avx512vnni_dot", Qs8GemmKernel::kFamily, "dot",
              Isa::kAvx512vnni, true, 2000, true, Requantization::kTflite},
     .run = kernels::qs8_gemm_8x16x4_tflite_avx512vnni_dot,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 8, .columns = 16, .depth = 4, .lanes = 16, .group = 4, .splits = false, .widens_right = false, .product_cost = 50, .latency = 400},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 8, .columns = 16, .depth = 4, .lanes = 16, .group = 4, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 50, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {62, 442}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_6x32x4_fp32_avx512vnni_dot = {
     .info = {"qs8_gemm_6x32x4_fp32_avx512vnni_dot", Qs8GemmKernel::kFamily, "dot",
              Isa::kAvx512vnni, true, 2000, true, Requantization::kFp32},
     .run = kernels::qs8_gemm_6x32x4_fp32_avx512vnni_dot,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 6, .columns = 32, .depth = 4, .lanes = 16, .group = 4, .splits = false, .widens_right = false, .product_cost = 50, .latency = 400},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 6, .columns = 32, .depth = 4, .lanes = 16, .group = 4, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 50, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {68, 295}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_6x32x4_rndnu_avx512vnni_dot = {
     .info = {"qs8_gemm_6x32x4_rndnu_avx512vnni_dot", Qs8GemmKernel::kFamily, "dot",
              Isa::kAvx512vnni, true, 2000, true, Requantization::kRndnu},
     .run = kernels::qs8_gemm_6x32x4_rndnu_avx512vnni_dot,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 6, .columns = 32, .depth = 4, .lanes = 16, .group = 4, .splits = false, .widens_right = false, .product_cost = 50, .latency = 400},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 6, .columns = 32, .depth = 4, .lanes = 16, .group = 4, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 50, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {67, 513}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_6x32x4_tflite_avx512vnni_dot = {
     .info = {"qs8_gemm_6x32x4_tflite_avx512vnni_dot", Qs8GemmKernel::kFamily, "dot",
              Isa::kAvx512vnni, true, 2000, true, Requantization::kTflite},
     .run = kernels::qs8_gemm_6x32x4_tflite_avx512vnni_dot,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 6, .columns = 32, .depth = 4, .lanes = 16, .group = 4, .splits = false, .widens_right = false, .product_cost = 50, .latency = 400},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 6, .columns = 32, .depth = 4, .lanes = 16, .group = 4, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 50, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {68, 677}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_7x32x4_fp32_avx512vnni_dot = {
     .info = {"qs8_gemm_7x32x4_fp32_avx512vnni_dot", Qs8GemmKernel::kFamily, "dot",
              Isa::kAvx512vnni, true, 2000, true, Requantization::kFp32},
     .run = kernels::qs8_gemm_7x32x4_fp32_avx512vnni_dot,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 7, .columns = 32, .depth = 4, .lanes = 16, .group = 4, .splits = false, .widens_right = false, .product_cost = 50, .latency = 400},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 7, .columns = 32, .depth = 4, .lanes = 16, .group = 4, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 50, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {74, 396}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_7x32x4_rndnu_avx512vnni_dot = {
     .info = {"qs8_gemm_7x32x4_rndnu_avx512vnni_dot", Qs8GemmKernel::kFamily, "dot",
              Isa::kAvx512vnni, true, 2000, true, Requantization::kRndnu},
     .run = kernels::qs8_gemm_7x32x4_rndnu_avx512vnni_dot,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 7, .columns = 32, .depth = 4, .lanes = 16, .group = 4, .splits = false, .widens_right = false, .product_cost = 50, .latency = 400},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 7, .columns = 32, .depth = 4, .lanes = 16, .group = 4, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 50, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {74, 581}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_7x32x4_tflite_avx512vnni_dot = {
     .info = {"qs8_gemm_7x32x4_tflite_avx512vnni_dot", Qs8GemmKernel::kFamily, "dot",
              Isa::kAvx512vnni, true, 2000, true, Requantization::kTflite},
     .run = kernels::qs8_gemm_7x32x4_tflite_avx512vnni_dot,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 7, .columns = 32, .depth = 4, .lanes = 16, .group = 4, .splits = false, .widens_right = false, .product_cost = 50, .latency = 400},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 7, .columns = 32, .depth = 4, .lanes = 16, .group = 4, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 50, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {74, 825}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_8x32x4_fp32_avx512vnni_dot = {
     .info = {"qs8_gemm_8x32x4_fp32_avx512vnni_dot", Qs8GemmKernel::kFamily, "dot",
              Isa::kAvx512vnni, true, 2000, true, Requantization::kFp32},
     .run = kernels::qs8_gemm_8x32x4_fp32_avx512vnni_dot,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 8, .columns = 32, .depth = 4, .lanes = 16, .group = 4, .splits = false, .widens_right = false, .product_cost = 50, .latency = 400},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 8, .columns = 32, .depth = 4, .lanes = 16, .group = 4, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 50, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {82, 458}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_8x32x4_rndnu_avx512vnni_dot = {
     .info = {"qs8_gemm_8x32x4_rndnu_avx512vnni_dot", Qs8GemmKernel::kFamily, "dot",
              Isa::kAvx512vnni, true, 2000, true, Requantization::kRndnu},
     .run = kernels::qs8_gemm_8x32x4_rndnu_avx512vnni_dot,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 8, .columns = 32, .depth = 4, .lanes = 16, .group = 4, .splits = false, .widens_right = false, .product_cost = 50, .latency = 400},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 8, .columns = 32, .depth = 4, .lanes = 16, .group = 4, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 50, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {83, 648}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_8x32x4_tflite_avx512vnni_dot = {
     .info = {"qs8_gemm_8x32x4_tflite_avx512vnni_dot", Qs8GemmKernel::kFamily, "dot",
              Isa::kAvx512vnni, true, 2000, true, Requantization::kTflite},
     .run = kernels::qs8_gemm_8x32x4_tflite_avx512vnni_dot,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 8, .columns = 32, .depth = 4, .lanes = 16, .group = 4, .splits = false, .widens_right = false, .product_cost = 50, .latency = 400},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 8, .columns = 32, .depth = 4, .lanes = 16, .group = 4, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 50, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {83, 914}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_4x48x4_fp32_avx512vnni_dot = {
     .info = {"qs8_gemm_4x48x4_fp32_avx512vnni_dot", Qs8GemmKernel::kFamily, "dot",
              Isa::kAvx512vnni, true, 2000, true, Requantization::kFp32},
     .run = kernels::qs8_gemm_4x48x4_fp32_avx512vnni_dot,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 4, .columns = 48, .depth = 4, .lanes = 16, .group = 4, .splits = false, .widens_right = false, .product_cost = 50, .latency = 400},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 4, .columns = 48, .depth = 4, .lanes = 16, .group = 4, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 50, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {63, 351}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_4x48x4_rndnu_avx512vnni_dot = {
     .info = {"qs8_gemm_4x48x4_rndnu_avx512vnni_dot", Qs8GemmKernel::kFamily, "dot",
              Isa::kAvx512vnni, true, 2000, true, Requantization::kRndnu},
     .run = kernels::qs8_gemm_4x48x4_rndnu_avx512vnni_dot,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 4, .columns = 48, .depth = 4, .lanes = 16, .group = 4, .splits = false, .widens_right = false, .product_cost = 50, .latency = 400},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 4, .columns = 48, .depth = 4, .lanes = 16, .group = 4, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 50, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {63, 541}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_4x48x4_tflite_avx512vnni_dot = {
     .info = {"qs8_gemm_4x48x4_tflite_avx512vnni_dot", Qs8GemmKernel::kFamily, "dot",
              Isa::kAvx512vnni, true, 2000, true, Requantization::kTflite},
     .run = kernels::qs8_gemm_4x48x4_tflite_avx512vnni_dot,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 4, .columns = 48, .depth = 4, .lanes = 16, .group = 4, .splits = false, .widens_right = false, .product_cost = 50, .latency = 400},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 4, .columns = 48, .depth = 4, .lanes = 16, .group = 4, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 50, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {64, 706}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_1x64x4_fp32_avx512vnni_dot = {
     .info = {"qs8_gemm_1x64x4_fp32_avx512vnni_dot", Qs8GemmKernel::kFamily, "dot",
              Isa::kAvx512vnni, true, 2000, true, Requantization::kFp32},
     .run = kernels::qs8_gemm_1x64x4_fp32_avx512vnni_dot,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 1, .columns = 64, .depth = 4, .lanes = 16, .group = 4, .splits = false, .widens_right = false, .product_cost = 50, .latency = 400},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 1, .columns = 64, .depth = 4, .lanes = 16, .group = 4, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 50, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {60, 101}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_1x64x4_rndnu_avx512vnni_dot = {
     .info = {"qs8_gemm_1x64x4_rndnu_avx512vnni_dot", Qs8GemmKernel::kFamily, "dot",
              Isa::kAvx512vnni, true, 2000, true, Requantization::kRndnu},
     .run = kernels::qs8_gemm_1x64x4_rndnu_avx512vnni_dot,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 1, .columns = 64, .depth = 4, .lanes = 16, .group = 4, .splits = false, .widens_right = false, .product_cost = 50, .latency = 400},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 1, .columns = 64, .depth = 4, .lanes = 16, .group = 4, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 50, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {62, 153}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_1x64x4_tflite_avx512vnni_dot = {
     .info = {"qs8_gemm_1x64x4_tflite_avx512vnni_dot", Qs8GemmKernel::kFamily, "dot",
              Isa::kAvx512vnni, true, 2000, true, Requantization::kTflite},
     .run = kernels::qs8_gemm_1x64x4_tflite_avx512vnni_dot,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 1, .columns = 64, .depth = 4, .lanes = 16, .group = 4, .splits = false, .widens_right = false, .product_cost = 50, .latency = 400},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 1, .columns = 64, .depth = 4, .lanes = 16, .group = 4, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 50, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {61, 234}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_4x64x4_fp32_avx512vnni_dot = {
     .info = {"qs8_gemm_4x64x4_fp32_avx512vnni_dot", Qs8GemmKernel::kFamily, "dot",
              Isa::kAvx512vnni, true, 2000, true, Requantization::kFp32},
     .run = kernels::qs8_gemm_4x64x4_fp32_avx512vnni_dot,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 4, .columns = 64, .depth = 4, .lanes = 16, .group = 4, .splits = false, .widens_right = false, .product_cost = 50, .latency = 400},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 4, .columns = 64, .depth = 4, .lanes = 16, .group = 4, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 50, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {88, 413}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_4x64x4_rndnu_avx512vnni_dot = {
     .info = {"qs8_gemm_4x64x4_rndnu_avx512vnni_dot", Qs8GemmKernel::kFamily, "dot",
              Isa::kAvx512vnni, true, 2000, true, Requantization::kRndnu},
     .run = kernels::qs8_gemm_4x64x4_rndnu_avx512vnni_dot,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 4, .columns = 64, .depth = 4, .lanes = 16, .group = 4, .splits = false, .widens_right = false, .product_cost = 50, .latency = 400},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 4, .columns = 64, .depth = 4, .lanes = 16, .group = 4, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 50, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {88, 661}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_4x64x4_tflite_avx512vnni_dot = {
     .info = {"qs8_gemm_4x64x4_tflite_avx512vnni_dot", Qs8GemmKernel::kFamily, "dot",
              Isa::kAvx512vnni, true, 2000, true, Requantization::kTflite},
     .run = kernels::qs8_gemm_4x64x4_tflite_avx512vnni_dot,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 4, .columns = 64, .depth = 4, .lanes = 16, .group = 4, .splits = false, .widens_right = false, .product_cost = 50, .latency = 400},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 4, .columns = 64, .depth = 4, .lanes = 16, .group = 4, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 50, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {88, 991}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_5x64x4_fp32_avx512vnni_dot = {
     .info = {"qs8_gemm_5x64x4_fp32_avx512vnni_dot", Qs8GemmKernel::kFamily, "dot",
              Isa::kAvx512vnni, true, 2000, true, Requantization::kFp32},
     .run = kernels::qs8_gemm_5x64x4_fp32_avx512vnni_dot,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 5, .columns = 64, .depth = 4, .lanes = 16, .group = 4, .splits = false, .widens_right = false, .product_cost = 50, .latency = 400},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 5, .columns = 64, .depth = 4, .lanes = 16, .group = 4, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 50, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {104, 505}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_5x64x4_rndnu_avx512vnni_dot = {
     .info = {"qs8_gemm_5x64x4_rndnu_avx512vnni_dot", Qs8GemmKernel::kFamily, "dot",
              Isa::kAvx512vnni, true, 2000, true, Requantization::kRndnu},
     .run = kernels::qs8_gemm_5x64x4_rndnu_avx512vnni_dot,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 5, .columns = 64, .depth = 4, .lanes = 16, .group = 4, .splits = false, .widens_right = false, .product_cost = 50, .latency = 400},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 5, .columns = 64, .depth = 4, .lanes = 16, .group = 4, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 50, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {105, 820}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_5x64x4_tflite_avx512vnni_dot = {
     .info = {"qs8_gemm_5x64x4_tflite_avx512vnni_dot", Qs8GemmKernel::kFamily, "dot",
              Isa::kAvx512vnni, true, 2000, true, Requantization::kTflite},
     .run = kernels::qs8_gemm_5x64x4_tflite_avx512vnni_dot,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 5, .columns = 64, .depth = 4, .lanes = 16, .group = 4, .splits = false, .widens_right = false, .product_cost = 50, .latency = 400},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 5, .columns = 64, .depth = 4, .lanes = 16, .group = 4, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 50, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {105, 1237}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_8x8x8_fp32_avx512vnni_dot_split = {
     .info = {"qs8_gemm_8x8x8_fp32_avx512vnni_dot_split", Qs8GemmKernel::kFamily, "dot_split",
              Isa::kAvx512vnni, true, 2000, true, Requantization::kFp32},
     .run = kernels::qs8_gemm_8x8x8_fp32_avx512vnni_dot_split,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 8, .columns = 8, .depth = 8, .lanes = 16, .group = 8, .splits = true, .widens_right = false, .product_cost = 50, .latency = 400},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 8, .columns = 8, .depth = 8, .lanes = 16, .group = 8, .splits = true, .by_lines = false, .widens_right = false, .product_cost = 50, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {66, 196}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_8x8x8_rndnu_avx512vnni_dot_split = {
     .info = {"qs8_gemm_8x8x8_rndnu_avx512vnni_dot_split", Qs8GemmKernel::kFamily, "dot_split",
              Isa::kAvx512vnni, true, 2000, true, Requantization::kRndnu},
     .run = kernels::qs8_gemm_8x8x8_rndnu_avx512vnni_dot_split,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 8, .columns = 8, .depth = 8, .lanes = 16, .group = 8, .splits = true, .widens_right = false, .product_cost = 50, .latency = 400},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 8, .columns = 8, .depth = 8, .lanes = 16, .group = 8, .splits = true, .by_lines = false, .widens_right = false, .product_cost = 50, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {65, 286}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_8x8x8_tflite_avx512vnni_dot_split = {
     .info = {"qs8_gemm_8x8x8_tflite_avx512vnni_dot_split", Qs8GemmKernel::kFamily, "dot_split",
              Isa::kAvx512vnni, true, 2000, true, Requantization::kTflite},
     .run = kernels::qs8_gemm_8x8x8_tflite_avx512vnni_dot_split,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 8, .columns = 8, .depth = 8, .lanes = 16, .group = 8, .splits = true, .widens_right = false, .product_cost = 50, .latency = 400},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 8, .columns = 8, .depth = 8, .lanes = 16, .group = 8, .splits = true, .by_lines = false, .widens_right = false, .product_cost = 50, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {64, 400}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_1x16x8_fp32_avx512vnni_dot_split = {
     .info = {"qs8_gemm_1x16x8_fp32_avx512vnni_dot_split", Qs8GemmKernel::kFamily, "dot_split",
              Isa::kAvx512vnni, true, 2000, true, Requantization::kFp32},
     .run = kernels::qs8_gemm_1x16x8_fp32_avx512vnni_dot_split,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 1, .columns = 16, .depth = 8, .lanes = 16, .group = 8, .splits = true, .widens_right = false, .product_cost = 50, .latency = 400},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 1, .columns = 16, .depth = 8, .lanes = 16, .group = 8, .splits = true, .by_lines = false, .widens_right = false, .product_cost = 50, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {41, 70}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_1x16x8_rndnu_avx512vnni_dot_split = {
     .info = {"qs8_gemm_1x16x8_rndnu_avx512vnni_dot_split", Qs8GemmKernel::kFamily, "dot_split",
              Isa::kAvx512vnni, true, 2000, true, Requantization::kRndnu},
     .run = kernels::qs8_gemm_1x16x8_rndnu_avx512vnni_dot_split,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 1, .columns = 16, .depth = 8, .lanes = 16, .group = 8, .splits = true, .widens_right = false, .product_cost = 50, .latency = 400},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 1, .columns = 16, .depth = 8, .lanes = 16, .group = 8, .splits = true, .by_lines = false, .widens_right = false, .product_cost = 50, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {41, 89}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_1x16x8_tflite_avx512vnni_dot_split = {
     .info = {"qs8_gemm_1x16x8_tflite_avx512vnni_dot_split", Qs8GemmKernel::kFamily, "dot_split",
              Isa::kAvx512vnni, true, 2000, true, Requantization::kTflite},
     .run = kernels::qs8_gemm_1x16x8_tflite_avx512vnni_dot_split,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 1, .columns = 16, .depth = 8, .lanes = 16, .group = 8, .splits = true, .widens_right = false, .product_cost = 50, .latency = 400},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 1, .columns = 16, .depth = 8, .lanes = 16, .group = 8, .splits = true, .by_lines = false, .widens_right = false, .product_cost = 50, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {41, 112}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_8x16x8_fp32_avx512vnni_dot_split = {
     .info = {"qs8_gemm_8x16x8_fp32_avx512vnni_dot_split", Qs8GemmKernel::kFamily, "dot_split",
              Isa::kAvx512vnni, true, 2000, true, Requantization::kFp32},
     .run = kernels::qs8_gemm_8x16x8_fp32_avx512vnni_dot_split,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 8, .columns = 16, .depth = 8, .lanes = 16, .group = 8, .splits = true, .widens_right = false, .product_cost = 50, .latency = 400},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 8, .columns = 16, .depth = 8, .lanes = 16, .group = 8, .splits = true, .by_lines = false, .widens_right = false, .product_cost = 50, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {90, 400}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_8x16x8_rndnu_avx512vnni_dot_split = {
     .info = {"qs8_gemm_8x16x8_rndnu_avx512vnni_dot_split", Qs8GemmKernel::kFamily, "dot_split",
              Isa::kAvx512vnni, true, 2000, true, Requantization::kRndnu},
     .run = kernels::qs8_gemm_8x16x8_rndnu_avx512vnni_dot_split,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 8, .columns = 16, .depth = 8, .lanes = 16, .group = 8, .splits = true, .widens_right = false, .product_cost = 50, .latency = 400},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 8, .columns = 16, .depth = 8, .lanes = 16, .group = 8, .splits = true, .by_lines = false, .widens_right = false, .product_cost = 50, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {81, 635}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_8x16x8_tflite_avx512vnni_dot_split = {
     .info = {"qs8_gemm_8x16x8_tflite_avx512vnni_dot_split", Qs8GemmKernel::kFamily, "dot_split",
              Isa::kAvx512vnni, true, 2000, true, Requantization::kTflite},
     .run = kernels::qs8_gemm_8x16x8_tflite_avx512vnni_dot_split,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 8, .columns = 16, .depth = 8, .lanes = 16, .group = 8, .splits = true, .widens_right = false, .product_cost = 50, .latency = 400},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 8, .columns = 16, .depth = 8, .lanes = 16, .group = 8, .splits = true, .by_lines = false, .widens_right = false, .product_cost = 50, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {89, 670}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_4x24x8_fp32_avx512vnni_dot_split = {
     .info = {"qs8_gemm_4x24x8_fp32_avx512vnni_dot_split", Qs8GemmKernel::kFamily, "dot_split",
              Isa::kAvx512vnni, true, 2000, true, Requantization::kFp32},
     .run = kernels::qs8_gemm_4x24x8_fp32_avx512vnni_dot_split,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 4, .columns = 24, .depth = 8, .lanes = 16, .group = 8, .splits = true, .widens_right = false, .product_cost = 50, .latency = 400},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 4, .columns = 24, .depth = 8, .lanes = 16, .group = 8, .splits = true, .by_lines = false, .widens_right = false, .product_cost = 50, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {69, 315}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_4x24x8_rndnu_avx512vnni_dot_split = {
     .info = {"qs8_gemm_4x24x8_rndnu_avx512vnni_dot_split", Qs8GemmKernel::kFamily, "dot_split",
              Isa::kAvx512vnni, true, 2000, true, Requantization::kRndnu},
     .run = kernels::qs8_gemm_4x24x8_rndnu_avx512vnni_dot_split,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 4, .columns = 24, .depth = 8, .lanes = 16, .group = 8, .splits = true, .widens_right = false, .product_cost = 50, .latency = 400},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 4, .columns = 24, .depth = 8, .lanes = 16, .group = 8, .splits = true, .by_lines = false, .widens_right = false, .product_cost = 50, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {67, 434}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_4x24x8_tflite_avx512vnni_dot_split = {
     .info = {"qs8_gemm_4x24x8_tflite_avx512vnni_dot_split", Qs8GemmKernel::kFamily, "dot_split",
              Isa::kAvx512vnni, true, 2000, true, Requantization::kTflite},
     .run = kernels::qs8_gemm_4x24x8_tflite_avx512vnni_dot_split,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 4, .columns = 24, .depth = 8, .lanes = 16, .group = 8, .splits = true, .widens_right = false, .product_cost = 50, .latency = 400},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 4, .columns = 24, .depth = 8, .lanes = 16, .group = 8, .splits = true, .by_lines = false, .widens_right = false, .product_cost = 50, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {67, 533}, {0, 0}}},
+};
+inline constexpr Qs8GemmKernel qs8_gemm_32x32x64_fp32_amx_tdp = {
+    .info = {"qs8_gemm_32x32x64_fp32_amx_tdp", Qs8GemmKernel::kFamily, "tdp",
+             Isa::kAmx, true, 2200, true, Requantization::kFp32},
+    .run = kernels::qs8_gemm_32x32x64_fp32_amx_tdp,
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 32, .columns = 32, .depth = 64, .lanes = 16, .group = 4, .splits = false, .by_lines = true, .widens_right = false, .product_cost = 10, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {453, 5793}, {0, 0}}},
+};
+inline constexpr Qs8GemmKernel qs8_gemm_32x32x64_rndnu_amx_tdp = {
+    .info = {"qs8_gemm_32x32x64_rndnu_amx_tdp", Qs8GemmKernel::kFamily, "tdp",
+             Isa::kAmx, true, 2200, true, Requantization::kRndnu},
+    .run = kernels::qs8_gemm_32x32x64_rndnu_amx_tdp,
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 32, .columns = 32, .depth = 64, .lanes = 16, .group = 4, .splits = false, .by_lines = true, .widens_right = false, .product_cost = 10, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {615, 6068}, {0, 0}}},
+};
+inline constexpr Qs8GemmKernel qs8_gemm_32x32x64_tflite_amx_tdp = {
+    .info = {"qs8_gemm_32x32x64_tflite_amx_tdp", Qs8GemmKernel::kFamily, "tdp",
+             Isa::kAmx, true, 2200, true, Requantization::kTflite},
+    .run = kernels::qs8_gemm_32x32x64_tflite_amx_tdp,
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kUint8, .output = DataType::kUint8, .left = DataType::kUint8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 32, .columns = 32, .depth = 64, .lanes = 16, .group = 4, .splits = false, .by_lines = true, .widens_right = false, .product_cost = 10, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {590, 7588}, {0, 0}}},
+};
+inline constexpr Qs8GemmKernel qs8_gemm_1x16x1_fp32_rvv_mul = {
+    .info = {"qs8_gemm_1x16x1_fp32_rvv_mul", Qs8GemmKernel::kFamily, "mul",
+             Isa::kRvv, true, 1000, true, Requantization::kFp32},
+    .run = kernels::qs8_gemm_1x16x1_fp32_rvv_mul,
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 1, .columns = 16, .depth = 1, .lanes = 4, .group = 1, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 100, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}}},
+};
+inline constexpr Qs8GemmKernel qs8_gemm_1x16x1_rndnu_rvv_mul = {
+    .info = {"qs8_gemm_1x16x1_rndnu_rvv_mul", Qs8GemmKernel::kFamily, "mul",
+             Isa::kRvv, true, 1000, true, Requantization::kRndnu},
+    .run = kernels::qs8_gemm_1x16x1_rndnu_rvv_mul,
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 1, .columns = 16, .depth = 1, .lanes = 4, .group = 1, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 100, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}}},
+};
+inline constexpr Qs8GemmKernel qs8_gemm_1x16x1_tflite_rvv_mul = {
+    .info = {"qs8_gemm_1x16x1_tflite_rvv_mul", Qs8GemmKernel::kFamily, "mul",
+             Isa::kRvv, true, 1000, true, Requantization::kTflite},
+    .run = kernels::qs8_gemm_1x16x1_tflite_rvv_mul,
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 1, .columns = 16, .depth = 1, .lanes = 4, .group = 1, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 100, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}}},
+};
+inline constexpr Qs8GemmKernel qs8_gemm_5x16x1_fp32_rvv_mul = {
+    .info = {"qs8_gemm_5x16x1_fp32_rvv_mul", Qs8GemmKernel::kFamily, "mul",
+             Isa::kRvv, true, 1000, true, Requantization::kFp32},
+    .run = kernels::qs8_gemm_5x16x1_fp32_rvv_mul,
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 5, .columns = 16, .depth = 1, .lanes = 4, .group = 1, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 100, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}}},
+};
+inline constexpr Qs8GemmKernel qs8_gemm_5x16x1_rndnu_rvv_mul = {
+    .info = {"qs8_gemm_5x16x1_rndnu_rvv_mul", Qs8GemmKernel::kFamily, "mul",
+             Isa::kRvv, true, 1000, true, Requantization::kRndnu},
+    .run = kernels::qs8_gemm_5x16x1_rndnu_rvv_mul,
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 5, .columns = 16, .depth = 1, .lanes = 4, .group = 1, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 100, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}}},
+};
+inline constexpr Qs8GemmKernel qs8_gemm_5x16x1_tflite_rvv_mul = {
+    .info = {"qs8_gemm_5x16x1_tflite_rvv_mul", Qs8GemmKernel::kFamily, "mul",
+             Isa::kRvv, true, 1000, true, Requantization::kTflite},
+    .run = kernels::qs8_gemm_5x16x1_tflite_rvv_mul,
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 5, .columns = 16, .depth = 1, .lanes = 4, .group = 1, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 100, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_4x8x8_fp32_neon_mlal = {
     .info = {"qs8_gemm_4x8x8_fp32_neon_mlal", Qs8GemmKernel::kFamily, "mlal",
              Isa::kNeon, true, 1000, true, Requantization::kFp32},
     .run = kernels::qs8_gemm_4x8x8_fp32_neon_mlal,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 4, .columns = 8, .depth = 8, .lanes = 4, .group = 1, .splits = false, .widens_right = false, .product_cost = 100, .latency = 400},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 4, .columns = 8, .depth = 8, .lanes = 4, .group = 1, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 100, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_4x8x8_rndnu_neon_mlal = {
     .info = {"qs8_gemm_4x8x8_rndnu_neon_mlal", Qs8GemmKernel::kFamily, "mlal",
              Isa::kNeon, true, 1000, true, Requantization::kRndnu},
     .run = kernels::qs8_gemm_4x8x8_rndnu_neon_mlal,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 4, .columns = 8, .depth = 8, .lanes = 4, .group = 1, .splits = false, .widens_right = false, .product_cost = 100, .latency = 400},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 4, .columns = 8, .depth = 8, .lanes = 4, .group = 1, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 100, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_4x8x8_tflite_neon_mlal = {
     .info = {"qs8_gemm_4x8x8_tflite_neon_mlal", Qs8GemmKernel::kFamily, "mlal",
              Isa::kNeon, true, 1000, true, Requantization::kTflite},
     .run = kernels::qs8_gemm_4x8x8_tflite_neon_mlal,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 4, .columns = 8, .depth = 8, .lanes = 4, .group = 1, .splits = false, .widens_right = false, .product_cost = 100, .latency = 400},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 4, .columns = 8, .depth = 8, .lanes = 4, .group = 1, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 100, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_1x16x8_fp32_neon_mlal = {
     .info = {"qs8_gemm_1x16x8_fp32_neon_mlal", Qs8GemmKernel::kFamily, "mlal",
              Isa::kNeon, true, 1000, true, Requantization::kFp32},
     .run = kernels::qs8_gemm_1x16x8_fp32_neon_mlal,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 1, .columns = 16, .depth = 8, .lanes = 4, .group = 1, .splits = false, .widens_right = false, .product_cost = 100, .latency = 400},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 1, .columns = 16, .depth = 8, .lanes = 4, .group = 1, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 100, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_1x16x8_rndnu_neon_mlal = {
     .info = {"qs8_gemm_1x16x8_rndnu_neon_mlal", Qs8GemmKernel::kFamily, "mlal",
              Isa::kNeon, true, 1000, true, Requantization::kRndnu},
     .run = kernels::qs8_gemm_1x16x8_rndnu_neon_mlal,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 1, .columns = 16, .depth = 8, .lanes = 4, .group = 1, .splits = false, .widens_right = false, .product_cost = 100, .latency = 400},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 1, .columns = 16, .depth = 8, .lanes = 4, .group = 1, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 100, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_1x16x8_tflite_neon_mlal = {
     .info = {"qs8_gemm_1x16x8_tflite_neon_mlal", Qs8GemmKernel::kFamily, "mlal",
              Isa::kNeon, true, 1000, true, Requantization::kTflite},
     .run = kernels::qs8_gemm_1x16x8_tflite_neon_mlal,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 1, .columns = 16, .depth = 8, .lanes = 4, .group = 1, .splits = false, .widens_right = false, .product_cost = 100, .latency = 400},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 1, .columns = 16, .depth = 8, .lanes = 4, .group = 1, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 100, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_4x16x8_fp32_neon_mlal = {
     .info = {"qs8_gemm_4x16x8_fp32_neon_mlal", Qs8GemmKernel::kFamily, "mlal",
              Isa::kNeon, true, 1000, true, Requantization::kFp32},
     .run = kernels::qs8_gemm_4x16x8_fp32_neon_mlal,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 4, .columns = 16, .depth = 8, .lanes = 4, .group = 1, .splits = false, .widens_right = false, .product_cost = 100, .latency = 400},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 4, .columns = 16, .depth = 8, .lanes = 4, .group = 1, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 100, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_4x16x8_rndnu_neon_mlal = {
     .info = {"qs8_gemm_4x16x8_rndnu_neon_mlal", Qs8GemmKernel::kFamily, "mlal",
              Isa::kNeon, true, 1000, true, Requantization::kRndnu},
     .run = kernels::qs8_gemm_4x16x8_rndnu_neon_mlal,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 4, .columns = 16, .depth = 8, .lanes = 4, .group = 1, .splits = false, .widens_right = false, .product_cost = 100, .latency = 400},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 4, .columns = 16, .depth = 8, .lanes = 4, .group = 1, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 100, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_4x16x8_tflite_neon_mlal = {
     .info = {"qs8_gemm_4x16x8_tflite_neon_mlal", Qs8GemmKernel::kFamily, "mlal",
              Isa::kNeon, true, 1000, true, Requantization::kTflite},
     .run = kernels::qs8_gemm_4x16x8_tflite_neon_mlal,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 4, .columns = 16, .depth = 8, .lanes = 4, .group = 1, .splits = false, .widens_right = false, .product_cost = 100, .latency = 400},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 4, .columns = 16, .depth = 8, .lanes = 4, .group = 1, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 100, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_1x8x8_fp32_neon_mlal = {
     .info = {"qs8_gemm_1x8x8_fp32_neon_mlal", Qs8GemmKernel::kFamily, "mlal",
              Isa::kNeon, true, 1000, true, Requantization::kFp32},
     .run = kernels::qs8_gemm_1x8x8_fp32_neon_mlal,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 1, .columns = 8, .depth = 8, .lanes = 4, .group = 1, .splits = false, .widens_right = false, .product_cost = 100, .latency = 400},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 1, .columns = 8, .depth = 8, .lanes = 4, .group = 1, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 100, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_1x8x8_rndnu_neon_mlal = {
     .info = {"qs8_gemm_1x8x8_rndnu_neon_mlal", Qs8GemmKernel::kFamily, "mlal",
              Isa::kNeon, true, 1000, true, Requantization::kRndnu},
     .run = kernels::qs8_gemm_1x8x8_rndnu_neon_mlal,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 1, .columns = 8, .depth = 8, .lanes = 4, .group = 1, .splits = false, .widens_right = false, .product_cost = 100, .latency = 400},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 1, .columns = 8, .depth = 8, .lanes = 4, .group = 1, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 100, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_1x8x8_tflite_neon_mlal = {
     .info = {"qs8_gemm_1x8x8_tflite_neon_mlal", Qs8GemmKernel::kFamily, "mlal",
              Isa::kNeon, true, 1000, true, Requantization::kTflite},
     .run = kernels::qs8_gemm_1x8x8_tflite_neon_mlal,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 1, .columns = 8, .depth = 8, .lanes = 4, .group = 1, .splits = false, .widens_right = false, .product_cost = 100, .latency = 400},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 1, .columns = 8, .depth = 8, .lanes = 4, .group = 1, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 100, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_4x8x8_fp32_neondot_sdot_lane = {
     .info = {"qs8_gemm_4x8x8_fp32_neondot_sdot_lane", Qs8GemmKernel::kFamily, "sdot_lane",
              Isa::kNeondot, true, 1400, true, Requantization::kFp32},
     .run = kernels::qs8_gemm_4x8x8_fp32_neondot_sdot_lane,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 4, .columns = 8, .depth = 8, .lanes = 4, .group = 4, .splits = false, .widens_right = false, .product_cost = 60, .latency = 400},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 4, .columns = 8, .depth = 8, .lanes = 4, .group = 4, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 60, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_4x8x8_rndnu_neondot_sdot_lane = {
     .info = {"qs8_gemm_4x8x8_rndnu_neondot_sdot_lane", Qs8GemmKernel::kFamily, "sdot_lane",
              Isa::kNeondot, true, 1400, true, Requantization::kRndnu},
     .run = kernels::qs8_gemm_4x8x8_rndnu_neondot_sdot_lane,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 4, .columns = 8, .depth = 8, .lanes = 4, .group = 4, .splits = false, .widens_right = false, .product_cost = 60, .latency = 400},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 4, .columns = 8, .depth = 8, .lanes = 4, .group = 4, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 60, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_4x8x8_tflite_neondot_sdot_lane = {
     .info = {"qs8_gemm_4x8x8_tflite_neondot_sdot_lane", Qs8GemmKernel::kFamily, "sdot_lane",
              Isa::kNeondot, true, 1400, true, Requantization::kTflite},
     .run = kernels::qs8_gemm_4x8x8_tflite_neondot_sdot_lane,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 4, .columns = 8, .depth = 8, .lanes = 4, .group = 4, .splits = false, .widens_right = false, .product_cost = 60, .latency = 400},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 4, .columns = 8, .depth = 8, .lanes = 4, .group = 4, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 60, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_1x16x8_fp32_neondot_sdot_lane = {
     .info = {"qs8_gemm_1x16x8_fp32_neondot_sdot_lane", Qs8GemmKernel::kFamily, "sdot_lane",
              Isa::kNeondot, true, 1400, true, Requantization::kFp32},
     .run = kernels::qs8_gemm_1x16x8_fp32_neondot_sdot_lane,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 1, .columns = 16, .depth = 8, .lanes = 4, .group = 4, .splits = false, .widens_right = false, .product_cost = 60, .latency = 400},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 1, .columns = 16, .depth = 8, .lanes = 4, .group = 4, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 60, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_1x16x8_rndnu_neondot_sdot_lane = {
     .info = {"qs8_gemm_1x16x8_rndnu_neondot_sdot_lane", Qs8GemmKernel::kFamily, "sdot_lane",
              Isa::kNeondot, true, 1400, true, Requantization::kRndnu},
     .run = kernels::qs8_gemm_1x16x8_rndnu_neondot_sdot_lane,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 1, .columns = 16, .depth = 8, .lanes = 4, .group = 4, .splits = false, .widens_right = false, .product_cost = 60, .latency = 400},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 1, .columns = 16, .depth = 8, .lanes = 4, .group = 4, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 60, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_1x16x8_tflite_neondot_sdot_lane = {
     .info = {"qs8_gemm_1x16x8_tflite_neondot_sdot_lane", Qs8GemmKernel::kFamily, "sdot_lane",
              Isa::kNeondot, true, 1400, true, Requantization::kTflite},
     .run = kernels::qs8_gemm_1x16x8_tflite_neondot_sdot_lane,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 1, .columns = 16, .depth = 8, .lanes = 4, .group = 4, .splits = false, .widens_right = false, .product_cost = 60, .latency = 400},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 1, .columns = 16, .depth = 8, .lanes = 4, .group = 4, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 60, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_5x16x8_fp32_neondot_sdot_lane = {
     .info = {"qs8_gemm_5x16x8_fp32_neondot_sdot_lane", Qs8GemmKernel::kFamily, "sdot_lane",
              Isa::kNeondot, true, 1400, true, Requantization::kFp32},
     .run = kernels::qs8_gemm_5x16x8_fp32_neondot_sdot_lane,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 5, .columns = 16, .depth = 8, .lanes = 4, .group = 4, .splits = false, .widens_right = false, .product_cost = 60, .latency = 400},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 5, .columns = 16, .depth = 8, .lanes = 4, .group = 4, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 60, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_5x16x8_rndnu_neondot_sdot_lane = {
     .info = {"qs8_gemm_5x16x8_rndnu_neondot_sdot_lane", Qs8GemmKernel::kFamily, "sdot_lane",
              Isa::kNeondot, true, 1400, true, Requantization::kRndnu},
     .run = kernels::qs8_gemm_5x16x8_rndnu_neondot_sdot_lane,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 5, .columns = 16, .depth = 8, .lanes = 4, .group = 4, .splits = false, .widens_right = false, .product_cost = 60, .latency = 400},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 5, .columns = 16, .depth = 8, .lanes = 4, .group = 4, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 60, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_5x16x8_tflite_neondot_sdot_lane = {
     .info = {"qs8_gemm_5x16x8_tflite_neondot_sdot_lane", Qs8GemmKernel::kFamily, "sdot_lane",
              Isa::kNeondot, true, 1400, true, Requantization::kTflite},
     .run = kernels::qs8_gemm_5x16x8_tflite_neondot_sdot_lane,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 5, .columns = 16, .depth = 8, .lanes = 4, .group = 4, .splits = false, .widens_right = false, .product_cost = 60, .latency = 400},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 5, .columns = 16, .depth = 8, .lanes = 4, .group = 4, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 60, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_8x8x4_fp32_neondot_sdot = {
     .info = {"qs8_gemm_8x8x4_fp32_neondot_sdot", Qs8GemmKernel::kFamily, "sdot",
              Isa::kNeondot, true, 1400, true, Requantization::kFp32},
     .run = kernels::qs8_gemm_8x8x4_fp32_neondot_sdot,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 8, .columns = 8, .depth = 4, .lanes = 4, .group = 4, .splits = false, .widens_right = false, .product_cost = 80, .latency = 400},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 8, .columns = 8, .depth = 4, .lanes = 4, .group = 4, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 80, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_8x8x4_rndnu_neondot_sdot = {
     .info = {"qs8_gemm_8x8x4_rndnu_neondot_sdot", Qs8GemmKernel::kFamily, "sdot",
              Isa::kNeondot, true, 1400, true, Requantization::kRndnu},
     .run = kernels::qs8_gemm_8x8x4_rndnu_neondot_sdot,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 8, .columns = 8, .depth = 4, .lanes = 4, .group = 4, .splits = false, .widens_right = false, .product_cost = 80, .latency = 400},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 8, .columns = 8, .depth = 4, .lanes = 4, .group = 4, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 80, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_8x8x4_tflite_neondot_sdot = {
     .info = {"qs8_gemm_8x8x4_tflite_neondot_sdot", Qs8GemmKernel::kFamily, "sdot",
              Isa::kNeondot, true, 1400, true, Requantization::kTflite},
     .run = kernels::qs8_gemm_8x8x4_tflite_neondot_sdot,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 8, .columns = 8, .depth = 4, .lanes = 4, .group = 4, .splits = false, .widens_right = false, .product_cost = 80, .latency = 400},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 8, .columns = 8, .depth = 4, .lanes = 4, .group = 4, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 80, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_8x8x8_fp32_neoni8mm_mmla = {
     .info = {"qs8_gemm_8x8x8_fp32_neoni8mm_mmla", Qs8GemmKernel::kFamily, "mmla",
              Isa::kNeoni8mm, true, 1500, true, Requantization::kFp32},
     .run = kernels::qs8_gemm_8x8x8_fp32_neoni8mm_mmla,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 8, .columns = 8, .depth = 8, .lanes = 4, .group = 8, .splits = false, .widens_right = false, .product_cost = 70, .latency = 400},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 8, .columns = 8, .depth = 8, .lanes = 4, .group = 8, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 70, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_8x8x8_rndnu_neoni8mm_mmla = {
     .info = {"qs8_gemm_8x8x8_rndnu_neoni8mm_mmla", Qs8GemmKernel::kFamily, "mmla",
              Isa::kNeoni8mm, true, 1500, true, Requantization::kRndnu},
     .run = kernels::qs8_gemm_8x8x8_rndnu_neoni8mm_mmla,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 8, .columns = 8, .depth = 8, .lanes = 4, .group = 8, .splits = false, .widens_right = false, .product_cost = 70, .latency = 400},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 8, .columns = 8, .depth = 8, .lanes = 4, .group = 8, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 70, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_8x8x8_tflite_neoni8mm_mmla = {
     .info = {"qs8_gemm_8x8x8_tflite_neoni8mm_mmla", Qs8GemmKernel::kFamily, "mmla",
              Isa::kNeoni8mm, true, 1500, true, Requantization::kTflite},
     .run = kernels::qs8_gemm_8x8x8_tflite_neoni8mm_mmla,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 8, .columns = 8, .depth = 8, .lanes = 4, .group = 8, .splits = false, .widens_right = false, .product_cost = 70, .latency = 400},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 8, .columns = 8, .depth = 8, .lanes = 4, .group = 8, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 70, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_4x16x8_fp32_neoni8mm_mmla = {
     .info = {"qs8_gemm_4x16x8_fp32_neoni8mm_mmla", Qs8GemmKernel::kFamily, "mmla",
              Isa::kNeoni8mm, true, 1500, true, Requantization::kFp32},
     .run = kernels::qs8_gemm_4x16x8_fp32_neoni8mm_mmla,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 4, .columns = 16, .depth = 8, .lanes = 4, .group = 8, .splits = false, .widens_right = false, .product_cost = 70, .latency = 400},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 4, .columns = 16, .depth = 8, .lanes = 4, .group = 8, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 70, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_4x16x8_rndnu_neoni8mm_mmla = {
     .info = {"qs8_gemm_4x16x8_rndnu_neoni8mm_mmla", Qs8GemmKernel::kFamily, "mmla",
              Isa::kNeoni8mm, true, 1500, true, Requantization::kRndnu},
     .run = kernels::qs8_gemm_4x16x8_rndnu_neoni8mm_mmla,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 4, .columns = 16, .depth = 8, .lanes = 4, .group = 8, .splits = false, .widens_right = false, .product_cost = 70, .latency = 400},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 4, .columns = 16, .depth = 8, .lanes = 4, .group = 8, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 70, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_4x16x8_tflite_neoni8mm_mmla = {
     .info = {"qs8_gemm_4x16x8_tflite_neoni8mm_mmla", Qs8GemmKernel::kFamily, "mmla",
              Isa::kNeoni8mm, true, 1500, true, Requantization::kTflite},
     .run = kernels::qs8_gemm_4x16x8_tflite_neoni8mm_mmla,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 4, .columns = 16, .depth = 8, .lanes = 4, .group = 8, .splits = false, .widens_right = false, .product_cost = 70, .latency = 400},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 4, .columns = 16, .depth = 8, .lanes = 4, .group = 8, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 70, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_6x16x8_fp32_neoni8mm_mmla = {
     .info = {"qs8_gemm_6x16x8_fp32_neoni8mm_mmla", Qs8GemmKernel::kFamily, "mmla",
              Isa::kNeoni8mm, true, 1500, true, Requantization::kFp32},
     .run = kernels::qs8_gemm_6x16x8_fp32_neoni8mm_mmla,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 6, .columns = 16, .depth = 8, .lanes = 4, .group = 8, .splits = false, .widens_right = false, .product_cost = 70, .latency = 400},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 6, .columns = 16, .depth = 8, .lanes = 4, .group = 8, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 70, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_6x16x8_rndnu_neoni8mm_mmla = {
     .info = {"qs8_gemm_6x16x8_rndnu_neoni8mm_mmla", Qs8GemmKernel::kFamily, "mmla",
              Isa::kNeoni8mm, true, 1500, true, Requantization::kRndnu},
     .run = kernels::qs8_gemm_6x16x8_rndnu_neoni8mm_mmla,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 6, .columns = 16, .depth = 8, .lanes = 4, .group = 8, .splits = false, .widens_right = false, .product_cost = 70, .latency = 400},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 6, .columns = 16, .depth = 8, .lanes = 4, .group = 8, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 70, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_6x16x8_tflite_neoni8mm_mmla = {
     .info = {"qs8_gemm_6x16x8_tflite_neoni8mm_mmla", Qs8GemmKernel::kFamily, "mmla",
              Isa::kNeoni8mm, true, 1500, true, Requantization::kTflite},
     .run = kernels::qs8_gemm_6x16x8_tflite_neoni8mm_mmla,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 6, .columns = 16, .depth = 8, .lanes = 4, .group = 8, .splits = false, .widens_right = false, .product_cost = 70, .latency = 400},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 6, .columns = 16, .depth = 8, .lanes = 4, .group = 8, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 70, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}}},
 };
 }  // namespace kernsmith::variants
 // clang-format on

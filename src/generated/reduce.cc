@@ -45,6 +45,15 @@ KernelList Shipped<ReduceKernel>() {
       &variants::reduce_x8_max_4v_neon_lanes.info,
       &variants::reduce_x8_argmax_4v_neon_lanes.info,
 #endif
+#if KERNSMITH_BUILDS_RVV
+      &variants::reduce_f32_sum_4v_rvv_lanes.info,
+      &variants::reduce_f32_product_4v_rvv_lanes.info,
+      &variants::reduce_f32_max_4v_rvv_lanes.info,
+      &variants::reduce_f32_argmax_4v_rvv_lanes.info,
+      &variants::reduce_x8_sum_4v_rvv_lanes.info,
+      &variants::reduce_x8_max_4v_rvv_lanes.info,
+      &variants::reduce_x8_argmax_4v_rvv_lanes.info,
+#endif
 #if KERNSMITH_BUILDS_WASMSIMD
       &variants::reduce_f32_sum_4v_wasmsimd_lanes.info,
       &variants::reduce_f32_product_4v_wasmsimd_lanes.info,

@@ -42,6 +42,13 @@ ReduceKernel::Function reduce_f32_argmax_4v_neon_lanes;
 ReduceKernel::Function reduce_x8_sum_4v_neon_lanes;
 ReduceKernel::Function reduce_x8_max_4v_neon_lanes;
 ReduceKernel::Function reduce_x8_argmax_4v_neon_lanes;
+ReduceKernel::Function reduce_f32_sum_4v_rvv_lanes;
+ReduceKernel::Function reduce_f32_product_4v_rvv_lanes;
+ReduceKernel::Function reduce_f32_max_4v_rvv_lanes;
+ReduceKernel::Function reduce_f32_argmax_4v_rvv_lanes;
+ReduceKernel::Function reduce_x8_sum_4v_rvv_lanes;
+ReduceKernel::Function reduce_x8_max_4v_rvv_lanes;
+ReduceKernel::Function reduce_x8_argmax_4v_rvv_lanes;
 ReduceKernel::Function reduce_f32_sum_4v_wasmsimd_lanes;
 ReduceKernel::Function reduce_f32_product_4v_wasmsimd_lanes;
 ReduceKernel::Function reduce_f32_max_4v_wasmsimd_lanes;
@@ -260,6 +267,48 @@ inline constexpr ReduceKernel reduce_x8_argmax_4v_neon_lanes = {
     .info = {"reduce_x8_argmax_4v_neon_lanes", ReduceKernel::kFamily, "lanes",
              Isa::kNeon, true, 1000, false, Requantization::kFp32},
     .run = kernels::reduce_x8_argmax_4v_neon_lanes,
+    .operation = ReduceOperation::kArgMaxBytes,
+};
+inline constexpr ReduceKernel reduce_f32_sum_4v_rvv_lanes = {
+    .info = {"reduce_f32_sum_4v_rvv_lanes", ReduceKernel::kFamily, "lanes",
+             Isa::kRvv, true, 1000, false, Requantization::kFp32},
+    .run = kernels::reduce_f32_sum_4v_rvv_lanes,
+    .operation = ReduceOperation::kSumFloats,
+};
+inline constexpr ReduceKernel reduce_f32_product_4v_rvv_lanes = {
+    .info = {"reduce_f32_product_4v_rvv_lanes", ReduceKernel::kFamily, "lanes",
+             Isa::kRvv, true, 1000, false, Requantization::kFp32},
+    .run = kernels::reduce_f32_product_4v_rvv_lanes,
+    .operation = ReduceOperation::kProductFloats,
+};
+inline constexpr ReduceKernel reduce_f32_max_4v_rvv_lanes = {
+    .info = {"reduce_f32_max_4v_rvv_lanes", ReduceKernel::kFamily, "lanes",
+             Isa::kRvv, true, 1000, false, Requantization::kFp32},
+    .run = kernels::reduce_f32_max_4v_rvv_lanes,
+    .operation = ReduceOperation::kMaxFloats,
+};
+inline constexpr ReduceKernel reduce_f32_argmax_4v_rvv_lanes = {
+    .info = {"reduce_f32_argmax_4v_rvv_lanes", ReduceKernel::kFamily, "lanes",
+             Isa::kRvv, true, 1000, false, Requantization::kFp32},
+    .run = kernels::reduce_f32_argmax_4v_rvv_lanes,
+    .operation = ReduceOperation::kArgMaxFloats,
+};
+inline constexpr ReduceKernel reduce_x8_sum_4v_rvv_lanes = {
+    .info = {"reduce_x8_sum_4v_rvv_lanes", ReduceKernel::kFamily, "lanes",
+             Isa::kRvv, true, 1000, false, Requantization::kFp32},
+    .run = kernels::reduce_x8_sum_4v_rvv_lanes,
+    .operation = ReduceOperation::kSumBytes,
+};
+inline constexpr ReduceKernel reduce_x8_max_4v_rvv_lanes = {
+    .info = {"reduce_x8_max_4v_rvv_lanes", ReduceKernel::kFamily, "lanes",
+             Isa::kRvv, true, 1000, false, Requantization::kFp32},
+    .run = kernels::reduce_x8_max_4v_rvv_lanes,
+    .operation = ReduceOperation::kMaxBytes,
+};
+inline constexpr ReduceKernel reduce_x8_argmax_4v_rvv_lanes = {
+    .info = {"reduce_x8_argmax_4v_rvv_lanes", ReduceKernel::kFamily, "lanes",
+             Isa::kRvv, true, 1000, false, Requantization::kFp32},
+    .run = kernels::reduce_x8_argmax_4v_rvv_lanes,
     .operation = ReduceOperation::kArgMaxBytes,
 };
 inline constexpr ReduceKernel reduce_f32_sum_4v_wasmsimd_lanes = {

@@ -10,22 +10,25 @@ template <>
 KernelList Shipped<ScaleSumsKernel>() {
   static constexpr const KernelInfo* kKernels[] = {
 #if KERNSMITH_BUILDS_AVX512SKX
-      &variants::scale_sums_u16_avx512skx_lanes.info,
+      &variants::scale_sums_avx512skx_lanes.info,
 #endif
 #if KERNSMITH_BUILDS_AVX2
-      &variants::scale_sums_u8_avx2_lanes.info,
+      &variants::scale_sums_avx2_lanes.info,
 #endif
 #if KERNSMITH_BUILDS_SSE2
-      &variants::scale_sums_u4_sse2_lanes.info,
+      &variants::scale_sums_sse2_lanes.info,
 #endif
 #if KERNSMITH_BUILDS_NEON
-      &variants::scale_sums_u4_neon_lanes.info,
+      &variants::scale_sums_neon_lanes.info,
+#endif
+#if KERNSMITH_BUILDS_RVV
+      &variants::scale_sums_rvv_lanes.info,
 #endif
 #if KERNSMITH_BUILDS_WASMSIMD
-      &variants::scale_sums_u4_wasmsimd_lanes.info,
+      &variants::scale_sums_wasmsimd_lanes.info,
 #endif
 #if KERNSMITH_BUILDS_SCALAR
-      &variants::scale_sums_u1_scalar_lanes.info,
+      &variants::scale_sums_scalar_lanes.info,
 #endif
       nullptr,
   };

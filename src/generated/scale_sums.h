@@ -2,7 +2,7 @@
 #pragma once
 
 #include "src/kernels/kernel_list.h"
-#include "src/kernels/recurrent/scale_sums.h"
+#include "src/kernels/simple/scale_sums.h"
 
 namespace kernsmith {
 

@@ -3,48 +3,54 @@
 
 #include "kernsmith/types.h"
 #include "src/generated/isas.h"
-#include "src/kernels/recurrent/scale_sums.h"
+#include "src/kernels/simple/scale_sums.h"
 
 // clang-format off
 namespace kernsmith::kernels {
-ScaleSumsKernel::Function scale_sums_u1_scalar_lanes;
-ScaleSumsKernel::Function scale_sums_u4_sse2_lanes;
-ScaleSumsKernel::Function scale_sums_u8_avx2_lanes;
-ScaleSumsKernel::Function scale_sums_u16_avx512skx_lanes;
-ScaleSumsKernel::Function scale_sums_u4_neon_lanes;
-ScaleSumsKernel::Function scale_sums_u4_wasmsimd_lanes;
+ScaleSumsKernel::Function scale_sums_scalar_lanes;
+ScaleSumsKernel::Function scale_sums_sse2_lanes;
+ScaleSumsKernel::Function scale_sums_avx2_lanes;
+ScaleSumsKernel::Function scale_sums_avx512skx_lanes;
+ScaleSumsKernel::Function scale_sums_neon_lanes;
+ScaleSumsKernel::Function scale_sums_rvv_lanes;
+ScaleSumsKernel::Function scale_sums_wasmsimd_lanes;
 }  // namespace kernsmith::kernels
 
 namespace kernsmith::variants {
-inline constexpr ScaleSumsKernel scale_sums_u1_scalar_lanes = {
-    .info = {"scale_sums_u1_scalar_lanes", ScaleSumsKernel::kFamily, "lanes",
+inline constexpr ScaleSumsKernel scale_sums_scalar_lanes = {
+    .info = {"scale_sums_scalar_lanes", ScaleSumsKernel::kFamily, "lanes",
              Isa::kScalar, true, 0, false, Requantization::kFp32},
-    .run = kernels::scale_sums_u1_scalar_lanes,
+    .run = kernels::scale_sums_scalar_lanes,
 };
-inline constexpr ScaleSumsKernel scale_sums_u4_sse2_lanes = {
-    .info = {"scale_sums_u4_sse2_lanes", ScaleSumsKernel::kFamily, "lanes",
+inline constexpr ScaleSumsKernel scale_sums_sse2_lanes = {
+    .info = {"scale_sums_sse2_lanes", ScaleSumsKernel::kFamily, "lanes",
              Isa::kSse2, true, 1100, false, Requantization::kFp32},
-    .run = kernels::scale_sums_u4_sse2_lanes,
+    .run = kernels::scale_sums_sse2_lanes,
 };
-inline constexpr ScaleSumsKernel scale_sums_u8_avx2_lanes = {
-    .info = {"scale_sums_u8_avx2_lanes", ScaleSumsKernel::kFamily, "lanes",
+inline constexpr ScaleSumsKernel scale_sums_avx2_lanes = {
+    .info = {"scale_sums_avx2_lanes", ScaleSumsKernel::kFamily, "lanes",
              Isa::kAvx2, true, 1700, false, Requantization::kFp32},
-    .run = kernels::scale_sums_u8_avx2_lanes,
+    .run = kernels::scale_sums_avx2_lanes,
 };
-inline constexpr ScaleSumsKernel scale_sums_u16_avx512skx_lanes = {
-    .info = {"scale_sums_u16_avx512skx_lanes", ScaleSumsKernel::kFamily, "lanes",
+inline constexpr ScaleSumsKernel scale_sums_avx512skx_lanes = {
+    .info = {"scale_sums_avx512skx_lanes", ScaleSumsKernel::kFamily, "lanes",
              Isa::kAvx512skx, true, 1900, false, Requantization::kFp32},
-    .run = kernels::scale_sums_u16_avx512skx_lanes,
+    .run = kernels::scale_sums_avx512skx_lanes,
 };
-inline constexpr ScaleSumsKernel scale_sums_u4_neon_lanes = {
-    .info = {"scale_sums_u4_neon_lanes", ScaleSumsKernel::kFamily, "lanes",
+inline constexpr ScaleSumsKernel scale_sums_neon_lanes = {
+    .info = {"scale_sums_neon_lanes", ScaleSumsKernel::kFamily, "lanes",
              Isa::kNeon, true, 1000, false, Requantization::kFp32},
-    .run = kernels::scale_sums_u4_neon_lanes,
+    .run = kernels::scale_sums_neon_lanes,
 };
-inline constexpr ScaleSumsKernel scale_sums_u4_wasmsimd_lanes = {
-    .info = {"scale_sums_u4_wasmsimd_lanes", ScaleSumsKernel::kFamily, "lanes",
+inline constexpr ScaleSumsKernel scale_sums_rvv_lanes = {
+    .info = {"scale_sums_rvv_lanes", ScaleSumsKernel::kFamily, "lanes",
+             Isa::kRvv, true, 1000, false, Requantization::kFp32},
+    .run = kernels::scale_sums_rvv_lanes,
+};
+inline constexpr ScaleSumsKernel scale_sums_wasmsimd_lanes = {
+    .info = {"scale_sums_wasmsimd_lanes", ScaleSumsKernel::kFamily, "lanes",
              Isa::kWasmsimd, true, 1000, false, Requantization::kFp32},
-    .run = kernels::scale_sums_u4_wasmsimd_lanes,
+    .run = kernels::scale_sums_wasmsimd_lanes,
 };
 }  // namespace kernsmith::variants
 // clang-format on

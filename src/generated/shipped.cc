@@ -7,9 +7,11 @@
 #include "src/generated/f32_dwconv.h"
 #include "src/generated/f32_dwrows.h"
 #include "src/generated/f32_gemm.h"
+#include "src/generated/f32_magnitude.h"
 #include "src/generated/f32_norm.h"
 #include "src/generated/f32_rotary.h"
 #include "src/generated/f32_round.h"
+#include "src/generated/f32_unpool.h"
 #include "src/generated/fft.h"
 #include "src/generated/gather.h"
 #include "src/generated/gemm_pack.h"
@@ -26,6 +28,7 @@
 #include "src/generated/reduce.h"
 #include "src/generated/requantize_sums.h"
 #include "src/generated/resize.h"
+#include "src/generated/s32_top.h"
 #include "src/generated/scale_sums.h"
 #include "src/generated/softmax.h"
 #include "src/generated/transpose.h"
@@ -47,9 +50,11 @@ std::span<const KernelList> ShippedKernels() {
       Shipped<F32DwconvKernel>(),
       Shipped<F32DwrowsKernel>(),
       Shipped<F32GemmKernel>(),
+      Shipped<F32MagnitudeKernel>(),
       Shipped<F32NormKernel>(),
       Shipped<F32RotaryKernel>(),
       Shipped<F32RoundKernel>(),
+      Shipped<F32UnpoolKernel>(),
       Shipped<FftKernel>(),
       Shipped<GatherKernel>(),
       Shipped<GemmPackKernel>(),
@@ -66,6 +71,7 @@ std::span<const KernelList> ShippedKernels() {
       Shipped<ReduceKernel>(),
       Shipped<RequantizeSumsKernel>(),
       Shipped<ResizeKernel>(),
+      Shipped<S32TopKernel>(),
       Shipped<ScaleSumsKernel>(),
       Shipped<SoftmaxKernel>(),
       Shipped<TransposeKernel>(),

@@ -38,12 +38,19 @@ KernelList Shipped<SoftmaxKernel>() {
       &variants::f32_softmax_u4_neon_threepass.info,
       &variants::f32_logsoftmax_u4_neon_threepass.info,
 #endif
+#if KERNSMITH_BUILDS_RVV
+      &variants::f32_softmax_u4_rvv_threepass.info,
+      &variants::f32_logsoftmax_u4_rvv_threepass.info,
+#endif
 #if KERNSMITH_BUILDS_WASMSIMD
       &variants::f32_softmax_u4_wasmsimd_threepass.info,
       &variants::f32_logsoftmax_u4_wasmsimd_threepass.info,
 #endif
 #if KERNSMITH_BUILDS_NEON
       &variants::x8_softmax_u4_neon_threepass.info,
+#endif
+#if KERNSMITH_BUILDS_RVV
+      &variants::x8_softmax_u4_rvv_threepass.info,
 #endif
 #if KERNSMITH_BUILDS_WASMSIMD
       &variants::x8_softmax_u4_wasmsimd_threepass.info,

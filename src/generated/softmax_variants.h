@@ -21,6 +21,8 @@ SoftmaxKernel::Function f32_softmax_u4_neon_threepass;
 SoftmaxKernel::Function f32_logsoftmax_u4_neon_threepass;
 SoftmaxKernel::Function f32_softmax_u4_neonfma_threepass;
 SoftmaxKernel::Function f32_logsoftmax_u4_neonfma_threepass;
+SoftmaxKernel::Function f32_softmax_u4_rvv_threepass;
+SoftmaxKernel::Function f32_logsoftmax_u4_rvv_threepass;
 SoftmaxKernel::Function f32_softmax_u4_wasmsimd_threepass;
 SoftmaxKernel::Function f32_logsoftmax_u4_wasmsimd_threepass;
 SoftmaxKernel::Function x8_softmax_u1_scalar_threepass;
@@ -28,6 +30,7 @@ SoftmaxKernel::Function x8_softmax_u4_sse2_threepass;
 SoftmaxKernel::Function x8_softmax_u8_avx2_threepass;
 SoftmaxKernel::Function x8_softmax_u16_avx512skx_threepass;
 SoftmaxKernel::Function x8_softmax_u4_neon_threepass;
+SoftmaxKernel::Function x8_softmax_u4_rvv_threepass;
 SoftmaxKernel::Function x8_softmax_u4_wasmsimd_threepass;
 }  // namespace kernsmith::kernels
 
@@ -116,6 +119,18 @@ inline constexpr SoftmaxKernel f32_logsoftmax_u4_neonfma_threepass = {
     .run = kernels::f32_logsoftmax_u4_neonfma_threepass,
     .operation = SoftmaxOperation::kLogFloats,
 };
+inline constexpr SoftmaxKernel f32_softmax_u4_rvv_threepass = {
+    .info = {"f32_softmax_u4_rvv_threepass", SoftmaxKernel::kFamily, "threepass",
+             Isa::kRvv, true, 1000, false, Requantization::kFp32},
+    .run = kernels::f32_softmax_u4_rvv_threepass,
+    .operation = SoftmaxOperation::kFloats,
+};
+inline constexpr SoftmaxKernel f32_logsoftmax_u4_rvv_threepass = {
+    .info = {"f32_logsoftmax_u4_rvv_threepass", SoftmaxKernel::kFamily, "threepass",
+             Isa::kRvv, true, 1000, false, Requantization::kFp32},
+    .run = kernels::f32_logsoftmax_u4_rvv_threepass,
+    .operation = SoftmaxOperation::kLogFloats,
+};
 inline constexpr SoftmaxKernel f32_softmax_u4_wasmsimd_threepass = {
     .info = {"f32_softmax_u4_wasmsimd_threepass", SoftmaxKernel::kFamily, "threepass",
              Isa::kWasmsimd, true, 1000, false, Requantization::kFp32},
@@ -156,6 +171,12 @@ inline constexpr SoftmaxKernel x8_softmax_u4_neon_threepass = {
     .info = {"x8_softmax_u4_neon_threepass", SoftmaxKernel::kFamily, "threepass",
              Isa::kNeon, true, 1000, false, Requantization::kFp32},
     .run = kernels::x8_softmax_u4_neon_threepass,
+    .operation = SoftmaxOperation::kCodes,
+};
+inline constexpr SoftmaxKernel x8_softmax_u4_rvv_threepass = {
+    .info = {"x8_softmax_u4_rvv_threepass", SoftmaxKernel::kFamily, "threepass",
+             Isa::kRvv, true, 1000, false, Requantization::kFp32},
+    .run = kernels::x8_softmax_u4_rvv_threepass,
     .operation = SoftmaxOperation::kCodes,
 };
 inline constexpr SoftmaxKernel x8_softmax_u4_wasmsimd_threepass = {

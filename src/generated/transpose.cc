@@ -41,17 +41,26 @@ KernelList Shipped<TransposeKernel>() {
 #if KERNSMITH_BUILDS_NEON
       &variants::x8_transpose_16x16_neon_zip.info,
 #endif
+#if KERNSMITH_BUILDS_RVV
+      &variants::x8_transpose_16x16_rvv_zip.info,
+#endif
 #if KERNSMITH_BUILDS_WASMSIMD
       &variants::x8_transpose_16x16_wasmsimd_zip.info,
 #endif
 #if KERNSMITH_BUILDS_NEON
       &variants::x16_transpose_8x8_neon_zip.info,
 #endif
+#if KERNSMITH_BUILDS_RVV
+      &variants::x16_transpose_8x8_rvv_zip.info,
+#endif
 #if KERNSMITH_BUILDS_WASMSIMD
       &variants::x16_transpose_8x8_wasmsimd_zip.info,
 #endif
 #if KERNSMITH_BUILDS_NEON
       &variants::x32_transpose_4x4_neon_zip.info,
+#endif
+#if KERNSMITH_BUILDS_RVV
+      &variants::x32_transpose_4x4_rvv_zip.info,
 #endif
 #if KERNSMITH_BUILDS_WASMSIMD
       &variants::x32_transpose_4x4_wasmsimd_zip.info,

@@ -13,12 +13,15 @@ TransposeKernel::Function x32_transpose_1x1_scalar_element;
 TransposeKernel::Function x64_transpose_1x1_scalar_element;
 TransposeKernel::Function x8_transpose_16x16_sse2_zip;
 TransposeKernel::Function x8_transpose_16x16_neon_zip;
+TransposeKernel::Function x8_transpose_16x16_rvv_zip;
 TransposeKernel::Function x8_transpose_16x16_wasmsimd_zip;
 TransposeKernel::Function x16_transpose_8x8_sse2_zip;
 TransposeKernel::Function x16_transpose_8x8_neon_zip;
+TransposeKernel::Function x16_transpose_8x8_rvv_zip;
 TransposeKernel::Function x16_transpose_8x8_wasmsimd_zip;
 TransposeKernel::Function x32_transpose_4x4_sse2_zip;
 TransposeKernel::Function x32_transpose_4x4_neon_zip;
+TransposeKernel::Function x32_transpose_4x4_rvv_zip;
 TransposeKernel::Function x32_transpose_4x4_wasmsimd_zip;
 TransposeKernel::Function x32_transpose_8x8_avx2_halves;
 TransposeKernel::Function x32_transpose_16x16_avx512skx_zip;
@@ -101,6 +104,13 @@ inline constexpr TransposeKernel x8_transpose_16x16_neon_zip = {
     .element_bytes = 1, .rows = 16, .columns = 16,
     .dense_input = false, .dense_output = false,
 };
+inline constexpr TransposeKernel x8_transpose_16x16_rvv_zip = {
+    .info = {"x8_transpose_16x16_rvv_zip", TransposeKernel::kFamily, "zip",
+             Isa::kRvv, true, 1000, false, Requantization::kFp32},
+    .run = kernels::x8_transpose_16x16_rvv_zip,
+    .element_bytes = 1, .rows = 16, .columns = 16,
+    .dense_input = false, .dense_output = false,
+};
 inline constexpr TransposeKernel x8_transpose_16x16_wasmsimd_zip = {
     .info = {"x8_transpose_16x16_wasmsimd_zip", TransposeKernel::kFamily, "zip",
              Isa::kWasmsimd, true, 1000, false, Requantization::kFp32},
@@ -122,6 +132,13 @@ inline constexpr TransposeKernel x16_transpose_8x8_neon_zip = {
     .element_bytes = 2, .rows = 8, .columns = 8,
     .dense_input = false, .dense_output = false,
 };
+inline constexpr TransposeKernel x16_transpose_8x8_rvv_zip = {
+    .info = {"x16_transpose_8x8_rvv_zip", TransposeKernel::kFamily, "zip",
+             Isa::kRvv, true, 1000, false, Requantization::kFp32},
+    .run = kernels::x16_transpose_8x8_rvv_zip,
+    .element_bytes = 2, .rows = 8, .columns = 8,
+    .dense_input = false, .dense_output = false,
+};
 inline constexpr TransposeKernel x16_transpose_8x8_wasmsimd_zip = {
     .info = {"x16_transpose_8x8_wasmsimd_zip", TransposeKernel::kFamily, "zip",
              Isa::kWasmsimd, true, 1000, false, Requantization::kFp32},
@@ -140,6 +157,13 @@ inline constexpr TransposeKernel x32_transpose_4x4_neon_zip = {
     .info = {"x32_transpose_4x4_neon_zip", TransposeKernel::kFamily, "zip",
              Isa::kNeon, true, 1000, false, Requantization::kFp32},
     .run = kernels::x32_transpose_4x4_neon_zip,
+    .element_bytes = 4, .rows = 4, .columns = 4,
+    .dense_input = false, .dense_output = false,
+};
+inline constexpr TransposeKernel x32_transpose_4x4_rvv_zip = {
+    .info = {"x32_transpose_4x4_rvv_zip", TransposeKernel::kFamily, "zip",
+             Isa::kRvv, true, 1000, false, Requantization::kFp32},
+    .run = kernels::x32_transpose_4x4_rvv_zip,
     .element_bytes = 4, .rows = 4, .columns = 4,
     .dense_input = false, .dense_output = false,
 };

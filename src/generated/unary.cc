@@ -139,6 +139,11 @@ KernelList Shipped<UnaryKernel>() {
       &variants::f32_hardswish_u16_neon_lanes.info,
       &variants::x8_dequantize_u16_neon_lanes.info,
 #endif
+#if KERNSMITH_BUILDS_RVV
+      &variants::f32_clamp_u16_rvv_lanes.info,
+      &variants::f32_hardswish_u16_rvv_lanes.info,
+      &variants::x8_dequantize_u16_rvv_lanes.info,
+#endif
 #if KERNSMITH_BUILDS_WASMSIMD
       &variants::f32_clamp_u16_wasmsimd_lanes.info,
       &variants::f32_hardswish_u16_wasmsimd_lanes.info,
@@ -155,6 +160,18 @@ KernelList Shipped<UnaryKernel>() {
       &variants::f16_to_f32_u8_neon_lanes.info,
       &variants::bf16_to_f32_u8_neon_lanes.info,
       &variants::s32_to_f32_u8_neon_lanes.info,
+#endif
+#if KERNSMITH_BUILDS_RVV
+      &variants::f32_abs_u8_rvv_lanes.info,
+      &variants::f32_neg_u8_rvv_lanes.info,
+      &variants::f32_square_u8_rvv_lanes.info,
+      &variants::f32_leakyrelu_u8_rvv_lanes.info,
+      &variants::f32_quantize_u8_rvv_lanes.info,
+      &variants::f32_quantize16_u8_rvv_lanes.info,
+      &variants::s16_dequantize_u8_rvv_lanes.info,
+      &variants::f16_to_f32_u8_rvv_lanes.info,
+      &variants::bf16_to_f32_u8_rvv_lanes.info,
+      &variants::s32_to_f32_u8_rvv_lanes.info,
 #endif
 #if KERNSMITH_BUILDS_WASMSIMD
       &variants::f32_abs_u8_wasmsimd_lanes.info,
@@ -176,6 +193,14 @@ KernelList Shipped<UnaryKernel>() {
       &variants::f32_to_bf16_u4_neon_lanes.info,
       &variants::f32_to_s32_u4_neon_lanes.info,
 #endif
+#if KERNSMITH_BUILDS_RVV
+      &variants::f32_sign_u4_rvv_lanes.info,
+      &variants::f32_sqrt_u4_rvv_lanes.info,
+      &variants::f32_rsqrt_u4_rvv_lanes.info,
+      &variants::f32_to_f16_u4_rvv_lanes.info,
+      &variants::f32_to_bf16_u4_rvv_lanes.info,
+      &variants::f32_to_s32_u4_rvv_lanes.info,
+#endif
 #if KERNSMITH_BUILDS_WASMSIMD
       &variants::f32_sign_u4_wasmsimd_lanes.info,
       &variants::f32_sqrt_u4_wasmsimd_lanes.info,
@@ -191,6 +216,13 @@ KernelList Shipped<UnaryKernel>() {
       &variants::f32_gelu_u8_neon_lanes.info,
       &variants::f32_cubicswish_u8_neon_lanes.info,
 #endif
+#if KERNSMITH_BUILDS_RVV
+      &variants::f32_logistic_u8_rvv_lanes.info,
+      &variants::f32_tanh_u8_rvv_lanes.info,
+      &variants::f32_silu_u8_rvv_lanes.info,
+      &variants::f32_gelu_u8_rvv_lanes.info,
+      &variants::f32_cubicswish_u8_rvv_lanes.info,
+#endif
 #if KERNSMITH_BUILDS_WASMSIMD
       &variants::f32_logistic_u8_wasmsimd_lanes.info,
       &variants::f32_tanh_u8_wasmsimd_lanes.info,
@@ -204,6 +236,13 @@ KernelList Shipped<UnaryKernel>() {
       &variants::f32_sin_u4_neon_lanes.info,
       &variants::f32_cos_u4_neon_lanes.info,
       &variants::f32_elu_u4_neon_lanes.info,
+#endif
+#if KERNSMITH_BUILDS_RVV
+      &variants::f32_exp_u4_rvv_lanes.info,
+      &variants::f32_log_u4_rvv_lanes.info,
+      &variants::f32_sin_u4_rvv_lanes.info,
+      &variants::f32_cos_u4_rvv_lanes.info,
+      &variants::f32_elu_u4_rvv_lanes.info,
 #endif
 #if KERNSMITH_BUILDS_WASMSIMD
       &variants::f32_exp_u4_wasmsimd_lanes.info,

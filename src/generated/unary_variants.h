@@ -22,6 +22,9 @@ UnaryKernel::Function x8_dequantize_u64_avx512skx_lanes;
 UnaryKernel::Function f32_clamp_u16_neon_lanes;
 UnaryKernel::Function f32_hardswish_u16_neon_lanes;
 UnaryKernel::Function x8_dequantize_u16_neon_lanes;
+UnaryKernel::Function f32_clamp_u16_rvv_lanes;
+UnaryKernel::Function f32_hardswish_u16_rvv_lanes;
+UnaryKernel::Function x8_dequantize_u16_rvv_lanes;
 UnaryKernel::Function f32_clamp_u16_wasmsimd_lanes;
 UnaryKernel::Function f32_hardswish_u16_wasmsimd_lanes;
 UnaryKernel::Function x8_dequantize_u16_wasmsimd_lanes;
@@ -75,6 +78,16 @@ UnaryKernel::Function s16_dequantize_u8_neon_lanes;
 UnaryKernel::Function f16_to_f32_u8_neon_lanes;
 UnaryKernel::Function bf16_to_f32_u8_neon_lanes;
 UnaryKernel::Function s32_to_f32_u8_neon_lanes;
+UnaryKernel::Function f32_abs_u8_rvv_lanes;
+UnaryKernel::Function f32_neg_u8_rvv_lanes;
+UnaryKernel::Function f32_square_u8_rvv_lanes;
+UnaryKernel::Function f32_leakyrelu_u8_rvv_lanes;
+UnaryKernel::Function f32_quantize_u8_rvv_lanes;
+UnaryKernel::Function f32_quantize16_u8_rvv_lanes;
+UnaryKernel::Function s16_dequantize_u8_rvv_lanes;
+UnaryKernel::Function f16_to_f32_u8_rvv_lanes;
+UnaryKernel::Function bf16_to_f32_u8_rvv_lanes;
+UnaryKernel::Function s32_to_f32_u8_rvv_lanes;
 UnaryKernel::Function f32_abs_u8_wasmsimd_lanes;
 UnaryKernel::Function f32_neg_u8_wasmsimd_lanes;
 UnaryKernel::Function f32_square_u8_wasmsimd_lanes;
@@ -115,6 +128,12 @@ UnaryKernel::Function f32_rsqrt_u4_neon_lanes;
 UnaryKernel::Function f32_to_f16_u4_neon_lanes;
 UnaryKernel::Function f32_to_bf16_u4_neon_lanes;
 UnaryKernel::Function f32_to_s32_u4_neon_lanes;
+UnaryKernel::Function f32_sign_u4_rvv_lanes;
+UnaryKernel::Function f32_sqrt_u4_rvv_lanes;
+UnaryKernel::Function f32_rsqrt_u4_rvv_lanes;
+UnaryKernel::Function f32_to_f16_u4_rvv_lanes;
+UnaryKernel::Function f32_to_bf16_u4_rvv_lanes;
+UnaryKernel::Function f32_to_s32_u4_rvv_lanes;
 UnaryKernel::Function f32_sign_u4_wasmsimd_lanes;
 UnaryKernel::Function f32_sqrt_u4_wasmsimd_lanes;
 UnaryKernel::Function f32_rsqrt_u4_wasmsimd_lanes;
@@ -156,6 +175,11 @@ UnaryKernel::Function f32_tanh_u8_neonfma_lanes;
 UnaryKernel::Function f32_silu_u8_neonfma_lanes;
 UnaryKernel::Function f32_gelu_u8_neonfma_lanes;
 UnaryKernel::Function f32_cubicswish_u8_neonfma_lanes;
+UnaryKernel::Function f32_logistic_u8_rvv_lanes;
+UnaryKernel::Function f32_tanh_u8_rvv_lanes;
+UnaryKernel::Function f32_silu_u8_rvv_lanes;
+UnaryKernel::Function f32_gelu_u8_rvv_lanes;
+UnaryKernel::Function f32_cubicswish_u8_rvv_lanes;
 UnaryKernel::Function f32_logistic_u8_wasmsimd_lanes;
 UnaryKernel::Function f32_tanh_u8_wasmsimd_lanes;
 UnaryKernel::Function f32_silu_u8_wasmsimd_lanes;
@@ -196,6 +220,11 @@ UnaryKernel::Function f32_log_u4_neonfma_lanes;
 UnaryKernel::Function f32_sin_u4_neonfma_lanes;
 UnaryKernel::Function f32_cos_u4_neonfma_lanes;
 UnaryKernel::Function f32_elu_u4_neonfma_lanes;
+UnaryKernel::Function f32_exp_u4_rvv_lanes;
+UnaryKernel::Function f32_log_u4_rvv_lanes;
+UnaryKernel::Function f32_sin_u4_rvv_lanes;
+UnaryKernel::Function f32_cos_u4_rvv_lanes;
+UnaryKernel::Function f32_elu_u4_rvv_lanes;
 UnaryKernel::Function f32_exp_u4_wasmsimd_lanes;
 UnaryKernel::Function f32_log_u4_wasmsimd_lanes;
 UnaryKernel::Function f32_sin_u4_wasmsimd_lanes;
@@ -296,6 +325,24 @@ inline constexpr UnaryKernel x8_dequantize_u16_neon_lanes = {
     .info = {"x8_dequantize_u16_neon_lanes", UnaryKernel::kFamily, "lanes",
              Isa::kNeon, true, 1000, false, Requantization::kFp32},
     .run = kernels::x8_dequantize_u16_neon_lanes,
+    .operation = UnaryOperation::kDequantize, .tile = 16,
+};
+inline constexpr UnaryKernel f32_clamp_u16_rvv_lanes = {
+    .info = {"f32_clamp_u16_rvv_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kRvv, true, 1000, false, Requantization::kFp32},
+    .run = kernels::f32_clamp_u16_rvv_lanes,
+    .operation = UnaryOperation::kClamp, .tile = 16,
+};
+inline constexpr UnaryKernel f32_hardswish_u16_rvv_lanes = {
+    .info = {"f32_hardswish_u16_rvv_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kRvv, true, 1000, false, Requantization::kFp32},
+    .run = kernels::f32_hardswish_u16_rvv_lanes,
+    .operation = UnaryOperation::kHardSwish, .tile = 16,
+};
+inline constexpr UnaryKernel x8_dequantize_u16_rvv_lanes = {
+    .info = {"x8_dequantize_u16_rvv_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kRvv, true, 1000, false, Requantization::kFp32},
+    .run = kernels::x8_dequantize_u16_rvv_lanes,
     .operation = UnaryOperation::kDequantize, .tile = 16,
 };
 inline constexpr UnaryKernel f32_clamp_u16_wasmsimd_lanes = {
@@ -616,6 +663,66 @@ inline constexpr UnaryKernel s32_to_f32_u8_neon_lanes = {
     .run = kernels::s32_to_f32_u8_neon_lanes,
     .operation = UnaryOperation::kFromInt32, .tile = 8,
 };
+inline constexpr UnaryKernel f32_abs_u8_rvv_lanes = {
+    .info = {"f32_abs_u8_rvv_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kRvv, true, 1000, false, Requantization::kFp32},
+    .run = kernels::f32_abs_u8_rvv_lanes,
+    .operation = UnaryOperation::kAbs, .tile = 8,
+};
+inline constexpr UnaryKernel f32_neg_u8_rvv_lanes = {
+    .info = {"f32_neg_u8_rvv_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kRvv, true, 1000, false, Requantization::kFp32},
+    .run = kernels::f32_neg_u8_rvv_lanes,
+    .operation = UnaryOperation::kNegate, .tile = 8,
+};
+inline constexpr UnaryKernel f32_square_u8_rvv_lanes = {
+    .info = {"f32_square_u8_rvv_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kRvv, true, 1000, false, Requantization::kFp32},
+    .run = kernels::f32_square_u8_rvv_lanes,
+    .operation = UnaryOperation::kSquare, .tile = 8,
+};
+inline constexpr UnaryKernel f32_leakyrelu_u8_rvv_lanes = {
+    .info = {"f32_leakyrelu_u8_rvv_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kRvv, true, 1000, false, Requantization::kFp32},
+    .run = kernels::f32_leakyrelu_u8_rvv_lanes,
+    .operation = UnaryOperation::kLeakyRelu, .tile = 8,
+};
+inline constexpr UnaryKernel f32_quantize_u8_rvv_lanes = {
+    .info = {"f32_quantize_u8_rvv_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kRvv, true, 1000, false, Requantization::kFp32},
+    .run = kernels::f32_quantize_u8_rvv_lanes,
+    .operation = UnaryOperation::kQuantize, .tile = 8,
+};
+inline constexpr UnaryKernel f32_quantize16_u8_rvv_lanes = {
+    .info = {"f32_quantize16_u8_rvv_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kRvv, true, 1000, false, Requantization::kFp32},
+    .run = kernels::f32_quantize16_u8_rvv_lanes,
+    .operation = UnaryOperation::kQuantize16, .tile = 8,
+};
+inline constexpr UnaryKernel s16_dequantize_u8_rvv_lanes = {
+    .info = {"s16_dequantize_u8_rvv_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kRvv, true, 1000, false, Requantization::kFp32},
+    .run = kernels::s16_dequantize_u8_rvv_lanes,
+    .operation = UnaryOperation::kDequantize16, .tile = 8,
+};
+inline constexpr UnaryKernel f16_to_f32_u8_rvv_lanes = {
+    .info = {"f16_to_f32_u8_rvv_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kRvv, true, 1000, false, Requantization::kFp32},
+    .run = kernels::f16_to_f32_u8_rvv_lanes,
+    .operation = UnaryOperation::kFromFloat16, .tile = 8,
+};
+inline constexpr UnaryKernel bf16_to_f32_u8_rvv_lanes = {
+    .info = {"bf16_to_f32_u8_rvv_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kRvv, true, 1000, false, Requantization::kFp32},
+    .run = kernels::bf16_to_f32_u8_rvv_lanes,
+    .operation = UnaryOperation::kFromBfloat16, .tile = 8,
+};
+inline constexpr UnaryKernel s32_to_f32_u8_rvv_lanes = {
+    .info = {"s32_to_f32_u8_rvv_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kRvv, true, 1000, false, Requantization::kFp32},
+    .run = kernels::s32_to_f32_u8_rvv_lanes,
+    .operation = UnaryOperation::kFromInt32, .tile = 8,
+};
 inline constexpr UnaryKernel f32_abs_u8_wasmsimd_lanes = {
     .info = {"f32_abs_u8_wasmsimd_lanes", UnaryKernel::kFamily, "lanes",
              Isa::kWasmsimd, true, 1000, false, Requantization::kFp32},
@@ -854,6 +961,42 @@ inline constexpr UnaryKernel f32_to_s32_u4_neon_lanes = {
     .info = {"f32_to_s32_u4_neon_lanes", UnaryKernel::kFamily, "lanes",
              Isa::kNeon, true, 1000, false, Requantization::kFp32},
     .run = kernels::f32_to_s32_u4_neon_lanes,
+    .operation = UnaryOperation::kToInt32, .tile = 4,
+};
+inline constexpr UnaryKernel f32_sign_u4_rvv_lanes = {
+    .info = {"f32_sign_u4_rvv_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kRvv, true, 1000, false, Requantization::kFp32},
+    .run = kernels::f32_sign_u4_rvv_lanes,
+    .operation = UnaryOperation::kSign, .tile = 4,
+};
+inline constexpr UnaryKernel f32_sqrt_u4_rvv_lanes = {
+    .info = {"f32_sqrt_u4_rvv_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kRvv, true, 1000, false, Requantization::kFp32},
+    .run = kernels::f32_sqrt_u4_rvv_lanes,
+    .operation = UnaryOperation::kSqrt, .tile = 4,
+};
+inline constexpr UnaryKernel f32_rsqrt_u4_rvv_lanes = {
+    .info = {"f32_rsqrt_u4_rvv_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kRvv, true, 1000, false, Requantization::kFp32},
+    .run = kernels::f32_rsqrt_u4_rvv_lanes,
+    .operation = UnaryOperation::kRsqrt, .tile = 4,
+};
+inline constexpr UnaryKernel f32_to_f16_u4_rvv_lanes = {
+    .info = {"f32_to_f16_u4_rvv_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kRvv, true, 1000, false, Requantization::kFp32},
+    .run = kernels::f32_to_f16_u4_rvv_lanes,
+    .operation = UnaryOperation::kToFloat16, .tile = 4,
+};
+inline constexpr UnaryKernel f32_to_bf16_u4_rvv_lanes = {
+    .info = {"f32_to_bf16_u4_rvv_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kRvv, true, 1000, false, Requantization::kFp32},
+    .run = kernels::f32_to_bf16_u4_rvv_lanes,
+    .operation = UnaryOperation::kToBfloat16, .tile = 4,
+};
+inline constexpr UnaryKernel f32_to_s32_u4_rvv_lanes = {
+    .info = {"f32_to_s32_u4_rvv_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kRvv, true, 1000, false, Requantization::kFp32},
+    .run = kernels::f32_to_s32_u4_rvv_lanes,
     .operation = UnaryOperation::kToInt32, .tile = 4,
 };
 inline constexpr UnaryKernel f32_sign_u4_wasmsimd_lanes = {
@@ -1102,6 +1245,36 @@ inline constexpr UnaryKernel f32_cubicswish_u8_neonfma_lanes = {
     .run = kernels::f32_cubicswish_u8_neonfma_lanes,
     .operation = UnaryOperation::kCubicSwish, .tile = 8,
 };
+inline constexpr UnaryKernel f32_logistic_u8_rvv_lanes = {
+    .info = {"f32_logistic_u8_rvv_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kRvv, true, 1000, false, Requantization::kFp32},
+    .run = kernels::f32_logistic_u8_rvv_lanes,
+    .operation = UnaryOperation::kLogistic, .tile = 8,
+};
+inline constexpr UnaryKernel f32_tanh_u8_rvv_lanes = {
+    .info = {"f32_tanh_u8_rvv_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kRvv, true, 1000, false, Requantization::kFp32},
+    .run = kernels::f32_tanh_u8_rvv_lanes,
+    .operation = UnaryOperation::kTanh, .tile = 8,
+};
+inline constexpr UnaryKernel f32_silu_u8_rvv_lanes = {
+    .info = {"f32_silu_u8_rvv_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kRvv, true, 1000, false, Requantization::kFp32},
+    .run = kernels::f32_silu_u8_rvv_lanes,
+    .operation = UnaryOperation::kSilu, .tile = 8,
+};
+inline constexpr UnaryKernel f32_gelu_u8_rvv_lanes = {
+    .info = {"f32_gelu_u8_rvv_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kRvv, true, 1000, false, Requantization::kFp32},
+    .run = kernels::f32_gelu_u8_rvv_lanes,
+    .operation = UnaryOperation::kGelu, .tile = 8,
+};
+inline constexpr UnaryKernel f32_cubicswish_u8_rvv_lanes = {
+    .info = {"f32_cubicswish_u8_rvv_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kRvv, true, 1000, false, Requantization::kFp32},
+    .run = kernels::f32_cubicswish_u8_rvv_lanes,
+    .operation = UnaryOperation::kCubicSwish, .tile = 8,
+};
 inline constexpr UnaryKernel f32_logistic_u8_wasmsimd_lanes = {
     .info = {"f32_logistic_u8_wasmsimd_lanes", UnaryKernel::kFamily, "lanes",
              Isa::kWasmsimd, true, 1000, false, Requantization::kFp32},
@@ -1340,6 +1513,36 @@ inline constexpr UnaryKernel f32_elu_u4_neonfma_lanes = {
     .info = {"f32_elu_u4_neonfma_lanes", UnaryKernel::kFamily, "lanes",
              Isa::kNeonfma, true, 1100, false, Requantization::kFp32},
     .run = kernels::f32_elu_u4_neonfma_lanes,
+    .operation = UnaryOperation::kElu, .tile = 4,
+};
+inline constexpr UnaryKernel f32_exp_u4_rvv_lanes = {
+    .info = {"f32_exp_u4_rvv_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kRvv, true, 1000, false, Requantization::kFp32},
+    .run = kernels::f32_exp_u4_rvv_lanes,
+    .operation = UnaryOperation::kExp, .tile = 4,
+};
+inline constexpr UnaryKernel f32_log_u4_rvv_lanes = {
+    .info = {"f32_log_u4_rvv_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kRvv, true, 1000, false, Requantization::kFp32},
+    .run = kernels::f32_log_u4_rvv_lanes,
+    .operation = UnaryOperation::kLog, .tile = 4,
+};
+inline constexpr UnaryKernel f32_sin_u4_rvv_lanes = {
+    .info = {"f32_sin_u4_rvv_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kRvv, true, 1000, false, Requantization::kFp32},
+    .run = kernels::f32_sin_u4_rvv_lanes,
+    .operation = UnaryOperation::kSin, .tile = 4,
+};
+inline constexpr UnaryKernel f32_cos_u4_rvv_lanes = {
+    .info = {"f32_cos_u4_rvv_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kRvv, true, 1000, false, Requantization::kFp32},
+    .run = kernels::f32_cos_u4_rvv_lanes,
+    .operation = UnaryOperation::kCos, .tile = 4,
+};
+inline constexpr UnaryKernel f32_elu_u4_rvv_lanes = {
+    .info = {"f32_elu_u4_rvv_lanes", UnaryKernel::kFamily, "lanes",
+             Isa::kRvv, true, 1000, false, Requantization::kFp32},
+    .run = kernels::f32_elu_u4_rvv_lanes,
     .operation = UnaryOperation::kElu, .tile = 4,
 };
 inline constexpr UnaryKernel f32_exp_u4_wasmsimd_lanes = {

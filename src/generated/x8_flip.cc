@@ -21,6 +21,9 @@ KernelList Shipped<X8FlipKernel>() {
 #if KERNSMITH_BUILDS_NEON
       &variants::x8_flip_u64_neon_xor.info,
 #endif
+#if KERNSMITH_BUILDS_RVV
+      &variants::x8_flip_u64_rvv_xor.info,
+#endif
 #if KERNSMITH_BUILDS_WASMSIMD
       &variants::x8_flip_u64_wasmsimd_xor.info,
 #endif

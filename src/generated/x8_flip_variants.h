@@ -10,6 +10,7 @@ namespace kernsmith::kernels {
 X8FlipKernel::Function x8_flip_u8_scalar_xor;
 X8FlipKernel::Function x8_flip_u64_sse2_xor;
 X8FlipKernel::Function x8_flip_u64_neon_xor;
+X8FlipKernel::Function x8_flip_u64_rvv_xor;
 X8FlipKernel::Function x8_flip_u64_wasmsimd_xor;
 X8FlipKernel::Function x8_flip_u64_avx2_xor;
 X8FlipKernel::Function x8_flip_u128_avx2_xor;
@@ -34,6 +35,12 @@ inline constexpr X8FlipKernel x8_flip_u64_neon_xor = {
     .info = {"x8_flip_u64_neon_xor", X8FlipKernel::kFamily, "xor",
              Isa::kNeon, true, 1000, false, Requantization::kFp32},
     .run = kernels::x8_flip_u64_neon_xor,
+    .tile = 64,
+};
+inline constexpr X8FlipKernel x8_flip_u64_rvv_xor = {
+    .info = {"x8_flip_u64_rvv_xor", X8FlipKernel::kFamily, "xor",
+             Isa::kRvv, true, 1000, false, Requantization::kFp32},
+    .run = kernels::x8_flip_u64_rvv_xor,
     .tile = 64,
 };
 inline constexpr X8FlipKernel x8_flip_u64_wasmsimd_xor = {

@@ -6,12 +6,10 @@
 
 #include "src/base/sizes.h"
 #include "src/base/stopwatch.h"
+#include "src/runtime/plan_cache.h"
 
 namespace kernsmith {
 namespace {
-
-// How many plans a segment keeps. One that plans with values is a single node, and cheap to keep.
-constexpr size_t kRecentShapes = 8, kRecentValues = 64;
 
 // What a step or a turn of a loop costs at least, toward the next look for an interruption.
 constexpr Cost kCostOfStep = 50;
@@ -40,7 +38,7 @@ struct Machine::SegmentState {
     bool is_changing = false;
   };
 
-  Plans plans;  // The most recently used first.
+  PlanCache plans;
   std::vector<Value> inputs, outputs;
   std::vector<Held> held;
 };
@@ -122,7 +120,7 @@ Machine::~Machine() = default;
 
 void Machine::SharePlans(const Routine& routine, const Plans& plans) {
   for (size_t s = 0; s < plans.size(); ++s) {
-    if (plans[s] != nullptr) frames_[routine.index].segments[s].plans = {plans[s]};
+    if (plans[s] != nullptr) frames_[routine.index].segments[s].plans.Reset(plans[s]);
   }
 }
 
@@ -138,19 +136,8 @@ Status Machine::Hold(Buffer& buffer, size_t bytes) {
 
 Result<const Plan*> Machine::FindPlan(const Segment& segment, SegmentState& state,
                                       JoinedBatch batch) {
-  Plans& plans = state.plans;
-  auto found = std::ranges::find_if(
-      plans, [&](const auto& plan) { return plan->Suits(segment, state.inputs, batch); });
-  if (found == plans.end()) {
-    KERNSMITH_ASSIGN_OR_RETURN(auto plan,
-                               PlanSegment(segment, state.inputs, batch, program_.options));
-    if (plans.size() == (PlansWithValues(segment) ? kRecentValues : kRecentShapes))
-      plans.pop_back();
-    found = plans.insert(plans.end(), std::move(plan));
-  }
-  if (found != plans.begin()) std::rotate(plans.begin(), found, found + 1);
-
-  const Plan& plan = *plans.front();
+  KERNSMITH_RETURN_IF_ERROR(state.plans.Find(segment, state.inputs, batch, program_.options));
+  const Plan& plan = *state.plans.current();
   KERNSMITH_RETURN_IF_ERROR(GrowTo(arena_, plan.memory.arena_bytes));
   KERNSMITH_RETURN_IF_ERROR(scheduler_.Reserve(plan.scratch_bytes));
   if (operands_.size() < plan.most_operands) operands_.resize(plan.most_operands);
@@ -175,7 +162,7 @@ Result<Machine::Plans> Machine::Prepare(const Routine& routine, std::span<const 
     }
     if (is_known) {
       KERNSMITH_RETURN_IF_ERROR(FindPlan(segment, state, batch).status());
-      plans[s] = state.plans.front();
+      plans[s] = state.plans.current();
     }
     for (size_t i = 0; i < state.outputs.size(); ++i) {
       frame.values[segment.outputs[i]] = {is_known ? state.outputs[i].shape : nullptr};

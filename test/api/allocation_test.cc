@@ -6,6 +6,7 @@
 #include <new>
 #include <vector>
 
+#include "kernsmith/bare_kernel.h"
 #include "kernsmith/model.h"
 #include "test/harness/expect.h"
 
@@ -63,6 +64,60 @@ TEST(Model, RunningAtASizeThatItHasMetAllocatesNothing) {
   };
   run_at_each_size();
   run_at_each_size();
+}
+
+// As a loop does that grows a tensor in each turn.
+TEST(Model, MeetingManySmallShapesAgainAllocatesNothing) {
+  GraphBuilder builder;
+  const int32_t zero = 0, one = 1;
+  const auto constant = [&](const int32_t& value) {
+    return *builder.AddConstant({{DataType::kInt32}}, {std::as_bytes(std::span(&value, 1))});
+  };
+  const TensorId count = *builder.AddInput({{DataType::kInt32}});
+  const TensorId numbers = *builder.AddTensor({{DataType::kInt32}});
+  const TensorId doubled = *builder.AddTensor({{DataType::kInt32}});
+  ASSERT_TRUE(IsOk(builder.AddNode({"RANGE", {constant(zero), count, constant(one)}, {numbers}})));
+  ASSERT_TRUE(IsOk(builder.AddNode({"ADD", {numbers, numbers}, {doubled}})));
+  Result<Model> model = Model::Compile({*builder.Finish({doubled})});
+  ASSERT_TRUE(IsOk(model));
+  size_t before = 0;
+  for (int pass = 0; pass < 2; ++pass) {
+    before = allocations;
+    for (int32_t turn = 0; turn < 200; ++turn) {
+      const int32_t size = 1 + turn * (pass == 0 ? 1 : 7) % 200;
+      const InputBuffer input = std::as_bytes(std::span(&size, 1));
+      ASSERT_TRUE(model->Run({&input, 1}, {}).ok());
+      ASSERT_EQ(model->result(0).size(), size * sizeof(int32_t));
+    }
+  }
+  EXPECT_EQ(allocations, before);
+}
+
+TEST(BareKernel, PackingAndRunningAllocateNothing) {
+  constexpr size_t kSide = 32, kBytes = 1 << 16;
+  alignas(BareKernel::kAlignment) static std::byte packed[kBytes], scratch[kBytes];
+  static float zeros[kBytes], output[kBytes];
+  const float scale = 1;
+  const TensorFormat codes = {DataType::kInt8, 1};
+  ConvolutionParams layer = {.kind = ConvolutionKind::kFullyConnected,
+                             .input_channels = kSide,
+                             .output_channels = kSide,
+                             .input = codes,
+                             .output = codes,
+                             .weight_type = DataType::kInt8,
+                             .weight_scales = {&scale, 1}};
+  std::vector kernels = {BareKernel::Select(layer, {.height = 9}),
+                         BareKernel::Select(LowbitFormat{DataType::kInt4, kSide, kSide}, 9)};
+  layer.kind = ConvolutionKind::kDepthwise;
+  layer.height.size = layer.width.size = 3;
+  kernels.push_back(BareKernel::Select(layer, {1, 9, 9}));
+  for (const Result<BareKernel>& kernel : kernels) {
+    ASSERT_TRUE(IsOk(kernel));
+    const size_t before = allocations;
+    ASSERT_TRUE(kernel->Pack({zeros, zeros, zeros}, packed).ok());
+    ASSERT_TRUE(kernel->Run(packed, zeros, output, 0, kernel->tiles(), scratch).ok());
+    EXPECT_EQ(allocations, before) << kernel->name();
+  }
 }
 
 TEST(Model, RunningOutOfMemoryIsAStatus) {

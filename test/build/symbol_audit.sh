@@ -8,7 +8,7 @@ nm=$1 table=$2
 shift 2
 
 "$nm" --defined-only --demangle --print-file-name "$@" | awk -v table="$table" '
-  BEGIN { while ((getline < table) > 0) registered["kernsmith::kernels::" $1] = 1 }
+  BEGIN { while ((getline < table) > 0) registered["kernsmith::kernels::" $1] = registered["kernsmith_assembly_" $1] = 1 }
   /_GLOBAL__sub_I|__cxx_global_var_init/ { print "static initializer: " $0; bad = 1; next }
   $3 ~ /^[A-Zuvw]$/ {
     name = $4

@@ -33,10 +33,10 @@ def kernels_of(cli, *arguments):
         ("", "no command"),
         ("fly", "unknown command 'fly'"),
         ("run mobilenet_v2", "run takes MODEL INPUT..."),
-        ("info --fast", "unknown flag '--fast'"),
-        ("info -xy", "unknown flag '-x'"),
+        ("info --fast", "could not be matched: fast"),
+        ("info -xy", "could not be matched: 'x'"),
         ("info --labels x", "info does not take --labels"),
-        ("info --threads", "needs a value"),
+        ("info --threads", "'threads' requires an argument"),
         ("info --threads 0", "from 1 to 256"),
         ("info --threads 1.5", "whole number"),
         ("info --requant exact", "fp32, rndnu or tflite"),
@@ -64,7 +64,9 @@ def test_a_refusal_exits_with_1(cli, call, words):
 
 
 def test_help_names_every_flag(cli, root):
-    flags = re.findall(r'\{"([\w-]+)", \w+_argument', (root / "src/cli/flags.cc").read_text())
+    flags = re.findall(
+        r'\{(?:kEvery|"[\w, ]+"), "([\w-]+)", ["n]', (root / "src/cli/flags.cc").read_text()
+    )
     assert len(flags) > 10 and [flag for flag in flags if f"--{flag}" not in cli("--help")] == []
     assert re.fullmatch(r"kernsmith \d+\.\d+\.\d+\n", cli("--version"))
 

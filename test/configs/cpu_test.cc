@@ -23,6 +23,12 @@ TEST(Detection, NeedsTheOperatingSystemToEnableTheRegisters) {
   EXPECT_EQ(IsasFrom(words, 0), Cpu::With(Isa::kSse41).isas);
 }
 
+TEST(Detection, NeedsPermissionForAmx) {
+  EXPECT_TRUE(Cpu{IsasFrom({})}.Has(Isa::kAmx));
+  const Cpu refused = {IsasFrom({.xstate_permitted = 0xE7})};
+  EXPECT_TRUE(refused.Has(Isa::kAvx512vbmi) && !refused.Has(Isa::kAmx));
+}
+
 TEST(Detection, AVetoRemovesAnIsaAndAllThatImplyIt) {
   const Cpu cpu = {IsasFrom({}, IsaBit(Isa::kAvx2), /*vetoed=*/IsaBit(Isa::kAvx2))};
   EXPECT_TRUE(cpu.Has(Isa::kAvx));
@@ -34,6 +40,20 @@ TEST(Detection, WithNoFeaturesLeavesTheBaseline) {
 }
 #endif
 
+TEST(Detection, GivesAnUnknownCoreTheNearestCosts) {
+  const auto table = [](const char* core, Isa isa) {
+    return Describe(NearestMicroarchitecture(core, Cpu::With(isa).isas)).name;
+  };
+  EXPECT_STREQ(table("intel-6-207", Isa::kAvx2), "sapphire_rapids");
+  EXPECT_STREQ(table("intel-6-20", Isa::kAvx2), "ice_lake");
+  EXPECT_STREQ(table("intel-19-1", Isa::kAmx), "sapphire_rapids");
+  EXPECT_STREQ(table("amd-26-2", Isa::kAvx512vbmi), "zen");
+  EXPECT_STREQ(table("other-7-1", Isa::kAvx2), "zen");
+  EXPECT_STREQ(table("arm-41-d05", Isa::kNeondot), "cortex_a55");
+  EXPECT_STREQ(table("arm-c0-ac3", Isa::kNeondot), "neoverse_n1");
+  EXPECT_STREQ(table("arm-61", Isa::kNeoni8mm), "neoverse_v2");
+}
+
 TEST(Selection, StaysWithinTheCpuAndTheMode) {
   for (const IsaInfo& info : kIsas) {
     if ((kBuiltIsas & IsaBit(info.isa)) == 0) continue;
@@ -43,7 +63,8 @@ TEST(Selection, StaysWithinTheCpuAndTheMode) {
       const KernelInfo& kernel = *TypicalGemmKernel(Arithmetic::kQuantized, {cpu, mode}).info;
       EXPECT_TRUE(cpu.Has(kernel.isa)) << kernel.name << " on " << info.name;
       EXPECT_EQ(kernel.requantization, mode) << kernel.name;
-      if (cpu.Has(Isa::kSse2) || cpu.Has(Isa::kNeon) || cpu.Has(Isa::kWasmsimd)) {
+      if (cpu.Has(Isa::kSse2) || cpu.Has(Isa::kNeon) || cpu.Has(Isa::kRvv) ||
+          cpu.Has(Isa::kWasmsimd)) {
         EXPECT_NE(kernel.isa, Isa::kScalar) << info.name;
       }
     }

@@ -5,8 +5,10 @@
 #include "src/generated/dwplane_variants.h"
 #include "src/generated/f32_attention_variants.h"
 #include "src/generated/f32_gemm_variants.h"
+#include "src/generated/f32_magnitude_variants.h"
 #include "src/generated/f32_norm_variants.h"
 #include "src/generated/f32_rotary_variants.h"
+#include "src/generated/f32_unpool_variants.h"
 #include "src/generated/gather_variants.h"
 #include "src/generated/gemm_pack_variants.h"
 #include "src/generated/lowbit_gemm_variants.h"
@@ -22,6 +24,7 @@
 #include "src/generated/reduce_variants.h"
 #include "src/generated/requantize_sums_variants.h"
 #include "src/generated/resize_variants.h"
+#include "src/generated/s32_top_variants.h"
 #include "src/generated/scale_sums_variants.h"
 #include "src/generated/softmax_variants.h"
 #include "src/generated/transpose_variants.h"
@@ -39,8 +42,10 @@ void CheckKernel(const CopyKernel& kernel);
 void CheckKernel(const DwplaneKernel& kernel);
 void CheckKernel(const F32AttentionKernel& kernel);
 void CheckKernel(const F32GemmKernel& kernel);
+void CheckKernel(const F32MagnitudeKernel& kernel);
 void CheckKernel(const F32NormKernel& kernel);
 void CheckKernel(const F32RotaryKernel& kernel);
+void CheckKernel(const F32UnpoolKernel& kernel);
 void CheckKernel(const GatherKernel& kernel);
 void CheckKernel(const GemmPackKernel& kernel);
 void CheckKernel(const LowbitGemmKernel& kernel);
@@ -56,6 +61,7 @@ void CheckKernel(const RecurrentCellKernel& kernel);
 void CheckKernel(const ReduceKernel& kernel);
 void CheckKernel(const RequantizeSumsKernel& kernel);
 void CheckKernel(const ResizeKernel& kernel);
+void CheckKernel(const S32TopKernel& kernel);
 void CheckKernel(const ScaleSumsKernel& kernel);
 void CheckKernel(const SoftmaxKernel& kernel);
 void CheckKernel(const TransposeKernel& kernel);
@@ -135,11 +141,17 @@ void RegisterKernelTests() {
   Register(variants::f32_gemm_3x32x1_avx2_fma_bf16, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_AVX2
+  Register(variants::f32_magnitude_avx2_scaled, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_AVX2
   Register(variants::f32_norm_row4_avx2_threepass, CheckKernel);
   Register(variants::f32_norm_column4_avx2_threepass, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_AVX2
   Register(variants::f32_rotary_u8_avx2_halves, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_AVX2
+  Register(variants::f32_unpool_avx2_select, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_AVX2
   Register(variants::x8_gather_u32_avx2_runs, CheckKernel);
@@ -312,7 +324,10 @@ void RegisterKernelTests() {
   Register(variants::s16_resize_8c_avx2_separable, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_AVX2
-  Register(variants::scale_sums_u8_avx2_lanes, CheckKernel);
+  Register(variants::s32_top_avx2_count, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_AVX2
+  Register(variants::scale_sums_avx2_lanes, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_AVX2
   Register(variants::f32_softmax_u8_avx2_threepass, CheckKernel);

@@ -7,8 +7,10 @@
 #include "src/generated/f32_dwconv_variants.h"
 #include "src/generated/f32_dwrows_variants.h"
 #include "src/generated/f32_gemm_variants.h"
+#include "src/generated/f32_magnitude_variants.h"
 #include "src/generated/f32_norm_variants.h"
 #include "src/generated/f32_round_variants.h"
+#include "src/generated/f32_unpool_variants.h"
 #include "src/generated/fft_variants.h"
 #include "src/generated/gather_variants.h"
 #include "src/generated/gemm_pack_variants.h"
@@ -25,6 +27,7 @@
 #include "src/generated/reduce_variants.h"
 #include "src/generated/requantize_sums_variants.h"
 #include "src/generated/resize_variants.h"
+#include "src/generated/s32_top_variants.h"
 #include "src/generated/scale_sums_variants.h"
 #include "src/generated/softmax_variants.h"
 #include "src/generated/transpose_variants.h"
@@ -44,8 +47,10 @@ void CheckKernel(const F32AttentionKernel& kernel);
 void CheckKernel(const F32DwconvKernel& kernel);
 void CheckKernel(const F32DwrowsKernel& kernel);
 void CheckKernel(const F32GemmKernel& kernel);
+void CheckKernel(const F32MagnitudeKernel& kernel);
 void CheckKernel(const F32NormKernel& kernel);
 void CheckKernel(const F32RoundKernel& kernel);
+void CheckKernel(const F32UnpoolKernel& kernel);
 void CheckKernel(const FftKernel& kernel);
 void CheckKernel(const GatherKernel& kernel);
 void CheckKernel(const GemmPackKernel& kernel);
@@ -62,6 +67,7 @@ void CheckKernel(const RecurrentCellKernel& kernel);
 void CheckKernel(const ReduceKernel& kernel);
 void CheckKernel(const RequantizeSumsKernel& kernel);
 void CheckKernel(const ResizeKernel& kernel);
+void CheckKernel(const S32TopKernel& kernel);
 void CheckKernel(const ScaleSumsKernel& kernel);
 void CheckKernel(const SoftmaxKernel& kernel);
 void CheckKernel(const TransposeKernel& kernel);
@@ -190,6 +196,9 @@ void RegisterKernelTests() {
   Register(variants::f32_gemm_8x24x2_avx512skx_fma_split, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_AVX512SKX
+  Register(variants::f32_magnitude_avx512skx_scaled, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_AVX512SKX
   Register(variants::f32_norm_row4_avx512skx_threepass, CheckKernel);
   Register(variants::f32_norm_column4_avx512skx_threepass, CheckKernel);
 #endif
@@ -204,6 +213,9 @@ void RegisterKernelTests() {
   Register(variants::f32_roundd_u64_avx512skx_native, CheckKernel);
   Register(variants::f32_roundu_u64_avx512skx_native, CheckKernel);
   Register(variants::f32_roundz_u64_avx512skx_native, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_AVX512SKX
+  Register(variants::f32_unpool_avx512skx_select, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_AVX512SKX
   Register(variants::f32_fft_u16_avx512skx_radix4, CheckKernel);
@@ -362,7 +374,10 @@ void RegisterKernelTests() {
   Register(variants::s16_resize_16c_avx512skx_separable, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_AVX512SKX
-  Register(variants::scale_sums_u16_avx512skx_lanes, CheckKernel);
+  Register(variants::s32_top_avx512skx_count, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_AVX512SKX
+  Register(variants::scale_sums_avx512skx_lanes, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_AVX512SKX
   Register(variants::f32_softmax_u16_avx512skx_threepass, CheckKernel);

@@ -278,6 +278,60 @@ void RegisterKernelTests() {
 #if KERNSMITH_BUILDS_NEON && KERNSMITH_BUILDS_EXPERIMENTAL
   Register(variants::f32_vprelu_u16_neon_native, CheckKernel);
 #endif
+#if KERNSMITH_BUILDS_RVV
+  Register(variants::f32_vadd_u8_rvv_native, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_RVV && KERNSMITH_BUILDS_EXPERIMENTAL
+  Register(variants::f32_vadd_u16_rvv_native, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_RVV
+  Register(variants::f32_vsub_u8_rvv_native, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_RVV && KERNSMITH_BUILDS_EXPERIMENTAL
+  Register(variants::f32_vsub_u16_rvv_native, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_RVV
+  Register(variants::f32_vmul_u8_rvv_native, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_RVV && KERNSMITH_BUILDS_EXPERIMENTAL
+  Register(variants::f32_vmul_u16_rvv_native, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_RVV
+  Register(variants::f32_vdiv_u8_rvv_native, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_RVV && KERNSMITH_BUILDS_EXPERIMENTAL
+  Register(variants::f32_vdiv_u16_rvv_native, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_RVV
+  Register(variants::f32_vmin_u8_rvv_native, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_RVV && KERNSMITH_BUILDS_EXPERIMENTAL
+  Register(variants::f32_vmin_u16_rvv_native, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_RVV
+  Register(variants::f32_vmax_u8_rvv_native, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_RVV && KERNSMITH_BUILDS_EXPERIMENTAL
+  Register(variants::f32_vmax_u16_rvv_native, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_RVV
+  Register(variants::f32_vsqrdiff_u8_rvv_native, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_RVV && KERNSMITH_BUILDS_EXPERIMENTAL
+  Register(variants::f32_vsqrdiff_u16_rvv_native, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_RVV
+  Register(variants::f32_vcopysign_u8_rvv_native, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_RVV && KERNSMITH_BUILDS_EXPERIMENTAL
+  Register(variants::f32_vcopysign_u16_rvv_native, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_RVV
+  Register(variants::f32_vprelu_u8_rvv_native, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_RVV && KERNSMITH_BUILDS_EXPERIMENTAL
+  Register(variants::f32_vprelu_u16_rvv_native, CheckKernel);
+#endif
 #if KERNSMITH_BUILDS_WASMSIMD
   Register(variants::f32_vadd_u8_wasmsimd_native, CheckKernel);
 #endif
@@ -684,6 +738,18 @@ void RegisterKernelTests() {
 #if KERNSMITH_BUILDS_NEON
   Register(variants::qu8_vadd_u32_neon_linear, CheckKernel);
 #endif
+#if KERNSMITH_BUILDS_RVV && KERNSMITH_BUILDS_EXPERIMENTAL
+  Register(variants::qs8_vadd_u16_rvv_linear, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_RVV
+  Register(variants::qs8_vadd_u32_rvv_linear, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_RVV && KERNSMITH_BUILDS_EXPERIMENTAL
+  Register(variants::qu8_vadd_u16_rvv_linear, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_RVV
+  Register(variants::qu8_vadd_u32_rvv_linear, CheckKernel);
+#endif
 #if KERNSMITH_BUILDS_WASMSIMD && KERNSMITH_BUILDS_EXPERIMENTAL
   Register(variants::qs8_vadd_u16_wasmsimd_linear, CheckKernel);
 #endif
@@ -779,6 +845,18 @@ void RegisterKernelTests() {
 #endif
 #if KERNSMITH_BUILDS_NEON && KERNSMITH_BUILDS_EXPERIMENTAL
   Register(variants::qu8_vadd_u32_tflite_neon_checked, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_RVV
+  Register(variants::qs8_vadd_u16_tflite_rvv_checked, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_RVV && KERNSMITH_BUILDS_EXPERIMENTAL
+  Register(variants::qs8_vadd_u32_tflite_rvv_checked, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_RVV
+  Register(variants::qu8_vadd_u16_tflite_rvv_checked, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_RVV && KERNSMITH_BUILDS_EXPERIMENTAL
+  Register(variants::qu8_vadd_u32_tflite_rvv_checked, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_WASMSIMD
   Register(variants::qs8_vadd_u16_tflite_wasmsimd_checked, CheckKernel);
@@ -982,6 +1060,42 @@ void RegisterKernelTests() {
 #if KERNSMITH_BUILDS_NEON && KERNSMITH_BUILDS_EXPERIMENTAL
   Register(variants::qu8_vmul_u32_tflite_neon_mul16, CheckKernel);
 #endif
+#if KERNSMITH_BUILDS_RVV
+  Register(variants::qs8_vmul_u16_fp32_rvv_mul16, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_RVV && KERNSMITH_BUILDS_EXPERIMENTAL
+  Register(variants::qs8_vmul_u32_fp32_rvv_mul16, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_RVV
+  Register(variants::qs8_vmul_u16_rndnu_rvv_mul16, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_RVV && KERNSMITH_BUILDS_EXPERIMENTAL
+  Register(variants::qs8_vmul_u32_rndnu_rvv_mul16, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_RVV
+  Register(variants::qs8_vmul_u16_tflite_rvv_mul16, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_RVV && KERNSMITH_BUILDS_EXPERIMENTAL
+  Register(variants::qs8_vmul_u32_tflite_rvv_mul16, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_RVV
+  Register(variants::qu8_vmul_u16_fp32_rvv_mul16, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_RVV && KERNSMITH_BUILDS_EXPERIMENTAL
+  Register(variants::qu8_vmul_u32_fp32_rvv_mul16, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_RVV
+  Register(variants::qu8_vmul_u16_rndnu_rvv_mul16, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_RVV && KERNSMITH_BUILDS_EXPERIMENTAL
+  Register(variants::qu8_vmul_u32_rndnu_rvv_mul16, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_RVV
+  Register(variants::qu8_vmul_u16_tflite_rvv_mul16, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_RVV && KERNSMITH_BUILDS_EXPERIMENTAL
+  Register(variants::qu8_vmul_u32_tflite_rvv_mul16, CheckKernel);
+#endif
 #if KERNSMITH_BUILDS_WASMSIMD
   Register(variants::qs8_vmul_u16_fp32_wasmsimd_mul16, CheckKernel);
 #endif
@@ -1042,6 +1156,12 @@ void RegisterKernelTests() {
   Register(variants::qu8_vmin_u16_neon_bytes, CheckKernel);
   Register(variants::qu8_vmax_u16_neon_bytes, CheckKernel);
 #endif
+#if KERNSMITH_BUILDS_RVV
+  Register(variants::qs8_vmin_u16_rvv_bytes, CheckKernel);
+  Register(variants::qs8_vmax_u16_rvv_bytes, CheckKernel);
+  Register(variants::qu8_vmin_u16_rvv_bytes, CheckKernel);
+  Register(variants::qu8_vmax_u16_rvv_bytes, CheckKernel);
+#endif
 #if KERNSMITH_BUILDS_WASMSIMD
   Register(variants::qs8_vmin_u16_wasmsimd_bytes, CheckKernel);
   Register(variants::qs8_vmax_u16_wasmsimd_bytes, CheckKernel);
@@ -1063,6 +1183,10 @@ void RegisterKernelTests() {
 #if KERNSMITH_BUILDS_NEON
   Register(variants::qs8_vdiv_u16_neon_cvt, CheckKernel);
   Register(variants::qu8_vdiv_u16_neon_cvt, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_RVV
+  Register(variants::qs8_vdiv_u16_rvv_cvt, CheckKernel);
+  Register(variants::qu8_vdiv_u16_rvv_cvt, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_WASMSIMD
   Register(variants::qs8_vdiv_u16_wasmsimd_cvt, CheckKernel);

@@ -23,6 +23,9 @@ void RegisterKernelTests() {
 #if KERNSMITH_BUILDS_NEON
   Register(variants::x8_copy_u16_neon_overlap, CheckKernel);
 #endif
+#if KERNSMITH_BUILDS_RVV
+  Register(variants::x8_copy_u16_rvv_overlap, CheckKernel);
+#endif
 #if KERNSMITH_BUILDS_WASMSIMD
   Register(variants::x8_copy_u16_wasmsimd_overlap, CheckKernel);
 #endif

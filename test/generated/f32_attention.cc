@@ -23,6 +23,9 @@ void RegisterKernelTests() {
 #if KERNSMITH_BUILDS_NEON
   Register(variants::f32_attention_1q_neon_summarize_mask, CheckKernel);
 #endif
+#if KERNSMITH_BUILDS_RVV
+  Register(variants::f32_attention_1q_rvv_summarize_mask, CheckKernel);
+#endif
 #if KERNSMITH_BUILDS_WASMSIMD
   Register(variants::f32_attention_1q_wasmsimd_summarize_mask, CheckKernel);
 #endif
@@ -34,6 +37,9 @@ void RegisterKernelTests() {
 #endif
 #if KERNSMITH_BUILDS_NEON
   Register(variants::f32_attention_1q_neon_few_queries, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_RVV
+  Register(variants::f32_attention_1q_rvv_few_queries, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_WASMSIMD
   Register(variants::f32_attention_1q_wasmsimd_few_queries, CheckKernel);
@@ -58,6 +64,9 @@ void RegisterKernelTests() {
 #endif
 #if KERNSMITH_BUILDS_NEON
   Register(variants::f32_attention_8q_neon_many_queries, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_RVV
+  Register(variants::f32_attention_8q_rvv_many_queries, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_WASMSIMD
   Register(variants::f32_attention_8q_wasmsimd_many_queries, CheckKernel);

@@ -44,6 +44,12 @@ void RegisterKernelTests() {
   Register(variants::f32_dwrows_5x5s1_2r4c_neonfma_muladd, CheckKernel);
   Register(variants::f32_dwrows_5x5s2_2r4c_neonfma_muladd, CheckKernel);
 #endif
+#if KERNSMITH_BUILDS_RVV
+  Register(variants::f32_dwrows_3x3s1_2r4c_rvv_muladd, CheckKernel);
+  Register(variants::f32_dwrows_3x3s2_2r4c_rvv_muladd, CheckKernel);
+  Register(variants::f32_dwrows_5x5s1_2r4c_rvv_muladd, CheckKernel);
+  Register(variants::f32_dwrows_5x5s2_2r4c_rvv_muladd, CheckKernel);
+#endif
 #if KERNSMITH_BUILDS_WASMSIMD
   Register(variants::f32_dwrows_3x3s1_2r4c_wasmsimd_muladd, CheckKernel);
   Register(variants::f32_dwrows_3x3s2_2r4c_wasmsimd_muladd, CheckKernel);

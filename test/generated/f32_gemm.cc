@@ -105,6 +105,10 @@ void RegisterKernelTests() {
   Register(variants::f32_gemm_4x16x1_neon_mul, CheckKernel);
 #endif
 #endif
+#if KERNSMITH_BUILDS_RVV
+  Register(variants::f32_gemm_1x16x1_rvv_fma, CheckKernel);
+  Register(variants::f32_gemm_6x16x1_rvv_fma, CheckKernel);
+#endif
 }
 
 }  // namespace kernsmith::testing

@@ -28,6 +28,10 @@ void RegisterKernelTests() {
   Register(variants::f32_norm_row4_neon_threepass, CheckKernel);
   Register(variants::f32_norm_column4_neon_threepass, CheckKernel);
 #endif
+#if KERNSMITH_BUILDS_RVV
+  Register(variants::f32_norm_row4_rvv_threepass, CheckKernel);
+  Register(variants::f32_norm_column4_rvv_threepass, CheckKernel);
+#endif
 #if KERNSMITH_BUILDS_WASMSIMD
   Register(variants::f32_norm_row4_wasmsimd_threepass, CheckKernel);
   Register(variants::f32_norm_column4_wasmsimd_threepass, CheckKernel);

@@ -20,6 +20,9 @@ void RegisterKernelTests() {
 #if KERNSMITH_BUILDS_NEON
   Register(variants::f32_rotary_u4_neon_halves, CheckKernel);
 #endif
+#if KERNSMITH_BUILDS_RVV
+  Register(variants::f32_rotary_u4_rvv_halves, CheckKernel);
+#endif
 #if KERNSMITH_BUILDS_WASMSIMD
   Register(variants::f32_rotary_u4_wasmsimd_halves, CheckKernel);
 #endif

@@ -23,6 +23,9 @@ void RegisterKernelTests() {
 #if KERNSMITH_BUILDS_NEON
   Register(variants::x8_gather_u16_neon_runs, CheckKernel);
 #endif
+#if KERNSMITH_BUILDS_RVV
+  Register(variants::x8_gather_u16_rvv_runs, CheckKernel);
+#endif
 #if KERNSMITH_BUILDS_WASMSIMD
   Register(variants::x8_gather_u16_wasmsimd_runs, CheckKernel);
 #endif

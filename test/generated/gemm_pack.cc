@@ -49,6 +49,12 @@ void RegisterKernelTests() {
   Register(variants::flip8_gemm_pack_16g1_neon_runs, CheckKernel);
   Register(variants::widen8_gemm_pack_8g1_neon_runs, CheckKernel);
 #endif
+#if KERNSMITH_BUILDS_RVV
+  Register(variants::copy32_gemm_pack_4g1_rvv_runs, CheckKernel);
+  Register(variants::copy16_gemm_pack_8g1_rvv_runs, CheckKernel);
+  Register(variants::flip8_gemm_pack_16g1_rvv_runs, CheckKernel);
+  Register(variants::widen8_gemm_pack_8g1_rvv_runs, CheckKernel);
+#endif
 #if KERNSMITH_BUILDS_WASMSIMD
   Register(variants::copy32_gemm_pack_4g1_wasmsimd_runs, CheckKernel);
   Register(variants::copy16_gemm_pack_8g1_wasmsimd_runs, CheckKernel);
@@ -81,6 +87,9 @@ void RegisterKernelTests() {
 #endif
 #if KERNSMITH_BUILDS_NEON
   Register(variants::copy32_gemm_pack_4g1_neon_zip, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_RVV
+  Register(variants::copy32_gemm_pack_4g1_rvv_zip, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_WASMSIMD
   Register(variants::copy32_gemm_pack_4g1_wasmsimd_zip, CheckKernel);
@@ -129,6 +138,9 @@ void RegisterKernelTests() {
 #if KERNSMITH_BUILDS_NEON
   Register(variants::copy32_gemm_pack_4g1_neon_panels, CheckKernel);
 #endif
+#if KERNSMITH_BUILDS_RVV
+  Register(variants::copy32_gemm_pack_4g1_rvv_panels, CheckKernel);
+#endif
 #if KERNSMITH_BUILDS_WASMSIMD
   Register(variants::copy32_gemm_pack_4g1_wasmsimd_panels, CheckKernel);
 #endif
@@ -172,6 +184,12 @@ void RegisterKernelTests() {
   Register(variants::copy16_gemm_pack_8g1_neon_rows, CheckKernel);
   Register(variants::flip8_gemm_pack_16g1_neon_rows, CheckKernel);
   Register(variants::widen8_gemm_pack_8g1_neon_rows, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_RVV
+  Register(variants::copy32_gemm_pack_4g1_rvv_rows, CheckKernel);
+  Register(variants::copy16_gemm_pack_8g1_rvv_rows, CheckKernel);
+  Register(variants::flip8_gemm_pack_16g1_rvv_rows, CheckKernel);
+  Register(variants::widen8_gemm_pack_8g1_rvv_rows, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_WASMSIMD
   Register(variants::copy32_gemm_pack_4g1_wasmsimd_rows, CheckKernel);

@@ -68,6 +68,13 @@ void RegisterKernelTests() {
   Register(variants::lowbit_gemm_s4b_1x32_avx512vnni_dot_small, CheckKernel);
   Register(variants::lowbit_gemm_s4b_6x32_avx512vnni_dot_small, CheckKernel);
 #endif
+#if KERNSMITH_BUILDS_AMX
+  Register(variants::lowbit_gemm_s8_32x32_amx_tdp, CheckKernel);
+  Register(variants::lowbit_gemm_s8_1x32_amx_dot_chunks, CheckKernel);
+  Register(variants::lowbit_gemm_s4_32x32_amx_tdp_small, CheckKernel);
+  Register(variants::lowbit_gemm_s2_32x32_amx_tdp_small, CheckKernel);
+  Register(variants::lowbit_gemm_s4b_32x32_amx_tdp_small, CheckKernel);
+#endif
 #if KERNSMITH_BUILDS_NEON
   Register(variants::lowbit_gemm_s8_1x8_neon_mull, CheckKernel);
   Register(variants::lowbit_gemm_s8_3x8_neon_mull, CheckKernel);
@@ -138,6 +145,16 @@ void RegisterKernelTests() {
   Register(variants::lowbit_gemm_s4b_2x8_neoni8mm_mmla, CheckKernel);
   Register(variants::lowbit_gemm_s4b_8x8_neoni8mm_mmla, CheckKernel);
 #endif
+#if KERNSMITH_BUILDS_RVV
+  Register(variants::lowbit_gemm_s8_1x8_rvv_madd, CheckKernel);
+  Register(variants::lowbit_gemm_s8_4x8_rvv_madd, CheckKernel);
+  Register(variants::lowbit_gemm_s4_1x8_rvv_madd, CheckKernel);
+  Register(variants::lowbit_gemm_s4_4x8_rvv_madd, CheckKernel);
+  Register(variants::lowbit_gemm_s2_1x8_rvv_madd, CheckKernel);
+  Register(variants::lowbit_gemm_s2_4x8_rvv_madd, CheckKernel);
+  Register(variants::lowbit_gemm_s4b_1x8_rvv_madd, CheckKernel);
+  Register(variants::lowbit_gemm_s4b_4x8_rvv_madd, CheckKernel);
+#endif
 #if KERNSMITH_BUILDS_WASMSIMD
   Register(variants::lowbit_gemm_s8_1x8_wasmsimd_madd, CheckKernel);
   Register(variants::lowbit_gemm_s8_4x8_wasmsimd_madd, CheckKernel);
@@ -147,6 +164,14 @@ void RegisterKernelTests() {
   Register(variants::lowbit_gemm_s2_4x8_wasmsimd_madd, CheckKernel);
   Register(variants::lowbit_gemm_s4b_1x8_wasmsimd_madd, CheckKernel);
   Register(variants::lowbit_gemm_s4b_4x8_wasmsimd_madd, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_WASMRELAXED
+  Register(variants::lowbit_gemm_s4_1x8_wasmrelaxed_dot7, CheckKernel);
+  Register(variants::lowbit_gemm_s4_4x8_wasmrelaxed_dot7, CheckKernel);
+  Register(variants::lowbit_gemm_s2_1x8_wasmrelaxed_dot7, CheckKernel);
+  Register(variants::lowbit_gemm_s2_4x8_wasmrelaxed_dot7, CheckKernel);
+  Register(variants::lowbit_gemm_s4b_1x8_wasmrelaxed_dot7, CheckKernel);
+  Register(variants::lowbit_gemm_s4b_4x8_wasmrelaxed_dot7, CheckKernel);
 #endif
 }
 

@@ -38,6 +38,13 @@ void RegisterKernelTests() {
   Register(variants::lowbit_gemm_s4b_1x32_avx512vnni_dot_small, CheckKernel, Isa::kAvx2);
   Register(variants::lowbit_gemm_s4b_6x32_avx512vnni_dot_small, CheckKernel, Isa::kAvx2);
 #endif
+#if KERNSMITH_BUILDS_AMX
+  Register(variants::lowbit_gemm_s8_32x32_amx_tdp, CheckKernel, Isa::kAvx2);
+  Register(variants::lowbit_gemm_s8_1x32_amx_dot_chunks, CheckKernel, Isa::kAvx2);
+  Register(variants::lowbit_gemm_s4_32x32_amx_tdp_small, CheckKernel, Isa::kAvx2);
+  Register(variants::lowbit_gemm_s2_32x32_amx_tdp_small, CheckKernel, Isa::kAvx2);
+  Register(variants::lowbit_gemm_s4b_32x32_amx_tdp_small, CheckKernel, Isa::kAvx2);
+#endif
 }
 
 }  // namespace kernsmith::testing

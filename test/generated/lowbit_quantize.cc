@@ -26,6 +26,9 @@ void RegisterKernelTests() {
 #if KERNSMITH_BUILDS_NEON
   Register(variants::lowbit_quantize_u32_neon_twopass, CheckKernel);
 #endif
+#if KERNSMITH_BUILDS_RVV
+  Register(variants::lowbit_quantize_u32_rvv_twopass, CheckKernel);
+#endif
 #if KERNSMITH_BUILDS_WASMSIMD
   Register(variants::lowbit_quantize_u32_wasmsimd_twopass, CheckKernel);
 #endif

@@ -202,6 +202,9 @@ void RegisterKernelTests() {
   Register(variants::s8s16_matmul_8x12x8_neoni8mm_mmla, CheckKernel);
   Register(variants::qu8s32_matmul_8x12x8_neoni8mm_mmla, CheckKernel);
 #endif
+#if KERNSMITH_BUILDS_RVV
+  Register(variants::f32_matmul_6x16x1_rvv_broadcast, CheckKernel);
+#endif
 }
 
 }  // namespace kernsmith::testing

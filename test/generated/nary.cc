@@ -48,6 +48,14 @@ void RegisterKernelTests() {
   Register(variants::x32_select_u4_neon_lanes, CheckKernel);
   Register(variants::f32_pow_u4_neon_lanes, CheckKernel);
 #endif
+#if KERNSMITH_BUILDS_RVV
+  Register(variants::f32_equal_u16_rvv_lanes, CheckKernel);
+  Register(variants::f32_notequal_u16_rvv_lanes, CheckKernel);
+  Register(variants::f32_less_u16_rvv_lanes, CheckKernel);
+  Register(variants::f32_lessequal_u16_rvv_lanes, CheckKernel);
+  Register(variants::x32_select_u4_rvv_lanes, CheckKernel);
+  Register(variants::f32_pow_u4_rvv_lanes, CheckKernel);
+#endif
 #if KERNSMITH_BUILDS_WASMSIMD
   Register(variants::f32_equal_u16_wasmsimd_lanes, CheckKernel);
   Register(variants::f32_notequal_u16_wasmsimd_lanes, CheckKernel);
@@ -76,6 +84,9 @@ void RegisterKernelTests() {
 #endif
 #if KERNSMITH_BUILDS_NEONFMA
   Register(variants::f32_atan2_u4_neonfma_lanes, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_RVV
+  Register(variants::f32_atan2_u4_rvv_lanes, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_WASMSIMD
   Register(variants::f32_atan2_u4_wasmsimd_lanes, CheckKernel);

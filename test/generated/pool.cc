@@ -33,6 +33,9 @@ void RegisterKernelTests() {
 #if KERNSMITH_BUILDS_NEON
   Register(variants::x8_avgpool_32c_neon_direct, CheckKernel);
 #endif
+#if KERNSMITH_BUILDS_RVV
+  Register(variants::x8_avgpool_32c_rvv_direct, CheckKernel);
+#endif
 #if KERNSMITH_BUILDS_WASMSIMD
   Register(variants::x8_avgpool_32c_wasmsimd_direct, CheckKernel);
 #endif
@@ -47,6 +50,9 @@ void RegisterKernelTests() {
 #endif
 #if KERNSMITH_BUILDS_NEON
   Register(variants::x8_maxpool_32c_neon_direct, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_RVV
+  Register(variants::x8_maxpool_32c_rvv_direct, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_WASMSIMD
   Register(variants::x8_maxpool_32c_wasmsimd_direct, CheckKernel);
@@ -67,6 +73,10 @@ void RegisterKernelTests() {
   Register(variants::f32_avgpool_16c_neon_direct, CheckKernel);
   Register(variants::f32_maxpool_16c_neon_direct, CheckKernel);
 #endif
+#if KERNSMITH_BUILDS_RVV
+  Register(variants::f32_avgpool_16c_rvv_direct, CheckKernel);
+  Register(variants::f32_maxpool_16c_rvv_direct, CheckKernel);
+#endif
 #if KERNSMITH_BUILDS_WASMSIMD
   Register(variants::f32_avgpool_16c_wasmsimd_direct, CheckKernel);
   Register(variants::f32_maxpool_16c_wasmsimd_direct, CheckKernel);
@@ -82,6 +92,9 @@ void RegisterKernelTests() {
 #endif
 #if KERNSMITH_BUILDS_NEON
   Register(variants::f32_longavgpool_16c_neon_direct, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_RVV
+  Register(variants::f32_longavgpool_16c_rvv_direct, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_WASMSIMD
   Register(variants::f32_longavgpool_16c_wasmsimd_direct, CheckKernel);

@@ -157,6 +157,20 @@ void RegisterKernelTests() {
   Register(variants::qs8_dwrows_5x5s2_1r16c_rndnu_neondot_dot, CheckKernel);
   Register(variants::qs8_dwrows_5x5s2_1r16c_tflite_neondot_dot, CheckKernel);
 #endif
+#if KERNSMITH_BUILDS_RVV
+  Register(variants::qs8_dwrows_3x3s1_2r8c_fp32_rvv_mul16, CheckKernel);
+  Register(variants::qs8_dwrows_3x3s1_2r8c_rndnu_rvv_mul16, CheckKernel);
+  Register(variants::qs8_dwrows_3x3s1_2r8c_tflite_rvv_mul16, CheckKernel);
+  Register(variants::qs8_dwrows_3x3s1_1r16c_fp32_rvv_mul16, CheckKernel);
+  Register(variants::qs8_dwrows_3x3s1_1r16c_rndnu_rvv_mul16, CheckKernel);
+  Register(variants::qs8_dwrows_3x3s1_1r16c_tflite_rvv_mul16, CheckKernel);
+  Register(variants::qs8_dwrows_3x3s2_2r8c_fp32_rvv_mul16, CheckKernel);
+  Register(variants::qs8_dwrows_3x3s2_2r8c_rndnu_rvv_mul16, CheckKernel);
+  Register(variants::qs8_dwrows_3x3s2_2r8c_tflite_rvv_mul16, CheckKernel);
+  Register(variants::qs8_dwrows_3x3s2_1r16c_fp32_rvv_mul16, CheckKernel);
+  Register(variants::qs8_dwrows_3x3s2_1r16c_rndnu_rvv_mul16, CheckKernel);
+  Register(variants::qs8_dwrows_3x3s2_1r16c_tflite_rvv_mul16, CheckKernel);
+#endif
 #if KERNSMITH_BUILDS_WASMSIMD
   Register(variants::qs8_dwrows_3x3s1_2r8c_fp32_wasmsimd_madd, CheckKernel);
   Register(variants::qs8_dwrows_3x3s1_2r8c_rndnu_wasmsimd_madd, CheckKernel);

@@ -145,6 +145,19 @@ void RegisterKernelTests() {
   Register(variants::qs8_gemm_4x24x8_rndnu_avx512vnni_dot_split, CheckKernel);
   Register(variants::qs8_gemm_4x24x8_tflite_avx512vnni_dot_split, CheckKernel);
 #endif
+#if KERNSMITH_BUILDS_AMX
+  Register(variants::qs8_gemm_32x32x64_fp32_amx_tdp, CheckKernel);
+  Register(variants::qs8_gemm_32x32x64_rndnu_amx_tdp, CheckKernel);
+  Register(variants::qs8_gemm_32x32x64_tflite_amx_tdp, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_RVV
+  Register(variants::qs8_gemm_1x16x1_fp32_rvv_mul, CheckKernel);
+  Register(variants::qs8_gemm_1x16x1_rndnu_rvv_mul, CheckKernel);
+  Register(variants::qs8_gemm_1x16x1_tflite_rvv_mul, CheckKernel);
+  Register(variants::qs8_gemm_5x16x1_fp32_rvv_mul, CheckKernel);
+  Register(variants::qs8_gemm_5x16x1_rndnu_rvv_mul, CheckKernel);
+  Register(variants::qs8_gemm_5x16x1_tflite_rvv_mul, CheckKernel);
+#endif
 #if KERNSMITH_BUILDS_NEON
   Register(variants::qs8_gemm_4x8x8_fp32_neon_mlal, CheckKernel);
   Register(variants::qs8_gemm_4x8x8_rndnu_neon_mlal, CheckKernel);

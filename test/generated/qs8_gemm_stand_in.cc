@@ -89,6 +89,11 @@ void RegisterKernelTests() {
   Register(variants::qs8_gemm_4x24x8_rndnu_avx512vnni_dot_split, CheckKernel, Isa::kAvx2);
   Register(variants::qs8_gemm_4x24x8_tflite_avx512vnni_dot_split, CheckKernel, Isa::kAvx2);
 #endif
+#if KERNSMITH_BUILDS_AMX
+  Register(variants::qs8_gemm_32x32x64_fp32_amx_tdp, CheckKernel, Isa::kAvx2);
+  Register(variants::qs8_gemm_32x32x64_rndnu_amx_tdp, CheckKernel, Isa::kAvx2);
+  Register(variants::qs8_gemm_32x32x64_tflite_amx_tdp, CheckKernel, Isa::kAvx2);
+#endif
 }
 
 }  // namespace kernsmith::testing

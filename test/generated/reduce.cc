@@ -53,6 +53,15 @@ void RegisterKernelTests() {
   Register(variants::reduce_x8_max_4v_neon_lanes, CheckKernel);
   Register(variants::reduce_x8_argmax_4v_neon_lanes, CheckKernel);
 #endif
+#if KERNSMITH_BUILDS_RVV
+  Register(variants::reduce_f32_sum_4v_rvv_lanes, CheckKernel);
+  Register(variants::reduce_f32_product_4v_rvv_lanes, CheckKernel);
+  Register(variants::reduce_f32_max_4v_rvv_lanes, CheckKernel);
+  Register(variants::reduce_f32_argmax_4v_rvv_lanes, CheckKernel);
+  Register(variants::reduce_x8_sum_4v_rvv_lanes, CheckKernel);
+  Register(variants::reduce_x8_max_4v_rvv_lanes, CheckKernel);
+  Register(variants::reduce_x8_argmax_4v_rvv_lanes, CheckKernel);
+#endif
 #if KERNSMITH_BUILDS_WASMSIMD
   Register(variants::reduce_f32_sum_4v_wasmsimd_lanes, CheckKernel);
   Register(variants::reduce_f32_product_4v_wasmsimd_lanes, CheckKernel);

@@ -9,22 +9,25 @@ void CheckKernel(const ScaleSumsKernel& kernel);
 
 void RegisterKernelTests() {
 #if KERNSMITH_BUILDS_SCALAR
-  Register(variants::scale_sums_u1_scalar_lanes, CheckKernel);
+  Register(variants::scale_sums_scalar_lanes, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_SSE2
-  Register(variants::scale_sums_u4_sse2_lanes, CheckKernel);
+  Register(variants::scale_sums_sse2_lanes, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_AVX2
-  Register(variants::scale_sums_u8_avx2_lanes, CheckKernel);
+  Register(variants::scale_sums_avx2_lanes, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_AVX512SKX
-  Register(variants::scale_sums_u16_avx512skx_lanes, CheckKernel);
+  Register(variants::scale_sums_avx512skx_lanes, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_NEON
-  Register(variants::scale_sums_u4_neon_lanes, CheckKernel);
+  Register(variants::scale_sums_neon_lanes, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_RVV
+  Register(variants::scale_sums_rvv_lanes, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_WASMSIMD
-  Register(variants::scale_sums_u4_wasmsimd_lanes, CheckKernel);
+  Register(variants::scale_sums_wasmsimd_lanes, CheckKernel);
 #endif
 }
 

@@ -9,7 +9,7 @@ void CheckKernel(const ScaleSumsKernel& kernel);
 
 void RegisterKernelTests() {
 #if KERNSMITH_BUILDS_AVX512SKX
-  Register(variants::scale_sums_u16_avx512skx_lanes, CheckKernel, Isa::kAvx2);
+  Register(variants::scale_sums_avx512skx_lanes, CheckKernel, Isa::kAvx2);
 #endif
 }
 

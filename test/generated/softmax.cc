@@ -36,6 +36,10 @@ void RegisterKernelTests() {
   Register(variants::f32_softmax_u4_neonfma_threepass, CheckKernel);
   Register(variants::f32_logsoftmax_u4_neonfma_threepass, CheckKernel);
 #endif
+#if KERNSMITH_BUILDS_RVV
+  Register(variants::f32_softmax_u4_rvv_threepass, CheckKernel);
+  Register(variants::f32_logsoftmax_u4_rvv_threepass, CheckKernel);
+#endif
 #if KERNSMITH_BUILDS_WASMSIMD
   Register(variants::f32_softmax_u4_wasmsimd_threepass, CheckKernel);
   Register(variants::f32_logsoftmax_u4_wasmsimd_threepass, CheckKernel);
@@ -54,6 +58,9 @@ void RegisterKernelTests() {
 #endif
 #if KERNSMITH_BUILDS_NEON
   Register(variants::x8_softmax_u4_neon_threepass, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_RVV
+  Register(variants::x8_softmax_u4_rvv_threepass, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_WASMSIMD
   Register(variants::x8_softmax_u4_wasmsimd_threepass, CheckKernel);

@@ -3,9 +3,11 @@
 #include "src/generated/binary_variants.h"
 #include "src/generated/copy_variants.h"
 #include "src/generated/f32_attention_variants.h"
+#include "src/generated/f32_magnitude_variants.h"
 #include "src/generated/f32_norm_variants.h"
 #include "src/generated/f32_rotary_variants.h"
 #include "src/generated/f32_round_variants.h"
+#include "src/generated/f32_unpool_variants.h"
 #include "src/generated/gather_variants.h"
 #include "src/generated/gemm_pack_variants.h"
 #include "src/generated/lowbit_gemm_variants.h"
@@ -20,6 +22,7 @@
 #include "src/generated/reduce_variants.h"
 #include "src/generated/requantize_sums_variants.h"
 #include "src/generated/resize_variants.h"
+#include "src/generated/s32_top_variants.h"
 #include "src/generated/scale_sums_variants.h"
 #include "src/generated/softmax_variants.h"
 #include "src/generated/transpose_variants.h"
@@ -34,9 +37,11 @@ namespace kernsmith::testing {
 void CheckKernel(const BinaryKernel& kernel);
 void CheckKernel(const CopyKernel& kernel);
 void CheckKernel(const F32AttentionKernel& kernel);
+void CheckKernel(const F32MagnitudeKernel& kernel);
 void CheckKernel(const F32NormKernel& kernel);
 void CheckKernel(const F32RotaryKernel& kernel);
 void CheckKernel(const F32RoundKernel& kernel);
+void CheckKernel(const F32UnpoolKernel& kernel);
 void CheckKernel(const GatherKernel& kernel);
 void CheckKernel(const GemmPackKernel& kernel);
 void CheckKernel(const LowbitGemmKernel& kernel);
@@ -51,6 +56,7 @@ void CheckKernel(const RecurrentCellKernel& kernel);
 void CheckKernel(const ReduceKernel& kernel);
 void CheckKernel(const RequantizeSumsKernel& kernel);
 void CheckKernel(const ResizeKernel& kernel);
+void CheckKernel(const S32TopKernel& kernel);
 void CheckKernel(const ScaleSumsKernel& kernel);
 void CheckKernel(const SoftmaxKernel& kernel);
 void CheckKernel(const TransposeKernel& kernel);
@@ -101,6 +107,9 @@ void RegisterKernelTests() {
   Register(variants::f32_attention_8q_sse2_many_queries, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_SSE2
+  Register(variants::f32_magnitude_sse2_scaled, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_SSE2
   Register(variants::f32_norm_row4_sse2_threepass, CheckKernel);
   Register(variants::f32_norm_column4_sse2_threepass, CheckKernel);
 #endif
@@ -112,6 +121,9 @@ void RegisterKernelTests() {
   Register(variants::f32_roundd_u8_sse2_cvt, CheckKernel);
   Register(variants::f32_roundu_u8_sse2_cvt, CheckKernel);
   Register(variants::f32_roundz_u8_sse2_cvt, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_SSE2
+  Register(variants::f32_unpool_sse2_select, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_SSE2
   Register(variants::x8_gather_u16_sse2_runs, CheckKernel);
@@ -226,7 +238,10 @@ void RegisterKernelTests() {
   Register(variants::s16_resize_4c_sse2_separable, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_SSE2
-  Register(variants::scale_sums_u4_sse2_lanes, CheckKernel);
+  Register(variants::s32_top_sse2_count, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_SSE2
+  Register(variants::scale_sums_sse2_lanes, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_SSE2
   Register(variants::f32_softmax_u4_sse2_threepass, CheckKernel);

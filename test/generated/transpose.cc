@@ -20,6 +20,9 @@ void RegisterKernelTests() {
 #if KERNSMITH_BUILDS_NEON
   Register(variants::x8_transpose_16x16_neon_zip, CheckKernel);
 #endif
+#if KERNSMITH_BUILDS_RVV
+  Register(variants::x8_transpose_16x16_rvv_zip, CheckKernel);
+#endif
 #if KERNSMITH_BUILDS_WASMSIMD
   Register(variants::x8_transpose_16x16_wasmsimd_zip, CheckKernel);
 #endif
@@ -29,6 +32,9 @@ void RegisterKernelTests() {
 #if KERNSMITH_BUILDS_NEON
   Register(variants::x16_transpose_8x8_neon_zip, CheckKernel);
 #endif
+#if KERNSMITH_BUILDS_RVV
+  Register(variants::x16_transpose_8x8_rvv_zip, CheckKernel);
+#endif
 #if KERNSMITH_BUILDS_WASMSIMD
   Register(variants::x16_transpose_8x8_wasmsimd_zip, CheckKernel);
 #endif
@@ -37,6 +43,9 @@ void RegisterKernelTests() {
 #endif
 #if KERNSMITH_BUILDS_NEON
   Register(variants::x32_transpose_4x4_neon_zip, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_RVV
+  Register(variants::x32_transpose_4x4_rvv_zip, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_WASMSIMD
   Register(variants::x32_transpose_4x4_wasmsimd_zip, CheckKernel);

@@ -33,6 +33,11 @@ void RegisterKernelTests() {
   Register(variants::f32_hardswish_u16_neon_lanes, CheckKernel);
   Register(variants::x8_dequantize_u16_neon_lanes, CheckKernel);
 #endif
+#if KERNSMITH_BUILDS_RVV
+  Register(variants::f32_clamp_u16_rvv_lanes, CheckKernel);
+  Register(variants::f32_hardswish_u16_rvv_lanes, CheckKernel);
+  Register(variants::x8_dequantize_u16_rvv_lanes, CheckKernel);
+#endif
 #if KERNSMITH_BUILDS_WASMSIMD
   Register(variants::f32_clamp_u16_wasmsimd_lanes, CheckKernel);
   Register(variants::f32_hardswish_u16_wasmsimd_lanes, CheckKernel);
@@ -98,6 +103,18 @@ void RegisterKernelTests() {
   Register(variants::bf16_to_f32_u8_neon_lanes, CheckKernel);
   Register(variants::s32_to_f32_u8_neon_lanes, CheckKernel);
 #endif
+#if KERNSMITH_BUILDS_RVV
+  Register(variants::f32_abs_u8_rvv_lanes, CheckKernel);
+  Register(variants::f32_neg_u8_rvv_lanes, CheckKernel);
+  Register(variants::f32_square_u8_rvv_lanes, CheckKernel);
+  Register(variants::f32_leakyrelu_u8_rvv_lanes, CheckKernel);
+  Register(variants::f32_quantize_u8_rvv_lanes, CheckKernel);
+  Register(variants::f32_quantize16_u8_rvv_lanes, CheckKernel);
+  Register(variants::s16_dequantize_u8_rvv_lanes, CheckKernel);
+  Register(variants::f16_to_f32_u8_rvv_lanes, CheckKernel);
+  Register(variants::bf16_to_f32_u8_rvv_lanes, CheckKernel);
+  Register(variants::s32_to_f32_u8_rvv_lanes, CheckKernel);
+#endif
 #if KERNSMITH_BUILDS_WASMSIMD
   Register(variants::f32_abs_u8_wasmsimd_lanes, CheckKernel);
   Register(variants::f32_neg_u8_wasmsimd_lanes, CheckKernel);
@@ -149,6 +166,14 @@ void RegisterKernelTests() {
   Register(variants::f32_to_f16_u4_neon_lanes, CheckKernel);
   Register(variants::f32_to_bf16_u4_neon_lanes, CheckKernel);
   Register(variants::f32_to_s32_u4_neon_lanes, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_RVV
+  Register(variants::f32_sign_u4_rvv_lanes, CheckKernel);
+  Register(variants::f32_sqrt_u4_rvv_lanes, CheckKernel);
+  Register(variants::f32_rsqrt_u4_rvv_lanes, CheckKernel);
+  Register(variants::f32_to_f16_u4_rvv_lanes, CheckKernel);
+  Register(variants::f32_to_bf16_u4_rvv_lanes, CheckKernel);
+  Register(variants::f32_to_s32_u4_rvv_lanes, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_WASMSIMD
   Register(variants::f32_sign_u4_wasmsimd_lanes, CheckKernel);
@@ -207,6 +232,13 @@ void RegisterKernelTests() {
   Register(variants::f32_gelu_u8_neonfma_lanes, CheckKernel);
   Register(variants::f32_cubicswish_u8_neonfma_lanes, CheckKernel);
 #endif
+#if KERNSMITH_BUILDS_RVV
+  Register(variants::f32_logistic_u8_rvv_lanes, CheckKernel);
+  Register(variants::f32_tanh_u8_rvv_lanes, CheckKernel);
+  Register(variants::f32_silu_u8_rvv_lanes, CheckKernel);
+  Register(variants::f32_gelu_u8_rvv_lanes, CheckKernel);
+  Register(variants::f32_cubicswish_u8_rvv_lanes, CheckKernel);
+#endif
 #if KERNSMITH_BUILDS_WASMSIMD
   Register(variants::f32_logistic_u8_wasmsimd_lanes, CheckKernel);
   Register(variants::f32_tanh_u8_wasmsimd_lanes, CheckKernel);
@@ -262,6 +294,13 @@ void RegisterKernelTests() {
   Register(variants::f32_sin_u4_neonfma_lanes, CheckKernel);
   Register(variants::f32_cos_u4_neonfma_lanes, CheckKernel);
   Register(variants::f32_elu_u4_neonfma_lanes, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_RVV
+  Register(variants::f32_exp_u4_rvv_lanes, CheckKernel);
+  Register(variants::f32_log_u4_rvv_lanes, CheckKernel);
+  Register(variants::f32_sin_u4_rvv_lanes, CheckKernel);
+  Register(variants::f32_cos_u4_rvv_lanes, CheckKernel);
+  Register(variants::f32_elu_u4_rvv_lanes, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_WASMSIMD
   Register(variants::f32_exp_u4_wasmsimd_lanes, CheckKernel);

@@ -7,9 +7,11 @@
 #include "src/generated/f32_dwconv_variants.h"
 #include "src/generated/f32_dwrows_variants.h"
 #include "src/generated/f32_gemm_variants.h"
+#include "src/generated/f32_magnitude_variants.h"
 #include "src/generated/f32_norm_variants.h"
 #include "src/generated/f32_rotary_variants.h"
 #include "src/generated/f32_round_variants.h"
+#include "src/generated/f32_unpool_variants.h"
 #include "src/generated/fft_variants.h"
 #include "src/generated/gather_variants.h"
 #include "src/generated/gemm_pack_variants.h"
@@ -26,6 +28,7 @@
 #include "src/generated/reduce_variants.h"
 #include "src/generated/requantize_sums_variants.h"
 #include "src/generated/resize_variants.h"
+#include "src/generated/s32_top_variants.h"
 #include "src/generated/scale_sums_variants.h"
 #include "src/generated/softmax_variants.h"
 #include "src/generated/transpose_variants.h"
@@ -45,9 +48,11 @@ void CheckKernel(const F32AttentionKernel& kernel);
 void CheckKernel(const F32DwconvKernel& kernel);
 void CheckKernel(const F32DwrowsKernel& kernel);
 void CheckKernel(const F32GemmKernel& kernel);
+void CheckKernel(const F32MagnitudeKernel& kernel);
 void CheckKernel(const F32NormKernel& kernel);
 void CheckKernel(const F32RotaryKernel& kernel);
 void CheckKernel(const F32RoundKernel& kernel);
+void CheckKernel(const F32UnpoolKernel& kernel);
 void CheckKernel(const FftKernel& kernel);
 void CheckKernel(const GatherKernel& kernel);
 void CheckKernel(const GemmPackKernel& kernel);
@@ -64,6 +69,7 @@ void CheckKernel(const RecurrentCellKernel& kernel);
 void CheckKernel(const ReduceKernel& kernel);
 void CheckKernel(const RequantizeSumsKernel& kernel);
 void CheckKernel(const ResizeKernel& kernel);
+void CheckKernel(const S32TopKernel& kernel);
 void CheckKernel(const ScaleSumsKernel& kernel);
 void CheckKernel(const SoftmaxKernel& kernel);
 void CheckKernel(const TransposeKernel& kernel);
@@ -176,6 +182,9 @@ void RegisterKernelTests() {
   Register(variants::f32_gemm_2x16x1_wasmsimd_mul, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_WASMSIMD
+  Register(variants::f32_magnitude_wasmsimd_scaled, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_WASMSIMD
   Register(variants::f32_norm_row4_wasmsimd_threepass, CheckKernel);
   Register(variants::f32_norm_column4_wasmsimd_threepass, CheckKernel);
 #endif
@@ -196,6 +205,9 @@ void RegisterKernelTests() {
   Register(variants::f32_roundd_u8_wasmsimd_cvt, CheckKernel);
   Register(variants::f32_roundu_u8_wasmsimd_cvt, CheckKernel);
   Register(variants::f32_roundz_u8_wasmsimd_cvt, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_WASMSIMD
+  Register(variants::f32_unpool_wasmsimd_select, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_WASMSIMD
   Register(variants::f32_fft_u4_wasmsimd_radix4, CheckKernel);
@@ -339,7 +351,10 @@ void RegisterKernelTests() {
   Register(variants::s16_resize_4c_wasmsimd_separable, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_WASMSIMD
-  Register(variants::scale_sums_u4_wasmsimd_lanes, CheckKernel);
+  Register(variants::s32_top_wasmsimd_count, CheckKernel);
+#endif
+#if KERNSMITH_BUILDS_WASMSIMD
+  Register(variants::scale_sums_wasmsimd_lanes, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_WASMSIMD
   Register(variants::f32_softmax_u4_wasmsimd_threepass, CheckKernel);

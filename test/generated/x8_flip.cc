@@ -17,6 +17,9 @@ void RegisterKernelTests() {
 #if KERNSMITH_BUILDS_NEON
   Register(variants::x8_flip_u64_neon_xor, CheckKernel);
 #endif
+#if KERNSMITH_BUILDS_RVV
+  Register(variants::x8_flip_u64_rvv_xor, CheckKernel);
+#endif
 #if KERNSMITH_BUILDS_WASMSIMD
   Register(variants::x8_flip_u64_wasmsimd_xor, CheckKernel);
 #endif

@@ -1,6 +1,7 @@
 """The generator, on a copy of the project that has only its smallest family."""
 
 import fnmatch
+import re
 import shutil
 import subprocess
 
@@ -42,7 +43,7 @@ def project(root, tmp_path, tmp_path_factory):
     (tmp_path / "specs").mkdir()
     for name in ("specs/isas.yaml", ".clang-format"):
         shutil.copy(root / name, tmp_path / name)
-    for name in ("templates/common", "templates/flip"):
+    for name in ("templates/common", "templates/flip", "templates/gemm"):
         shutil.copytree(root / name, tmp_path / name)
     project = Project(tmp_path, tmp_path_factory.getbasetemp() / "formatted")
     assert project.generate(SPEC) == 0
@@ -167,6 +168,65 @@ def test_a_bad_spec_is_located_and_nothing_is_written(project, capsys, old, new,
     error = capsys.readouterr().err
     assert error.startswith(f"specs/x8_flip.yaml:{line}: ") and words in error
     assert project.files() == before
+
+
+def test_a_source_names_every_template_that_made_it(project, root):
+    shutil.copy(root / "specs/qs8_gemm.yaml", project.folder / "specs")
+    assert project.generate(SPEC) == 0
+    for isa, method in (("avx2", "broadcast"), ("neoni8mm", "mmla")):
+        text = project.files()[f"src/generated/{isa}/qs8_gemm.cc"][0]
+        assert re.findall(r"^//   templates/gemm/(.*)\.j2", text, re.MULTILINE) == [
+            "epilogues/requantize",
+            "gemm",
+            f"methods/{method}",
+            "tile",
+            "windows",
+        ]
+
+
+def test_a_new_method_needs_no_python_and_a_tile_that_spills_costs_more(project, root):
+    methods = project.folder / "templates/gemm/methods"
+    (methods / "mine.j2").write_text("{% macro step(k, left, right) %}Mine();{% endmacro %}")
+    spec = (root / "specs/f32_gemm.yaml").read_text()
+    method = "{doc: Mine., step: mine, left: float32, right: float32, group: 1, depth: 1, cost: 5}"
+    spec = spec.replace("methods:\n", f"methods:\n  mine: {method}\n")
+    spec += "  - {isa: avx2, method: mine, rows: [6, 7], columns: 16, ship: true}\n"
+    (project.folder / "specs/f32_gemm.yaml").write_text(spec)
+    assert project.generate(SPEC) == 0
+    assert "Mine();" in project.files()["src/generated/avx2/f32_gemm.cc"][0]
+    variants = project.files()["src/generated/f32_gemm_variants.h"][0]
+    assert re.findall(r"_avx2_mine = .*?product_cost = (\d+)", variants, re.DOTALL) == ["50", "200"]
+
+
+def test_one_command_makes_a_family_from_four_files(project, capsys):
+    assert project.generate(SPEC, "--new", "f32_halve") == 0
+    assert len(re.findall("wrote ", capsys.readouterr().out)) == 4
+    files = project.files()
+    assert "f32_halve_2v_neon_lanes" in files["src/generated/neon/f32_halve.cc"][0]
+    for folder in ("test", "bench"):
+        assert "reference::F32Halve" in files[f"{folder}/generated/f32_halve_harness.cc"][0]
+    for name, words in (
+        ("f32_halve", "exists"),
+        ("x8_flip", "exists"),
+        ("../x", "cannot be called"),
+    ):
+        assert project.generate(SPEC, "--new", name) == 1
+        assert words in capsys.readouterr().err
+    assert project.files() == files
+
+
+@pytest.mark.parametrize(
+    ("row", "words"),
+    [
+        ("isa: neon, assembly: flip.s", "one native architecture"),
+        ("isa: avx512skx, assembly: flip.s, ship: true", "no stand-in"),
+        ("isa: avx, assembly: ../flip.s", "match the pattern"),
+        ("isa: avx, assembly: absent.s", "assembly/absent.s"),
+    ],
+)
+def test_a_row_of_assembly_is_checked(project, capsys, row, words):
+    assert project.generate(SPEC + f"  - {{{row}, method: xor, bytes: 64}}\n") == 1
+    assert words in capsys.readouterr().err
 
 
 def test_prose_stays_prose(project):

@@ -13,6 +13,10 @@ namespace {
 constexpr char kConfig[] = " --config=aarch64";
 #elif defined(__arm__)
 constexpr char kConfig[] = " --config=armv7";
+#elif defined(__riscv)
+constexpr char kConfig[] = " --config=riscv64";
+#elif defined(__wasm__) && KERNSMITH_BUILDS_WASMRELAXED
+constexpr char kConfig[] = " --config=wasm-relaxed";
 #elif defined(__wasm__)
 constexpr char kConfig[] = " --config=wasm";
 #elif defined(_WIN32)

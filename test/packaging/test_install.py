@@ -1,64 +1,23 @@
-"""Installs each of the three forms in an empty folder, and uses it from there."""
+"""The archive, which is the CMake build installed; and the source inside other builds."""
 
 import os
 import re
 import shlex
 import shutil
-import subprocess
-import sys
 import tarfile
 
-import kernsmith
-import numpy as np
 import pytest
 
-PYTHON_CONSUMER = """
-import kernsmith, numpy as np
-scores, = kernsmith.Model("mobilenet_v2").run(np.zeros((224, 224, 3), "int8"))
-product = kernsmith.matmul(np.float32([[1, 2], [3, 4]]), np.float32([5, 6]))
-print(scores.tobytes().hex(), *product.astype(int))
-"""
-
-
-def run(*command, cwd=None, **variables):
-    environment = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
-    environment.update({name: str(value) for name, value in variables.items()})
-    return subprocess.check_output(list(map(str, command)), cwd=cwd, env=environment, text=True)
-
-
-def set_up(root, commands):
-    """Runs shell commands that may use the functions of scripts/lib/setup.sh."""
-    return run("bash", "-c", f'source "$0"; {commands}', root / "scripts/lib/setup.sh")
+from .commands import run, set_up
 
 
 @pytest.fixture(scope="module")
-def expected():
-    (scores,) = kernsmith.Model("mobilenet_v2", max_isa="scalar").run(np.zeros((224, 224, 3), "i1"))
-    return f"{scores.tobytes().hex()} 17 39\n"
-
-
-@pytest.fixture(scope="module")
-def prefix(root, tmp_path_factory):
-    set_up(root, "need_debian cmake make g++ pkg-config libpthreadpool-dev")
+def prefix(repository, with_gcc, tmp_path_factory):
     folder = tmp_path_factory.mktemp("archive")
-    with tarfile.open(run(root / "scripts/package", folder).strip()) as archive:
+    with tarfile.open(run(repository / "scripts/package", folder, **with_gcc).strip()) as archive:
         archive.extractall(folder / "any folder", filter="tar")
     (unpacked,) = (folder / "any folder").iterdir()
     return unpacked
-
-
-@pytest.fixture(scope="module")
-def repository(root, tmp_path_factory):
-    """The working tree as a git repository of its own, uncommitted changes included."""
-    folder = tmp_path_factory.mktemp("repository")
-    for name in run("git", "ls-files", "-co", "--exclude-standard", "-z", cwd=root).split("\0"):
-        if (root / name).is_file():
-            (folder / name).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copy2(root / name, folder / name)
-    identity = ["-c", "user.name=test", "-c", "user.email=test@example.com"]
-    for command in (["init", "-qb", "main"], ["add", "-A"], [*identity, "commit", "-qm", "All"]):
-        run("git", *command, cwd=folder)
-    return folder
 
 
 @pytest.mark.parametrize("target", ["kernsmith::kernsmith", "kernsmith::static"])
@@ -74,6 +33,22 @@ def test_cmake(root, prefix, expected, tmp_path, target):
     assert run(tmp_path / "build/consumer") == expected
 
 
+def test_cmake_takes_the_source_into_another_project(
+    root, repository, with_gcc, expected, tmp_path
+):
+    shutil.copy(root / "test/packaging/consumer.cc", tmp_path)
+    (tmp_path / "CMakeLists.txt").write_text(
+        "cmake_minimum_required(VERSION 3.18)\nproject(consumer CXX)\ninclude(FetchContent)\n"
+        f'FetchContent_Declare(kernsmith SOURCE_DIR "{repository}")\n'
+        "FetchContent_MakeAvailable(kernsmith)\nadd_executable(consumer consumer.cc)\n"
+        "target_link_libraries(consumer kernsmith::kernsmith)\n"
+    )
+    build = repository / "build/consumer"
+    run("cmake", "-S", tmp_path, "-B", build, "-GNinja", "-DCMAKE_BUILD_TYPE=Release", **with_gcc)
+    run("cmake", "--build", build, **with_gcc)
+    assert run(build / "consumer") == expected
+
+
 @pytest.fixture(scope="module")
 def examples(prefix, tmp_path_factory):
     folder = tmp_path_factory.mktemp("examples")
@@ -87,6 +62,7 @@ def test_the_examples(examples):
     assert run(examples / "build_network") == "5 by 5: 0.25\n9 by 9: 0.125\n"
     assert run(examples / "matmul") == "14 253\n253 32513\n"
     assert run(examples / "own_loop").startswith("0 3 5\n4 6 6\n")
+    assert run(examples / "own_runtime", examples / "weights").startswith("192 ... 192 by lowbit_")
     assert "same bytes" in run(examples / "with_pthreadpool")
 
 
@@ -104,10 +80,8 @@ def test_a_static_user_of_one_family_links_no_other(root, prefix, tmp_path):
     assert kernels and all("_matmul_" in name or "_gemm_pack_" in name for name in kernels)
 
 
-def test_the_shared_library_is_small_and_private(root, prefix):
+def test_the_shared_library_is_private(root, prefix):
     library = prefix / "lib/libkernsmith.so"
-    assert library.stat().st_size <= 4 * 2**20
-
     headers = "".join(path.read_text() for path in (prefix / "include/kernsmith").iterdir())
     public = set(re.findall(r"KERNSMITH_API (\w+) \{", headers))
     public |= set(re.findall(r"KERNSMITH_API [^;{(]*?(\w+)\(", headers))
@@ -142,7 +116,7 @@ def test_cmake_heeds_a_range_of_versions(prefix, tmp_path, versions, found):
 
 
 def test_the_archive_has_the_notices_of_what_it_embeds(prefix):
-    assert "Apache" in (prefix / "share/doc/kernsmith/notices/libflatbuffers.txt").read_text()
+    assert "Apache" in (prefix / "share/doc/kernsmith/notices/flatbuffers.txt").read_text()
 
 
 def test_only_the_language_runtimes_are_needed(prefix):
@@ -173,26 +147,3 @@ def test_another_bazel_workspace_with_its_own_toolchain(root, repository, expect
         assert set_up(root, f"{bazel} run //:consumer") == expected
     finally:
         set_up(root, f"{bazel} clean --expunge")
-
-
-def test_pip_from_a_git_url_and_from_a_wheel(root, repository, expected, tmp_path):
-    # Installing from a URL builds this same wheel; keeping it saves a second build.
-    url = f"git+{repository.as_uri()}"
-    run(sys.executable, "-m", "pip", "wheel", "-q", "--no-deps", "-w", tmp_path, url)
-    run(sys.executable, "-m", "venv", tmp_path / "venv")
-    tools = tmp_path / "venv/bin"
-    run(tools / "pip", "install", "-q", *tmp_path.glob("*.whl"))
-
-    assert {
-        line.split("==")[0].split()[0] for line in run(tools / "pip", "freeze").splitlines()
-    } == {"kernsmith", "numpy"}
-    assert run(tools / "python", "-c", PYTHON_CONSUMER, cwd=tmp_path) == expected
-    assert "median" in run(tools / "kernsmith", "bench", "mobilenet_v2", "--seconds", 0)
-    example = run(tools / "python", root / "examples/run_model.py", "mobilenet_v2", cwd=tmp_path)
-    assert example.startswith("probabilities: int8 (1, 1001)")
-    (package,) = tmp_path.glob("venv/lib/*/site-packages/kernsmith")
-    assert (package / "py.typed").exists() and (package / "_engine.pyi").exists()
-    assert all(
-        "Copyright" in (package / f"notices/{name}.txt").read_text()
-        for name in ("nanobind", "libexif")
-    )

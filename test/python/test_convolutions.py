@@ -62,3 +62,11 @@ def test_a_value_that_is_not_finite_reaches_only_its_own_windows(inputs, outputs
     expected[0, 8:11, 11:14] = poison
     model = kernsmith.Model(Graph([x], [operator]).serialize(), threads=2)
     np.testing.assert_allclose(model.run(image)[0], expected, rtol=1e-4)
+
+
+@pytest.mark.parametrize(("first", "expected"), [(2.0**-120, 1), (2.0**-130, 2.0**-10 + 2.0**-20)])
+def test_subnormal_weights_count_as_zero_beside_normal_ones(first, expected):
+    x, weights = floats(1, 2), constant([[first, 2.0**-140]], "float32")
+    operator = Operator("FULLY_CONNECTED", [x, weights], [floats(1, 1)], "FullyConnectedOptions")
+    model = kernsmith.Model(Graph([x], [operator]).serialize())
+    assert model.run(np.full(x.shape, 2.0**120, np.float32))[0].item() == expected

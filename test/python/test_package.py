@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import kernsmith
 import numpy as np
@@ -127,3 +128,7 @@ def test_the_logarithm():
     assert kernsmith.fixed_point_log(x, 4, 16).tolist() == [0, 198, 197]
     with pytest.raises(ValueError, match="input_shift is 32"):
         kernsmith.fixed_point_log(x, 32, 16)
+
+
+def test_the_shared_library_is_small():
+    assert (Path(kernsmith.__file__).parent / "libkernsmith.so.0").stat().st_size <= 4_000_000

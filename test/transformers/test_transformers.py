@@ -1,5 +1,7 @@
 """Whole transformers, through the Python package."""
 
+import re
+
 import kernsmith
 import numpy as np
 import pytest
@@ -69,3 +71,15 @@ def test_a_token_out_of_range_is_an_error(token):
     model = kernsmith.Model(Decoder("blocks", PREFILL).file())
     with pytest.raises(kernsmith.Error, match=f"id {token}"):
         decode(model, tokens=np.where(np.arange(len(TOKENS)) == 5, token, TOKENS).astype(np.int32))
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_every_isa_with_fma_gives_the_same_bytes(cli, kind):
+    file = Decoder(kind, PREFILL).file()
+    isas = next(line for line in cli("info").splitlines() if line.startswith("ISAs:")).split()
+    fusing = [isa for isa in isas if re.match("avx2|avxvnni|avx512|amx|neon", isa)]
+    if len(fusing) < 2:
+        pytest.skip("this CPU has only one ISA with FMA, or none")
+    expected = decode(kernsmith.Model(file))
+    for isa in fusing:
+        assert np.array_equal(decode(kernsmith.Model(file, max_isa=isa)), expected), isa

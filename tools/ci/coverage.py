@@ -24,6 +24,7 @@ TARGETS = {
     "asan": Target("x86_64"),
     "aarch64": Target("aarch64", emulated=True),
     "armv7": Target("armv7", emulated=True),
+    "riscv64": Target("riscv64", emulated=True),
     "wasm": Target("wasm32", emulated=True),
     "windows": Target("x86_64", emulated=True, shipped_only=True),
 }

@@ -40,6 +40,11 @@ def _under_qemu() -> Results:
     return _bazel_test("--run_under=qemu-x86_64 -cpu max", "//test/generated:all")
 
 
+def _at_vector_width(bits: int) -> Results:
+    width = f"--test_env=KERNSMITH_VECTOR_BITS={bits}"
+    return _bazel_test("--config=riscv64", width, "//test/generated:rvv")
+
+
 _KERNELS = "//test/generated:all"
 _MODELS = ["//test/api:all", "//test/configs:all", "//test/models:all"]
 _NEED_OTHER_TOOLS = ["test/packaging", "test/targets"]
@@ -57,7 +62,10 @@ ALL: dict[str, Callable[[], Results]] = QUICK | {
     # WebAssembly, where it meets 32-bit sizes, and the sanitizers.
     "aarch64": partial(_bazel_test, "--config=aarch64", _KERNELS, *_MODELS),
     "armv7": partial(_bazel_test, "--config=armv7", _KERNELS, *_MODELS),
-    "wasm": partial(_bazel_test, "--config=wasm", "//test/..."),
+    "riscv64": partial(_bazel_test, "--config=riscv64", _KERNELS, *_MODELS),
+    **{f"rvv{bits}": partial(_at_vector_width, bits) for bits in (256, 512)},
+    # This build has all that the plain one has.
+    "wasm": partial(_bazel_test, "--config=wasm-relaxed", "//test/..."),
     "windows": partial(_bazel_test, "--config=windows", _KERNELS, *_MODELS),
     # The packaging step builds the rest of the library with GCC.
     "gcc": partial(_bazel_test, "--config=gcc", "//test/build:all", _KERNELS),

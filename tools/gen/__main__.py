@@ -9,20 +9,27 @@ from pathlib import Path
 from tools.gen.document import SpecError
 from tools.gen.families import find_families
 from tools.gen.formatting import format_files
-from tools.gen.output import FINGERPRINT, apply_changes, find_changes, fingerprint
+from tools.gen.output import FINGERPRINT, apply_changes, find_changes, fingerprint, write_atomically
 from tools.gen.project import load_project
 from tools.gen.render import TemplateError, render_project
+from tools.gen.simple_family import scaffold
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(prog="scripts/generate", description=__doc__)
     parser.add_argument("--check", action="store_true", help="write nothing; fail if stale")
     parser.add_argument("--list", action="store_true", help="print every kernel's name")
+    parser.add_argument("--new", metavar="FAMILY", help="first write the files of a new family")
     parser.add_argument("--root", type=Path, required=True, help=argparse.SUPPRESS)
     parser.add_argument("--cache", type=Path, required=True, help=argparse.SUPPRESS)
     args = parser.parse_args(argv)
+    if args.new and (args.check or args.list):
+        parser.error("--new writes files, which --check and --list do not")
 
     try:
+        for path, text in (scaffold(args.new, args.root) if args.new else {}).items():
+            write_atomically(args.root / path, text)
+            print(f"wrote {path}")
         project = load_project(args.root, find_families())
     except SpecError as error:
         print(error, file=sys.stderr)

@@ -25,7 +25,7 @@ class Enumerator:
     name: str
 
 
-Field = int | bool | str | Enumerator | dict[str, "Field"]
+Field = int | bool | str | Enumerator | list["Field"] | dict[str, "Field"]
 
 
 @dataclass(frozen=True)
@@ -62,16 +62,16 @@ class Family(ABC):
     targets //test/harness/PACKAGE:NAME and //bench/harness/PACKAGE:NAME.
     """
 
-    package: ClassVar[str]
+    package: str
     # Under templates/. It defines the macro kernel(k), and may define prelude(isa, kernels).
-    template: ClassVar[str]
+    template: str
     # The topics of src/simd that the kernels include, directly or not.
-    simd: ClassVar[tuple[str, ...]] = ()
+    simd: tuple[str, ...] = ()
     # Suffixes of further benchmarks over the same variants, each with its own harness target.
     extra_benchmarks: ClassVar[tuple[str, ...]] = ()
 
-    # A row's keys besides isa, method, arch, ship and priority.
-    axes: ClassVar[Mapping[str, Kind]] = {}
+    # A row's keys besides isa, method, arch, ship, priority, spills and assembly.
+    axes: Mapping[str, Kind] = {}
     # A method's keys besides doc, isa and requires.
     method_keys: ClassVar[Mapping[str, Kind]] = {}
     # What a method's `requires` may name.
@@ -81,7 +81,12 @@ class Family(ABC):
     config_axes: ClassVar[tuple[str, ...]] = ()
     # Axes that selection does not look at, such as an unrolling. Shipped kernels of one ISA that
     # differ only in these and in their method are ambiguous, unless their priorities differ.
-    tuning_axes: ClassVar[tuple[str, ...]] = ()
+    tuning_axes: tuple[str, ...] = ()
+
+    # Whether a test holds the inner loops of its shipped kernels to their registers.
+    forbids_spills: ClassVar[bool] = False
+    # Whether the descriptor has `timings`, from specs/costs.
+    is_timed: ClassVar[bool] = False
 
     @abstractmethod
     def kernel_name(self, v: Variant) -> str:
@@ -118,6 +123,13 @@ def require_multiple(v: Variant, axis: str, step: int) -> None:
             f"{v.method.name} on {v.isa.name} cannot do {axis}: {v[axis]}",
             f"use a multiple of {step}",
         )
+
+
+def outgrows_registers(v: Variant, rows: int, vectors: int) -> bool:
+    """Whether a product's tile must spill. Beside its sums, a step holds all of one operand and one
+    vector of the other."""
+    needed = rows * vectors + min(rows, vectors) + 1
+    return any(needed > v.isa.registers.get(arch, needed) for arch in v.archs)
 
 
 def require_int_lanes(v: Variant) -> None:

@@ -18,10 +18,12 @@ FEATURE_WORDS = {
     "cpuid_7_1_eax": "x86_64",
     "cpuid_80000001_ecx": "x86_64",
     "xcr0": "x86_64",
+    "xstate_permitted": "x86_64",
     "aarch64_hwcap": "aarch64",
     "aarch64_hwcap2": "aarch64",
     "armv7_hwcap": "armv7",
     "armv7_hwcap2": "armv7",
+    "riscv64_hwcap": "riscv64",
 }
 
 _COPTS = ListOf(Word(r"-[\w.+=,-]+"))
@@ -55,6 +57,7 @@ class Isa:
     rank: builtins.int
     closure: frozenset[str]  # Itself and all that it implies.
     copts: dict[str, tuple[str, ...]]  # By architecture.
+    registers: dict[str, builtins.int]  # Vector registers, by each architecture that has a limit.
     cpuinfo: tuple[str, ...]
     needs: dict[str, builtins.int]  # A mask of each feature word.
     float: Vectors
@@ -84,7 +87,8 @@ def read_targets(document: Node) -> Targets:
     stand_in_nodes: dict[str, Node] = {}
     for key, body in top["isas"].entries():
         fields = body.fields(
-            ["arch", "rank", "copts", "float", "int"], ["implies", "cpuinfo", "needs", "stand_in"]
+            ["arch", "rank", "copts", "float", "int"],
+            ["implies", "registers", "cpuinfo", "needs", "stand_in"],
         )
         name = Word(r"[a-z][a-z0-9]*").read(key, "an ISA's name")
         isas[name] = _read_isa(name, fields, arch_macros, isas)
@@ -111,15 +115,23 @@ def _read_isa(
     implied = fields["implies"].items() if "implies" in fields else []
     parents = [earlier[item.one_of(earlier, "earlier ISA")] for item in implied]
 
-    copts = fields["copts"]
-    by_arch = copts.fields(own_archs) if copts.is_mapping else dict.fromkeys(own_archs, copts)
+    def by_arch(node: Node) -> dict[str, Node]:
+        return node.fields(own_archs) if node.is_mapping else dict.fromkeys(own_archs, node)
+
+    registers = {arch: count for parent in parents for arch, count in parent.registers.items()}
+    if "registers" in fields:
+        counts = by_arch(fields["registers"])
+        registers = {arch: Integer(1, 256).read(node, "registers") for arch, node in counts.items()}
     words = fields["needs"].fields([], FEATURE_WORDS) if "needs" in fields else {}
     return Isa(
         name=name,
         archs=own_archs,
         rank=rank,
         closure=frozenset([name]).union(*(parent.closure for parent in parents)),
-        copts={arch: _COPTS.read(by_arch[arch], "a copt") for arch in own_archs},
+        copts={
+            arch: _COPTS.read(node, "a copt") for arch, node in by_arch(fields["copts"]).items()
+        },
+        registers=registers,
         cpuinfo=ListOf(LOWER_NAME).read(fields["cpuinfo"], "cpuinfo")
         if "cpuinfo" in fields
         else (),

@@ -9,7 +9,12 @@ from pathlib import Path
 GENERATED_FOLDERS = ("src/generated", "test/generated", "bench/generated")
 
 # The same as //:generator_inputs.
-INPUTS = (("specs", "*.yaml"), ("templates", "**/*.j2"), ("tools/gen", "**/*.py"))
+INPUTS = (
+    ("specs", "**/*.yaml"),
+    ("templates", "**/*.j2"),
+    ("templates", "**/*.s"),
+    ("tools/gen", "**/*.py"),
+)
 FINGERPRINT = "src/generated/inputs.sha256"
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tools.gen import document
+from tools.gen.cost_tables import CostTable, read_cost_tables
 from tools.gen.document import SpecError
 from tools.gen.family import Family
 from tools.gen.isas import PORTABLE_ISA, Targets, read_targets
@@ -17,6 +18,7 @@ class Project:
     targets: Targets
     specs: list[Spec]
     operators: list[Operator]
+    cost_tables: list[CostTable]
 
     @property
     def kernels(self) -> list[Kernel]:
@@ -32,6 +34,7 @@ def load_project(root: Path, families: Mapping[str, Family]) -> Project:
         targets,
         [read_spec(document.load(path, root), families, targets) for path in files],
         read_operators(document.load(operators_file, root)) if operators_file.exists() else [],
+        read_cost_tables(root, targets),
     )
     _check_names(project.kernels)
     for spec in project.specs:

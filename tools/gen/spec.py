@@ -9,7 +9,8 @@ from typing import Any
 from tools.gen.document import Node, SpecError, check_format
 from tools.gen.family import BadTile, Family, Method, Variant
 from tools.gen.isas import Targets
-from tools.gen.values import LOWER_NAME, Choice, Integer, Kind, ListOf, Sentence
+from tools.gen.simple_family import SimpleFamily
+from tools.gen.values import LOWER_NAME, Choice, Integer, Kind, ListOf, Sentence, Word
 
 MAX_FAMILY_KERNELS = 4096
 _PRIORITY = Integer(-49, 49)
@@ -23,6 +24,8 @@ class Kernel:
     shipped: bool
     priority: int
     where: str
+    may_spill: tuple[str, ...]  # The architectures on which its row admits that.
+    assembly: str | None  # The file under templates/ that it is written in.
 
 
 @dataclass(frozen=True)
@@ -35,12 +38,20 @@ class Spec:
 
 
 def read_spec(document: Node, families: Mapping[str, Family], targets: Targets) -> Spec:
-    top = document.fields(["family", "methods", "variants"], ["format", "doc"])
+    top = document.fields(["family", "methods", "variants"], ["format", "doc", "simd", "axes"])
     check_format(top)
-    name = top["family"].one_of(families, "family")
+    if "simd" in top:
+        name = LOWER_NAME.read(top["family"], "a family's name")
+        family: Family = SimpleFamily(name, top)
+    elif "axes" in top:
+        raise top["axes"].error(
+            "only a simple family lists its axes", "add `simd:`, or remove this"
+        )
+    else:
+        name = top["family"].one_of(families, "family")
+        family = families[name]
     if not document.file.endswith(f"/{name}.yaml"):
         raise top["family"].error(f"family {name} is in the wrong file", f"use specs/{name}.yaml")
-    family = families[name]
     methods = {
         key.scalar(): _read_method(key, body, family, targets)
         for key, body in top["methods"].entries()
@@ -90,7 +101,7 @@ def _expand_row(
         **family.axes,
     }
     required, optional = _split_keys(kinds)
-    fields = row.fields(required, [*optional, "arch", "ship", "priority"])
+    fields = row.fields(required, [*optional, "arch", "ship", "priority", "spills", "assembly"])
     lists = {
         key: _read_list(fields[key], key, kind) if key in fields else (kind.default,)
         for key, kind in kinds.items()
@@ -127,7 +138,27 @@ def _expand_row(
             shipped=shipped,
             priority=isa.rank * _PRIORITIES_PER_RANK + priority,
             where=row.where,
+            may_spill=_read_spills(fields.get("spills"), archs, targets),
+            assembly=_read_assembly(fields.get("assembly"), variant, shipped, targets),
         )
+
+
+def _read_spills(node: Node | None, archs: tuple[str, ...], targets: Targets) -> tuple[str, ...]:
+    values = _read_list(node, "spills", Choice(True, False, *targets.arch_macros)) if node else ()
+    return tuple(arch for arch in archs if True in values or arch in values)
+
+
+def _read_assembly(node: Node | None, v: Variant, shipped: bool, targets: Targets) -> str | None:
+    if node is None:
+        return None
+    if len(v.archs) != 1 or v.archs[0] == "wasm32":
+        raise node.error("assembly is for one native architecture", "name it with `arch`")
+    if shipped and v.isa.name in targets.stand_ins:
+        raise node.error(
+            f"no stand-in can run {v.isa.name} assembly, so not every machine could test it",
+            "do not ship this row",
+        )
+    return "assembly/" + Word(r"\w+\.s").read(node, "assembly")
 
 
 def _read_list(node: Node, key: str, kind: Kind) -> tuple[Any, ...]:

@@ -94,6 +94,8 @@ struct GemmArgs {
   const void* column_params;
 };
 
+inline constexpr size_t kMostCostTables = 12;
+
 struct GemmTile {
   GemmForm form;
   Epilogue epilogue = Epilogue::kNone;
@@ -121,6 +123,9 @@ struct GemmTile {
 
   // A column has two lanes, which are added at the end.
   bool splits = false;
+  // A tile of kWindows is two strips, each of up to half its rows from one line. The rows of a call
+  // must be whole lines.
+  bool by_lines = false;
   // The right side is stored narrower than it is multiplied, to spare the memory.
   bool widens_right = false;
   // The kernel adds 128 to left elements as it loads them, which makes a column excess.
@@ -132,6 +137,12 @@ struct GemmTile {
   // the time until its sum can be added to again.
   uint16_t product_cost;
   uint16_t latency = 400;
+
+  // For each table in specs/costs, in tenths of a cycle; 0 where the estimate has to do.
+  struct Timing {
+    uint16_t step;
+    uint16_t rest_of_tile;
+  } timings[kMostCostTables] = {};
 };
 
 using GemmFunction = void(const GemmArgs& args);

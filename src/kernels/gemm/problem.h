@@ -42,6 +42,7 @@ struct GemmProblem {
   GemmDepth depth;
   GemmOperand left;
   GemmOperand right;
+  size_t line_rows = 0;  // Of windows that lie in lines; 0 if all the rows are a stride apart.
 
   const GemmOperand& operand(Side side) const { return side == Side::kLeft ? left : right; }
   size_t lines(Side side) const { return side == Side::kLeft ? rows : columns; }

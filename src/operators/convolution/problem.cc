@@ -1,7 +1,9 @@
 #include "src/operators/convolution/problem.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
+#include <span>
 #include <utility>
 
 #include "src/base/errors.h"
@@ -57,7 +59,6 @@ Status CheckFormats(const ConvolutionParams& params) {
     return Unsupported("no convolution takes ", input, " input and ", weights, " weights to ",
                        params.output.type, " output");
   }
-  if (params.weights == nullptr) return InvalidArgument("the weights are missing");
   KERNSMITH_RETURN_IF_ERROR(CheckInputFormat(params.input));
   KERNSMITH_RETURN_IF_ERROR(CheckOutputFormat(params.output));
   if (is_int16 && params.output.scale == 0) return InvalidArgument("output scale is 0");
@@ -79,7 +80,7 @@ Status CheckFormats(const ConvolutionParams& params) {
   return {};
 }
 
-// Every algorithm takes int8 weights, with one scale an output channel.
+// Every algorithm takes int8 weights.
 void TakeCodes(const ConvolutionParams& params, OwnedProblem& owned) {
   ConvolutionProblem& problem = owned.problem;
   problem.weight_zero_point =
@@ -90,9 +91,6 @@ void TakeCodes(const ConvolutionParams& params, OwnedProblem& owned) {
     for (int8_t& code : owned.codes) code = static_cast<int8_t>(code ^ INT8_MIN);
     problem.weights = owned.codes.data();
   }
-  owned.weight_scales.assign(params.weight_scales.begin(), params.weight_scales.end());
-  owned.weight_scales.resize(problem.output_channels, params.weight_scales[0]);
-  problem.weight_scales = owned.weight_scales;
 }
 
 Status DeriveScales(const ConvolutionParams& params, OwnedProblem& owned) {
@@ -141,27 +139,8 @@ void TakeBias(const ConvolutionParams& params, OwnedProblem& owned) {
   owned.problem.bias = owned.wide_bias.data();
 }
 
-}  // namespace
-
-Status CheckConvolution(const ConvolutionParams& params) {
-  KERNSMITH_RETURN_IF_ERROR(CheckSizes(params));
-  return CheckFormats(params);
-}
-
-DataType BiasType(const ConvolutionParams& params) {
-  if (params.input.type == DataType::kFloat32) return DataType::kFloat32;
-  const bool is_wide = params.input.type == DataType::kInt16 && !params.int32_bias;
-  return is_wide ? DataType::kInt64 : DataType::kInt32;
-}
-
-ConvolutionParams WithoutArrays(ConvolutionParams params) {
-  params.weights = params.bias = nullptr;
-  params.weight_scales = {};
-  return params;
-}
-
-Result<OwnedProblem> MakeProblem(const ConvolutionParams& params, Requantization mode) {
-  KERNSMITH_RETURN_IF_ERROR(CheckConvolution(params));
+// All that follows from the sizes and the formats.
+Result<OwnedProblem> DescribeLayer(const ConvolutionParams& params) {
   OwnedProblem owned;
   ConvolutionProblem& problem = owned.problem;
   problem = {
@@ -184,13 +163,82 @@ Result<OwnedProblem> MakeProblem(const ConvolutionParams& params, Requantization
   };
   TakeBias(params, owned);
   if (!IsQuantized(params.weight_type)) return owned;
+  owned.weight_scales.assign(params.weight_scales.begin(), params.weight_scales.end());
+  owned.weight_scales.resize(problem.output_channels, params.weight_scales[0]);
+  problem.weight_scales = owned.weight_scales;
+  if (params.input.type == DataType::kFloat32) return owned;
+  problem.arithmetic =
+      params.input.type == DataType::kInt16 ? Arithmetic::kInt16 : Arithmetic::kQuantized;
+  problem.output_codes = ActivationRange(params.activation, params.output);
+  KERNSMITH_RETURN_IF_ERROR(DeriveScales(params, owned));
+  return owned;
+}
+
+// All ones for a subnormal number, and otherwise zero. It is in integers, which no mode affects.
+uint32_t SubnormalMask(float value) {
+  return (std::bit_cast<uint32_t>(value) & INT32_MAX) - 1 < 0x7FFFFF ? UINT32_MAX : 0;
+}
+
+// `values`, or `copy` if there are subnormal ones to make 0.
+const float* WithoutSubnormals(std::span<const float> values, std::vector<float>& copy) {
+  uint32_t any = 0;
+  for (const float value : values) any |= SubnormalMask(value);
+  if (any == 0) return values.data();
+  copy.assign(values.begin(), values.end());
+  for (float& value : copy) value = SubnormalMask(value) != 0 ? 0 : value;
+  return copy.data();
+}
+
+// Weight decay leaves subnormal numbers in trained models, and Intel's cores take a hundred times
+// as long to multiply one. A layer that has nothing else keeps them.
+void DropSubnormals(OwnedProblem& owned) {
+  ConvolutionProblem& problem = owned.problem;
+  const std::span weights(static_cast<const float*>(problem.weights), problem.weight_count());
+  if (std::ranges::none_of(weights, [](float weight) { return std::isnormal(weight); })) return;
+  problem.weights = WithoutSubnormals(weights, owned.floats);
+  problem.bias = WithoutSubnormals(
+      {static_cast<const float*>(problem.bias), problem.output_channels}, owned.float_bias);
+}
+
+}  // namespace
+
+Status CheckConvolution(const ConvolutionParams& params) {
+  KERNSMITH_RETURN_IF_ERROR(CheckSizes(params));
+  KERNSMITH_RETURN_IF_ERROR(CheckFormats(params));
+  return params.weights == nullptr ? InvalidArgument("the weights are missing") : Status();
+}
+
+DataType BiasType(const ConvolutionParams& params) {
+  if (params.input.type == DataType::kFloat32) return DataType::kFloat32;
+  const bool is_wide = params.input.type == DataType::kInt16 && !params.int32_bias;
+  return is_wide ? DataType::kInt64 : DataType::kInt32;
+}
+
+ConvolutionParams WithoutArrays(ConvolutionParams params) {
+  params.weights = params.bias = nullptr;
+  params.weight_scales = {};
+  return params;
+}
+
+Result<OwnedProblem> MakeProblemWithoutWeights(ConvolutionParams params) {
+  KERNSMITH_RETURN_IF_ERROR(CheckSizes(params));
+  KERNSMITH_RETURN_IF_ERROR(CheckFormats(params));
+  params.weights = params.bias = nullptr;
+  return DescribeLayer(params);
+}
+
+Result<OwnedProblem> MakeProblem(const ConvolutionParams& params, Requantization mode) {
+  KERNSMITH_RETURN_IF_ERROR(CheckConvolution(params));
+  KERNSMITH_ASSIGN_OR_RETURN(OwnedProblem owned, DescribeLayer(params));
+  ConvolutionProblem& problem = owned.problem;
+  if (!IsQuantized(params.weight_type)) {
+    DropSubnormals(owned);
+    return owned;
+  }
 
   TakeCodes(params, owned);
   if (params.input.type != DataType::kFloat32) {
-    const bool is_int16 = params.input.type == DataType::kInt16;
-    problem.arithmetic = is_int16 ? Arithmetic::kInt16 : Arithmetic::kQuantized;
-    problem.output_codes = ActivationRange(params.activation, params.output);
-    KERNSMITH_RETURN_IF_ERROR(DeriveScales(params, owned));
+    const bool is_int16 = problem.arithmetic == Arithmetic::kInt16;
     if (mode == Requantization::kTflite) {
       problem.needs_plain_sums = is_int16 && params.int32_bias;
     } else if (!is_int16) {

@@ -14,6 +14,7 @@ struct OwnedProblem {
   ConvolutionProblem problem;
   std::vector<int8_t> codes;
   std::vector<float> floats;
+  std::vector<float> float_bias;
   std::vector<int32_t> bias;
   std::vector<int64_t> wide_bias;
   std::vector<ChannelScale> scales;
@@ -29,5 +30,8 @@ DataType BiasType(const ConvolutionParams& params);
 ConvolutionParams WithoutArrays(ConvolutionParams params);
 
 Result<OwnedProblem> MakeProblem(const ConvolutionParams& params, Requantization mode);
+
+// For weights that come later, and need no converting. The bias is zeros.
+Result<OwnedProblem> MakeProblemWithoutWeights(ConvolutionParams params);
 
 }  // namespace kernsmith

@@ -9,6 +9,8 @@
 #include <type_traits>
 #include <utility>
 
+#include "src/configs/select.h"
+#include "src/generated/reduce.h"
 #include "src/operators/detection/order_key.h"
 #include "src/operators/detection/suppression.h"
 #include "src/operators/scratch/scratch_layout.h"
@@ -35,18 +37,6 @@ double Exp(double x) {
   return x <= 0 ? PortableExp(x) : 1 / PortableExp(-x);
 }
 
-// On keys, so that the loop has no branch and compilers vectorize it.
-template <class T>
-T Largest(const T* values, size_t count) {
-  auto largest = OrderKey(values[0]);
-  for (size_t i = 0; i < count; ++i) largest = std::max(largest, OrderKey(values[i]));
-  if constexpr (std::is_integral_v<T>) {
-    return largest;
-  } else {
-    return FloatOfKey(largest);
-  }
-}
-
 struct Detection {
   Box box;
   float score;
@@ -57,14 +47,18 @@ struct Detection {
 template <class T>
 class DetectionStep final : public Step {
  public:
-  explicit DetectionStep(const DetectionParams& params)
+  DetectionStep(const DetectionParams& params, const KernelChoice& choice)
       : params_(params),
+        maximum_(SelectOperation<ReduceKernel>(
+            std::is_integral_v<T> ? ReduceOperation::kMaxBytes : ReduceOperation::kMaxFloats,
+            choice)),
         rule_{.dropping_overlap =
                   std::nextafter(params.overlap_threshold, std::numeric_limits<float>::infinity())},
         slots_(params.most_detections * params.classes_per_detection),
         room_(std::min({params.anchor_count, params.most_detections,
                         params.by_class ? params.most_per_class : SIZE_MAX})),
         candidates_(layout_.Add<Candidate>({params.anchor_count})),
+        best_scores_(layout_.Add<T>({params.anchor_count})),
         taken_(layout_.Add<TakenBox>({room_})),
         labels_(layout_.Add<uint32_t>({params.classes})),
         detections_(layout_.Add<Detection>({slots_})) {}
@@ -85,6 +79,7 @@ class DetectionStep final : public Step {
     return {};
   }
 
+  const KernelInfo* kernel() const override { return params_.by_class ? nullptr : &maximum_.info; }
   size_t scratch_bytes() const override { return layout_.bytes(); }
   // At worst, each candidate meets each box that is taken.
   double operations() const override {
@@ -127,13 +122,13 @@ class DetectionStep final : public Step {
     return {y - half_height, x - half_width, y + half_height, x + half_width};
   }
 
-  // Suppresses among the anchors whose score_of(its scores) is at least `least`.
+  // Suppresses among the anchors whose score_of(anchor) is at least `least`.
   template <class ScoreOf>
   std::span<const TakenBox> Take(const Image& image, float least, ScoreOf score_of) const {
     Candidate* const candidates = candidates_.in(image.scratch);
     size_t count = 0;
     for (uint32_t anchor = 0; anchor < params_.anchor_count; ++anchor) {
-      const float score = RealOf(score_of(ScoresOf(image, anchor)), params_.scores);
+      const float score = RealOf(score_of(anchor), params_.scores);
       if (score >= least) candidates[count++] = {score, anchor};
     }
     const std::span taken(taken_.in(image.scratch), room_);
@@ -142,8 +137,17 @@ class DetectionStep final : public Step {
   }
 
   size_t DetectByAnchor(const Image& image, std::span<Detection> detections) const {
-    const std::span taken = Take(image, params_.score_threshold,
-                                 [&](const T* scores) { return Largest(scores, params_.classes); });
+    if (params_.anchor_count == 0) return 0;
+    T* const best_scores = best_scores_.in(image.scratch);
+    maximum_.run({.input = ScoresOf(image, 0),
+                  .output = best_scores,
+                  .rows = params_.anchor_count,
+                  .columns = params_.classes,
+                  .row_stride = params_.score_size,
+                  .direction = ReduceDirection::kEachRow,
+                  .flip = std::is_same_v<T, int8_t> ? uint8_t{0x80} : uint8_t{0}});
+    const std::span taken =
+        Take(image, params_.score_threshold, [&](size_t anchor) { return best_scores[anchor]; });
     const std::span labels(labels_.in(image.scratch), params_.classes);
     const std::span best = labels.first(std::min(params_.classes_per_detection, params_.classes));
     for (size_t i = 0; i < taken.size(); ++i) {
@@ -167,7 +171,7 @@ class DetectionStep final : public Step {
       // Once the list is full, a score that cannot enter it cannot suppress one that can.
       const float least = count == most ? detections[most - 1].score : params_.score_threshold;
       for (const TakenBox& taken :
-           Take(image, least, [&](const T* scores) { return scores[label]; })) {
+           Take(image, least, [&](size_t anchor) { return ScoresOf(image, anchor)[label]; })) {
         size_t place = count;
         for (; place > 0 && detections[place - 1].score < taken.score; --place) {
           if (place < most) detections[place] = detections[place - 1];
@@ -192,11 +196,13 @@ class DetectionStep final : public Step {
   }
 
   DetectionParams params_;
+  const ReduceKernel& maximum_;
   SuppressionRule rule_;
   size_t slots_;
   size_t room_;  // For the boxes that one suppression takes.
   ScratchLayout layout_;
   ScratchArray<Candidate> candidates_;
+  ScratchArray<T> best_scores_;
   ScratchArray<TakenBox> taken_;
   ScratchArray<uint32_t> labels_;
   ScratchArray<Detection> detections_;
@@ -204,10 +210,11 @@ class DetectionStep final : public Step {
 
 }  // namespace
 
-StepResult PlanDetections(const DetectionParams& params) {
-  if (params.scores.type == DataType::kInt8) return MakeStep<DetectionStep<int8_t>>(params);
-  if (params.scores.type == DataType::kUint8) return MakeStep<DetectionStep<uint8_t>>(params);
-  return MakeStep<DetectionStep<float>>(params);
+StepResult PlanDetections(const DetectionParams& params, const KernelChoice& choice) {
+  if (params.scores.type == DataType::kInt8) return MakeStep<DetectionStep<int8_t>>(params, choice);
+  if (params.scores.type == DataType::kUint8)
+    return MakeStep<DetectionStep<uint8_t>>(params, choice);
+  return MakeStep<DetectionStep<float>>(params, choice);
 }
 
 }  // namespace kernsmith

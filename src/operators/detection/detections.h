@@ -4,6 +4,7 @@
 #include <cstddef>
 
 #include "kernsmith/types.h"
+#include "src/configs/kernel_choice.h"
 #include "src/operators/base/step.h"
 
 namespace kernsmith {
@@ -35,6 +36,6 @@ struct DetectionParams {
   size_t classes_per_detection = 1;  // At least 1.
 };
 
-StepResult PlanDetections(const DetectionParams& params);
+StepResult PlanDetections(const DetectionParams& params, const KernelChoice& choice);
 
 }  // namespace kernsmith

@@ -18,12 +18,8 @@ constexpr int32_t OrderKey(float value) {
   constexpr int32_t kInfinity = 0x7F800000;
   const auto bits = std::bit_cast<int32_t>(value);
   const int32_t magnitude = bits & INT32_MAX;
-  if (magnitude > kInfinity) return INT32_MAX;
-  return bits < 0 ? -magnitude : magnitude;
-}
-
-constexpr float FloatOfKey(int32_t key) {
-  return key < 0 ? -std::bit_cast<float>(-key) : std::bit_cast<float>(key);
+  const int32_t sign = bits >> 31;  // Without branches, a loop of these is vectorized.
+  return magnitude > kInfinity ? INT32_MAX : (magnitude ^ sign) - sign;
 }
 
 }  // namespace kernsmith

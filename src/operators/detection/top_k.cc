@@ -8,7 +8,10 @@
 
 #include "src/base/errors.h"
 #include "src/base/sizes.h"
+#include "src/configs/select.h"
+#include "src/generated/s32_top.h"
 #include "src/operators/detection/order_key.h"
+#include "src/operators/scratch/scratch_layout.h"
 
 namespace kernsmith {
 namespace {
@@ -33,33 +36,46 @@ struct Entries<int64_t> {
 template <class T>
 class TopKStep final : public Step {
  public:
-  explicit TopKStep(const TopKParams& params)
+  TopKStep(const TopKParams& params, const KernelChoice& choice)
       : params_(params),
-        capacity_(std::min(params.size, params.k + std::max<size_t>(params.k, 32))) {}
+        capacity_(std::min(params.size, params.k + std::max<size_t>(params.k, 32))),
+        kernel_(sizeof(Key) <= sizeof(int32_t) && params.k <= S32TopKernel::kMostTaken
+                    ? &SelectKernel<S32TopKernel>(choice)
+                    : nullptr) {}
 
   Status Run(const StepArgs& args) const override {
     const size_t k = params_.k;
-    args.scheduler.Run(k == 0 ? 0 : params_.rows, operations(),
-                       [&](ItemRange rows, std::byte* scratch) {
-                         auto* const best = reinterpret_cast<Entry*>(scratch);
-                         for (size_t row = rows.begin; row < rows.end; ++row) {
-                           const T* values = args.input<T>() + row * params_.size;
-                           FindBest(values, best);
-                           for (size_t i = 0, at = row * k; i < k; ++i, ++at) {
-                             const uint32_t index = Coding::IndexOf(best[i]);
-                             args.output<T>(0)[at] = values[index];
-                             if (params_.index_type == DataType::kInt16) {
-                               args.output<int16_t>(1)[at] = static_cast<int16_t>(index);
-                             } else {
-                               args.output<int32_t>(1)[at] = static_cast<int32_t>(index);
-                             }
-                           }
-                         }
-                       });
+    args.scheduler.Run(
+        k == 0 ? 0 : params_.rows, operations(), [&](ItemRange rows, std::byte* scratch) {
+          for (size_t row = rows.begin; row < rows.end; ++row) {
+            const T* values = args.input<T>() + row * params_.size;
+            int32_t* const indices = indices_.in(scratch);
+            if (kernel_ != nullptr) {
+              int32_t* const keys = keys_.in(scratch);
+              std::transform(values, values + params_.size, keys,
+                             [](T value) { return static_cast<int32_t>(OrderKey(value)); });
+              kernel_->run(params_.size, k, keys, indices);
+            } else {
+              FindBest(values, best_.in(scratch));
+              std::transform(best_.in(scratch), best_.in(scratch) + k, indices, Coding::IndexOf);
+            }
+            for (size_t i = 0, at = row * k; i < k; ++i, ++at) {
+              args.output<T>(0)[at] = values[indices[i]];
+              if (params_.index_type == DataType::kInt16) {
+                args.output<int16_t>(1)[at] = static_cast<int16_t>(indices[i]);
+              } else {
+                args.output<int32_t>(1)[at] = indices[i];
+              }
+            }
+          }
+        });
     return {};
   }
 
-  size_t scratch_bytes() const override { return SaturatingProduct({capacity_, sizeof(Entry)}); }
+  const KernelInfo* kernel() const override {
+    return kernel_ == nullptr ? nullptr : &kernel_->info;
+  }
+  size_t scratch_bytes() const override { return layout_.bytes(); }
   double operations() const override {
     return static_cast<double>(params_.rows) * static_cast<double>(params_.size);
   }
@@ -89,24 +105,29 @@ class TopKStep final : public Step {
 
   TopKParams params_;
   size_t capacity_;
+  const S32TopKernel* kernel_;  // Null for what it cannot do, which FindBest does.
+  ScratchLayout layout_;
+  ScratchArray<int32_t> indices_ = layout_.Add<int32_t>({params_.k});
+  ScratchArray<int32_t> keys_ = layout_.Add<int32_t>({kernel_ != nullptr ? params_.size : 0});
+  ScratchArray<Entry> best_ = layout_.Add<Entry>({kernel_ != nullptr ? 0 : capacity_});
 };
 
 }  // namespace
 
-StepResult PlanTopK(const TopKParams& params) {
+StepResult PlanTopK(const TopKParams& params, const KernelChoice& choice) {
   switch (params.type) {
     case DataType::kFloat32:
-      return MakeStep<TopKStep<float>>(params);
+      return MakeStep<TopKStep<float>>(params, choice);
     case DataType::kInt8:
-      return MakeStep<TopKStep<int8_t>>(params);
+      return MakeStep<TopKStep<int8_t>>(params, choice);
     case DataType::kUint8:
-      return MakeStep<TopKStep<uint8_t>>(params);
+      return MakeStep<TopKStep<uint8_t>>(params, choice);
     case DataType::kInt16:
-      return MakeStep<TopKStep<int16_t>>(params);
+      return MakeStep<TopKStep<int16_t>>(params, choice);
     case DataType::kInt32:
-      return MakeStep<TopKStep<int32_t>>(params);
+      return MakeStep<TopKStep<int32_t>>(params, choice);
     case DataType::kInt64:
-      return MakeStep<TopKStep<int64_t>>(params);
+      return MakeStep<TopKStep<int64_t>>(params, choice);
     default:
       return Unsupported("it cannot rank ", TypeName(params.type));
   }

@@ -4,6 +4,7 @@
 #include <cstddef>
 
 #include "kernsmith/types.h"
+#include "src/configs/kernel_choice.h"
 #include "src/operators/base/step.h"
 
 namespace kernsmith {
@@ -18,6 +19,6 @@ struct TopKParams {
   size_t k = 0;  // At most `size`.
 };
 
-StepResult PlanTopK(const TopKParams& params);
+StepResult PlanTopK(const TopKParams& params, const KernelChoice& choice);
 
 }  // namespace kernsmith

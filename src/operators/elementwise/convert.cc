@@ -9,6 +9,8 @@
 #include <type_traits>
 
 #include "src/base/errors.h"
+#include "src/configs/select.h"
+#include "src/generated/f32_magnitude.h"
 #include "src/operators/elementwise/elementwise_step.h"
 
 namespace kernsmith {
@@ -137,6 +139,14 @@ Term Cast(Term x, DataType type) {
   }
   return builder.Call(WithNumber(from, [type]<class From>(From) { return CastFrom<From>(type); }),
                       {x}, output);
+}
+
+Term Magnitude(Term z) {
+  const auto& kernel = SelectKernel<F32MagnitudeKernel>(z.choice());
+  const auto run = [&kernel](size_t count, const void* const* arguments, unsigned, void* output) {
+    kernel.run(count, static_cast<const float*>(arguments[0]), static_cast<float*>(output));
+  };
+  return z.builder->Call({.run = run, .kernel = &kernel.info}, {z}, {});
 }
 
 Term MapCodes(Term x, const TensorFormat& output, const CodeFunction& function) {

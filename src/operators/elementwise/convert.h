@@ -52,6 +52,9 @@ StepResult PlanConversion(size_t count, const TensorFormat& input, const TensorF
 // saturates, with NaN as the largest integer; integers wrap; a complex number gives its real part.
 Term Cast(Term x, DataType type);
 
+// Of a complex64, as float32.
+Term Magnitude(Term z);
+
 // It takes a code and gives another, both counted from their zero points.
 using CodeFunction = std::function<int32_t(int32_t steps)>;
 

@@ -29,6 +29,7 @@ AnyGemmKernel Select(const ConvolutionProblem& layer, const ConvolutionGeometry&
       .columns = layer.output_channels / layer.groups,
       .depth = DepthOf(layer),
       .right = {.is_constant = true},
+      .line_rows = IsPointwise(layer, geometry) ? 0 : geometry.output_width,
   };
   switch (layer.arithmetic) {
     case Arithmetic::kFloat:

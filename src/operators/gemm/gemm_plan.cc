@@ -20,14 +20,6 @@ namespace {
 // The height of a band, for weighing the two ways to stage it.
 constexpr size_t kTypicalBandRows = 8;
 
-// Whether each output reads just its own pixel.
-bool IsPointwise(const ConvolutionProblem& problem, const ConvolutionGeometry& geometry) {
-  return problem.window_height == 1 && problem.window_width == 1 && problem.stride_height == 1 &&
-         problem.stride_width == 1 && geometry.pad_top == 0 && geometry.pad_left == 0 &&
-         geometry.output_height == geometry.input_height &&
-         geometry.output_width == geometry.input_width;
-}
-
 class GemmPlan final : public ConvolutionPlan {
  public:
   GemmPlan(const GemmLayer& layer, const AnyGemmKernel& kernel, const KernelChoice& choice)
@@ -80,7 +72,10 @@ class GemmPlan final : public ConvolutionPlan {
   }
 
  private:
-  size_t RowStep(size_t width) const { return tile_.rows / std::gcd(size_t{tile_.rows}, width); }
+  size_t RowStep(size_t width) const {
+    if (tile_.by_lines && width > 1) return 2;
+    return tile_.rows / std::gcd(size_t{tile_.rows}, width);
+  }
 
   // A pointwise layer's image becomes one column of pixels, which bands can cut anywhere.
   void DescribeInput(ConvolutionGeometry geometry) {
@@ -180,6 +175,13 @@ class GemmPlan final : public ConvolutionPlan {
 };
 
 }  // namespace
+
+bool IsPointwise(const ConvolutionProblem& problem, const ConvolutionGeometry& geometry) {
+  return problem.window_height == 1 && problem.window_width == 1 && problem.stride_height == 1 &&
+         problem.stride_width == 1 && geometry.pad_top == 0 && geometry.pad_left == 0 &&
+         geometry.output_height == geometry.input_height &&
+         geometry.output_width == geometry.input_width;
+}
 
 Result<std::unique_ptr<ConvolutionPlan>> PlanGemm(const GemmLayer& layer,
                                                   const AnyGemmKernel& kernel,

@@ -20,6 +20,9 @@ struct GemmLayer {
   PackedWeights weights;
 };
 
+// Whether each output reads just its own pixel.
+bool IsPointwise(const ConvolutionProblem& problem, const ConvolutionGeometry& geometry);
+
 // The plan refers to `layer`.
 Result<std::unique_ptr<ConvolutionPlan>> PlanGemm(const GemmLayer& layer,
                                                   const AnyGemmKernel& kernel,

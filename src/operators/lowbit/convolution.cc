@@ -202,7 +202,7 @@ LowbitWeights WeightsOf(const ConvolutionProblem& problem) {
 }  // namespace
 
 size_t LowbitConvolutionBytes(const ConvolutionProblem& problem, const KernelChoice& choice) {
-  return LowbitProduct::PackedBytes(WeightsOf(problem), choice);
+  return LowbitProduct(WeightsOf(problem), choice).packed_bytes();
 }
 
 PackedResult PackLowbitConvolution(const ConvolutionProblem& problem,

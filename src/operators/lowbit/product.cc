@@ -45,7 +45,7 @@ const LowbitGemmKernel* SelectFlat(const LowbitGemmKernel& tall, const KernelCho
   return SelectKernel<LowbitGemmKernel>(
       choice,
       [&](const LowbitGemmKernel& kernel) {
-        return kernel.info.isa == tall.info.isa && kernel.layout == tall.layout;
+        return Cpu::With(tall.info.isa).Has(kernel.info.isa) && kernel.layout == tall.layout;
       },
       [](const LowbitGemmKernel& kernel) { return static_cast<double>(kernel.rows); });
 }
@@ -148,7 +148,8 @@ LowbitProduct::LowbitProduct(const LowbitWeights& weights, const KernelChoice& c
       flat_(SelectFlat(*tall_, choice)),
       quantizer_(&SelectKernel<LowbitQuantizeKernel>(choice)),
       matrix_bytes_(ForEachSlice([](size_t, size_t, size_t) {})),
-      stays_cached_(matrix_bytes_ <= choice.cpu.l3_bytes / 2) {
+      stays_cached_(matrix_bytes_ <= choice.cpu.l3_bytes / 2),
+      packed_bytes_(SaturatingProduct({weights.matrices, matrix_bytes_})) {
   const size_t chunks = DivideRoundUp(depth_, kChunkDepth);
   const size_t chunk_bytes =
       kChunkDepth * ElementSize(code_type()) + (block_ != 0 ? sizeof(int32_t) : 0);
@@ -158,23 +159,34 @@ LowbitProduct::LowbitProduct(const LowbitWeights& weights, const KernelChoice& c
   band_rows_ = std::max<size_t>(fitting / tall_->rows, 1) * tall_->rows;
 }
 
-size_t LowbitProduct::PackedBytes(const LowbitWeights& weights, const KernelChoice& choice) {
-  return SaturatingProduct({weights.matrices, LowbitProduct(weights, choice).matrix_bytes_});
+Status LowbitProduct::PackInto(const LowbitWeights& weights, std::byte* panels) const {
+  KERNSMITH_RETURN_IF_ERROR(CheckScales(weights));
+  if (weights.codes == nullptr) return InvalidArgument("the weights are missing");
+  for (size_t matrix = 0; matrix < weights.matrices; ++matrix) {
+    PackMatrix(weights, matrix, panels + matrix * matrix_bytes_);
+  }
+  return {};
+}
+
+LowbitProduct LowbitProduct::On(const std::byte* panels) const {
+  LowbitProduct product = *this;
+  product.panels_ = {std::shared_ptr<void>(), panels};
+  return product;
 }
 
 Result<LowbitProduct> LowbitProduct::Pack(const LowbitWeights& weights,
                                           const KernelChoice& choice) {
   KERNSMITH_RETURN_IF_ERROR(CheckLowbitSizes(weights));
-  KERNSMITH_RETURN_IF_ERROR(CheckScales(weights));
-  if (weights.codes == nullptr) return InvalidArgument("the weights are missing");
   LowbitProduct product(weights, choice);
-  product.packed_bytes_ = SaturatingProduct({weights.matrices, product.matrix_bytes_});
-  KERNSMITH_ASSIGN_OR_RETURN(product.panels_, AllocateWeights(product.packed_bytes_));
-  for (size_t matrix = 0; matrix < weights.matrices; ++matrix) product.PackMatrix(weights, matrix);
+  KERNSMITH_ASSIGN_OR_RETURN(std::shared_ptr<std::byte> panels,
+                             AllocateWeights(product.packed_bytes_));
+  KERNSMITH_RETURN_IF_ERROR(product.PackInto(weights, panels.get()));
+  product.panels_ = std::move(panels);
   return product;
 }
 
-void LowbitProduct::PackMatrix(const LowbitWeights& weights, size_t matrix) {
+void LowbitProduct::PackMatrix(const LowbitWeights& weights, size_t matrix,
+                               std::byte* panels) const {
   LowbitSource source = {
       .columns = columns_, .codes = weights.codes, .stride = depth_, .block = block_};
   size_t first_code = matrix * columns_ * depth_;
@@ -194,7 +206,7 @@ void LowbitProduct::PackMatrix(const LowbitWeights& weights, size_t matrix) {
   ForEachSlice([&](size_t first, size_t depth, size_t offset) {
     source.first = first_code + first;
     source.depth = depth;
-    PackLowbitPanels(tall_->layout, source, panels_.get() + matrix * matrix_bytes_ + offset);
+    PackLowbitPanels(tall_->layout, source, panels + offset);
   });
 }
 

@@ -1,6 +1,7 @@
 // Float rows, quantized as they come, times constant weights of 8, 4 or 2 bits.
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
@@ -64,15 +65,21 @@ class LowbitProduct {
  public:
   LowbitProduct() = default;  // Holds nothing, until one is assigned to it.
 
+  // Chooses the kernels for weights that pass CheckLowbitSizes, and has no panels.
+  LowbitProduct(const LowbitWeights& weights, const KernelChoice& choice);
+  // Writes packed_bytes() of panels, on a cache line.
+  Status PackInto(const LowbitWeights& weights, std::byte* panels) const;
+  // The same product, on panels that the caller keeps.
+  LowbitProduct On(const std::byte* panels) const;
+
+  // All three, in memory of its own.
   static Result<LowbitProduct> Pack(const LowbitWeights& weights, const KernelChoice& choice);
-  // What Pack would allocate, for weights that pass CheckLowbitSizes.
-  static size_t PackedBytes(const LowbitWeights& weights, const KernelChoice& choice);
 
   size_t columns() const { return columns_; }
   size_t depth() const { return depth_; }
   size_t packed_bytes() const { return packed_bytes_; }
   const LowbitGemmKernel& kernel(size_t rows) const {
-    return rows <= tall_->rows / 2U ? *flat_ : *tall_;
+    return rows <= std::min(tall_->rows / 2U, kMostFlatRows) ? *flat_ : *tall_;
   }
   Cost CostOf(size_t rows) const;
   bool SplitsByColumns(size_t rows, size_t workers) const;
@@ -82,6 +89,8 @@ class LowbitProduct {
   // On the calling thread. `scratch` is on a cache line.
   void Multiply(const LowbitOperands& operands, std::byte* scratch) const;
   void Multiply(const LowbitOperands& operands, Scheduler& scheduler) const;
+  // There is at least one row, and the columns begin at a multiple of the kernel's.
+  void MultiplyColumns(const LowbitOperands& operands, ItemRange columns, std::byte* scratch) const;
 
   // For callers that make the codes themselves.
   DataType code_type() const { return tall_->layout.left; }
@@ -95,14 +104,14 @@ class LowbitProduct {
                      std::byte* scratch = nullptr) const;
 
  private:
-  LowbitProduct(const LowbitWeights& weights, const KernelChoice& choice);
+  // Beyond this even the tallest tile, mostly empty, is the quicker.
+  static constexpr unsigned kMostFlatRows = 3;
 
   // Calls body(first, depth, byte offset in a matrix's panels) for each slice of the depth.
   // Returns the bytes of a matrix's panels.
   template <class Body>
   size_t ForEachSlice(Body body) const;
-  void PackMatrix(const LowbitWeights& weights, size_t matrix);
-  void MultiplyColumns(const LowbitOperands& operands, ItemRange columns, std::byte* scratch) const;
+  void PackMatrix(const LowbitWeights& weights, size_t matrix, std::byte* panels) const;
   void RunKernel(const LowbitCodes& codes, const LowbitOperands& operands, ItemRange columns,
                  std::byte* scratch) const;
   size_t KernelScratchBytes() const;
@@ -119,7 +128,7 @@ class LowbitProduct {
   size_t matrix_bytes_ = 0;
   bool stays_cached_ = false;
   size_t packed_bytes_ = 0;
-  std::shared_ptr<std::byte> panels_;
+  std::shared_ptr<const std::byte> panels_;
 };
 
 }  // namespace kernsmith

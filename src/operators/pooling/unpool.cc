@@ -1,10 +1,13 @@
 #include "src/operators/pooling/unpool.h"
 
 #include <algorithm>
+#include <atomic>
 #include <utility>
 
 #include "src/base/errors.h"
 #include "src/base/sizes.h"
+#include "src/configs/select.h"
+#include "src/generated/f32_unpool.h"
 #include "src/kernels/pooling/pool.h"
 
 namespace kernsmith {
@@ -12,60 +15,52 @@ namespace {
 
 class MaxUnpool final : public Step {
  public:
-  MaxUnpool(Shape shape, size_t window_height, size_t window_width)
-      : shape_(std::move(shape)), height_(window_height), width_(window_width) {}
+  MaxUnpool(Shape shape, size_t window_height, size_t window_width, const F32UnpoolKernel& kernel)
+      : shape_(std::move(shape)), height_(window_height), width_(window_width), kernel_(kernel) {}
 
   Status Run(const StepArgs& args) const override {
     const size_t count = SaturatingProduct(shape_);
+    if (count == 0) return {};
     const auto cells = static_cast<float>(height_ * width_);
     const float* places = args.input<float>(1);
-    const auto is_outside = [cells](float place) { return !(place >= 0) | !(place < cells); };
-    if (std::count_if(places, places + count, is_outside) > 0) {
-      return InvalidArgument("index ", *std::find_if(places, places + count, is_outside),
-                             " is out of range for a window of ", height_ * width_, " cells");
-    }
-    if (count == 0) return {};
     const size_t row_size = shape_[2] * shape_[3];
     const Cost cost = CostOfBytes(2.0 * sizeof(float) * cells * static_cast<double>(count));
+    std::atomic<bool> is_refused = false;
     args.scheduler.Run(shape_[0] * shape_[1] * height_, cost, [&](ItemRange rows, std::byte*) {
+      int32_t has_stray = 0;
       for (size_t row = rows.begin; row < rows.end; ++row) {
         const size_t source = row / height_ * row_size;
-        WriteRow(args.input<float>() + source, places + source, row % height_ * width_,
-                 args.output<float>() + row * row_size * width_);
+        kernel_.run(shape_[2], shape_[3], width_, static_cast<float>(row % height_ * width_), cells,
+                    args.input<float>() + source, places + source,
+                    args.output<float>() + row * row_size * width_, &has_stray);
       }
+      if (has_stray != 0) is_refused = true;
     });
-    return {};
+    if (!is_refused) return {};
+    const auto is_inside = [cells](float place) { return place >= 0 && place < cells; };
+    return InvalidArgument("index ", *std::find_if_not(places, places + count, is_inside),
+                           " is out of range for a window of ", height_ * width_, " cells");
   }
+
+  const KernelInfo* kernel() const override { return &kernel_.info; }
 
  private:
-  // Selects instead of scattering, which writes each element once and lets the loop be vectorized.
-  void WriteRow(const float* values, const float* places, size_t first_place,
-                float* __restrict output) const {
-    const size_t channels = shape_[3];
-    for (size_t x = 0; x < shape_[2]; ++x, values += channels, places += channels) {
-      for (size_t column = 0; column < width_; ++column, output += channels) {
-        const auto place = static_cast<int32_t>(first_place + column);
-        for (size_t c = 0; c < channels; ++c) {
-          const float value = values[c];
-          output[c] = static_cast<int32_t>(places[c]) == place ? value : 0;
-        }
-      }
-    }
-  }
-
   Shape shape_;
   size_t height_;
   size_t width_;
+  const F32UnpoolKernel& kernel_;
 };
 
 }  // namespace
 
-StepResult PlanMaxUnpool(const Shape& shape, size_t window_height, size_t window_width) {
+StepResult PlanMaxUnpool(const Shape& shape, size_t window_height, size_t window_width,
+                         const KernelChoice& choice) {
   if (SaturatingProduct({window_height, window_width}) > kMaxPlaces) {
     return Unsupported("its window has more than ", kMaxPlaces,
                        " cells, which floats cannot count");
   }
-  return MakeStep<MaxUnpool>(shape, window_height, window_width);
+  return MakeStep<MaxUnpool>(shape, window_height, window_width,
+                             SelectKernel<F32UnpoolKernel>(choice));
 }
 
 }  // namespace kernsmith

@@ -1,7 +1,6 @@
 // CAST, and the parts of complex numbers: REAL, IMAG and COMPLEX_ABS.
 
 #include <array>
-#include <cmath>
 
 #include "src/runtime/ops/formula_operator.h"
 
@@ -11,10 +10,10 @@ namespace {
 using Complex = std::array<float, 2>;
 
 template <class Function>
-std::unique_ptr<Operator> OfComplex(Function function, Cost cost = 0) {
+std::unique_ptr<Operator> OfComplex(Function function) {
   return UnaryOperator([=](Term z, const TensorFormat& output) {
     if (z.type() != DataType::kComplex64) return RefuseTypes({z}, output);
-    return z.builder->Call(PlainLoop<float, Complex>(function, cost), {z}, {});
+    return z.builder->Call(PlainLoop<float, Complex>(function), {z}, {});
   });
 }
 
@@ -32,11 +31,9 @@ std::unique_ptr<Operator> MakeImag() {
 }
 
 std::unique_ptr<Operator> MakeComplexAbs() {
-  // In double, the squares neither overflow nor vanish.
-  const auto magnitude = [](Complex z) {
-    return static_cast<float>(std::sqrt(double{z[0]} * z[0] + double{z[1]} * z[1]));
-  };
-  return OfComplex(magnitude, 1.5);
+  return UnaryOperator([](Term z, const TensorFormat& output) {
+    return z.type() == DataType::kComplex64 ? Magnitude(z) : RefuseTypes({z}, output);
+  });
 }
 
 }  // namespace kernsmith

@@ -72,7 +72,7 @@ class DetectionPostProcess final : public Operator {
     params.anchor_count = node.input(0).shape[1];
     params.encoding_size = node.input(0).shape[2];
     params.score_size = node.input(1).shape[2];
-    return PlanDetections(params);
+    return PlanDetections(params, node.choice());
   }
 
   bool KeepsItemsApart(const BatchContext& node) const override {

@@ -131,7 +131,8 @@ class MaxUnpooling2d final : public Operator {
   }
 
   StepResult Plan(const KernelContext& node) const override {
-    return PlanMaxUnpool(node.input().shape, params_.window_height, params_.window_width);
+    return PlanMaxUnpool(node.input().shape, params_.window_height, params_.window_width,
+                         node.choice());
   }
 
   bool KeepsItemsApart(const BatchContext& node) const override {

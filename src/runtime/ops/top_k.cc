@@ -50,7 +50,8 @@ class TopK final : public Operator {
                      .index_type = node.output(1).format.type,
                      .rows = node.input().elements() / size,
                      .size = size,
-                     .k = node.output().shape.back()});
+                     .k = node.output().shape.back()},
+                    node.choice());
   }
 
   bool KeepsItemsApart(const BatchContext& node) const override {

@@ -23,4 +23,19 @@ KERNSMITH_INLINE VecI32 AddPairProducts(VecI32 sums, VecI32 codes, VecI32 weight
   return wasm_i32x4_add(sums, wasm_i32x4_dot_i16x8(codes, weights));
 }
 
+#if defined(__wasm_relaxed_simd__)
+struct ShortSums {
+  v128_t lanes;
+};
+
+// Engines differ only on a weight of 128 or more.
+KERNSMITH_INLINE ShortSums AddSmallProducts(ShortSums sums, VecI32 codes, VecI32 weights) {
+  return {wasm_i16x8_add(sums.lanes, wasm_i16x8_relaxed_dot_i8x16_i7x16(codes, weights))};
+}
+
+KERNSMITH_INLINE VecI32 Widen(ShortSums sums) {
+  return wasm_i32x4_extadd_pairwise_i16x8(sums.lanes);
+}
+#endif
+
 }  // namespace kernsmith::simd

@@ -26,7 +26,7 @@ Fusion FusionOf(Isa isa) {
 #if defined(__aarch64__)
   const uint64_t fusing = IsaBit(Isa::kNeon);
 #else
-  const uint64_t fusing = IsaBit(Isa::kFma3) | IsaBit(Isa::kNeonfma);
+  const uint64_t fusing = IsaBit(Isa::kFma3) | IsaBit(Isa::kNeonfma) | IsaBit(Isa::kRvv);
 #endif
   return (Describe(isa).closure & fusing) != 0 ? Fusion::kFused : Fusion::kUnfused;
 }
@@ -69,7 +69,7 @@ void CheckProduct(const LowbitGemmKernel& kernel, size_t rows, size_t columns, R
   const LowbitLayout& layout = kernel.layout;
   const size_t block = layout.blocks ? random.Pick<size_t>({32, 32, 64, 96, 256}) : 0;
   const size_t depth =
-      layout.blocks ? block * random.Int<size_t>(1, 3) : random.Int<size_t>(1, 100);
+      layout.blocks ? block * random.Int<size_t>(1, 3) : random.Int<size_t>(1, 130);
   SCOPED_TRACE(::testing::Message() << rows << " x " << columns << " x " << depth);
   const LowbitMatrix weights = LowbitMatrix::Draw(random, layout.bits, columns, depth, block);
 

@@ -36,7 +36,7 @@ class Fingerprint {
 
 inline bool HasFma(const KernelInfo& kernel) {
   const Cpu cpu = Cpu::With(kernel.isa);
-  return cpu.Has(Isa::kFma3) || cpu.Has(Isa::kNeonfma);
+  return cpu.Has(Isa::kFma3) || cpu.Has(Isa::kNeonfma) || cpu.Has(Isa::kRvv);
 }
 
 }  // namespace kernsmith::testing

@@ -5,6 +5,7 @@
 
 #include "src/operators/detection/detections.h"
 #include "src/operators/detection/non_max_suppression.h"
+#include "test/harness/environment.h"
 #include "test/operators/base/run_step.h"
 
 namespace kernsmith::testing {
@@ -87,9 +88,9 @@ Detected Detect(bool by_class, size_t classes_per_detection) {
   const size_t slots = params.batch * params.most_detections * classes_per_detection;
   const GuardedBuffer<float> boxes(4 * slots, Guard::kAfter), classes(slots, Guard::kAfter),
       best(slots, Guard::kAfter), counts(2, Guard::kAfter);
-  EXPECT_TRUE(
-      IsOk(RunOnWorkers(**PlanDetections(params), {encodings.data(), scores.data(), anchors.data()},
-                        {boxes.data(), classes.data(), best.data(), counts.data()}, 2)));
+  EXPECT_TRUE(IsOk(RunOnWorkers(**PlanDetections(params, {TestCpu()}),
+                                {encodings.data(), scores.data(), anchors.data()},
+                                {boxes.data(), classes.data(), best.data(), counts.data()}, 2)));
   return {boxes.ToVector(), classes.ToVector(), best.ToVector(), counts.ToVector()};
 }
 

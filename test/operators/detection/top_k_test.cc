@@ -7,6 +7,7 @@
 #include <numeric>
 #include <vector>
 
+#include "test/harness/environment.h"
 #include "test/operators/base/run_step.h"
 
 namespace kernsmith::testing {
@@ -16,7 +17,7 @@ template <class T>
 std::vector<int32_t> TopIndices(DataType type, const std::vector<T>& values, size_t rows,
                                 size_t k) {
   const size_t size = values.size() / rows;
-  const StepResult step = PlanTopK({.type = type, .rows = rows, .size = size, .k = k});
+  const StepResult step = PlanTopK({.type = type, .rows = rows, .size = size, .k = k}, {TestCpu()});
   const Guard guard = kBothGuards[k % 2];
   const GuardedBuffer<T> input(values, guard);
   const GuardedBuffer<T> largest(rows * k, guard);

@@ -211,7 +211,7 @@ std::pair<std::vector<float>, GemmTile> RunFloats(const std::vector<float>& inpu
 }
 
 bool Fuses(const Cpu& cpu) {
-  return cpu.Has(Isa::kFma3) || cpu.Has(Isa::kNeonfma) ||
+  return cpu.Has(Isa::kFma3) || cpu.Has(Isa::kNeonfma) || cpu.Has(Isa::kRvv) ||
          (cpu.Has(Isa::kNeon) && sizeof(void*) == 8);
 }
 

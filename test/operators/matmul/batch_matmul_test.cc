@@ -117,6 +117,7 @@ double Expected(const Problem& p, const Tensor4& a, const Tensor4& b, size_t i, 
   a.Fill(random);
   b.Fill(random);
   const bool fuses = p.choice.cpu.Has(Isa::kFma3) || p.choice.cpu.Has(Isa::kNeonfma) ||
+                     p.choice.cpu.Has(Isa::kRvv) ||
                      (p.choice.cpu.Has(Isa::kNeon) && sizeof(void*) == 8);
   for (size_t at = 0; at < SaturatingProduct(shape); ++at) {
     const size_t column = at % shape[3], row = at / shape[3] % shape[2];

@@ -198,7 +198,7 @@ TEST(ArgMaxPool, UnpoolingPutsEachMaximumBack) {
   EXPECT_TRUE(SameElements(maxima, std::vector<float>{9, 8, 7}));
   EXPECT_TRUE(SameElements(places, std::vector<float>{2, 3, 0}));
 
-  const StepResult unpool = PlanMaxUnpool({1, 1, 3, 1}, 2, 3);
+  const StepResult unpool = PlanMaxUnpool({1, 1, 3, 1}, 2, 3, {TestCpu()});
   const auto run = [&] {
     return RunOnWorkers(**unpool, {maxima.data(), places.data()}, {image.data()}, 2);
   };

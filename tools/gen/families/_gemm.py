@@ -10,11 +10,12 @@ from tools.gen.family import (
     Family,
     Field,
     Variant,
+    outgrows_registers,
     require_multiple,
     simd_headers,
 )
 from tools.gen.isas import Isa, Vectors
-from tools.gen.values import Choice, Integer, Kind
+from tools.gen.values import Choice, Integer, Kind, Word
 
 _TYPES = {
     "int8": "int8_t",
@@ -26,6 +27,9 @@ _TYPES = {
 # Right sides that are widened as they are loaded. See src/simd/common/products.h.
 _STORED_TYPES = {"int8": "StoredInt8", "float16": "uint16_t", "bfloat16": "StoredBfloat16"}
 _MAX_SUMS = 32
+_MATRIX_UNIT = "matrix_unit"
+# A tile that spills is about half as fast. This keeps selection away from it.
+SPILL_FACTOR = 4
 # With fewer rows, or with bytes, a step has no time to spare; with more, no registers.
 _PREFETCHING_ROWS = range(4, 8)
 
@@ -40,8 +44,11 @@ def require_one_group(v: Variant, depth: int) -> None:
 
 class GemmFamily(Family):
     package = "gemm"
-    template = "gemm/windows.j2"
-    simd: ClassVar[tuple[str, ...]] = (
+    template = "gemm/gemm.j2"
+    is_timed = True
+    forbids_spills = True
+    simd: tuple[str, ...] = (
+        "amx",
         "dot",
         "float",
         "half",
@@ -51,14 +58,15 @@ class GemmFamily(Family):
         "products",
         "soft_half",
     )
-    axes: ClassVar[Mapping[str, Kind]] = {"rows": Integer(1, 16), "columns": Integer(1, 128)}
+    axes: Mapping[str, Kind] = {"rows": Integer(1, 32), "columns": Integer(1, 128)}
     method_keys: ClassVar[Mapping[str, Kind]] = {
-        "step": Choice("broadcast", "split", "lane", "mmla"),
+        "skeleton": Choice("windows", _MATRIX_UNIT, default="windows"),
+        "step": Word(r"\w+", default="broadcast"),
         "left": Choice(*_TYPES),
         "right": Choice(*_TYPES),
         "stored": Choice("same", *_STORED_TYPES, default="same"),
         "group": Choice(1, 2, 4, 8),
-        "depth": Choice(1, 2, 4, 8),
+        "depth": Choice(1, 2, 4, 8, 16, 64),
         "cost": Integer(1, 200),
         "latency": Integer(1, 200, default=40),
     }
@@ -85,9 +93,14 @@ class GemmFamily(Family):
         # Only an ISA whose floats and integers share a base has the conversions of products.h.
         topics = ("products",) if self.vectors(isa) == isa.int else ("dot", "float")
         shared = ["src/kernels/gemm/tile_access.h", "src/simd/prefetch.h"]
-        return [*shared, *simd_headers(self.vectors(isa).simd, *topics)]
+        matrix_unit = ("amx",) if isa.implies("amx") else ()
+        return [*shared, *simd_headers(self.vectors(isa).simd, *topics, *matrix_unit)]
 
     def check(self, v: Variant) -> None:
+        if v.method["skeleton"] == _MATRIX_UNIT:
+            if (v["rows"], v["columns"], v.method["depth"]) != (32, 32, 64):
+                raise BadTile(f"{v.method.name} has one tile", "use 32 rows by 32 columns, 64 deep")
+            return
         require_multiple(v, "columns", self.vector_columns(v))
         require_one_group(v, v.method["depth"])
         if v.method["step"] == "mmla":
@@ -103,7 +116,7 @@ class GemmFamily(Family):
         right, stored = v.method["right"], v.method["stored"]
         whole_vectors = v["columns"] % lanes == 0
         return {
-            **{key: v.method[key] for key in ("step", "group", "depth")},
+            **{key: v.method[key] for key in ("skeleton", "step", "group", "depth")},
             "split": v.method["step"] == "split",
             "vector_columns": self.vector_columns(v),
             "bias_columns": math.ceil(v["columns"] / lanes) * lanes,
@@ -124,6 +137,9 @@ class GemmFamily(Family):
     def fields(self, v: Variant) -> Mapping[str, Field]:
         left, stored = v.method["left"], v.method["stored"]
         widened = left == "int16" and self.output != "int16"
+        by_lines = v.method["skeleton"] == _MATRIX_UNIT
+        vectors = v["columns"] // self.vector_columns(v)
+        spills = not by_lines and outgrows_registers(v, v["rows"], vectors)
         tile: dict[str, Field] = {
             "form": Enumerator("GemmForm", "windows"),
             "epilogue": Enumerator("Epilogue", self.epilogue),
@@ -138,8 +154,9 @@ class GemmFamily(Family):
             "lanes": self.vectors(v.isa).lanes,
             "group": v.method["group"],
             "splits": v.method["step"] == "split",
+            "by_lines": by_lines,
             "widens_right": stored != "same",
-            "product_cost": 10 * v.method["cost"],
+            "product_cost": 10 * v.method["cost"] * (SPILL_FACTOR if spills else 1),
             "latency": 10 * v.method["latency"],
         }
         return {"tile": tile}

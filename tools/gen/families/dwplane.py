@@ -10,6 +10,7 @@ from tools.gen.values import Integer
 class Dwplane(Family):
     package = "dwplane"
     template = "dwplane/dwplane.j2"
+    forbids_spills = True
     simd = ("float", "int", "partial")
     axes = {"pixels": Integer(1, 12)}
 

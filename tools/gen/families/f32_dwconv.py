@@ -12,6 +12,7 @@ from tools.gen.values import LOWER_NAME
 class F32Dwconv(Family):
     package = "dwconv"
     template = "dwconv/f32_dwconv.j2"
+    forbids_spills = True
     simd = ("float", "partial", "pin")
     axes = TILE_AXES
     method_keys = {"template": LOWER_NAME}

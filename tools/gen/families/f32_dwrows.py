@@ -16,6 +16,7 @@ def _tile(v: Variant) -> RowTile:
 class F32Dwrows(Family):
     package = "dwrows"
     template = "dwrows/f32_dwrows.j2"
+    forbids_spills = True
     simd = ("float", "partial")
     axes = {
         **WINDOW_AXES,

@@ -9,6 +9,7 @@ from tools.gen.family import (
     Family,
     Field,
     Variant,
+    outgrows_registers,
     require_multiple,
     simd_headers,
 )
@@ -17,8 +18,7 @@ from tools.gen.values import Choice, Integer, ListOf, Word
 
 _BITS = {"s8": 8, "s4": 4, "s2": 2, "s4b": 4}
 _CHUNK_DEPTH = 32  # kChunkDepth in src/kernels/lowbit/rows.h.
-# The least depth of one turn of the inner loop.
-_STEP_DEPTHS = {"broadcast": 4, "lane": 16, "mmla": 16}
+_MATRIX_UNIT = "matrix_unit"
 # What loads a vector of int8 weights, by the group.
 _INT8_LOADS = {1: "LoadWiden", 2: "LoadPairs", 4: "LoadWords", 8: "LoadWords"}
 _MAX_SUMS = 32
@@ -41,7 +41,7 @@ def _by_chunks(v: Variant) -> bool:
 
 
 def _step_depth(v: Variant) -> int:
-    return _CHUNK_DEPTH if _by_chunks(v) else max(_STEP_DEPTHS[v.method["step"]], _word_depth(v))
+    return _CHUNK_DEPTH if _by_chunks(v) else max(int(v.method["depth"]), _word_depth(v))
 
 
 def _unpacks(v: Variant) -> bool:
@@ -52,15 +52,18 @@ def _unpacks(v: Variant) -> bool:
 class LowbitGemm(Family):
     package = "lowbit"
     template = "lowbit/gemm.j2"
-    simd = ("float", "int", "lowbit", "partial", "pin", "soft_half")
-    axes = {"weights": Choice(*_BITS), "rows": Integer(1, 16), "columns": Integer(4, 64)}
+    forbids_spills = True
+    simd = ("amx", "float", "int", "lowbit", "partial", "pin", "soft_half")
+    axes = {"weights": Choice(*_BITS), "rows": Integer(1, 32), "columns": Integer(4, 64)}
     method_keys = {
         "bits": ListOf(Choice(8, 4, 2)),
-        "step": Choice(*_STEP_DEPTHS),
+        "skeleton": Choice("registers", _MATRIX_UNIT, default="registers"),
+        "step": Word(r"\w+", default="broadcast"),
+        "depth": Choice(4, 8, 16, 32, default=4),
         "left": Choice("int8", "uint8", "int16"),
         "group": Choice(*_INT8_LOADS),
-        "multiply": Word(),
-        "sums": Choice("VecI32", "ShortSums", "SplitSums"),
+        "multiply": Word(default="none"),
+        "sums": Choice("VecI32", "ShortSums", "SplitSums", default="VecI32"),
     }
     config_axes = ("weights",)
 
@@ -69,29 +72,38 @@ class LowbitGemm(Family):
         return f"lowbit_gemm_{v['weights']}_{tile}_{v.isa.name}_{v.method.name}"
 
     def includes(self, isa: Isa) -> list[str]:
-        return [*simd_headers(isa.int.simd, "lowbit"), "src/simd/pin.h"]
+        matrix_unit = ("amx",) if isa.implies("amx") else ()
+        return [*simd_headers(isa.int.simd, "lowbit", *matrix_unit), "src/simd/pin.h"]
 
     def check(self, v: Variant) -> None:
         if _BITS[v["weights"]] not in v.method["bits"]:
             raise BadTile(
                 f"{v.method.name} cannot do weights: {v['weights']}", "use another method"
             )
+        if v.method["skeleton"] == _MATRIX_UNIT:
+            if (v["rows"], v["columns"]) != (32, 32):
+                raise BadTile(f"{v.method.name} has one tile", "use 32 rows by 32 columns")
+            return
         require_multiple(v, "columns", max(v.isa.int.lanes, 4))
         if v.method["step"] == "mmla":
             require_multiple(v, "rows", 2)
         if v["rows"] * v["columns"] > _MAX_SUMS * v.isa.int.lanes:
             raise BadTile(f"the tile has more than {_MAX_SUMS} vectors of sums", "make it smaller")
+        # Selection takes the tallest tile, so it could not avoid this one.
+        if outgrows_registers(v, v["rows"], v["columns"] // v.isa.int.lanes):
+            raise BadTile(f"the tile needs more registers than {v.isa.name} has", "make it smaller")
 
     def derive(self, v: Variant) -> Mapping[str, Any]:
         bits, group = _BITS[v["weights"]], v.method["group"]
         return {
-            **{key: v.method[key] for key in ("step", "group", "multiply", "sums")},
+            **{key: v.method[key] for key in ("skeleton", "step", "group", "multiply", "sums")},
             "bits": bits,
             "blocks": _has_blocks(v),
             "by_chunks": _by_chunks(v),
             "depth": _step_depth(v),
             "step_bytes": _step_depth(v) * v["columns"] * bits // 8,
             "unpacks": _unpacks(v),
+            "signs_planes": v.method["skeleton"] == _MATRIX_UNIT,
             "plane_bytes": max(group, 4),  # Of one column.
             "planes": _word_depth(v) // group,
             "word_bytes": _word_depth(v) * bits // 8,

@@ -4,13 +4,14 @@ from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from tools.gen.families._gemm import require_one_group
+from tools.gen.families._gemm import SPILL_FACTOR, require_one_group
 from tools.gen.family import (
     BadTile,
     Enumerator,
     Family,
     Field,
     Variant,
+    outgrows_registers,
     require_multiple,
     simd_headers,
 )
@@ -116,6 +117,7 @@ class Tile:
 class Matmul(Family):
     package = "matmul"
     template = "matmul/matmul.j2"
+    forbids_spills = True
     simd = ("dot", "float", "half", "int", "partial", "prefetch", "products", "soft_half")
 
     axes = {
@@ -240,6 +242,10 @@ class Matmul(Family):
         cost = (85 if tile.lanes == _MASKED_LANES else 50) * v.method["instructions"]
         # Integers read in place take a full 32-bit multiplication, which is slow, and an addition.
         widens = tile.form == "unpacked" and v["type"] != "f32"
+        if tile.form in ("panels", "unpacked") and outgrows_registers(
+            v, v["rows"], v["columns"] // tile.lanes
+        ):
+            cost *= SPILL_FACTOR
         descriptor: dict[str, Field] = {
             "form": Enumerator("GemmForm", tile.form),
             "input": Enumerator("DataType", _TYPES[v["type"]][0]),

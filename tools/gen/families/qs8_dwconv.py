@@ -41,6 +41,7 @@ def _interleaved_taps(v: Variant) -> int:
 class Qs8Dwconv(Family):
     package = "dwconv"
     template = "dwconv/qs8_dwconv.j2"
+    forbids_spills = True
     simd = ("float", "int", "partial", "pin", "requantize", "widen")
     extra_benchmarks = ("_e2e",)
     axes = {**TILE_AXES, "requant": REQUANT}

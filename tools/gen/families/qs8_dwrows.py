@@ -30,6 +30,7 @@ def _row_groups(window: int, group: int) -> list[list[int]]:
 class Qs8Dwrows(Family):
     package = "dwrows"
     template = "dwrows/qs8_dwrows.j2"
+    forbids_spills = True
     simd = ("dot", "float", "int", "partial", "pin", "requantize", "rows")
     axes = {
         **WINDOW_AXES,

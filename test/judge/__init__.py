@@ -1,0 +1,1 @@
+"""Tests of scripts/judge, and of what it finds in the kernels."""

@@ -1,0 +1,1 @@
+"""Installs each form in an empty folder, and uses it from there."""
