@@ -10,6 +10,9 @@ methods:
   fma:
     {doc: Fused multiply-adds., isa: [fma3, avx512skx, neonfma, rvv],
      step: broadcast, left: float32, right: float32, group: 1, depth: 1, cost: 5}
+  fma_lane:
+    {doc: "Fused multiply-adds by lane, in an order that suits every core.", isa: neonfma,
+     step: lane_in_order, left: float32, right: float32, group: 1, depth: 4, cost: 5}
   fma_split:
     {doc: Fused multiply-adds with two lanes a column., isa: avx512skx,
      step: split, left: float32, right: float32, group: 2, depth: 2, cost: 5}
@@ -49,6 +52,7 @@ variants:
   - {isa: neonfma, method: fma, rows: [1, 4], columns: 8, arch: armv7, ship: true}
   - {isa: neonfma, method: fma, rows: 8, columns: 8, arch: aarch64, ship: true}
   - {isa: neonfma, method: fma, rows: [1, 6], columns: 16, arch: aarch64, ship: true}
+  - {isa: neonfma, method: fma_lane, rows: [1, 6], columns: 16, arch: aarch64, ship: true}
   - {isa: neonfma, method: [fma_f16, fma_bf16], rows: [1, 4], columns: 16, arch: aarch64, ship: true}
   - {isa: neon, method: mul, rows: 4, columns: 16, arch: aarch64, ship: true}
   - {isa: rvv, method: fma, rows: [1, 6], columns: 16, ship: true}

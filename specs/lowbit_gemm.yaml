@@ -40,9 +40,12 @@ methods:
   sdot:
     {doc: sdot by lane., isa: neondot, bits: [8, 4, 2],
      step: lane, depth: 16, left: int8, group: 4, multiply: AddLaneProducts, sums: VecI32}
+  sdot_tall:
+    {doc: "As sdot, in an order that suits every core.", isa: neondot, bits: [8, 4, 2],
+     step: lane_in_order, depth: 16, left: int8, group: 4}
   mmla:
     {doc: smmla multiplies 2 rows by 2 columns., isa: neoni8mm, bits: [8, 4, 2],
-     step: mmla, depth: 16, left: int8, group: 8, multiply: vmmlaq_s32, sums: VecI32}
+     step: mmla, depth: 16, left: int8, group: 8}
 
 variants:
   - {isa: scalar, method: mul, weights: [s8, s4, s2, s4b], rows: 2, columns: 4, ship: true}
@@ -61,8 +64,11 @@ variants:
   - {isa: amx, method: tdp_small, weights: [s4, s2, s4b], rows: 32, columns: 32, ship: true}
   - {isa: neon, method: mull, weights: s8, rows: [1, 3], columns: 8, ship: true}
   - {isa: neon, method: mlal, weights: [s4, s2, s4b], rows: [1, 3], columns: 8, ship: true}
-  - {isa: neondot, method: sdot, weights: [s8, s4, s2, s4b], rows: [1, 4], columns: 16, arch: aarch64, ship: true}
+  - {isa: neondot, method: sdot, weights: [s8, s4, s2, s4b], rows: 1, columns: 16, arch: aarch64, ship: true}
+  - {isa: neondot, method: sdot_tall, weights: [s8, s4, s2], rows: 6, columns: 16, arch: aarch64, ship: true}
+  - {isa: neondot, method: sdot_tall, weights: s4b, rows: 3, columns: 16, arch: aarch64, ship: true}
   - {isa: neondot, method: sdot, weights: [s8, s4, s2, s4b], rows: [1, 3], columns: 8, arch: armv7, ship: true}
-  - {isa: neoni8mm, method: mmla, weights: [s8, s4, s2, s4b], rows: [2, 8], columns: 8, ship: true}
+  - {isa: neoni8mm, method: mmla, weights: [s8, s4, s2], rows: [2, 6], columns: 16, ship: true}
+  - {isa: neoni8mm, method: mmla, weights: s4b, rows: [2, 6], columns: 8, ship: true}
   - {isa: [rvv, wasmsimd], method: madd, weights: [s8, s4, s2, s4b], rows: [1, 4], columns: 8, ship: true}
   - {isa: wasmrelaxed, method: dot7, weights: [s4, s2, s4b], rows: [1, 4], columns: 8, ship: true}

@@ -31,12 +31,18 @@ methods:
   sdot_lane:
     {doc: "sdot sums four products, by lane.", isa: neondot,
      step: lane, left: int8, right: int8, group: 4, depth: 8, cost: 6}
+  sdot_deep:
+    {doc: "As sdot_lane, on long runs, in an order that suits every core.", isa: neondot,
+     step: lane_in_order, left: int8, right: int8, group: 4, depth: 16, cost: 5}
   sdot:
     {doc: "sdot on broadcast rows, which wastes less on short runs.", isa: neondot,
      step: broadcast, left: int8, right: int8, group: 4, depth: 4, cost: 8}
   mmla:
     {doc: "smmla multiplies 2 rows by 2 columns, 8 deep.", isa: neoni8mm,
      step: mmla, left: int8, right: int8, group: 8, depth: 8, cost: 7}
+  mmla_deep:
+    {doc: "As mmla, on long runs.", isa: neoni8mm,
+     step: mmla_in_order, left: int8, right: int8, group: 8, depth: 16, cost: 6}
 
 variants:
   - {isa: scalar, method: mul, rows: [1, 2], columns: 4, requant: [fp32, rndnu, tflite], ship: true}
@@ -69,6 +75,8 @@ variants:
   - {isa: neon, method: mlal, rows: 1, columns: 8, requant: [fp32, rndnu, tflite], arch: armv7, ship: true}
   - {isa: neondot, method: sdot_lane, rows: 4, columns: 8, requant: [fp32, rndnu, tflite], ship: true}
   - {isa: neondot, method: sdot_lane, rows: [1, 5], columns: 16, requant: [fp32, rndnu, tflite], arch: aarch64, ship: true}
+  - {isa: neondot, method: sdot_deep, rows: [1, 6], columns: 16, requant: [fp32, rndnu, tflite], arch: aarch64, ship: true}
   - {isa: neondot, method: sdot, rows: 8, columns: 8, requant: [fp32, rndnu, tflite], arch: aarch64, ship: true}
   - {isa: neoni8mm, method: mmla, rows: 8, columns: 8, requant: [fp32, rndnu, tflite], ship: true}
   - {isa: neoni8mm, method: mmla, rows: [4, 6], columns: 16, requant: [fp32, rndnu, tflite], ship: true}
+  - {isa: neoni8mm, method: mmla_deep, rows: [2, 6], columns: 16, requant: [fp32, rndnu, tflite], ship: true}

@@ -27,6 +27,12 @@ KERNEL_COPTS = [
     "-fno-asynchronous-unwind-tables",
 ]
 
+# For the rest of what runs during inference. Its hot loops are in kernels, which unroll themselves.
+OPERATOR_COPTS = [
+    "-O2",
+    "-fno-unroll-loops",
+]
+
 # For code that uses header-only libraries. A program that links the static library beside another
 # version of one must not have the two mixed, so ours get namespaces of our own.
 HEADER_LIBRARY_COPTS = [

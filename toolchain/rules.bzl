@@ -1,6 +1,6 @@
 """C++ rules with the flags that kernsmith needs under any toolchain."""
 
-load(":flags.bzl", "BUILT_FOR_SIZE", "COPTS")
+load(":flags.bzl", "BUILT_FOR_SIZE", "COPTS", "OPERATOR_COPTS")
 
 # Tests spend more time being compiled than being run.
 _TEST_COPTS = ["-O1"]
@@ -8,7 +8,7 @@ _TEST_COPTS = ["-O1"]
 # Another workspace builds in Bazel's default mode, which does not optimize.
 _OPTIMIZED = select({
     Label("//toolchain:debug"): [],
-    "//conditions:default": ["-O2"],
+    "//conditions:default": OPERATOR_COPTS,
 })
 
 NEEDS_THREADS = select({

@@ -88,6 +88,12 @@ void RegisterAllBenchmarks() {
   RegisterBenchmarks(variants::f32_gemm_6x16x1_neonfma_fma);
 #endif
 #if defined(__aarch64__)
+  RegisterBenchmarks(variants::f32_gemm_1x16x4_neonfma_fma_lane);
+#endif
+#if defined(__aarch64__)
+  RegisterBenchmarks(variants::f32_gemm_6x16x4_neonfma_fma_lane);
+#endif
+#if defined(__aarch64__)
   RegisterBenchmarks(variants::f32_gemm_1x16x1_neonfma_fma_f16);
 #endif
 #if defined(__aarch64__)

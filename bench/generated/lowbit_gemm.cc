@@ -90,25 +90,25 @@ void RegisterAllBenchmarks() {
   RegisterBenchmarks(variants::lowbit_gemm_s8_1x16_neondot_sdot);
 #endif
 #if defined(__aarch64__)
-  RegisterBenchmarks(variants::lowbit_gemm_s8_4x16_neondot_sdot);
-#endif
-#if defined(__aarch64__)
   RegisterBenchmarks(variants::lowbit_gemm_s4_1x16_neondot_sdot);
-#endif
-#if defined(__aarch64__)
-  RegisterBenchmarks(variants::lowbit_gemm_s4_4x16_neondot_sdot);
 #endif
 #if defined(__aarch64__)
   RegisterBenchmarks(variants::lowbit_gemm_s2_1x16_neondot_sdot);
 #endif
 #if defined(__aarch64__)
-  RegisterBenchmarks(variants::lowbit_gemm_s2_4x16_neondot_sdot);
-#endif
-#if defined(__aarch64__)
   RegisterBenchmarks(variants::lowbit_gemm_s4b_1x16_neondot_sdot);
 #endif
 #if defined(__aarch64__)
-  RegisterBenchmarks(variants::lowbit_gemm_s4b_4x16_neondot_sdot);
+  RegisterBenchmarks(variants::lowbit_gemm_s8_6x16_neondot_sdot_tall);
+#endif
+#if defined(__aarch64__)
+  RegisterBenchmarks(variants::lowbit_gemm_s4_6x16_neondot_sdot_tall);
+#endif
+#if defined(__aarch64__)
+  RegisterBenchmarks(variants::lowbit_gemm_s2_6x16_neondot_sdot_tall);
+#endif
+#if defined(__aarch64__)
+  RegisterBenchmarks(variants::lowbit_gemm_s4b_3x16_neondot_sdot_tall);
 #endif
 #if defined(__arm__)
   RegisterBenchmarks(variants::lowbit_gemm_s8_1x8_neondot_sdot);
@@ -136,14 +136,14 @@ void RegisterAllBenchmarks() {
 #endif
 #endif
 #if KERNSMITH_BUILDS_NEONI8MM
-  RegisterBenchmarks(variants::lowbit_gemm_s8_2x8_neoni8mm_mmla);
-  RegisterBenchmarks(variants::lowbit_gemm_s8_8x8_neoni8mm_mmla);
-  RegisterBenchmarks(variants::lowbit_gemm_s4_2x8_neoni8mm_mmla);
-  RegisterBenchmarks(variants::lowbit_gemm_s4_8x8_neoni8mm_mmla);
-  RegisterBenchmarks(variants::lowbit_gemm_s2_2x8_neoni8mm_mmla);
-  RegisterBenchmarks(variants::lowbit_gemm_s2_8x8_neoni8mm_mmla);
+  RegisterBenchmarks(variants::lowbit_gemm_s8_2x16_neoni8mm_mmla);
+  RegisterBenchmarks(variants::lowbit_gemm_s8_6x16_neoni8mm_mmla);
+  RegisterBenchmarks(variants::lowbit_gemm_s4_2x16_neoni8mm_mmla);
+  RegisterBenchmarks(variants::lowbit_gemm_s4_6x16_neoni8mm_mmla);
+  RegisterBenchmarks(variants::lowbit_gemm_s2_2x16_neoni8mm_mmla);
+  RegisterBenchmarks(variants::lowbit_gemm_s2_6x16_neoni8mm_mmla);
   RegisterBenchmarks(variants::lowbit_gemm_s4b_2x8_neoni8mm_mmla);
-  RegisterBenchmarks(variants::lowbit_gemm_s4b_8x8_neoni8mm_mmla);
+  RegisterBenchmarks(variants::lowbit_gemm_s4b_6x8_neoni8mm_mmla);
 #endif
 #if KERNSMITH_BUILDS_RVV
   RegisterBenchmarks(variants::lowbit_gemm_s8_1x8_rvv_madd);

@@ -213,6 +213,24 @@ void RegisterAllBenchmarks() {
   RegisterBenchmarks(variants::qs8_gemm_5x16x8_tflite_neondot_sdot_lane);
 #endif
 #if defined(__aarch64__)
+  RegisterBenchmarks(variants::qs8_gemm_1x16x16_fp32_neondot_sdot_deep);
+#endif
+#if defined(__aarch64__)
+  RegisterBenchmarks(variants::qs8_gemm_1x16x16_rndnu_neondot_sdot_deep);
+#endif
+#if defined(__aarch64__)
+  RegisterBenchmarks(variants::qs8_gemm_1x16x16_tflite_neondot_sdot_deep);
+#endif
+#if defined(__aarch64__)
+  RegisterBenchmarks(variants::qs8_gemm_6x16x16_fp32_neondot_sdot_deep);
+#endif
+#if defined(__aarch64__)
+  RegisterBenchmarks(variants::qs8_gemm_6x16x16_rndnu_neondot_sdot_deep);
+#endif
+#if defined(__aarch64__)
+  RegisterBenchmarks(variants::qs8_gemm_6x16x16_tflite_neondot_sdot_deep);
+#endif
+#if defined(__aarch64__)
   RegisterBenchmarks(variants::qs8_gemm_8x8x4_fp32_neondot_sdot);
 #endif
 #if defined(__aarch64__)
@@ -232,6 +250,12 @@ void RegisterAllBenchmarks() {
   RegisterBenchmarks(variants::qs8_gemm_6x16x8_fp32_neoni8mm_mmla);
   RegisterBenchmarks(variants::qs8_gemm_6x16x8_rndnu_neoni8mm_mmla);
   RegisterBenchmarks(variants::qs8_gemm_6x16x8_tflite_neoni8mm_mmla);
+  RegisterBenchmarks(variants::qs8_gemm_2x16x16_fp32_neoni8mm_mmla_deep);
+  RegisterBenchmarks(variants::qs8_gemm_2x16x16_rndnu_neoni8mm_mmla_deep);
+  RegisterBenchmarks(variants::qs8_gemm_2x16x16_tflite_neoni8mm_mmla_deep);
+  RegisterBenchmarks(variants::qs8_gemm_6x16x16_fp32_neoni8mm_mmla_deep);
+  RegisterBenchmarks(variants::qs8_gemm_6x16x16_rndnu_neoni8mm_mmla_deep);
+  RegisterBenchmarks(variants::qs8_gemm_6x16x16_tflite_neoni8mm_mmla_deep);
 #endif
 }
 

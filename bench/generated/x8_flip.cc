@@ -35,6 +35,11 @@ void RegisterAllBenchmarks() {
 #if KERNSMITH_BUILDS_AVX512SKX
   RegisterBenchmarks(variants::x8_flip_u128_avx512skx_xor);
 #endif
+#if KERNSMITH_BUILDS_SSE2 && KERNSMITH_BUILDS_EXPERIMENTAL
+#if !defined(_WIN32)
+  RegisterBenchmarks(variants::x8_flip_u16_sse2_xor);
+#endif
+#endif
 }
 
 }  // namespace kernsmith::bench

@@ -12,6 +12,8 @@
 namespace kernsmith {
 
 [[gnu::cold]] Status MakeStatus(StatusCode code, std::initializer_list<TextPiece> message);
+// A copy, out of line: one in each place that can fail would be a twentieth of the code.
+[[gnu::cold]] Status PassOn(const Status& failure);
 
 template <class... Pieces>
 Status InvalidArgument(const Pieces&... message) {
@@ -52,18 +54,19 @@ auto GuardCall(Body body) -> decltype(body()) {
 
 }  // namespace kernsmith
 
-#define KERNSMITH_RETURN_IF_ERROR(expression)                                         \
-  do {                                                                                \
-    if (::kernsmith::Status failure_ = (expression); !failure_.ok()) return failure_; \
+#define KERNSMITH_RETURN_IF_ERROR(expression)                        \
+  do {                                                               \
+    if (::kernsmith::Status failure_ = (expression); !failure_.ok()) \
+      return ::kernsmith::PassOn(failure_);                          \
   } while (false)
 
 // KERNSMITH_ASSIGN_OR_RETURN(const Foo foo, MakeFoo()), where MakeFoo returns Result<Foo>.
 #define KERNSMITH_ASSIGN_OR_RETURN(target, ...) \
   KERNSMITH_ASSIGN_THROUGH(KERNSMITH_PASTE(result_, __LINE__), target, __VA_ARGS__)
 
-#define KERNSMITH_ASSIGN_THROUGH(result, target, ...) \
-  auto result = (__VA_ARGS__);                        \
-  if (!result.ok()) return result.status();           \
+#define KERNSMITH_ASSIGN_THROUGH(result, target, ...)            \
+  auto result = (__VA_ARGS__);                                   \
+  if (!result.ok()) return ::kernsmith::PassOn(result.status()); \
   target = *std::move(result)
 #define KERNSMITH_PASTE(a, b) KERNSMITH_PASTE_EXPANDED(a, b)
 #define KERNSMITH_PASTE_EXPANDED(a, b) a##b

@@ -73,14 +73,20 @@ Status NoSuchOperation(BinaryOp op, DataType type) {
   return Unsupported("there is no ", BinaryOpName(op), " for ", type);
 }
 
+// `form` is the config's index and the kernel's flags, which then take one register between them.
+[[gnu::noinline]] void Call(size_t count, const void* a, const void* b, void* output,
+                            const BinaryConstants& constants, std::pair<unsigned, unsigned> form) {
+  const DefaultFloatEnvironment environment;
+  host_kernels[form.first](
+      count, a, b, output,
+      *std::launder(reinterpret_cast<const BinaryKernelParams*>(constants.opaque)), form.second);
+}
+
 // A kernel takes its form as flags, so each public function only calls it.
-template <size_t kIndex, unsigned kFlags>
+template <unsigned kIndex, unsigned kFlags>
 void Enter(size_t count, const void* a, const void* b, void* output,
            const BinaryConstants& constants) {
-  const DefaultFloatEnvironment environment;
-  host_kernels[kIndex](count, a, b, output,
-                       *std::launder(reinterpret_cast<const BinaryKernelParams*>(constants.opaque)),
-                       kFlags);
+  Call(count, a, b, output, constants, {kIndex, kFlags});
 }
 
 template <size_t kIndex, unsigned kFlags>

@@ -229,8 +229,10 @@ bool OutgrowsL2(const GemmTile& tile, const GemmProblem& problem, const Cpu& cpu
   return outgrows(problem.depth.total()) && outgrows(DepthInL1(tile, cpu));
 }
 
-bool SumsInOrder(const AnyGemmKernel& kernel, const Cpu& cpu) {
+bool SumsInOrder(const AnyGemmKernel& kernel, const Cpu& cpu, size_t run_length) {
   const GemmTile& tile = *kernel.tile;
+  // A last step that backs up takes some products in two halves.
+  if (tile.form == GemmForm::kWindows && run_length % tile.depth != 0) return false;
   return !tile.splits && tile.form != GemmForm::kInner && tile.form != GemmForm::kNarrow &&
          FusesMultiplyAdd(Cpu::With(kernel.info->isa)) == FusesMultiplyAdd(cpu);
 }

@@ -22,7 +22,7 @@ bool OutgrowsL2(const GemmTile& tile, const GemmProblem& problem, const Cpu& cpu
 
 // Whether the kernel adds a float sum's products one by one in the order of the depth, and fuses
 // each multiply-add if `cpu` can. All such kernels give the same bytes on CPUs that can.
-bool SumsInOrder(const AnyGemmKernel& kernel, const Cpu& cpu);
+bool SumsInOrder(const AnyGemmKernel& kernel, const Cpu& cpu, size_t run_length);
 
 // The forced kernel if `fits` accepts it, otherwise the cheapest of the family that it accepts, or
 // null. That reads the input type of the best ISA, so that no layer converts for the next.

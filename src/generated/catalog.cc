@@ -1655,6 +1655,12 @@ constexpr const KernelInfo* kF32Gemm[] = {
     &variants::f32_gemm_6x16x1_neonfma_fma.info,
 #endif
 #if defined(__aarch64__)
+    &variants::f32_gemm_1x16x4_neonfma_fma_lane.info,
+#endif
+#if defined(__aarch64__)
+    &variants::f32_gemm_6x16x4_neonfma_fma_lane.info,
+#endif
+#if defined(__aarch64__)
     &variants::f32_gemm_1x16x1_neonfma_fma_f16.info,
 #endif
 #if defined(__aarch64__)
@@ -2232,25 +2238,25 @@ constexpr const KernelInfo* kLowbitGemm[] = {
     &variants::lowbit_gemm_s8_1x16_neondot_sdot.info,
 #endif
 #if defined(__aarch64__)
-    &variants::lowbit_gemm_s8_4x16_neondot_sdot.info,
-#endif
-#if defined(__aarch64__)
     &variants::lowbit_gemm_s4_1x16_neondot_sdot.info,
-#endif
-#if defined(__aarch64__)
-    &variants::lowbit_gemm_s4_4x16_neondot_sdot.info,
 #endif
 #if defined(__aarch64__)
     &variants::lowbit_gemm_s2_1x16_neondot_sdot.info,
 #endif
 #if defined(__aarch64__)
-    &variants::lowbit_gemm_s2_4x16_neondot_sdot.info,
-#endif
-#if defined(__aarch64__)
     &variants::lowbit_gemm_s4b_1x16_neondot_sdot.info,
 #endif
 #if defined(__aarch64__)
-    &variants::lowbit_gemm_s4b_4x16_neondot_sdot.info,
+    &variants::lowbit_gemm_s8_6x16_neondot_sdot_tall.info,
+#endif
+#if defined(__aarch64__)
+    &variants::lowbit_gemm_s4_6x16_neondot_sdot_tall.info,
+#endif
+#if defined(__aarch64__)
+    &variants::lowbit_gemm_s2_6x16_neondot_sdot_tall.info,
+#endif
+#if defined(__aarch64__)
+    &variants::lowbit_gemm_s4b_3x16_neondot_sdot_tall.info,
 #endif
 #if defined(__arm__)
     &variants::lowbit_gemm_s8_1x8_neondot_sdot.info,
@@ -2278,14 +2284,14 @@ constexpr const KernelInfo* kLowbitGemm[] = {
 #endif
 #endif
 #if KERNSMITH_BUILDS_NEONI8MM
-    &variants::lowbit_gemm_s8_2x8_neoni8mm_mmla.info,
-    &variants::lowbit_gemm_s8_8x8_neoni8mm_mmla.info,
-    &variants::lowbit_gemm_s4_2x8_neoni8mm_mmla.info,
-    &variants::lowbit_gemm_s4_8x8_neoni8mm_mmla.info,
-    &variants::lowbit_gemm_s2_2x8_neoni8mm_mmla.info,
-    &variants::lowbit_gemm_s2_8x8_neoni8mm_mmla.info,
+    &variants::lowbit_gemm_s8_2x16_neoni8mm_mmla.info,
+    &variants::lowbit_gemm_s8_6x16_neoni8mm_mmla.info,
+    &variants::lowbit_gemm_s4_2x16_neoni8mm_mmla.info,
+    &variants::lowbit_gemm_s4_6x16_neoni8mm_mmla.info,
+    &variants::lowbit_gemm_s2_2x16_neoni8mm_mmla.info,
+    &variants::lowbit_gemm_s2_6x16_neoni8mm_mmla.info,
     &variants::lowbit_gemm_s4b_2x8_neoni8mm_mmla.info,
-    &variants::lowbit_gemm_s4b_8x8_neoni8mm_mmla.info,
+    &variants::lowbit_gemm_s4b_6x8_neoni8mm_mmla.info,
 #endif
 #if KERNSMITH_BUILDS_RVV
     &variants::lowbit_gemm_s8_1x8_rvv_madd.info,
@@ -3398,6 +3404,24 @@ constexpr const KernelInfo* kQs8Gemm[] = {
     &variants::qs8_gemm_5x16x8_tflite_neondot_sdot_lane.info,
 #endif
 #if defined(__aarch64__)
+    &variants::qs8_gemm_1x16x16_fp32_neondot_sdot_deep.info,
+#endif
+#if defined(__aarch64__)
+    &variants::qs8_gemm_1x16x16_rndnu_neondot_sdot_deep.info,
+#endif
+#if defined(__aarch64__)
+    &variants::qs8_gemm_1x16x16_tflite_neondot_sdot_deep.info,
+#endif
+#if defined(__aarch64__)
+    &variants::qs8_gemm_6x16x16_fp32_neondot_sdot_deep.info,
+#endif
+#if defined(__aarch64__)
+    &variants::qs8_gemm_6x16x16_rndnu_neondot_sdot_deep.info,
+#endif
+#if defined(__aarch64__)
+    &variants::qs8_gemm_6x16x16_tflite_neondot_sdot_deep.info,
+#endif
+#if defined(__aarch64__)
     &variants::qs8_gemm_8x8x4_fp32_neondot_sdot.info,
 #endif
 #if defined(__aarch64__)
@@ -3417,6 +3441,12 @@ constexpr const KernelInfo* kQs8Gemm[] = {
     &variants::qs8_gemm_6x16x8_fp32_neoni8mm_mmla.info,
     &variants::qs8_gemm_6x16x8_rndnu_neoni8mm_mmla.info,
     &variants::qs8_gemm_6x16x8_tflite_neoni8mm_mmla.info,
+    &variants::qs8_gemm_2x16x16_fp32_neoni8mm_mmla_deep.info,
+    &variants::qs8_gemm_2x16x16_rndnu_neoni8mm_mmla_deep.info,
+    &variants::qs8_gemm_2x16x16_tflite_neoni8mm_mmla_deep.info,
+    &variants::qs8_gemm_6x16x16_fp32_neoni8mm_mmla_deep.info,
+    &variants::qs8_gemm_6x16x16_rndnu_neoni8mm_mmla_deep.info,
+    &variants::qs8_gemm_6x16x16_tflite_neoni8mm_mmla_deep.info,
 #endif
     nullptr,
 };
@@ -4346,6 +4376,11 @@ constexpr const KernelInfo* kX8Flip[] = {
 #endif
 #if KERNSMITH_BUILDS_AVX512SKX
     &variants::x8_flip_u128_avx512skx_xor.info,
+#endif
+#if KERNSMITH_BUILDS_SSE2 && KERNSMITH_BUILDS_EXPERIMENTAL
+#if !defined(_WIN32)
+    &variants::x8_flip_u16_sse2_xor.info,
+#endif
 #endif
     nullptr,
 };

@@ -62,6 +62,12 @@ KernelList Shipped<F32GemmKernel>() {
       &variants::f32_gemm_6x16x1_neonfma_fma.info,
 #endif
 #if defined(__aarch64__)
+      &variants::f32_gemm_1x16x4_neonfma_fma_lane.info,
+#endif
+#if defined(__aarch64__)
+      &variants::f32_gemm_6x16x4_neonfma_fma_lane.info,
+#endif
+#if defined(__aarch64__)
       &variants::f32_gemm_1x16x1_neonfma_fma_f16.info,
 #endif
 #if defined(__aarch64__)

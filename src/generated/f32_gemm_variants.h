@@ -49,6 +49,8 @@ F32GemmKernel::Function f32_gemm_4x8x1_neonfma_fma;
 F32GemmKernel::Function f32_gemm_8x8x1_neonfma_fma;
 F32GemmKernel::Function f32_gemm_1x16x1_neonfma_fma;
 F32GemmKernel::Function f32_gemm_6x16x1_neonfma_fma;
+F32GemmKernel::Function f32_gemm_1x16x4_neonfma_fma_lane;
+F32GemmKernel::Function f32_gemm_6x16x4_neonfma_fma_lane;
 F32GemmKernel::Function f32_gemm_1x16x1_neonfma_fma_f16;
 F32GemmKernel::Function f32_gemm_4x16x1_neonfma_fma_f16;
 F32GemmKernel::Function f32_gemm_1x16x1_neonfma_fma_bf16;
@@ -297,49 +299,61 @@ inline constexpr F32GemmKernel f32_gemm_8x8x1_neonfma_fma = {
     .info = {"f32_gemm_8x8x1_neonfma_fma", F32GemmKernel::kFamily, "fma",
              Isa::kNeonfma, true, 1100, false, Requantization::kFp32},
     .run = kernels::f32_gemm_8x8x1_neonfma_fma,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kClamp, .input = DataType::kFloat32, .output = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .sum = DataType::kFloat32, .rows = 8, .columns = 8, .depth = 1, .lanes = 4, .group = 1, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 50, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}}},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kClamp, .input = DataType::kFloat32, .output = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .sum = DataType::kFloat32, .rows = 8, .columns = 8, .depth = 1, .lanes = 4, .group = 1, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 50, .latency = 400, .timings = {{320, 0}, {0, 0}, {150, 0}, {61, 0}, {0, 0}, {0, 0}}},
 };
 inline constexpr F32GemmKernel f32_gemm_1x16x1_neonfma_fma = {
     .info = {"f32_gemm_1x16x1_neonfma_fma", F32GemmKernel::kFamily, "fma",
              Isa::kNeonfma, true, 1100, false, Requantization::kFp32},
     .run = kernels::f32_gemm_1x16x1_neonfma_fma,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kClamp, .input = DataType::kFloat32, .output = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .sum = DataType::kFloat32, .rows = 1, .columns = 16, .depth = 1, .lanes = 4, .group = 1, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 50, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}}},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kClamp, .input = DataType::kFloat32, .output = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .sum = DataType::kFloat32, .rows = 1, .columns = 16, .depth = 1, .lanes = 4, .group = 1, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 50, .latency = 400, .timings = {{210, 0}, {0, 0}, {71, 0}, {31, 0}, {0, 0}, {0, 0}}},
 };
 inline constexpr F32GemmKernel f32_gemm_6x16x1_neonfma_fma = {
     .info = {"f32_gemm_6x16x1_neonfma_fma", F32GemmKernel::kFamily, "fma",
              Isa::kNeonfma, true, 1100, false, Requantization::kFp32},
     .run = kernels::f32_gemm_6x16x1_neonfma_fma,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kClamp, .input = DataType::kFloat32, .output = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .sum = DataType::kFloat32, .rows = 6, .columns = 16, .depth = 1, .lanes = 4, .group = 1, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 50, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}}},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kClamp, .input = DataType::kFloat32, .output = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .sum = DataType::kFloat32, .rows = 6, .columns = 16, .depth = 1, .lanes = 4, .group = 1, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 50, .latency = 400, .timings = {{350, 0}, {0, 0}, {171, 0}, {71, 0}, {0, 0}, {0, 0}}},
+};
+inline constexpr F32GemmKernel f32_gemm_1x16x4_neonfma_fma_lane = {
+    .info = {"f32_gemm_1x16x4_neonfma_fma_lane", F32GemmKernel::kFamily, "fma_lane",
+             Isa::kNeonfma, true, 1100, false, Requantization::kFp32},
+    .run = kernels::f32_gemm_1x16x4_neonfma_fma_lane,
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kClamp, .input = DataType::kFloat32, .output = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .sum = DataType::kFloat32, .rows = 1, .columns = 16, .depth = 4, .lanes = 4, .group = 1, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 50, .latency = 400, .timings = {{300, 0}, {0, 0}, {191, 0}, {81, 0}, {0, 0}, {0, 0}}},
+};
+inline constexpr F32GemmKernel f32_gemm_6x16x4_neonfma_fma_lane = {
+    .info = {"f32_gemm_6x16x4_neonfma_fma_lane", F32GemmKernel::kFamily, "fma_lane",
+             Isa::kNeonfma, true, 1100, false, Requantization::kFp32},
+    .run = kernels::f32_gemm_6x16x4_neonfma_fma_lane,
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kClamp, .input = DataType::kFloat32, .output = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .sum = DataType::kFloat32, .rows = 6, .columns = 16, .depth = 4, .lanes = 4, .group = 1, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 50, .latency = 400, .timings = {{700, 0}, {0, 0}, {551, 0}, {241, 0}, {0, 0}, {0, 0}}},
 };
 inline constexpr F32GemmKernel f32_gemm_1x16x1_neonfma_fma_f16 = {
     .info = {"f32_gemm_1x16x1_neonfma_fma_f16", F32GemmKernel::kFamily, "fma_f16",
              Isa::kNeonfma, true, 1100, false, Requantization::kFp32},
     .run = kernels::f32_gemm_1x16x1_neonfma_fma_f16,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kClamp, .input = DataType::kFloat32, .output = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat16, .sum = DataType::kFloat32, .rows = 1, .columns = 16, .depth = 1, .lanes = 4, .group = 1, .splits = false, .by_lines = false, .widens_right = true, .product_cost = 70, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}}},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kClamp, .input = DataType::kFloat32, .output = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat16, .sum = DataType::kFloat32, .rows = 1, .columns = 16, .depth = 1, .lanes = 4, .group = 1, .splits = false, .by_lines = false, .widens_right = true, .product_cost = 70, .latency = 400, .timings = {{210, 0}, {0, 0}, {111, 0}, {41, 0}, {0, 0}, {0, 0}}},
 };
 inline constexpr F32GemmKernel f32_gemm_4x16x1_neonfma_fma_f16 = {
     .info = {"f32_gemm_4x16x1_neonfma_fma_f16", F32GemmKernel::kFamily, "fma_f16",
              Isa::kNeonfma, true, 1100, false, Requantization::kFp32},
     .run = kernels::f32_gemm_4x16x1_neonfma_fma_f16,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kClamp, .input = DataType::kFloat32, .output = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat16, .sum = DataType::kFloat32, .rows = 4, .columns = 16, .depth = 1, .lanes = 4, .group = 1, .splits = false, .by_lines = false, .widens_right = true, .product_cost = 70, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}}},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kClamp, .input = DataType::kFloat32, .output = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat16, .sum = DataType::kFloat32, .rows = 4, .columns = 16, .depth = 1, .lanes = 4, .group = 1, .splits = false, .by_lines = false, .widens_right = true, .product_cost = 70, .latency = 400, .timings = {{290, 0}, {0, 0}, {170, 0}, {71, 0}, {0, 0}, {0, 0}}},
 };
 inline constexpr F32GemmKernel f32_gemm_1x16x1_neonfma_fma_bf16 = {
     .info = {"f32_gemm_1x16x1_neonfma_fma_bf16", F32GemmKernel::kFamily, "fma_bf16",
              Isa::kNeonfma, true, 1100, false, Requantization::kFp32},
     .run = kernels::f32_gemm_1x16x1_neonfma_fma_bf16,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kClamp, .input = DataType::kFloat32, .output = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kBfloat16, .sum = DataType::kFloat32, .rows = 1, .columns = 16, .depth = 1, .lanes = 4, .group = 1, .splits = false, .by_lines = false, .widens_right = true, .product_cost = 70, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}}},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kClamp, .input = DataType::kFloat32, .output = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kBfloat16, .sum = DataType::kFloat32, .rows = 1, .columns = 16, .depth = 1, .lanes = 4, .group = 1, .splits = false, .by_lines = false, .widens_right = true, .product_cost = 70, .latency = 400, .timings = {{210, 0}, {0, 0}, {91, 0}, {33, 0}, {0, 0}, {0, 0}}},
 };
 inline constexpr F32GemmKernel f32_gemm_4x16x1_neonfma_fma_bf16 = {
     .info = {"f32_gemm_4x16x1_neonfma_fma_bf16", F32GemmKernel::kFamily, "fma_bf16",
              Isa::kNeonfma, true, 1100, false, Requantization::kFp32},
     .run = kernels::f32_gemm_4x16x1_neonfma_fma_bf16,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kClamp, .input = DataType::kFloat32, .output = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kBfloat16, .sum = DataType::kFloat32, .rows = 4, .columns = 16, .depth = 1, .lanes = 4, .group = 1, .splits = false, .by_lines = false, .widens_right = true, .product_cost = 70, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}}},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kClamp, .input = DataType::kFloat32, .output = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kBfloat16, .sum = DataType::kFloat32, .rows = 4, .columns = 16, .depth = 1, .lanes = 4, .group = 1, .splits = false, .by_lines = false, .widens_right = true, .product_cost = 70, .latency = 400, .timings = {{290, 0}, {0, 0}, {151, 0}, {58, 0}, {0, 0}, {0, 0}}},
 };
 inline constexpr F32GemmKernel f32_gemm_4x16x1_neon_mul = {
     .info = {"f32_gemm_4x16x1_neon_mul", F32GemmKernel::kFamily, "mul",
              Isa::kNeon, true, 1000, false, Requantization::kFp32},
     .run = kernels::f32_gemm_4x16x1_neon_mul,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kClamp, .input = DataType::kFloat32, .output = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .sum = DataType::kFloat32, .rows = 4, .columns = 16, .depth = 1, .lanes = 4, .group = 1, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 80, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}}},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kClamp, .input = DataType::kFloat32, .output = DataType::kFloat32, .left = DataType::kFloat32, .right = DataType::kFloat32, .sum = DataType::kFloat32, .rows = 4, .columns = 16, .depth = 1, .lanes = 4, .group = 1, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 80, .latency = 400, .timings = {{290, 0}, {0, 0}, {131, 0}, {61, 0}, {0, 0}, {0, 0}}},
 };
 inline constexpr F32GemmKernel f32_gemm_1x16x1_rvv_fma = {
     .info = {"f32_gemm_1x16x1_rvv_fma", F32GemmKernel::kFamily, "fma",

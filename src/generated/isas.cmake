@@ -115,6 +115,7 @@ set(KERNSMITH_sse_shipped_SOURCES
 set(KERNSMITH_sse2_experimental_SOURCES
   src/generated/sse2/binary_experimental.cc
   src/generated/sse2/qs8_dwconv_experimental.cc
+  src/generated/sse2/x8_flip_experimental.cc
 )
 
 set(KERNSMITH_sse2_shipped_SOURCES

@@ -57,39 +57,39 @@ KernelList Shipped<LowbitGemmKernel>() {
       &variants::lowbit_gemm_s4b_5x16_avx2_maddubs.info,
 #endif
 #if KERNSMITH_BUILDS_NEONI8MM
-      &variants::lowbit_gemm_s8_2x8_neoni8mm_mmla.info,
-      &variants::lowbit_gemm_s8_8x8_neoni8mm_mmla.info,
-      &variants::lowbit_gemm_s4_2x8_neoni8mm_mmla.info,
-      &variants::lowbit_gemm_s4_8x8_neoni8mm_mmla.info,
-      &variants::lowbit_gemm_s2_2x8_neoni8mm_mmla.info,
-      &variants::lowbit_gemm_s2_8x8_neoni8mm_mmla.info,
+      &variants::lowbit_gemm_s8_2x16_neoni8mm_mmla.info,
+      &variants::lowbit_gemm_s8_6x16_neoni8mm_mmla.info,
+      &variants::lowbit_gemm_s4_2x16_neoni8mm_mmla.info,
+      &variants::lowbit_gemm_s4_6x16_neoni8mm_mmla.info,
+      &variants::lowbit_gemm_s2_2x16_neoni8mm_mmla.info,
+      &variants::lowbit_gemm_s2_6x16_neoni8mm_mmla.info,
       &variants::lowbit_gemm_s4b_2x8_neoni8mm_mmla.info,
-      &variants::lowbit_gemm_s4b_8x8_neoni8mm_mmla.info,
+      &variants::lowbit_gemm_s4b_6x8_neoni8mm_mmla.info,
 #endif
 #if KERNSMITH_BUILDS_NEONDOT
 #if defined(__aarch64__)
       &variants::lowbit_gemm_s8_1x16_neondot_sdot.info,
 #endif
 #if defined(__aarch64__)
-      &variants::lowbit_gemm_s8_4x16_neondot_sdot.info,
-#endif
-#if defined(__aarch64__)
       &variants::lowbit_gemm_s4_1x16_neondot_sdot.info,
-#endif
-#if defined(__aarch64__)
-      &variants::lowbit_gemm_s4_4x16_neondot_sdot.info,
 #endif
 #if defined(__aarch64__)
       &variants::lowbit_gemm_s2_1x16_neondot_sdot.info,
 #endif
 #if defined(__aarch64__)
-      &variants::lowbit_gemm_s2_4x16_neondot_sdot.info,
-#endif
-#if defined(__aarch64__)
       &variants::lowbit_gemm_s4b_1x16_neondot_sdot.info,
 #endif
 #if defined(__aarch64__)
-      &variants::lowbit_gemm_s4b_4x16_neondot_sdot.info,
+      &variants::lowbit_gemm_s8_6x16_neondot_sdot_tall.info,
+#endif
+#if defined(__aarch64__)
+      &variants::lowbit_gemm_s4_6x16_neondot_sdot_tall.info,
+#endif
+#if defined(__aarch64__)
+      &variants::lowbit_gemm_s2_6x16_neondot_sdot_tall.info,
+#endif
+#if defined(__aarch64__)
+      &variants::lowbit_gemm_s4b_3x16_neondot_sdot_tall.info,
 #endif
 #if defined(__arm__)
       &variants::lowbit_gemm_s8_1x8_neondot_sdot.info,

@@ -67,13 +67,13 @@ LowbitGemmKernel::Function lowbit_gemm_s2_3x8_neon_mlal;
 LowbitGemmKernel::Function lowbit_gemm_s4b_1x8_neon_mlal;
 LowbitGemmKernel::Function lowbit_gemm_s4b_3x8_neon_mlal;
 LowbitGemmKernel::Function lowbit_gemm_s8_1x16_neondot_sdot;
-LowbitGemmKernel::Function lowbit_gemm_s8_4x16_neondot_sdot;
 LowbitGemmKernel::Function lowbit_gemm_s4_1x16_neondot_sdot;
-LowbitGemmKernel::Function lowbit_gemm_s4_4x16_neondot_sdot;
 LowbitGemmKernel::Function lowbit_gemm_s2_1x16_neondot_sdot;
-LowbitGemmKernel::Function lowbit_gemm_s2_4x16_neondot_sdot;
 LowbitGemmKernel::Function lowbit_gemm_s4b_1x16_neondot_sdot;
-LowbitGemmKernel::Function lowbit_gemm_s4b_4x16_neondot_sdot;
+LowbitGemmKernel::Function lowbit_gemm_s8_6x16_neondot_sdot_tall;
+LowbitGemmKernel::Function lowbit_gemm_s4_6x16_neondot_sdot_tall;
+LowbitGemmKernel::Function lowbit_gemm_s2_6x16_neondot_sdot_tall;
+LowbitGemmKernel::Function lowbit_gemm_s4b_3x16_neondot_sdot_tall;
 LowbitGemmKernel::Function lowbit_gemm_s8_1x8_neondot_sdot;
 LowbitGemmKernel::Function lowbit_gemm_s8_3x8_neondot_sdot;
 LowbitGemmKernel::Function lowbit_gemm_s4_1x8_neondot_sdot;
@@ -82,14 +82,14 @@ LowbitGemmKernel::Function lowbit_gemm_s2_1x8_neondot_sdot;
 LowbitGemmKernel::Function lowbit_gemm_s2_3x8_neondot_sdot;
 LowbitGemmKernel::Function lowbit_gemm_s4b_1x8_neondot_sdot;
 LowbitGemmKernel::Function lowbit_gemm_s4b_3x8_neondot_sdot;
-LowbitGemmKernel::Function lowbit_gemm_s8_2x8_neoni8mm_mmla;
-LowbitGemmKernel::Function lowbit_gemm_s8_8x8_neoni8mm_mmla;
-LowbitGemmKernel::Function lowbit_gemm_s4_2x8_neoni8mm_mmla;
-LowbitGemmKernel::Function lowbit_gemm_s4_8x8_neoni8mm_mmla;
-LowbitGemmKernel::Function lowbit_gemm_s2_2x8_neoni8mm_mmla;
-LowbitGemmKernel::Function lowbit_gemm_s2_8x8_neoni8mm_mmla;
+LowbitGemmKernel::Function lowbit_gemm_s8_2x16_neoni8mm_mmla;
+LowbitGemmKernel::Function lowbit_gemm_s8_6x16_neoni8mm_mmla;
+LowbitGemmKernel::Function lowbit_gemm_s4_2x16_neoni8mm_mmla;
+LowbitGemmKernel::Function lowbit_gemm_s4_6x16_neoni8mm_mmla;
+LowbitGemmKernel::Function lowbit_gemm_s2_2x16_neoni8mm_mmla;
+LowbitGemmKernel::Function lowbit_gemm_s2_6x16_neoni8mm_mmla;
 LowbitGemmKernel::Function lowbit_gemm_s4b_2x8_neoni8mm_mmla;
-LowbitGemmKernel::Function lowbit_gemm_s4b_8x8_neoni8mm_mmla;
+LowbitGemmKernel::Function lowbit_gemm_s4b_6x8_neoni8mm_mmla;
 LowbitGemmKernel::Function lowbit_gemm_s8_1x8_rvv_madd;
 LowbitGemmKernel::Function lowbit_gemm_s8_4x8_rvv_madd;
 LowbitGemmKernel::Function lowbit_gemm_s4_1x8_rvv_madd;
@@ -475,23 +475,11 @@ inline constexpr LowbitGemmKernel lowbit_gemm_s8_1x16_neondot_sdot = {
     .run = kernels::lowbit_gemm_s8_1x16_neondot_sdot,
     .rows = 1, .layout = {.left = DataType::kInt8, .bits = 8, .blocks = false, .columns = 16, .group = 4, .step = 16}, .unpacks = false,
 };
-inline constexpr LowbitGemmKernel lowbit_gemm_s8_4x16_neondot_sdot = {
-    .info = {"lowbit_gemm_s8_4x16_neondot_sdot", LowbitGemmKernel::kFamily, "sdot",
-             Isa::kNeondot, true, 1400, false, Requantization::kFp32},
-    .run = kernels::lowbit_gemm_s8_4x16_neondot_sdot,
-    .rows = 4, .layout = {.left = DataType::kInt8, .bits = 8, .blocks = false, .columns = 16, .group = 4, .step = 16}, .unpacks = false,
-};
 inline constexpr LowbitGemmKernel lowbit_gemm_s4_1x16_neondot_sdot = {
     .info = {"lowbit_gemm_s4_1x16_neondot_sdot", LowbitGemmKernel::kFamily, "sdot",
              Isa::kNeondot, true, 1400, false, Requantization::kFp32},
     .run = kernels::lowbit_gemm_s4_1x16_neondot_sdot,
     .rows = 1, .layout = {.left = DataType::kInt8, .bits = 4, .blocks = false, .columns = 16, .group = 4, .step = 32}, .unpacks = false,
-};
-inline constexpr LowbitGemmKernel lowbit_gemm_s4_4x16_neondot_sdot = {
-    .info = {"lowbit_gemm_s4_4x16_neondot_sdot", LowbitGemmKernel::kFamily, "sdot",
-             Isa::kNeondot, true, 1400, false, Requantization::kFp32},
-    .run = kernels::lowbit_gemm_s4_4x16_neondot_sdot,
-    .rows = 4, .layout = {.left = DataType::kInt8, .bits = 4, .blocks = false, .columns = 16, .group = 4, .step = 32}, .unpacks = true,
 };
 inline constexpr LowbitGemmKernel lowbit_gemm_s2_1x16_neondot_sdot = {
     .info = {"lowbit_gemm_s2_1x16_neondot_sdot", LowbitGemmKernel::kFamily, "sdot",
@@ -499,23 +487,35 @@ inline constexpr LowbitGemmKernel lowbit_gemm_s2_1x16_neondot_sdot = {
     .run = kernels::lowbit_gemm_s2_1x16_neondot_sdot,
     .rows = 1, .layout = {.left = DataType::kInt8, .bits = 2, .blocks = false, .columns = 16, .group = 4, .step = 32}, .unpacks = false,
 };
-inline constexpr LowbitGemmKernel lowbit_gemm_s2_4x16_neondot_sdot = {
-    .info = {"lowbit_gemm_s2_4x16_neondot_sdot", LowbitGemmKernel::kFamily, "sdot",
-             Isa::kNeondot, true, 1400, false, Requantization::kFp32},
-    .run = kernels::lowbit_gemm_s2_4x16_neondot_sdot,
-    .rows = 4, .layout = {.left = DataType::kInt8, .bits = 2, .blocks = false, .columns = 16, .group = 4, .step = 32}, .unpacks = true,
-};
 inline constexpr LowbitGemmKernel lowbit_gemm_s4b_1x16_neondot_sdot = {
     .info = {"lowbit_gemm_s4b_1x16_neondot_sdot", LowbitGemmKernel::kFamily, "sdot",
              Isa::kNeondot, true, 1400, false, Requantization::kFp32},
     .run = kernels::lowbit_gemm_s4b_1x16_neondot_sdot,
     .rows = 1, .layout = {.left = DataType::kInt8, .bits = 4, .blocks = true, .columns = 16, .group = 4, .step = 32}, .unpacks = false,
 };
-inline constexpr LowbitGemmKernel lowbit_gemm_s4b_4x16_neondot_sdot = {
-    .info = {"lowbit_gemm_s4b_4x16_neondot_sdot", LowbitGemmKernel::kFamily, "sdot",
+inline constexpr LowbitGemmKernel lowbit_gemm_s8_6x16_neondot_sdot_tall = {
+    .info = {"lowbit_gemm_s8_6x16_neondot_sdot_tall", LowbitGemmKernel::kFamily, "sdot_tall",
              Isa::kNeondot, true, 1400, false, Requantization::kFp32},
-    .run = kernels::lowbit_gemm_s4b_4x16_neondot_sdot,
-    .rows = 4, .layout = {.left = DataType::kInt8, .bits = 4, .blocks = true, .columns = 16, .group = 4, .step = 32}, .unpacks = true,
+    .run = kernels::lowbit_gemm_s8_6x16_neondot_sdot_tall,
+    .rows = 6, .layout = {.left = DataType::kInt8, .bits = 8, .blocks = false, .columns = 16, .group = 4, .step = 16}, .unpacks = false,
+};
+inline constexpr LowbitGemmKernel lowbit_gemm_s4_6x16_neondot_sdot_tall = {
+    .info = {"lowbit_gemm_s4_6x16_neondot_sdot_tall", LowbitGemmKernel::kFamily, "sdot_tall",
+             Isa::kNeondot, true, 1400, false, Requantization::kFp32},
+    .run = kernels::lowbit_gemm_s4_6x16_neondot_sdot_tall,
+    .rows = 6, .layout = {.left = DataType::kInt8, .bits = 4, .blocks = false, .columns = 16, .group = 4, .step = 32}, .unpacks = true,
+};
+inline constexpr LowbitGemmKernel lowbit_gemm_s2_6x16_neondot_sdot_tall = {
+    .info = {"lowbit_gemm_s2_6x16_neondot_sdot_tall", LowbitGemmKernel::kFamily, "sdot_tall",
+             Isa::kNeondot, true, 1400, false, Requantization::kFp32},
+    .run = kernels::lowbit_gemm_s2_6x16_neondot_sdot_tall,
+    .rows = 6, .layout = {.left = DataType::kInt8, .bits = 2, .blocks = false, .columns = 16, .group = 4, .step = 32}, .unpacks = true,
+};
+inline constexpr LowbitGemmKernel lowbit_gemm_s4b_3x16_neondot_sdot_tall = {
+    .info = {"lowbit_gemm_s4b_3x16_neondot_sdot_tall", LowbitGemmKernel::kFamily, "sdot_tall",
+             Isa::kNeondot, true, 1400, false, Requantization::kFp32},
+    .run = kernels::lowbit_gemm_s4b_3x16_neondot_sdot_tall,
+    .rows = 3, .layout = {.left = DataType::kInt8, .bits = 4, .blocks = true, .columns = 16, .group = 4, .step = 32}, .unpacks = true,
 };
 inline constexpr LowbitGemmKernel lowbit_gemm_s8_1x8_neondot_sdot = {
     .info = {"lowbit_gemm_s8_1x8_neondot_sdot", LowbitGemmKernel::kFamily, "sdot",
@@ -565,41 +565,41 @@ inline constexpr LowbitGemmKernel lowbit_gemm_s4b_3x8_neondot_sdot = {
     .run = kernels::lowbit_gemm_s4b_3x8_neondot_sdot,
     .rows = 3, .layout = {.left = DataType::kInt8, .bits = 4, .blocks = true, .columns = 8, .group = 4, .step = 32}, .unpacks = true,
 };
-inline constexpr LowbitGemmKernel lowbit_gemm_s8_2x8_neoni8mm_mmla = {
-    .info = {"lowbit_gemm_s8_2x8_neoni8mm_mmla", LowbitGemmKernel::kFamily, "mmla",
+inline constexpr LowbitGemmKernel lowbit_gemm_s8_2x16_neoni8mm_mmla = {
+    .info = {"lowbit_gemm_s8_2x16_neoni8mm_mmla", LowbitGemmKernel::kFamily, "mmla",
              Isa::kNeoni8mm, true, 1500, false, Requantization::kFp32},
-    .run = kernels::lowbit_gemm_s8_2x8_neoni8mm_mmla,
-    .rows = 2, .layout = {.left = DataType::kInt8, .bits = 8, .blocks = false, .columns = 8, .group = 8, .step = 16}, .unpacks = false,
+    .run = kernels::lowbit_gemm_s8_2x16_neoni8mm_mmla,
+    .rows = 2, .layout = {.left = DataType::kInt8, .bits = 8, .blocks = false, .columns = 16, .group = 8, .step = 16}, .unpacks = false,
 };
-inline constexpr LowbitGemmKernel lowbit_gemm_s8_8x8_neoni8mm_mmla = {
-    .info = {"lowbit_gemm_s8_8x8_neoni8mm_mmla", LowbitGemmKernel::kFamily, "mmla",
+inline constexpr LowbitGemmKernel lowbit_gemm_s8_6x16_neoni8mm_mmla = {
+    .info = {"lowbit_gemm_s8_6x16_neoni8mm_mmla", LowbitGemmKernel::kFamily, "mmla",
              Isa::kNeoni8mm, true, 1500, false, Requantization::kFp32},
-    .run = kernels::lowbit_gemm_s8_8x8_neoni8mm_mmla,
-    .rows = 8, .layout = {.left = DataType::kInt8, .bits = 8, .blocks = false, .columns = 8, .group = 8, .step = 16}, .unpacks = false,
+    .run = kernels::lowbit_gemm_s8_6x16_neoni8mm_mmla,
+    .rows = 6, .layout = {.left = DataType::kInt8, .bits = 8, .blocks = false, .columns = 16, .group = 8, .step = 16}, .unpacks = false,
 };
-inline constexpr LowbitGemmKernel lowbit_gemm_s4_2x8_neoni8mm_mmla = {
-    .info = {"lowbit_gemm_s4_2x8_neoni8mm_mmla", LowbitGemmKernel::kFamily, "mmla",
+inline constexpr LowbitGemmKernel lowbit_gemm_s4_2x16_neoni8mm_mmla = {
+    .info = {"lowbit_gemm_s4_2x16_neoni8mm_mmla", LowbitGemmKernel::kFamily, "mmla",
              Isa::kNeoni8mm, true, 1500, false, Requantization::kFp32},
-    .run = kernels::lowbit_gemm_s4_2x8_neoni8mm_mmla,
-    .rows = 2, .layout = {.left = DataType::kInt8, .bits = 4, .blocks = false, .columns = 8, .group = 8, .step = 32}, .unpacks = false,
+    .run = kernels::lowbit_gemm_s4_2x16_neoni8mm_mmla,
+    .rows = 2, .layout = {.left = DataType::kInt8, .bits = 4, .blocks = false, .columns = 16, .group = 8, .step = 32}, .unpacks = false,
 };
-inline constexpr LowbitGemmKernel lowbit_gemm_s4_8x8_neoni8mm_mmla = {
-    .info = {"lowbit_gemm_s4_8x8_neoni8mm_mmla", LowbitGemmKernel::kFamily, "mmla",
+inline constexpr LowbitGemmKernel lowbit_gemm_s4_6x16_neoni8mm_mmla = {
+    .info = {"lowbit_gemm_s4_6x16_neoni8mm_mmla", LowbitGemmKernel::kFamily, "mmla",
              Isa::kNeoni8mm, true, 1500, false, Requantization::kFp32},
-    .run = kernels::lowbit_gemm_s4_8x8_neoni8mm_mmla,
-    .rows = 8, .layout = {.left = DataType::kInt8, .bits = 4, .blocks = false, .columns = 8, .group = 8, .step = 32}, .unpacks = true,
+    .run = kernels::lowbit_gemm_s4_6x16_neoni8mm_mmla,
+    .rows = 6, .layout = {.left = DataType::kInt8, .bits = 4, .blocks = false, .columns = 16, .group = 8, .step = 32}, .unpacks = true,
 };
-inline constexpr LowbitGemmKernel lowbit_gemm_s2_2x8_neoni8mm_mmla = {
-    .info = {"lowbit_gemm_s2_2x8_neoni8mm_mmla", LowbitGemmKernel::kFamily, "mmla",
+inline constexpr LowbitGemmKernel lowbit_gemm_s2_2x16_neoni8mm_mmla = {
+    .info = {"lowbit_gemm_s2_2x16_neoni8mm_mmla", LowbitGemmKernel::kFamily, "mmla",
              Isa::kNeoni8mm, true, 1500, false, Requantization::kFp32},
-    .run = kernels::lowbit_gemm_s2_2x8_neoni8mm_mmla,
-    .rows = 2, .layout = {.left = DataType::kInt8, .bits = 2, .blocks = false, .columns = 8, .group = 8, .step = 32}, .unpacks = false,
+    .run = kernels::lowbit_gemm_s2_2x16_neoni8mm_mmla,
+    .rows = 2, .layout = {.left = DataType::kInt8, .bits = 2, .blocks = false, .columns = 16, .group = 8, .step = 32}, .unpacks = false,
 };
-inline constexpr LowbitGemmKernel lowbit_gemm_s2_8x8_neoni8mm_mmla = {
-    .info = {"lowbit_gemm_s2_8x8_neoni8mm_mmla", LowbitGemmKernel::kFamily, "mmla",
+inline constexpr LowbitGemmKernel lowbit_gemm_s2_6x16_neoni8mm_mmla = {
+    .info = {"lowbit_gemm_s2_6x16_neoni8mm_mmla", LowbitGemmKernel::kFamily, "mmla",
              Isa::kNeoni8mm, true, 1500, false, Requantization::kFp32},
-    .run = kernels::lowbit_gemm_s2_8x8_neoni8mm_mmla,
-    .rows = 8, .layout = {.left = DataType::kInt8, .bits = 2, .blocks = false, .columns = 8, .group = 8, .step = 32}, .unpacks = true,
+    .run = kernels::lowbit_gemm_s2_6x16_neoni8mm_mmla,
+    .rows = 6, .layout = {.left = DataType::kInt8, .bits = 2, .blocks = false, .columns = 16, .group = 8, .step = 32}, .unpacks = true,
 };
 inline constexpr LowbitGemmKernel lowbit_gemm_s4b_2x8_neoni8mm_mmla = {
     .info = {"lowbit_gemm_s4b_2x8_neoni8mm_mmla", LowbitGemmKernel::kFamily, "mmla",
@@ -607,11 +607,11 @@ inline constexpr LowbitGemmKernel lowbit_gemm_s4b_2x8_neoni8mm_mmla = {
     .run = kernels::lowbit_gemm_s4b_2x8_neoni8mm_mmla,
     .rows = 2, .layout = {.left = DataType::kInt8, .bits = 4, .blocks = true, .columns = 8, .group = 8, .step = 32}, .unpacks = false,
 };
-inline constexpr LowbitGemmKernel lowbit_gemm_s4b_8x8_neoni8mm_mmla = {
-    .info = {"lowbit_gemm_s4b_8x8_neoni8mm_mmla", LowbitGemmKernel::kFamily, "mmla",
+inline constexpr LowbitGemmKernel lowbit_gemm_s4b_6x8_neoni8mm_mmla = {
+    .info = {"lowbit_gemm_s4b_6x8_neoni8mm_mmla", LowbitGemmKernel::kFamily, "mmla",
              Isa::kNeoni8mm, true, 1500, false, Requantization::kFp32},
-    .run = kernels::lowbit_gemm_s4b_8x8_neoni8mm_mmla,
-    .rows = 8, .layout = {.left = DataType::kInt8, .bits = 4, .blocks = true, .columns = 8, .group = 8, .step = 32}, .unpacks = true,
+    .run = kernels::lowbit_gemm_s4b_6x8_neoni8mm_mmla,
+    .rows = 6, .layout = {.left = DataType::kInt8, .bits = 4, .blocks = true, .columns = 8, .group = 8, .step = 32}, .unpacks = true,
 };
 inline constexpr LowbitGemmKernel lowbit_gemm_s8_1x8_rvv_madd = {
     .info = {"lowbit_gemm_s8_1x8_rvv_madd", LowbitGemmKernel::kFamily, "madd",

@@ -79,13 +79,13 @@ inline constexpr Qs16GemmKernel qs16_gemm_1x8x1_neon_mul = {
     .info = {"qs16_gemm_1x8x1_neon_mul", Qs16GemmKernel::kFamily, "mul",
              Isa::kNeon, true, 1000, false, Requantization::kFp32},
     .run = kernels::qs16_gemm_1x8x1_neon_mul,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize16, .input = DataType::kInt16, .output = DataType::kInt16, .left = DataType::kInt16, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 1, .columns = 8, .depth = 1, .lanes = 4, .group = 1, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 100, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}}},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize16, .input = DataType::kInt16, .output = DataType::kInt16, .left = DataType::kInt16, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 1, .columns = 8, .depth = 1, .lanes = 4, .group = 1, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 100, .latency = 400, .timings = {{200, 0}, {0, 0}, {51, 0}, {31, 0}, {0, 0}, {0, 0}}},
 };
 inline constexpr Qs16GemmKernel qs16_gemm_4x8x1_neon_mul = {
     .info = {"qs16_gemm_4x8x1_neon_mul", Qs16GemmKernel::kFamily, "mul",
              Isa::kNeon, true, 1000, false, Requantization::kFp32},
     .run = kernels::qs16_gemm_4x8x1_neon_mul,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize16, .input = DataType::kInt16, .output = DataType::kInt16, .left = DataType::kInt16, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 4, .columns = 8, .depth = 1, .lanes = 4, .group = 1, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 100, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}}},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize16, .input = DataType::kInt16, .output = DataType::kInt16, .left = DataType::kInt16, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 4, .columns = 8, .depth = 1, .lanes = 4, .group = 1, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 100, .latency = 400, .timings = {{320, 0}, {0, 0}, {101, 0}, {51, 0}, {0, 0}, {0, 0}}},
 };
 }  // namespace kernsmith::variants
 // clang-format on

@@ -128,6 +128,12 @@ KernelList Shipped<Qs8GemmKernel>() {
       &variants::qs8_gemm_6x16x8_fp32_neoni8mm_mmla.info,
       &variants::qs8_gemm_6x16x8_rndnu_neoni8mm_mmla.info,
       &variants::qs8_gemm_6x16x8_tflite_neoni8mm_mmla.info,
+      &variants::qs8_gemm_2x16x16_fp32_neoni8mm_mmla_deep.info,
+      &variants::qs8_gemm_2x16x16_rndnu_neoni8mm_mmla_deep.info,
+      &variants::qs8_gemm_2x16x16_tflite_neoni8mm_mmla_deep.info,
+      &variants::qs8_gemm_6x16x16_fp32_neoni8mm_mmla_deep.info,
+      &variants::qs8_gemm_6x16x16_rndnu_neoni8mm_mmla_deep.info,
+      &variants::qs8_gemm_6x16x16_tflite_neoni8mm_mmla_deep.info,
 #endif
 #if KERNSMITH_BUILDS_NEONDOT
       &variants::qs8_gemm_4x8x8_fp32_neondot_sdot_lane.info,
@@ -150,6 +156,24 @@ KernelList Shipped<Qs8GemmKernel>() {
 #endif
 #if defined(__aarch64__)
       &variants::qs8_gemm_5x16x8_tflite_neondot_sdot_lane.info,
+#endif
+#if defined(__aarch64__)
+      &variants::qs8_gemm_1x16x16_fp32_neondot_sdot_deep.info,
+#endif
+#if defined(__aarch64__)
+      &variants::qs8_gemm_1x16x16_rndnu_neondot_sdot_deep.info,
+#endif
+#if defined(__aarch64__)
+      &variants::qs8_gemm_1x16x16_tflite_neondot_sdot_deep.info,
+#endif
+#if defined(__aarch64__)
+      &variants::qs8_gemm_6x16x16_fp32_neondot_sdot_deep.info,
+#endif
+#if defined(__aarch64__)
+      &variants::qs8_gemm_6x16x16_rndnu_neondot_sdot_deep.info,
+#endif
+#if defined(__aarch64__)
+      &variants::qs8_gemm_6x16x16_tflite_neondot_sdot_deep.info,
 #endif
 #if defined(__aarch64__)
       &variants::qs8_gemm_8x8x4_fp32_neondot_sdot.info,

@@ -154,6 +154,12 @@ Qs8GemmKernel::Function qs8_gemm_1x16x8_tflite_neondot_sdot_lane;
 Qs8GemmKernel::Function qs8_gemm_5x16x8_fp32_neondot_sdot_lane;
 Qs8GemmKernel::Function qs8_gemm_5x16x8_rndnu_neondot_sdot_lane;
 Qs8GemmKernel::Function qs8_gemm_5x16x8_tflite_neondot_sdot_lane;
+Qs8GemmKernel::Function qs8_gemm_1x16x16_fp32_neondot_sdot_deep;
+Qs8GemmKernel::Function qs8_gemm_1x16x16_rndnu_neondot_sdot_deep;
+Qs8GemmKernel::Function qs8_gemm_1x16x16_tflite_neondot_sdot_deep;
+Qs8GemmKernel::Function qs8_gemm_6x16x16_fp32_neondot_sdot_deep;
+Qs8GemmKernel::Function qs8_gemm_6x16x16_rndnu_neondot_sdot_deep;
+Qs8GemmKernel::Function qs8_gemm_6x16x16_tflite_neondot_sdot_deep;
 Qs8GemmKernel::Function qs8_gemm_8x8x4_fp32_neondot_sdot;
 Qs8GemmKernel::Function qs8_gemm_8x8x4_rndnu_neondot_sdot;
 Qs8GemmKernel::Function qs8_gemm_8x8x4_tflite_neondot_sdot;
@@ -166,6 +172,12 @@ Qs8GemmKernel::Function qs8_gemm_4x16x8_tflite_neoni8mm_mmla;
 Qs8GemmKernel::Function qs8_gemm_6x16x8_fp32_neoni8mm_mmla;
 Qs8GemmKernel::Function qs8_gemm_6x16x8_rndnu_neoni8mm_mmla;
 Qs8GemmKernel::Function qs8_gemm_6x16x8_tflite_neoni8mm_mmla;
+Qs8GemmKernel::Function qs8_gemm_2x16x16_fp32_neoni8mm_mmla_deep;
+Qs8GemmKernel::Function qs8_gemm_2x16x16_rndnu_neoni8mm_mmla_deep;
+Qs8GemmKernel::Function qs8_gemm_2x16x16_tflite_neoni8mm_mmla_deep;
+Qs8GemmKernel::Function qs8_gemm_6x16x16_fp32_neoni8mm_mmla_deep;
+Qs8GemmKernel::Function qs8_gemm_6x16x16_rndnu_neoni8mm_mmla_deep;
+Qs8GemmKernel::Function qs8_gemm_6x16x16_tflite_neoni8mm_mmla_deep;
 }  // namespace kernsmith::kernels
 
 namespace kernsmith::variants {
@@ -929,55 +941,55 @@ inline constexpr Qs8GemmKernel qs8_gemm_4x8x8_fp32_neon_mlal = {
     .info = {"qs8_gemm_4x8x8_fp32_neon_mlal", Qs8GemmKernel::kFamily, "mlal",
              Isa::kNeon, true, 1000, true, Requantization::kFp32},
     .run = kernels::qs8_gemm_4x8x8_fp32_neon_mlal,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 4, .columns = 8, .depth = 8, .lanes = 4, .group = 1, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 100, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}}},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 4, .columns = 8, .depth = 8, .lanes = 4, .group = 1, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 100, .latency = 400, .timings = {{1140, 0}, {0, 0}, {641, 0}, {321, 0}, {0, 0}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_4x8x8_rndnu_neon_mlal = {
     .info = {"qs8_gemm_4x8x8_rndnu_neon_mlal", Qs8GemmKernel::kFamily, "mlal",
              Isa::kNeon, true, 1000, true, Requantization::kRndnu},
     .run = kernels::qs8_gemm_4x8x8_rndnu_neon_mlal,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 4, .columns = 8, .depth = 8, .lanes = 4, .group = 1, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 100, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}}},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 4, .columns = 8, .depth = 8, .lanes = 4, .group = 1, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 100, .latency = 400, .timings = {{1140, 0}, {0, 0}, {641, 0}, {321, 0}, {0, 0}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_4x8x8_tflite_neon_mlal = {
     .info = {"qs8_gemm_4x8x8_tflite_neon_mlal", Qs8GemmKernel::kFamily, "mlal",
              Isa::kNeon, true, 1000, true, Requantization::kTflite},
     .run = kernels::qs8_gemm_4x8x8_tflite_neon_mlal,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 4, .columns = 8, .depth = 8, .lanes = 4, .group = 1, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 100, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}}},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 4, .columns = 8, .depth = 8, .lanes = 4, .group = 1, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 100, .latency = 400, .timings = {{1140, 0}, {0, 0}, {641, 0}, {321, 0}, {0, 0}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_1x16x8_fp32_neon_mlal = {
     .info = {"qs8_gemm_1x16x8_fp32_neon_mlal", Qs8GemmKernel::kFamily, "mlal",
              Isa::kNeon, true, 1000, true, Requantization::kFp32},
     .run = kernels::qs8_gemm_1x16x8_fp32_neon_mlal,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 1, .columns = 16, .depth = 8, .lanes = 4, .group = 1, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 100, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}}},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 1, .columns = 16, .depth = 8, .lanes = 4, .group = 1, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 100, .latency = 400, .timings = {{770, 0}, {0, 0}, {351, 0}, {161, 0}, {0, 0}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_1x16x8_rndnu_neon_mlal = {
     .info = {"qs8_gemm_1x16x8_rndnu_neon_mlal", Qs8GemmKernel::kFamily, "mlal",
              Isa::kNeon, true, 1000, true, Requantization::kRndnu},
     .run = kernels::qs8_gemm_1x16x8_rndnu_neon_mlal,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 1, .columns = 16, .depth = 8, .lanes = 4, .group = 1, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 100, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}}},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 1, .columns = 16, .depth = 8, .lanes = 4, .group = 1, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 100, .latency = 400, .timings = {{770, 0}, {0, 0}, {351, 0}, {161, 0}, {0, 0}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_1x16x8_tflite_neon_mlal = {
     .info = {"qs8_gemm_1x16x8_tflite_neon_mlal", Qs8GemmKernel::kFamily, "mlal",
              Isa::kNeon, true, 1000, true, Requantization::kTflite},
     .run = kernels::qs8_gemm_1x16x8_tflite_neon_mlal,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 1, .columns = 16, .depth = 8, .lanes = 4, .group = 1, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 100, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}}},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 1, .columns = 16, .depth = 8, .lanes = 4, .group = 1, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 100, .latency = 400, .timings = {{770, 0}, {0, 0}, {351, 0}, {161, 0}, {0, 0}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_4x16x8_fp32_neon_mlal = {
     .info = {"qs8_gemm_4x16x8_fp32_neon_mlal", Qs8GemmKernel::kFamily, "mlal",
              Isa::kNeon, true, 1000, true, Requantization::kFp32},
     .run = kernels::qs8_gemm_4x16x8_fp32_neon_mlal,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 4, .columns = 16, .depth = 8, .lanes = 4, .group = 1, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 100, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}}},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 4, .columns = 16, .depth = 8, .lanes = 4, .group = 1, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 100, .latency = 400, .timings = {{2080, 0}, {0, 0}, {1281, 0}, {641, 0}, {0, 0}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_4x16x8_rndnu_neon_mlal = {
     .info = {"qs8_gemm_4x16x8_rndnu_neon_mlal", Qs8GemmKernel::kFamily, "mlal",
              Isa::kNeon, true, 1000, true, Requantization::kRndnu},
     .run = kernels::qs8_gemm_4x16x8_rndnu_neon_mlal,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 4, .columns = 16, .depth = 8, .lanes = 4, .group = 1, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 100, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}}},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 4, .columns = 16, .depth = 8, .lanes = 4, .group = 1, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 100, .latency = 400, .timings = {{2080, 0}, {0, 0}, {1281, 0}, {641, 0}, {0, 0}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_4x16x8_tflite_neon_mlal = {
     .info = {"qs8_gemm_4x16x8_tflite_neon_mlal", Qs8GemmKernel::kFamily, "mlal",
              Isa::kNeon, true, 1000, true, Requantization::kTflite},
     .run = kernels::qs8_gemm_4x16x8_tflite_neon_mlal,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 4, .columns = 16, .depth = 8, .lanes = 4, .group = 1, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 100, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}}},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt16, .sum = DataType::kInt32, .rows = 4, .columns = 16, .depth = 8, .lanes = 4, .group = 1, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 100, .latency = 400, .timings = {{2080, 0}, {0, 0}, {1281, 0}, {641, 0}, {0, 0}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_1x8x8_fp32_neon_mlal = {
     .info = {"qs8_gemm_1x8x8_fp32_neon_mlal", Qs8GemmKernel::kFamily, "mlal",
@@ -1001,127 +1013,199 @@ inline constexpr Qs8GemmKernel qs8_gemm_4x8x8_fp32_neondot_sdot_lane = {
     .info = {"qs8_gemm_4x8x8_fp32_neondot_sdot_lane", Qs8GemmKernel::kFamily, "sdot_lane",
              Isa::kNeondot, true, 1400, true, Requantization::kFp32},
     .run = kernels::qs8_gemm_4x8x8_fp32_neondot_sdot_lane,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 4, .columns = 8, .depth = 8, .lanes = 4, .group = 4, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 60, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}}},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 4, .columns = 8, .depth = 8, .lanes = 4, .group = 4, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 60, .latency = 400, .timings = {{350, 0}, {0, 0}, {140, 0}, {61, 0}, {0, 0}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_4x8x8_rndnu_neondot_sdot_lane = {
     .info = {"qs8_gemm_4x8x8_rndnu_neondot_sdot_lane", Qs8GemmKernel::kFamily, "sdot_lane",
              Isa::kNeondot, true, 1400, true, Requantization::kRndnu},
     .run = kernels::qs8_gemm_4x8x8_rndnu_neondot_sdot_lane,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 4, .columns = 8, .depth = 8, .lanes = 4, .group = 4, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 60, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}}},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 4, .columns = 8, .depth = 8, .lanes = 4, .group = 4, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 60, .latency = 400, .timings = {{350, 0}, {0, 0}, {140, 0}, {61, 0}, {0, 0}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_4x8x8_tflite_neondot_sdot_lane = {
     .info = {"qs8_gemm_4x8x8_tflite_neondot_sdot_lane", Qs8GemmKernel::kFamily, "sdot_lane",
              Isa::kNeondot, true, 1400, true, Requantization::kTflite},
     .run = kernels::qs8_gemm_4x8x8_tflite_neondot_sdot_lane,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 4, .columns = 8, .depth = 8, .lanes = 4, .group = 4, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 60, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}}},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 4, .columns = 8, .depth = 8, .lanes = 4, .group = 4, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 60, .latency = 400, .timings = {{350, 0}, {0, 0}, {140, 0}, {61, 0}, {0, 0}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_1x16x8_fp32_neondot_sdot_lane = {
     .info = {"qs8_gemm_1x16x8_fp32_neondot_sdot_lane", Qs8GemmKernel::kFamily, "sdot_lane",
              Isa::kNeondot, true, 1400, true, Requantization::kFp32},
     .run = kernels::qs8_gemm_1x16x8_fp32_neondot_sdot_lane,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 1, .columns = 16, .depth = 8, .lanes = 4, .group = 4, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 60, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}}},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 1, .columns = 16, .depth = 8, .lanes = 4, .group = 4, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 60, .latency = 400, .timings = {{390, 0}, {0, 0}, {100, 0}, {51, 0}, {0, 0}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_1x16x8_rndnu_neondot_sdot_lane = {
     .info = {"qs8_gemm_1x16x8_rndnu_neondot_sdot_lane", Qs8GemmKernel::kFamily, "sdot_lane",
              Isa::kNeondot, true, 1400, true, Requantization::kRndnu},
     .run = kernels::qs8_gemm_1x16x8_rndnu_neondot_sdot_lane,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 1, .columns = 16, .depth = 8, .lanes = 4, .group = 4, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 60, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}}},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 1, .columns = 16, .depth = 8, .lanes = 4, .group = 4, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 60, .latency = 400, .timings = {{390, 0}, {0, 0}, {100, 0}, {51, 0}, {0, 0}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_1x16x8_tflite_neondot_sdot_lane = {
     .info = {"qs8_gemm_1x16x8_tflite_neondot_sdot_lane", Qs8GemmKernel::kFamily, "sdot_lane",
              Isa::kNeondot, true, 1400, true, Requantization::kTflite},
     .run = kernels::qs8_gemm_1x16x8_tflite_neondot_sdot_lane,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 1, .columns = 16, .depth = 8, .lanes = 4, .group = 4, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 60, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}}},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 1, .columns = 16, .depth = 8, .lanes = 4, .group = 4, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 60, .latency = 400, .timings = {{390, 0}, {0, 0}, {100, 0}, {51, 0}, {0, 0}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_5x16x8_fp32_neondot_sdot_lane = {
     .info = {"qs8_gemm_5x16x8_fp32_neondot_sdot_lane", Qs8GemmKernel::kFamily, "sdot_lane",
              Isa::kNeondot, true, 1400, true, Requantization::kFp32},
     .run = kernels::qs8_gemm_5x16x8_fp32_neondot_sdot_lane,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 5, .columns = 16, .depth = 8, .lanes = 4, .group = 4, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 60, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}}},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 5, .columns = 16, .depth = 8, .lanes = 4, .group = 4, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 60, .latency = 400, .timings = {{680, 0}, {0, 0}, {250, 0}, {111, 0}, {0, 0}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_5x16x8_rndnu_neondot_sdot_lane = {
     .info = {"qs8_gemm_5x16x8_rndnu_neondot_sdot_lane", Qs8GemmKernel::kFamily, "sdot_lane",
              Isa::kNeondot, true, 1400, true, Requantization::kRndnu},
     .run = kernels::qs8_gemm_5x16x8_rndnu_neondot_sdot_lane,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 5, .columns = 16, .depth = 8, .lanes = 4, .group = 4, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 60, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}}},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 5, .columns = 16, .depth = 8, .lanes = 4, .group = 4, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 60, .latency = 400, .timings = {{680, 0}, {0, 0}, {250, 0}, {111, 0}, {0, 0}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_5x16x8_tflite_neondot_sdot_lane = {
     .info = {"qs8_gemm_5x16x8_tflite_neondot_sdot_lane", Qs8GemmKernel::kFamily, "sdot_lane",
              Isa::kNeondot, true, 1400, true, Requantization::kTflite},
     .run = kernels::qs8_gemm_5x16x8_tflite_neondot_sdot_lane,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 5, .columns = 16, .depth = 8, .lanes = 4, .group = 4, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 60, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}}},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 5, .columns = 16, .depth = 8, .lanes = 4, .group = 4, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 60, .latency = 400, .timings = {{680, 0}, {0, 0}, {250, 0}, {111, 0}, {0, 0}, {0, 0}}},
+};
+inline constexpr Qs8GemmKernel qs8_gemm_1x16x16_fp32_neondot_sdot_deep = {
+    .info = {"qs8_gemm_1x16x16_fp32_neondot_sdot_deep", Qs8GemmKernel::kFamily, "sdot_deep",
+             Isa::kNeondot, true, 1400, true, Requantization::kFp32},
+    .run = kernels::qs8_gemm_1x16x16_fp32_neondot_sdot_deep,
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 1, .columns = 16, .depth = 16, .lanes = 4, .group = 4, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 50, .latency = 400, .timings = {{440, 0}, {0, 0}, {190, 0}, {66, 0}, {0, 0}, {0, 0}}},
+};
+inline constexpr Qs8GemmKernel qs8_gemm_1x16x16_rndnu_neondot_sdot_deep = {
+    .info = {"qs8_gemm_1x16x16_rndnu_neondot_sdot_deep", Qs8GemmKernel::kFamily, "sdot_deep",
+             Isa::kNeondot, true, 1400, true, Requantization::kRndnu},
+    .run = kernels::qs8_gemm_1x16x16_rndnu_neondot_sdot_deep,
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 1, .columns = 16, .depth = 16, .lanes = 4, .group = 4, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 50, .latency = 400, .timings = {{440, 0}, {0, 0}, {190, 0}, {66, 0}, {0, 0}, {0, 0}}},
+};
+inline constexpr Qs8GemmKernel qs8_gemm_1x16x16_tflite_neondot_sdot_deep = {
+    .info = {"qs8_gemm_1x16x16_tflite_neondot_sdot_deep", Qs8GemmKernel::kFamily, "sdot_deep",
+             Isa::kNeondot, true, 1400, true, Requantization::kTflite},
+    .run = kernels::qs8_gemm_1x16x16_tflite_neondot_sdot_deep,
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 1, .columns = 16, .depth = 16, .lanes = 4, .group = 4, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 50, .latency = 400, .timings = {{440, 0}, {0, 0}, {190, 0}, {66, 0}, {0, 0}, {0, 0}}},
+};
+inline constexpr Qs8GemmKernel qs8_gemm_6x16x16_fp32_neondot_sdot_deep = {
+    .info = {"qs8_gemm_6x16x16_fp32_neondot_sdot_deep", Qs8GemmKernel::kFamily, "sdot_deep",
+             Isa::kNeondot, true, 1400, true, Requantization::kFp32},
+    .run = kernels::qs8_gemm_6x16x16_fp32_neondot_sdot_deep,
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 6, .columns = 16, .depth = 16, .lanes = 4, .group = 4, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 50, .latency = 400, .timings = {{1270, 0}, {0, 0}, {550, 0}, {241, 0}, {0, 0}, {0, 0}}},
+};
+inline constexpr Qs8GemmKernel qs8_gemm_6x16x16_rndnu_neondot_sdot_deep = {
+    .info = {"qs8_gemm_6x16x16_rndnu_neondot_sdot_deep", Qs8GemmKernel::kFamily, "sdot_deep",
+             Isa::kNeondot, true, 1400, true, Requantization::kRndnu},
+    .run = kernels::qs8_gemm_6x16x16_rndnu_neondot_sdot_deep,
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 6, .columns = 16, .depth = 16, .lanes = 4, .group = 4, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 50, .latency = 400, .timings = {{1270, 0}, {0, 0}, {550, 0}, {241, 0}, {0, 0}, {0, 0}}},
+};
+inline constexpr Qs8GemmKernel qs8_gemm_6x16x16_tflite_neondot_sdot_deep = {
+    .info = {"qs8_gemm_6x16x16_tflite_neondot_sdot_deep", Qs8GemmKernel::kFamily, "sdot_deep",
+             Isa::kNeondot, true, 1400, true, Requantization::kTflite},
+    .run = kernels::qs8_gemm_6x16x16_tflite_neondot_sdot_deep,
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 6, .columns = 16, .depth = 16, .lanes = 4, .group = 4, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 50, .latency = 400, .timings = {{1270, 0}, {0, 0}, {550, 0}, {241, 0}, {0, 0}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_8x8x4_fp32_neondot_sdot = {
     .info = {"qs8_gemm_8x8x4_fp32_neondot_sdot", Qs8GemmKernel::kFamily, "sdot",
              Isa::kNeondot, true, 1400, true, Requantization::kFp32},
     .run = kernels::qs8_gemm_8x8x4_fp32_neondot_sdot,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 8, .columns = 8, .depth = 4, .lanes = 4, .group = 4, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 80, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}}},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 8, .columns = 8, .depth = 4, .lanes = 4, .group = 4, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 80, .latency = 400, .timings = {{430, 0}, {0, 0}, {170, 0}, {91, 0}, {0, 0}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_8x8x4_rndnu_neondot_sdot = {
     .info = {"qs8_gemm_8x8x4_rndnu_neondot_sdot", Qs8GemmKernel::kFamily, "sdot",
              Isa::kNeondot, true, 1400, true, Requantization::kRndnu},
     .run = kernels::qs8_gemm_8x8x4_rndnu_neondot_sdot,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 8, .columns = 8, .depth = 4, .lanes = 4, .group = 4, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 80, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}}},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 8, .columns = 8, .depth = 4, .lanes = 4, .group = 4, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 80, .latency = 400, .timings = {{430, 0}, {0, 0}, {170, 0}, {91, 0}, {0, 0}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_8x8x4_tflite_neondot_sdot = {
     .info = {"qs8_gemm_8x8x4_tflite_neondot_sdot", Qs8GemmKernel::kFamily, "sdot",
              Isa::kNeondot, true, 1400, true, Requantization::kTflite},
     .run = kernels::qs8_gemm_8x8x4_tflite_neondot_sdot,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 8, .columns = 8, .depth = 4, .lanes = 4, .group = 4, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 80, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}}},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 8, .columns = 8, .depth = 4, .lanes = 4, .group = 4, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 80, .latency = 400, .timings = {{430, 0}, {0, 0}, {170, 0}, {91, 0}, {0, 0}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_8x8x8_fp32_neoni8mm_mmla = {
     .info = {"qs8_gemm_8x8x8_fp32_neoni8mm_mmla", Qs8GemmKernel::kFamily, "mmla",
              Isa::kNeoni8mm, true, 1500, true, Requantization::kFp32},
     .run = kernels::qs8_gemm_8x8x8_fp32_neoni8mm_mmla,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 8, .columns = 8, .depth = 8, .lanes = 4, .group = 8, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 70, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}}},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 8, .columns = 8, .depth = 8, .lanes = 4, .group = 8, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 70, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {71, 0}, {0, 0}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_8x8x8_rndnu_neoni8mm_mmla = {
     .info = {"qs8_gemm_8x8x8_rndnu_neoni8mm_mmla", Qs8GemmKernel::kFamily, "mmla",
              Isa::kNeoni8mm, true, 1500, true, Requantization::kRndnu},
     .run = kernels::qs8_gemm_8x8x8_rndnu_neoni8mm_mmla,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 8, .columns = 8, .depth = 8, .lanes = 4, .group = 8, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 70, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}}},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 8, .columns = 8, .depth = 8, .lanes = 4, .group = 8, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 70, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {71, 0}, {0, 0}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_8x8x8_tflite_neoni8mm_mmla = {
     .info = {"qs8_gemm_8x8x8_tflite_neoni8mm_mmla", Qs8GemmKernel::kFamily, "mmla",
              Isa::kNeoni8mm, true, 1500, true, Requantization::kTflite},
     .run = kernels::qs8_gemm_8x8x8_tflite_neoni8mm_mmla,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 8, .columns = 8, .depth = 8, .lanes = 4, .group = 8, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 70, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}}},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 8, .columns = 8, .depth = 8, .lanes = 4, .group = 8, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 70, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {71, 0}, {0, 0}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_4x16x8_fp32_neoni8mm_mmla = {
     .info = {"qs8_gemm_4x16x8_fp32_neoni8mm_mmla", Qs8GemmKernel::kFamily, "mmla",
              Isa::kNeoni8mm, true, 1500, true, Requantization::kFp32},
     .run = kernels::qs8_gemm_4x16x8_fp32_neoni8mm_mmla,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 4, .columns = 16, .depth = 8, .lanes = 4, .group = 8, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 70, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}}},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 4, .columns = 16, .depth = 8, .lanes = 4, .group = 8, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 70, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {71, 0}, {0, 0}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_4x16x8_rndnu_neoni8mm_mmla = {
     .info = {"qs8_gemm_4x16x8_rndnu_neoni8mm_mmla", Qs8GemmKernel::kFamily, "mmla",
              Isa::kNeoni8mm, true, 1500, true, Requantization::kRndnu},
     .run = kernels::qs8_gemm_4x16x8_rndnu_neoni8mm_mmla,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 4, .columns = 16, .depth = 8, .lanes = 4, .group = 8, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 70, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}}},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 4, .columns = 16, .depth = 8, .lanes = 4, .group = 8, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 70, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {71, 0}, {0, 0}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_4x16x8_tflite_neoni8mm_mmla = {
     .info = {"qs8_gemm_4x16x8_tflite_neoni8mm_mmla", Qs8GemmKernel::kFamily, "mmla",
              Isa::kNeoni8mm, true, 1500, true, Requantization::kTflite},
     .run = kernels::qs8_gemm_4x16x8_tflite_neoni8mm_mmla,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 4, .columns = 16, .depth = 8, .lanes = 4, .group = 8, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 70, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}}},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 4, .columns = 16, .depth = 8, .lanes = 4, .group = 8, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 70, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {71, 0}, {0, 0}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_6x16x8_fp32_neoni8mm_mmla = {
     .info = {"qs8_gemm_6x16x8_fp32_neoni8mm_mmla", Qs8GemmKernel::kFamily, "mmla",
              Isa::kNeoni8mm, true, 1500, true, Requantization::kFp32},
     .run = kernels::qs8_gemm_6x16x8_fp32_neoni8mm_mmla,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 6, .columns = 16, .depth = 8, .lanes = 4, .group = 8, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 70, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}}},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 6, .columns = 16, .depth = 8, .lanes = 4, .group = 8, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 70, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {91, 0}, {0, 0}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_6x16x8_rndnu_neoni8mm_mmla = {
     .info = {"qs8_gemm_6x16x8_rndnu_neoni8mm_mmla", Qs8GemmKernel::kFamily, "mmla",
              Isa::kNeoni8mm, true, 1500, true, Requantization::kRndnu},
     .run = kernels::qs8_gemm_6x16x8_rndnu_neoni8mm_mmla,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 6, .columns = 16, .depth = 8, .lanes = 4, .group = 8, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 70, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}}},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 6, .columns = 16, .depth = 8, .lanes = 4, .group = 8, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 70, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {91, 0}, {0, 0}, {0, 0}}},
 };
 inline constexpr Qs8GemmKernel qs8_gemm_6x16x8_tflite_neoni8mm_mmla = {
     .info = {"qs8_gemm_6x16x8_tflite_neoni8mm_mmla", Qs8GemmKernel::kFamily, "mmla",
              Isa::kNeoni8mm, true, 1500, true, Requantization::kTflite},
     .run = kernels::qs8_gemm_6x16x8_tflite_neoni8mm_mmla,
-    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 6, .columns = 16, .depth = 8, .lanes = 4, .group = 8, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 70, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}}},
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 6, .columns = 16, .depth = 8, .lanes = 4, .group = 8, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 70, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {91, 0}, {0, 0}, {0, 0}}},
+};
+inline constexpr Qs8GemmKernel qs8_gemm_2x16x16_fp32_neoni8mm_mmla_deep = {
+    .info = {"qs8_gemm_2x16x16_fp32_neoni8mm_mmla_deep", Qs8GemmKernel::kFamily, "mmla_deep",
+             Isa::kNeoni8mm, true, 1500, true, Requantization::kFp32},
+    .run = kernels::qs8_gemm_2x16x16_fp32_neoni8mm_mmla_deep,
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 2, .columns = 16, .depth = 16, .lanes = 4, .group = 8, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 60, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {71, 0}, {0, 0}, {0, 0}}},
+};
+inline constexpr Qs8GemmKernel qs8_gemm_2x16x16_rndnu_neoni8mm_mmla_deep = {
+    .info = {"qs8_gemm_2x16x16_rndnu_neoni8mm_mmla_deep", Qs8GemmKernel::kFamily, "mmla_deep",
+             Isa::kNeoni8mm, true, 1500, true, Requantization::kRndnu},
+    .run = kernels::qs8_gemm_2x16x16_rndnu_neoni8mm_mmla_deep,
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 2, .columns = 16, .depth = 16, .lanes = 4, .group = 8, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 60, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {71, 0}, {0, 0}, {0, 0}}},
+};
+inline constexpr Qs8GemmKernel qs8_gemm_2x16x16_tflite_neoni8mm_mmla_deep = {
+    .info = {"qs8_gemm_2x16x16_tflite_neoni8mm_mmla_deep", Qs8GemmKernel::kFamily, "mmla_deep",
+             Isa::kNeoni8mm, true, 1500, true, Requantization::kTflite},
+    .run = kernels::qs8_gemm_2x16x16_tflite_neoni8mm_mmla_deep,
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 2, .columns = 16, .depth = 16, .lanes = 4, .group = 8, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 60, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {71, 0}, {0, 0}, {0, 0}}},
+};
+inline constexpr Qs8GemmKernel qs8_gemm_6x16x16_fp32_neoni8mm_mmla_deep = {
+    .info = {"qs8_gemm_6x16x16_fp32_neoni8mm_mmla_deep", Qs8GemmKernel::kFamily, "mmla_deep",
+             Isa::kNeoni8mm, true, 1500, true, Requantization::kFp32},
+    .run = kernels::qs8_gemm_6x16x16_fp32_neoni8mm_mmla_deep,
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 6, .columns = 16, .depth = 16, .lanes = 4, .group = 8, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 60, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {138, 0}, {0, 0}, {0, 0}}},
+};
+inline constexpr Qs8GemmKernel qs8_gemm_6x16x16_rndnu_neoni8mm_mmla_deep = {
+    .info = {"qs8_gemm_6x16x16_rndnu_neoni8mm_mmla_deep", Qs8GemmKernel::kFamily, "mmla_deep",
+             Isa::kNeoni8mm, true, 1500, true, Requantization::kRndnu},
+    .run = kernels::qs8_gemm_6x16x16_rndnu_neoni8mm_mmla_deep,
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 6, .columns = 16, .depth = 16, .lanes = 4, .group = 8, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 60, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {138, 0}, {0, 0}, {0, 0}}},
+};
+inline constexpr Qs8GemmKernel qs8_gemm_6x16x16_tflite_neoni8mm_mmla_deep = {
+    .info = {"qs8_gemm_6x16x16_tflite_neoni8mm_mmla_deep", Qs8GemmKernel::kFamily, "mmla_deep",
+             Isa::kNeoni8mm, true, 1500, true, Requantization::kTflite},
+    .run = kernels::qs8_gemm_6x16x16_tflite_neoni8mm_mmla_deep,
+    .tile = {.form = GemmForm::kWindows, .epilogue = Epilogue::kRequantize, .input = DataType::kInt8, .output = DataType::kUint8, .left = DataType::kInt8, .right = DataType::kInt8, .sum = DataType::kInt32, .rows = 6, .columns = 16, .depth = 16, .lanes = 4, .group = 8, .splits = false, .by_lines = false, .widens_right = false, .product_cost = 60, .latency = 400, .timings = {{0, 0}, {0, 0}, {0, 0}, {138, 0}, {0, 0}, {0, 0}}},
 };
 }  // namespace kernsmith::variants
 // clang-format on

@@ -16,6 +16,7 @@ X8FlipKernel::Function x8_flip_u64_avx2_xor;
 X8FlipKernel::Function x8_flip_u128_avx2_xor;
 X8FlipKernel::Function x8_flip_u64_avx512skx_xor;
 X8FlipKernel::Function x8_flip_u128_avx512skx_xor;
+X8FlipKernel::Function x8_flip_u16_sse2_xor asm("kernsmith_assembly_x8_flip_u16_sse2_xor");
 }  // namespace kernsmith::kernels
 
 namespace kernsmith::variants {
@@ -72,6 +73,12 @@ inline constexpr X8FlipKernel x8_flip_u128_avx512skx_xor = {
              Isa::kAvx512skx, true, 1900, false, Requantization::kFp32},
     .run = kernels::x8_flip_u128_avx512skx_xor,
     .tile = 128,
+};
+inline constexpr X8FlipKernel x8_flip_u16_sse2_xor = {
+    .info = {"x8_flip_u16_sse2_xor", X8FlipKernel::kFamily, "xor",
+             Isa::kSse2, false, 1100, false, Requantization::kFp32},
+    .run = kernels::x8_flip_u16_sse2_xor,
+    .tile = 16,
 };
 }  // namespace kernsmith::variants
 // clang-format on

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "kernsmith/bare_kernel.h"
+#include "kernsmith/graph.h"
 #include "kernsmith/model.h"
 #include "test/harness/expect.h"
 

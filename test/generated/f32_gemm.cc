@@ -88,6 +88,12 @@ void RegisterKernelTests() {
   Register(variants::f32_gemm_6x16x1_neonfma_fma, CheckKernel);
 #endif
 #if defined(__aarch64__)
+  Register(variants::f32_gemm_1x16x4_neonfma_fma_lane, CheckKernel);
+#endif
+#if defined(__aarch64__)
+  Register(variants::f32_gemm_6x16x4_neonfma_fma_lane, CheckKernel);
+#endif
+#if defined(__aarch64__)
   Register(variants::f32_gemm_1x16x1_neonfma_fma_f16, CheckKernel);
 #endif
 #if defined(__aarch64__)

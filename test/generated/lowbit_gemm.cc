@@ -90,25 +90,25 @@ void RegisterKernelTests() {
   Register(variants::lowbit_gemm_s8_1x16_neondot_sdot, CheckKernel);
 #endif
 #if defined(__aarch64__)
-  Register(variants::lowbit_gemm_s8_4x16_neondot_sdot, CheckKernel);
-#endif
-#if defined(__aarch64__)
   Register(variants::lowbit_gemm_s4_1x16_neondot_sdot, CheckKernel);
-#endif
-#if defined(__aarch64__)
-  Register(variants::lowbit_gemm_s4_4x16_neondot_sdot, CheckKernel);
 #endif
 #if defined(__aarch64__)
   Register(variants::lowbit_gemm_s2_1x16_neondot_sdot, CheckKernel);
 #endif
 #if defined(__aarch64__)
-  Register(variants::lowbit_gemm_s2_4x16_neondot_sdot, CheckKernel);
-#endif
-#if defined(__aarch64__)
   Register(variants::lowbit_gemm_s4b_1x16_neondot_sdot, CheckKernel);
 #endif
 #if defined(__aarch64__)
-  Register(variants::lowbit_gemm_s4b_4x16_neondot_sdot, CheckKernel);
+  Register(variants::lowbit_gemm_s8_6x16_neondot_sdot_tall, CheckKernel);
+#endif
+#if defined(__aarch64__)
+  Register(variants::lowbit_gemm_s4_6x16_neondot_sdot_tall, CheckKernel);
+#endif
+#if defined(__aarch64__)
+  Register(variants::lowbit_gemm_s2_6x16_neondot_sdot_tall, CheckKernel);
+#endif
+#if defined(__aarch64__)
+  Register(variants::lowbit_gemm_s4b_3x16_neondot_sdot_tall, CheckKernel);
 #endif
 #if defined(__arm__)
   Register(variants::lowbit_gemm_s8_1x8_neondot_sdot, CheckKernel);
@@ -136,14 +136,14 @@ void RegisterKernelTests() {
 #endif
 #endif
 #if KERNSMITH_BUILDS_NEONI8MM
-  Register(variants::lowbit_gemm_s8_2x8_neoni8mm_mmla, CheckKernel);
-  Register(variants::lowbit_gemm_s8_8x8_neoni8mm_mmla, CheckKernel);
-  Register(variants::lowbit_gemm_s4_2x8_neoni8mm_mmla, CheckKernel);
-  Register(variants::lowbit_gemm_s4_8x8_neoni8mm_mmla, CheckKernel);
-  Register(variants::lowbit_gemm_s2_2x8_neoni8mm_mmla, CheckKernel);
-  Register(variants::lowbit_gemm_s2_8x8_neoni8mm_mmla, CheckKernel);
+  Register(variants::lowbit_gemm_s8_2x16_neoni8mm_mmla, CheckKernel);
+  Register(variants::lowbit_gemm_s8_6x16_neoni8mm_mmla, CheckKernel);
+  Register(variants::lowbit_gemm_s4_2x16_neoni8mm_mmla, CheckKernel);
+  Register(variants::lowbit_gemm_s4_6x16_neoni8mm_mmla, CheckKernel);
+  Register(variants::lowbit_gemm_s2_2x16_neoni8mm_mmla, CheckKernel);
+  Register(variants::lowbit_gemm_s2_6x16_neoni8mm_mmla, CheckKernel);
   Register(variants::lowbit_gemm_s4b_2x8_neoni8mm_mmla, CheckKernel);
-  Register(variants::lowbit_gemm_s4b_8x8_neoni8mm_mmla, CheckKernel);
+  Register(variants::lowbit_gemm_s4b_6x8_neoni8mm_mmla, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_RVV
   Register(variants::lowbit_gemm_s8_1x8_rvv_madd, CheckKernel);

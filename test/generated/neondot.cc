@@ -19,25 +19,25 @@ void RegisterKernelTests() {
   Register(variants::lowbit_gemm_s8_1x16_neondot_sdot, CheckKernel);
 #endif
 #if defined(__aarch64__)
-  Register(variants::lowbit_gemm_s8_4x16_neondot_sdot, CheckKernel);
-#endif
-#if defined(__aarch64__)
   Register(variants::lowbit_gemm_s4_1x16_neondot_sdot, CheckKernel);
-#endif
-#if defined(__aarch64__)
-  Register(variants::lowbit_gemm_s4_4x16_neondot_sdot, CheckKernel);
 #endif
 #if defined(__aarch64__)
   Register(variants::lowbit_gemm_s2_1x16_neondot_sdot, CheckKernel);
 #endif
 #if defined(__aarch64__)
-  Register(variants::lowbit_gemm_s2_4x16_neondot_sdot, CheckKernel);
-#endif
-#if defined(__aarch64__)
   Register(variants::lowbit_gemm_s4b_1x16_neondot_sdot, CheckKernel);
 #endif
 #if defined(__aarch64__)
-  Register(variants::lowbit_gemm_s4b_4x16_neondot_sdot, CheckKernel);
+  Register(variants::lowbit_gemm_s8_6x16_neondot_sdot_tall, CheckKernel);
+#endif
+#if defined(__aarch64__)
+  Register(variants::lowbit_gemm_s4_6x16_neondot_sdot_tall, CheckKernel);
+#endif
+#if defined(__aarch64__)
+  Register(variants::lowbit_gemm_s2_6x16_neondot_sdot_tall, CheckKernel);
+#endif
+#if defined(__aarch64__)
+  Register(variants::lowbit_gemm_s4b_3x16_neondot_sdot_tall, CheckKernel);
 #endif
 #if defined(__arm__)
   Register(variants::lowbit_gemm_s8_1x8_neondot_sdot, CheckKernel);
@@ -120,6 +120,24 @@ void RegisterKernelTests() {
 #endif
 #if defined(__aarch64__)
   Register(variants::qs8_gemm_5x16x8_tflite_neondot_sdot_lane, CheckKernel);
+#endif
+#if defined(__aarch64__)
+  Register(variants::qs8_gemm_1x16x16_fp32_neondot_sdot_deep, CheckKernel);
+#endif
+#if defined(__aarch64__)
+  Register(variants::qs8_gemm_1x16x16_rndnu_neondot_sdot_deep, CheckKernel);
+#endif
+#if defined(__aarch64__)
+  Register(variants::qs8_gemm_1x16x16_tflite_neondot_sdot_deep, CheckKernel);
+#endif
+#if defined(__aarch64__)
+  Register(variants::qs8_gemm_6x16x16_fp32_neondot_sdot_deep, CheckKernel);
+#endif
+#if defined(__aarch64__)
+  Register(variants::qs8_gemm_6x16x16_rndnu_neondot_sdot_deep, CheckKernel);
+#endif
+#if defined(__aarch64__)
+  Register(variants::qs8_gemm_6x16x16_tflite_neondot_sdot_deep, CheckKernel);
 #endif
 #if defined(__aarch64__)
   Register(variants::qs8_gemm_8x8x4_fp32_neondot_sdot, CheckKernel);

@@ -13,14 +13,14 @@ void CheckKernel(const Qs8GemmKernel& kernel);
 
 void RegisterKernelTests() {
 #if KERNSMITH_BUILDS_NEONI8MM
-  Register(variants::lowbit_gemm_s8_2x8_neoni8mm_mmla, CheckKernel);
-  Register(variants::lowbit_gemm_s8_8x8_neoni8mm_mmla, CheckKernel);
-  Register(variants::lowbit_gemm_s4_2x8_neoni8mm_mmla, CheckKernel);
-  Register(variants::lowbit_gemm_s4_8x8_neoni8mm_mmla, CheckKernel);
-  Register(variants::lowbit_gemm_s2_2x8_neoni8mm_mmla, CheckKernel);
-  Register(variants::lowbit_gemm_s2_8x8_neoni8mm_mmla, CheckKernel);
+  Register(variants::lowbit_gemm_s8_2x16_neoni8mm_mmla, CheckKernel);
+  Register(variants::lowbit_gemm_s8_6x16_neoni8mm_mmla, CheckKernel);
+  Register(variants::lowbit_gemm_s4_2x16_neoni8mm_mmla, CheckKernel);
+  Register(variants::lowbit_gemm_s4_6x16_neoni8mm_mmla, CheckKernel);
+  Register(variants::lowbit_gemm_s2_2x16_neoni8mm_mmla, CheckKernel);
+  Register(variants::lowbit_gemm_s2_6x16_neoni8mm_mmla, CheckKernel);
   Register(variants::lowbit_gemm_s4b_2x8_neoni8mm_mmla, CheckKernel);
-  Register(variants::lowbit_gemm_s4b_8x8_neoni8mm_mmla, CheckKernel);
+  Register(variants::lowbit_gemm_s4b_6x8_neoni8mm_mmla, CheckKernel);
 #endif
 #if KERNSMITH_BUILDS_NEONI8MM
   Register(variants::s8s32_matmul_8x12x8_neoni8mm_mmla, CheckKernel);
@@ -37,6 +37,12 @@ void RegisterKernelTests() {
   Register(variants::qs8_gemm_6x16x8_fp32_neoni8mm_mmla, CheckKernel);
   Register(variants::qs8_gemm_6x16x8_rndnu_neoni8mm_mmla, CheckKernel);
   Register(variants::qs8_gemm_6x16x8_tflite_neoni8mm_mmla, CheckKernel);
+  Register(variants::qs8_gemm_2x16x16_fp32_neoni8mm_mmla_deep, CheckKernel);
+  Register(variants::qs8_gemm_2x16x16_rndnu_neoni8mm_mmla_deep, CheckKernel);
+  Register(variants::qs8_gemm_2x16x16_tflite_neoni8mm_mmla_deep, CheckKernel);
+  Register(variants::qs8_gemm_6x16x16_fp32_neoni8mm_mmla_deep, CheckKernel);
+  Register(variants::qs8_gemm_6x16x16_rndnu_neoni8mm_mmla_deep, CheckKernel);
+  Register(variants::qs8_gemm_6x16x16_tflite_neoni8mm_mmla_deep, CheckKernel);
 #endif
 }
 

@@ -213,6 +213,24 @@ void RegisterKernelTests() {
   Register(variants::qs8_gemm_5x16x8_tflite_neondot_sdot_lane, CheckKernel);
 #endif
 #if defined(__aarch64__)
+  Register(variants::qs8_gemm_1x16x16_fp32_neondot_sdot_deep, CheckKernel);
+#endif
+#if defined(__aarch64__)
+  Register(variants::qs8_gemm_1x16x16_rndnu_neondot_sdot_deep, CheckKernel);
+#endif
+#if defined(__aarch64__)
+  Register(variants::qs8_gemm_1x16x16_tflite_neondot_sdot_deep, CheckKernel);
+#endif
+#if defined(__aarch64__)
+  Register(variants::qs8_gemm_6x16x16_fp32_neondot_sdot_deep, CheckKernel);
+#endif
+#if defined(__aarch64__)
+  Register(variants::qs8_gemm_6x16x16_rndnu_neondot_sdot_deep, CheckKernel);
+#endif
+#if defined(__aarch64__)
+  Register(variants::qs8_gemm_6x16x16_tflite_neondot_sdot_deep, CheckKernel);
+#endif
+#if defined(__aarch64__)
   Register(variants::qs8_gemm_8x8x4_fp32_neondot_sdot, CheckKernel);
 #endif
 #if defined(__aarch64__)
@@ -232,6 +250,12 @@ void RegisterKernelTests() {
   Register(variants::qs8_gemm_6x16x8_fp32_neoni8mm_mmla, CheckKernel);
   Register(variants::qs8_gemm_6x16x8_rndnu_neoni8mm_mmla, CheckKernel);
   Register(variants::qs8_gemm_6x16x8_tflite_neoni8mm_mmla, CheckKernel);
+  Register(variants::qs8_gemm_2x16x16_fp32_neoni8mm_mmla_deep, CheckKernel);
+  Register(variants::qs8_gemm_2x16x16_rndnu_neoni8mm_mmla_deep, CheckKernel);
+  Register(variants::qs8_gemm_2x16x16_tflite_neoni8mm_mmla_deep, CheckKernel);
+  Register(variants::qs8_gemm_6x16x16_fp32_neoni8mm_mmla_deep, CheckKernel);
+  Register(variants::qs8_gemm_6x16x16_rndnu_neoni8mm_mmla_deep, CheckKernel);
+  Register(variants::qs8_gemm_6x16x16_tflite_neoni8mm_mmla_deep, CheckKernel);
 #endif
 }
 

@@ -309,6 +309,11 @@ void RegisterKernelTests() {
 #if KERNSMITH_BUILDS_SSE2
   Register(variants::x8_flip_u64_sse2_xor, CheckKernel);
 #endif
+#if KERNSMITH_BUILDS_SSE2 && KERNSMITH_BUILDS_EXPERIMENTAL
+#if !defined(_WIN32)
+  Register(variants::x8_flip_u16_sse2_xor, CheckKernel);
+#endif
+#endif
 }
 
 }  // namespace kernsmith::testing

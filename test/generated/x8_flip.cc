@@ -35,6 +35,11 @@ void RegisterKernelTests() {
 #if KERNSMITH_BUILDS_AVX512SKX
   Register(variants::x8_flip_u128_avx512skx_xor, CheckKernel);
 #endif
+#if KERNSMITH_BUILDS_SSE2 && KERNSMITH_BUILDS_EXPERIMENTAL
+#if !defined(_WIN32)
+  Register(variants::x8_flip_u16_sse2_xor, CheckKernel);
+#endif
+#endif
 }
 
 }  // namespace kernsmith::testing

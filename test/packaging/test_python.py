@@ -33,8 +33,8 @@ def check_installed(tools, root, expected, folder):
     assert "median" in run(tools / "kernsmith", "bench", "mobilenet_v2", "--seconds", 0)
     example = run(tools / "python", root / "examples/run_model.py", "mobilenet_v2", cwd=folder)
     assert example.startswith("probabilities: int8 (1, 1001)")
-    load = "import ctypes, kernsmith as k; ctypes.CDLL(k.litert_delegate()).tflite_plugin_create_delegate"
-    run(tools / "python", "-c", load, cwd=folder)
+    load = "ctypes.CDLL(kernsmith.litert_delegate()).tflite_plugin_create_delegate"
+    run(tools / "python", "-c", f"import ctypes, kernsmith; {load}", cwd=folder)
 
 
 def test_pip_from_a_git_url(root, repository, with_gcc, expected, tmp_path):

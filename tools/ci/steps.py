@@ -47,7 +47,8 @@ def _at_vector_width(bits: int) -> Results:
 
 _KERNELS = "//test/generated:all"
 _MODELS = ["//test/api:all", "//test/configs:all", "//test/models:all"]
-_NEED_OTHER_TOOLS = ["test/packaging", "test/targets"]
+_SPILLS = "test/judge/test_other_architectures.py"
+_NEED_OTHER_TOOLS = [_SPILLS, "test/packaging", "test/targets"]
 
 QUICK: dict[str, Callable[[], Results]] = {
     "generated": partial(_run, ["scripts/generate", "--check"]),
@@ -64,6 +65,7 @@ ALL: dict[str, Callable[[], Results]] = QUICK | {
     "armv7": partial(_bazel_test, "--config=armv7", _KERNELS, *_MODELS),
     "riscv64": partial(_bazel_test, "--config=riscv64", _KERNELS, *_MODELS),
     **{f"rvv{bits}": partial(_at_vector_width, bits) for bits in (256, 512)},
+    "spills": partial(_pytest, _SPILLS),
     # This build has all that the plain one has.
     "wasm": partial(_bazel_test, "--config=wasm-relaxed", "//test/..."),
     "windows": partial(_bazel_test, "--config=windows", _KERNELS, *_MODELS),

@@ -10,7 +10,7 @@ from tools.gen.values import LOWER_NAME, Choice, Integer, ListOf, Sentence, Word
 
 FOLDER = "specs/costs"
 MOST_TENTHS = 2**16 - 1
-_MOST_TABLES = 12  # kMostCostTables in src/kernels/gemm/gemm.h.
+_MOST_TABLES = 8  # kMostCostTables in src/kernels/gemm/gemm.h.
 
 
 @dataclass(frozen=True)

@@ -96,7 +96,9 @@ def _view(kernel: Kernel, spec: Spec, project: Project) -> SimpleNamespace:
         "condition": condition,
         "assembly": kernel.assembly,
         "spill_free": [
-            arch for arch in variant.archs if is_checked and arch not in kernel.may_spill
+            arch
+            for arch in variant.archs
+            if is_checked and arch in variant.isa.registers and arch not in kernel.may_spill
         ],
         "shipped": kernel.shipped,
         "priority": kernel.priority,
@@ -129,7 +131,7 @@ class _Environment(jinja2.Environment):
         return super().get_template(name, *arguments, **options)
 
     def list_used(self) -> str:
-        # Jinja runs the imports at the top of a file only once, so it has not asked for those again.
+        # Jinja runs the imports at the top of a file only once, so it did not ask for those again.
         while unseen := set().union(*map(self._top_imports, set(self.used))) - self.used:
             self.used |= unseen
         own = sorted(name for name in self.used if not name.startswith("common/"))

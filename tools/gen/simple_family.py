@@ -22,7 +22,7 @@ _RESERVED_AXES = ("isa", "method", "arch", "ship", "priority", "spills", "assemb
 
 
 class SimpleFamily(Family):
-    """Its spec names the topics of src/simd that it includes, and any axes, which are unrollings."""
+    """Its spec names the topics of src/simd that it includes, and any unrollings as axes."""
 
     package = PACKAGE
     simd = ("every_topic",)

@@ -62,7 +62,7 @@ def run(args: argparse.Namespace) -> None:
     path = ROOT / FOLDER / f"{args.table}.yaml"
     heading, timings = _model(args.core) if args.core else _measure()
     earlier = yaml.safe_load(path.read_bytes()) if path.exists() else {}
-    table = {"format": 1} | heading | earlier
+    table: dict[str, Any] = {"format": 1} | heading | earlier
     table["source"] = heading["source"]
     table["cores"] = sorted({*table["cores"], *heading["cores"]})
     table["kernels"] = {

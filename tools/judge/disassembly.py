@@ -24,7 +24,7 @@ class Dialect:
 
 DIALECTS = {
     "x86_64": Dialect(
-        multiplies=r"v?(pmadd|pmul(?!d?u?dq)|pmacs|pmadcs|pdp|fn?madd|mul[ps]s)|tdpb",
+        multiplies=r"({vex} )?v?(pmadd|pmul(?!d?u?dq)|pmacs|pmadcs|pdp|fn?madd|mul[ps]s)|tdpb",
         branches=r"j",
         ends=r"jmp|ret|ud2",
         stores_vector=r"v?mov\w+ %[xyz]mm\d+, -?\w*\(%(\w+)\)$",
@@ -74,7 +74,9 @@ def inner_loops(kernels: Iterable[Kernel], arch: str) -> dict[str, list[Loop]]:
     kernels = list(kernels)
     libraries = {kernel.library for kernel in kernels}
     folder = build([f"//src/generated:{name}" for name in libraries], arch) / "src/generated"
-    command = [llvm_tool("llvm-objdump"), "--disassemble", "--reloc", "--no-show-raw-insn"]
+    command = [str(llvm_tool("llvm-objdump")), "--disassemble", "--reloc", "--no-show-raw-insn"]
+    if arch == "armv7":  # Its object files do not say which extensions they use.
+        command.append("--mattr=+dotprod,+fullfp16")
     functions = {
         name: parse(subprocess.check_output([*command, folder / f"lib{name}.a"], text=True))
         for name in libraries
@@ -121,7 +123,8 @@ def _natural_loops(function: Function, dialect: Dialect) -> list[list[str]]:
     flow = networkx.DiGraph()
     for address, following in zip(code, [*code, None][1:], strict=True):
         text = code[address]
-        if following is not None and not re.match(dialect.ends, text):
+        is_padding = "nop" in text and address not in flow and address != min(code)
+        if following is not None and not re.match(dialect.ends, text) and not is_padding:
             flow.add_edge(address, following)
         if re.match(dialect.branches, text) and (target := re.search(r"0x([0-9a-f]+)$", text)):
             flow.add_edge(address, int(target[1], 16))

@@ -21,7 +21,9 @@ def run(args: argparse.Namespace) -> None:
 
     for text in loop.instructions:
         print(f"{'spill' if text in loop.spills else '':6}{text}")
-    counts = Counter(text.split()[0] for text in loop.instructions).most_common()
+    counts = Counter(
+        text.removeprefix("{vex} ").split()[0] for text in loop.instructions
+    ).most_common()
     print(f"\n{', '.join(f'{count} {name}' for name, count in counts)}")
     print(
         f"{len(loop.instructions)} instructions on {arch}: "

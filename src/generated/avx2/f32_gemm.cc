@@ -172,15 +172,15 @@ void f32_gemm_3x32x1_avx2_fma_f16(const GemmArgs& args) {
         do {
           const size_t offset = OpaqueSum(tile_offset, *++step);
           [[maybe_unused]] constexpr size_t g = 0;
+          decltype(simd::BroadcastGroup(left[0] + offset)) groups[kRows];
           KERNSMITH_UNROLL
-          for (size_t r = 0; r < kRows; ++r) {
-            const auto group = simd::BroadcastGroup(left[r] + offset);
+          for (size_t r = 0; r < kRows; ++r) groups[r] = simd::BroadcastGroup(left[r] + offset);
+          KERNSMITH_UNROLL
+          for (size_t v = 0; v < kVectors; ++v) {
+            const auto columns = simd::LoadColumns(right + (g * kColumns + v * kVectorColumns) * 1);
             KERNSMITH_UNROLL
-            for (size_t v = 0; v < kVectors; ++v) {
-              sums[r][v] = simd::AddProducts(
-                  sums[r][v], group,
-                  simd::LoadColumns(right + (g * kColumns + v * kVectorColumns) * 1));
-            }
+            for (size_t r = 0; r < kRows; ++r)
+              sums[r][v] = simd::AddProducts(sums[r][v], groups[r], columns);
           }
           right += kColumns * 1;
 
@@ -376,15 +376,15 @@ void f32_gemm_3x32x1_avx2_fma_bf16(const GemmArgs& args) {
         do {
           const size_t offset = OpaqueSum(tile_offset, *++step);
           [[maybe_unused]] constexpr size_t g = 0;
+          decltype(simd::BroadcastGroup(left[0] + offset)) groups[kRows];
           KERNSMITH_UNROLL
-          for (size_t r = 0; r < kRows; ++r) {
-            const auto group = simd::BroadcastGroup(left[r] + offset);
+          for (size_t r = 0; r < kRows; ++r) groups[r] = simd::BroadcastGroup(left[r] + offset);
+          KERNSMITH_UNROLL
+          for (size_t v = 0; v < kVectors; ++v) {
+            const auto columns = simd::LoadColumns(right + (g * kColumns + v * kVectorColumns) * 1);
             KERNSMITH_UNROLL
-            for (size_t v = 0; v < kVectors; ++v) {
-              sums[r][v] = simd::AddProducts(
-                  sums[r][v], group,
-                  simd::LoadColumns(right + (g * kColumns + v * kVectorColumns) * 1));
-            }
+            for (size_t r = 0; r < kRows; ++r)
+              sums[r][v] = simd::AddProducts(sums[r][v], groups[r], columns);
           }
           right += kColumns * 1;
 

@@ -2,6 +2,7 @@
 //   templates/gemm/epilogues/clamp.j2
 //   templates/gemm/gemm.j2
 //   templates/gemm/methods/broadcast.j2
+//   templates/gemm/methods/lane_in_order.j2
 //   templates/gemm/tile.j2
 //   templates/gemm/windows.j2
 
@@ -11,6 +12,7 @@
 #include <cstdint>
 
 #include "src/kernels/gemm/tile_access.h"
+#include "src/simd/neon/in_order.h"
 #include "src/simd/neon/products.h"
 #include "src/simd/prefetch.h"
 
@@ -537,6 +539,462 @@ void f32_gemm_6x16x1_neonfma_fma(const GemmArgs& args) {
               }
             }
             right += kColumns * 1;
+
+          } while (step != last_step);
+        }
+
+        simd::Sums<float> totals[kTotals];
+        KERNSMITH_UNROLL
+        for (size_t i = 0; i < kTotals; ++i) {
+          totals[i] = sums[i / kVectors][i % kVectors];
+        }
+        const VecF32 min = Splat(params.min);
+        const VecF32 max = Splat(params.max);
+        VecF32 results[kTotals];
+        KERNSMITH_UNROLL
+        for (size_t i = 0; i < kTotals; ++i)
+          results[i] = Clamp(__builtin_bit_cast(VecF32, totals[i]), min, max);
+        if (columns >= whole_from) [[likely]] {
+          StoreTile<kRows, kColumns>(results, output, output_stride);
+        } else {
+          if (rows == kRows && columns > kColumns - kLanes) {
+            KERNSMITH_UNROLL
+            for (size_t i = 0; i < kTotals; ++i) {
+              float* target =
+                  output + i / kScaleVectors * output_stride + i % kScaleVectors * kLanes;
+              (i + 1) % kScaleVectors != 0 ? Store(target, results[i])
+                                           : StorePartial(target, results[i], columns % kLanes);
+            }
+            break;
+          }
+          StoreCorner<kColumns>(results, rows, columns, output, output_stride);
+        }
+        if (columns <= kColumns) break;
+        panel += args.right_stride;
+        steps += args.windows.steps_stride;
+      }
+      row_output += kRows * output_stride;
+      if (--tiles == 0) break;
+    }
+  }
+}
+#endif
+
+#if defined(__aarch64__)
+// 1 rows by 16 columns. Fused multiply-adds by lane, in an order that suits every core.
+void f32_gemm_1x16x4_neonfma_fma_lane(const GemmArgs& args) {
+  constexpr size_t kRows = 1;
+  constexpr size_t kColumns = 16;
+  constexpr size_t kVectorColumns = 4;
+  constexpr size_t kVectors = kColumns / kVectorColumns;
+  constexpr size_t kTotals = 4;
+  [[maybe_unused]] constexpr size_t kScaleVectors = 4;
+  const EpilogueParams& params = *args.epilogue;
+  const size_t output_stride = args.output_stride;
+  auto* row_output = static_cast<float*>(args.output);
+  for (RowCursor cursor = {.remaining = args.rows}; cursor.remaining != 0;) {
+    const size_t rows = cursor.remaining < kRows ? cursor.remaining : kRows;
+    // A tile is whole if this many columns remain.
+    const size_t whole_from = rows == kRows ? kColumns : SIZE_MAX;
+    const float* left[kRows];
+    size_t tiles = TakeStrip(args, cursor, left);
+    // Moving one offset is cheaper than moving every row's pointer.
+    for (size_t tile_offset = 0;; tile_offset += kRows * args.left_stride) {
+      const auto* panel = static_cast<const float*>(args.right);
+      const void* column_params = args.column_params;
+      const uint32_t* steps = args.windows.steps;
+      auto* output = row_output;
+      for (size_t columns = args.columns;; columns -= kColumns, output += kColumns) {
+        const auto* right = panel;
+        const uint32_t* step = steps;
+        const uint32_t* last_step = steps + *steps;
+        const auto* biases = static_cast<const float*>(column_params);
+        column_params = biases + 16;
+        simd::Sums<float> sums[kRows][kVectors];
+        KERNSMITH_UNROLL
+        for (size_t r = 0; r < kRows; ++r) {
+          KERNSMITH_UNROLL
+          for (size_t v = 0; v < kVectors; ++v) {
+            sums[r][v] = simd::LoadColumns(biases + v * kVectorColumns);
+          }
+        }
+        if (args.accumulate) [[unlikely]] {
+          float earlier[kRows][kColumns];
+          LoadCorner(output, output_stride, rows, columns, earlier);
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; ++r) {
+            KERNSMITH_UNROLL
+            for (size_t v = 0; v < kVectors; ++v) {
+              sums[r][v] = simd::LoadColumns(&earlier[r][v * kVectorColumns]);
+            }
+          }
+        }
+
+        do {
+          const size_t offset = OpaqueSum(tile_offset, *++step);
+          const auto load = [&](size_t g, size_t v) {
+            return simd::LoadColumns(right + (g * kColumns + v * kVectorColumns) * 1);
+          };
+          const auto columns0 = simd::in_order::Loaded(load(0, 0));
+          const auto columns1 = simd::in_order::Loaded(load(0, 1));
+          const auto columns2 = simd::in_order::Loaded(load(0, 2));
+          decltype(simd::LoadColumns(left[0] + offset)) groups[kRows];
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; ++r)
+            groups[r] = simd::in_order::Loaded(simd::LoadColumns(left[r] + offset));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; ++r) {
+            simd::in_order::AddLaneProducts<0>(sums[r][0], groups[r], columns0);
+          }
+          const auto columns3 = simd::in_order::Loaded(load(0, 3));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; ++r) {
+            simd::in_order::AddLaneProducts<0>(sums[r][1], groups[r], columns1);
+          }
+          const auto columns4 = simd::in_order::Loaded(load(1, 0));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; ++r) {
+            simd::in_order::AddLaneProducts<0>(sums[r][2], groups[r], columns2);
+          }
+          const auto columns5 = simd::in_order::Loaded(load(1, 1));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; ++r) {
+            simd::in_order::AddLaneProducts<0>(sums[r][3], groups[r], columns3);
+          }
+          const auto columns6 = simd::in_order::Loaded(load(1, 2));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; ++r) {
+            simd::in_order::AddLaneProducts<1>(sums[r][0], groups[r], columns4);
+          }
+          const auto columns7 = simd::in_order::Loaded(load(1, 3));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; ++r) {
+            simd::in_order::AddLaneProducts<1>(sums[r][1], groups[r], columns5);
+          }
+          const auto columns8 = simd::in_order::Loaded(load(2, 0));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; ++r) {
+            simd::in_order::AddLaneProducts<1>(sums[r][2], groups[r], columns6);
+          }
+          const auto columns9 = simd::in_order::Loaded(load(2, 1));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; ++r) {
+            simd::in_order::AddLaneProducts<1>(sums[r][3], groups[r], columns7);
+          }
+          const auto columns10 = simd::in_order::Loaded(load(2, 2));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; ++r) {
+            simd::in_order::AddLaneProducts<2>(sums[r][0], groups[r], columns8);
+          }
+          const auto columns11 = simd::in_order::Loaded(load(2, 3));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; ++r) {
+            simd::in_order::AddLaneProducts<2>(sums[r][1], groups[r], columns9);
+          }
+          const auto columns12 = simd::in_order::Loaded(load(3, 0));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; ++r) {
+            simd::in_order::AddLaneProducts<2>(sums[r][2], groups[r], columns10);
+          }
+          const auto columns13 = simd::in_order::Loaded(load(3, 1));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; ++r) {
+            simd::in_order::AddLaneProducts<2>(sums[r][3], groups[r], columns11);
+          }
+          const auto columns14 = simd::in_order::Loaded(load(3, 2));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; ++r) {
+            simd::in_order::AddLaneProducts<3>(sums[r][0], groups[r], columns12);
+          }
+          const auto columns15 = simd::in_order::Loaded(load(3, 3));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; ++r) {
+            simd::in_order::AddLaneProducts<3>(sums[r][1], groups[r], columns13);
+          }
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; ++r) {
+            simd::in_order::AddLaneProducts<3>(sums[r][2], groups[r], columns14);
+          }
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; ++r) {
+            simd::in_order::AddLaneProducts<3>(sums[r][3], groups[r], columns15);
+          }
+          right += kColumns * 4;
+
+        } while (step != last_step);
+
+        simd::Sums<float> totals[kTotals];
+        KERNSMITH_UNROLL
+        for (size_t i = 0; i < kTotals; ++i) {
+          totals[i] = sums[i / kVectors][i % kVectors];
+        }
+        const VecF32 min = Splat(params.min);
+        const VecF32 max = Splat(params.max);
+        VecF32 results[kTotals];
+        KERNSMITH_UNROLL
+        for (size_t i = 0; i < kTotals; ++i)
+          results[i] = Clamp(__builtin_bit_cast(VecF32, totals[i]), min, max);
+        if (columns >= whole_from) [[likely]] {
+          StoreTile<kRows, kColumns>(results, output, output_stride);
+        } else {
+          if (rows == kRows && columns > kColumns - kLanes) {
+            KERNSMITH_UNROLL
+            for (size_t i = 0; i < kTotals; ++i) {
+              float* target =
+                  output + i / kScaleVectors * output_stride + i % kScaleVectors * kLanes;
+              (i + 1) % kScaleVectors != 0 ? Store(target, results[i])
+                                           : StorePartial(target, results[i], columns % kLanes);
+            }
+            break;
+          }
+          StoreCorner<kColumns>(results, rows, columns, output, output_stride);
+        }
+        if (columns <= kColumns) break;
+        panel += args.right_stride;
+        steps += args.windows.steps_stride;
+      }
+      row_output += kRows * output_stride;
+      if (--tiles == 0) break;
+    }
+  }
+}
+#endif
+
+#if defined(__aarch64__)
+// 6 rows by 16 columns. Fused multiply-adds by lane, in an order that suits every core.
+void f32_gemm_6x16x4_neonfma_fma_lane(const GemmArgs& args) {
+  constexpr size_t kRows = 6;
+  constexpr size_t kColumns = 16;
+  constexpr size_t kVectorColumns = 4;
+  constexpr size_t kVectors = kColumns / kVectorColumns;
+  constexpr size_t kTotals = 24;
+  [[maybe_unused]] constexpr size_t kScaleVectors = 4;
+  const EpilogueParams& params = *args.epilogue;
+  const size_t output_stride = args.output_stride;
+  auto* row_output = static_cast<float*>(args.output);
+  auto upcoming = reinterpret_cast<uintptr_t>(args.upcoming);
+  for (RowCursor cursor = {.remaining = args.rows}; cursor.remaining != 0;) {
+    const size_t rows = cursor.remaining < kRows ? cursor.remaining : kRows;
+    // A tile is whole if this many columns remain.
+    const size_t whole_from = rows == kRows ? kColumns : SIZE_MAX;
+    const float* left[kRows];
+    size_t tiles = TakeStrip(args, cursor, left);
+    // Moving one offset is cheaper than moving every row's pointer.
+    for (size_t tile_offset = 0;; tile_offset += kRows * args.left_stride) {
+      const auto* panel = static_cast<const float*>(args.right);
+      const void* column_params = args.column_params;
+      const uint32_t* steps = args.windows.steps;
+      auto* output = row_output;
+      for (size_t columns = args.columns;; columns -= kColumns, output += kColumns) {
+        const auto* right = panel;
+        const uint32_t* step = steps;
+        const uint32_t* last_step = steps + *steps;
+        const auto* biases = static_cast<const float*>(column_params);
+        column_params = biases + 16;
+        simd::Sums<float> sums[kRows][kVectors];
+        KERNSMITH_UNROLL
+        for (size_t r = 0; r < kRows; ++r) {
+          KERNSMITH_UNROLL
+          for (size_t v = 0; v < kVectors; ++v) {
+            sums[r][v] = simd::LoadColumns(biases + v * kVectorColumns);
+          }
+        }
+        if (args.accumulate) [[unlikely]] {
+          float earlier[kRows][kColumns];
+          LoadCorner(output, output_stride, rows, columns, earlier);
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; ++r) {
+            KERNSMITH_UNROLL
+            for (size_t v = 0; v < kVectors; ++v) {
+              sums[r][v] = simd::LoadColumns(&earlier[r][v * kVectorColumns]);
+            }
+          }
+        }
+
+        if (upcoming != 0) {
+          do {
+            const size_t offset = OpaqueSum(tile_offset, *++step);
+            const auto load = [&](size_t g, size_t v) {
+              return simd::LoadColumns(right + (g * kColumns + v * kVectorColumns) * 1);
+            };
+            const auto columns0 = simd::in_order::Loaded(load(0, 0));
+            const auto columns1 = simd::in_order::Loaded(load(0, 1));
+            decltype(simd::LoadColumns(left[0] + offset)) groups[kRows];
+            KERNSMITH_UNROLL
+            for (size_t r = 0; r < kRows; ++r)
+              groups[r] = simd::in_order::Loaded(simd::LoadColumns(left[r] + offset));
+            KERNSMITH_UNROLL
+            for (size_t r = 0; r < kRows; ++r) {
+              simd::in_order::AddLaneProducts<0>(sums[r][0], groups[r], columns0);
+            }
+            const auto columns2 = simd::in_order::Loaded(load(0, 2));
+            KERNSMITH_UNROLL
+            for (size_t r = 0; r < kRows; ++r) {
+              simd::in_order::AddLaneProducts<0>(sums[r][1], groups[r], columns1);
+            }
+            const auto columns3 = simd::in_order::Loaded(load(0, 3));
+            KERNSMITH_UNROLL
+            for (size_t r = 0; r < kRows; ++r) {
+              simd::in_order::AddLaneProducts<0>(sums[r][2], groups[r], columns2);
+            }
+            const auto columns4 = simd::in_order::Loaded(load(1, 0));
+            KERNSMITH_UNROLL
+            for (size_t r = 0; r < kRows; ++r) {
+              simd::in_order::AddLaneProducts<0>(sums[r][3], groups[r], columns3);
+            }
+            const auto columns5 = simd::in_order::Loaded(load(1, 1));
+            KERNSMITH_UNROLL
+            for (size_t r = 0; r < kRows; ++r) {
+              simd::in_order::AddLaneProducts<1>(sums[r][0], groups[r], columns4);
+            }
+            const auto columns6 = simd::in_order::Loaded(load(1, 2));
+            KERNSMITH_UNROLL
+            for (size_t r = 0; r < kRows; ++r) {
+              simd::in_order::AddLaneProducts<1>(sums[r][1], groups[r], columns5);
+            }
+            const auto columns7 = simd::in_order::Loaded(load(1, 3));
+            KERNSMITH_UNROLL
+            for (size_t r = 0; r < kRows; ++r) {
+              simd::in_order::AddLaneProducts<1>(sums[r][2], groups[r], columns6);
+            }
+            const auto columns8 = simd::in_order::Loaded(load(2, 0));
+            KERNSMITH_UNROLL
+            for (size_t r = 0; r < kRows; ++r) {
+              simd::in_order::AddLaneProducts<1>(sums[r][3], groups[r], columns7);
+            }
+            const auto columns9 = simd::in_order::Loaded(load(2, 1));
+            KERNSMITH_UNROLL
+            for (size_t r = 0; r < kRows; ++r) {
+              simd::in_order::AddLaneProducts<2>(sums[r][0], groups[r], columns8);
+            }
+            const auto columns10 = simd::in_order::Loaded(load(2, 2));
+            KERNSMITH_UNROLL
+            for (size_t r = 0; r < kRows; ++r) {
+              simd::in_order::AddLaneProducts<2>(sums[r][1], groups[r], columns9);
+            }
+            const auto columns11 = simd::in_order::Loaded(load(2, 3));
+            KERNSMITH_UNROLL
+            for (size_t r = 0; r < kRows; ++r) {
+              simd::in_order::AddLaneProducts<2>(sums[r][2], groups[r], columns10);
+            }
+            const auto columns12 = simd::in_order::Loaded(load(3, 0));
+            KERNSMITH_UNROLL
+            for (size_t r = 0; r < kRows; ++r) {
+              simd::in_order::AddLaneProducts<2>(sums[r][3], groups[r], columns11);
+            }
+            const auto columns13 = simd::in_order::Loaded(load(3, 1));
+            KERNSMITH_UNROLL
+            for (size_t r = 0; r < kRows; ++r) {
+              simd::in_order::AddLaneProducts<3>(sums[r][0], groups[r], columns12);
+            }
+            const auto columns14 = simd::in_order::Loaded(load(3, 2));
+            KERNSMITH_UNROLL
+            for (size_t r = 0; r < kRows; ++r) {
+              simd::in_order::AddLaneProducts<3>(sums[r][1], groups[r], columns13);
+            }
+            const auto columns15 = simd::in_order::Loaded(load(3, 3));
+            KERNSMITH_UNROLL
+            for (size_t r = 0; r < kRows; ++r) {
+              simd::in_order::AddLaneProducts<3>(sums[r][2], groups[r], columns14);
+            }
+            KERNSMITH_UNROLL
+            for (size_t r = 0; r < kRows; ++r) {
+              simd::in_order::AddLaneProducts<3>(sums[r][3], groups[r], columns15);
+            }
+            right += kColumns * 4;
+            Prefetch(upcoming, args.upcoming_stride);
+          } while (step != last_step);
+        } else {
+          do {
+            const size_t offset = OpaqueSum(tile_offset, *++step);
+            const auto load = [&](size_t g, size_t v) {
+              return simd::LoadColumns(right + (g * kColumns + v * kVectorColumns) * 1);
+            };
+            const auto columns0 = simd::in_order::Loaded(load(0, 0));
+            const auto columns1 = simd::in_order::Loaded(load(0, 1));
+            decltype(simd::LoadColumns(left[0] + offset)) groups[kRows];
+            KERNSMITH_UNROLL
+            for (size_t r = 0; r < kRows; ++r)
+              groups[r] = simd::in_order::Loaded(simd::LoadColumns(left[r] + offset));
+            KERNSMITH_UNROLL
+            for (size_t r = 0; r < kRows; ++r) {
+              simd::in_order::AddLaneProducts<0>(sums[r][0], groups[r], columns0);
+            }
+            const auto columns2 = simd::in_order::Loaded(load(0, 2));
+            KERNSMITH_UNROLL
+            for (size_t r = 0; r < kRows; ++r) {
+              simd::in_order::AddLaneProducts<0>(sums[r][1], groups[r], columns1);
+            }
+            const auto columns3 = simd::in_order::Loaded(load(0, 3));
+            KERNSMITH_UNROLL
+            for (size_t r = 0; r < kRows; ++r) {
+              simd::in_order::AddLaneProducts<0>(sums[r][2], groups[r], columns2);
+            }
+            const auto columns4 = simd::in_order::Loaded(load(1, 0));
+            KERNSMITH_UNROLL
+            for (size_t r = 0; r < kRows; ++r) {
+              simd::in_order::AddLaneProducts<0>(sums[r][3], groups[r], columns3);
+            }
+            const auto columns5 = simd::in_order::Loaded(load(1, 1));
+            KERNSMITH_UNROLL
+            for (size_t r = 0; r < kRows; ++r) {
+              simd::in_order::AddLaneProducts<1>(sums[r][0], groups[r], columns4);
+            }
+            const auto columns6 = simd::in_order::Loaded(load(1, 2));
+            KERNSMITH_UNROLL
+            for (size_t r = 0; r < kRows; ++r) {
+              simd::in_order::AddLaneProducts<1>(sums[r][1], groups[r], columns5);
+            }
+            const auto columns7 = simd::in_order::Loaded(load(1, 3));
+            KERNSMITH_UNROLL
+            for (size_t r = 0; r < kRows; ++r) {
+              simd::in_order::AddLaneProducts<1>(sums[r][2], groups[r], columns6);
+            }
+            const auto columns8 = simd::in_order::Loaded(load(2, 0));
+            KERNSMITH_UNROLL
+            for (size_t r = 0; r < kRows; ++r) {
+              simd::in_order::AddLaneProducts<1>(sums[r][3], groups[r], columns7);
+            }
+            const auto columns9 = simd::in_order::Loaded(load(2, 1));
+            KERNSMITH_UNROLL
+            for (size_t r = 0; r < kRows; ++r) {
+              simd::in_order::AddLaneProducts<2>(sums[r][0], groups[r], columns8);
+            }
+            const auto columns10 = simd::in_order::Loaded(load(2, 2));
+            KERNSMITH_UNROLL
+            for (size_t r = 0; r < kRows; ++r) {
+              simd::in_order::AddLaneProducts<2>(sums[r][1], groups[r], columns9);
+            }
+            const auto columns11 = simd::in_order::Loaded(load(2, 3));
+            KERNSMITH_UNROLL
+            for (size_t r = 0; r < kRows; ++r) {
+              simd::in_order::AddLaneProducts<2>(sums[r][2], groups[r], columns10);
+            }
+            const auto columns12 = simd::in_order::Loaded(load(3, 0));
+            KERNSMITH_UNROLL
+            for (size_t r = 0; r < kRows; ++r) {
+              simd::in_order::AddLaneProducts<2>(sums[r][3], groups[r], columns11);
+            }
+            const auto columns13 = simd::in_order::Loaded(load(3, 1));
+            KERNSMITH_UNROLL
+            for (size_t r = 0; r < kRows; ++r) {
+              simd::in_order::AddLaneProducts<3>(sums[r][0], groups[r], columns12);
+            }
+            const auto columns14 = simd::in_order::Loaded(load(3, 2));
+            KERNSMITH_UNROLL
+            for (size_t r = 0; r < kRows; ++r) {
+              simd::in_order::AddLaneProducts<3>(sums[r][1], groups[r], columns13);
+            }
+            const auto columns15 = simd::in_order::Loaded(load(3, 3));
+            KERNSMITH_UNROLL
+            for (size_t r = 0; r < kRows; ++r) {
+              simd::in_order::AddLaneProducts<3>(sums[r][2], groups[r], columns14);
+            }
+            KERNSMITH_UNROLL
+            for (size_t r = 0; r < kRows; ++r) {
+              simd::in_order::AddLaneProducts<3>(sums[r][3], groups[r], columns15);
+            }
+            right += kColumns * 4;
 
           } while (step != last_step);
         }

@@ -9,6 +9,7 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "src/simd/neon/in_order.h"
 #include "src/simd/neon/lowbit.h"
 #include "src/simd/pin.h"
 
@@ -48,10 +49,10 @@ __attribute__((noinline)) void StoreCorner(const LowbitGemmArgs& args, const flo
 
 }  // namespace
 
-// 2 rows by 8 columns of 8 bits. smmla multiplies 2 rows by 2 columns.
-void lowbit_gemm_s8_2x8_neoni8mm_mmla(const LowbitGemmArgs& args) {
+// 2 rows by 16 columns of 8 bits. smmla multiplies 2 rows by 2 columns.
+void lowbit_gemm_s8_2x16_neoni8mm_mmla(const LowbitGemmArgs& args) {
   constexpr size_t kRows = 2;
-  constexpr size_t kColumns = 8;
+  constexpr size_t kColumns = 16;
   constexpr size_t kVectors = kColumns / kLanes;
   const size_t depth = args.depth;
   const size_t output_stride = args.output_stride;
@@ -93,38 +94,98 @@ void lowbit_gemm_s8_2x8_neoni8mm_mmla(const LowbitGemmArgs& args) {
         }
       }
       do {
-        for (size_t line = 0; line < 128; line += kLineBytes)
+        for (size_t line = 0; line < 256; line += kLineBytes)
           Prefetch(right, kStreamAheadBytes + line);
-        int8x16_t codes[kRows / 2];
-        KERNSMITH_UNROLL
-        for (size_t r = 0; r < kRows; r += 2) {
-          codes[r / 2] = vcombine_s8(vld1_s8(left[r] + at + 0), vld1_s8(left[r + 1] + at + 0));
-        }
-        KERNSMITH_UNROLL
-        for (size_t pair = 0; pair < 2 * kVectors; ++pair) {
-          const int8x16_t weights =
-              vreinterpretq_s8_s32(LoadWords(right + (0 * kColumns + 2 * pair) * 8));
+        {
+          const size_t index = simd::in_order::Shared(at + 0);
+          const auto columns0 = simd::in_order::Loaded(LoadWords(right + (0 * kColumns + 0) * 8));
+          int8x16_t pairs[kRows / 2][2];
+          KERNSMITH_UNROLL
+          for (size_t pair = 0; pair < kRows / 2; ++pair) {
+            const auto row = [&](size_t r) { return vld1q_s8(left[r] + index); };
+            simd::in_order::PairUp(row(2 * pair), row(2 * pair + 1), pairs[pair]);
+          }
+          const auto columns1 = simd::in_order::Loaded(LoadWords(right + (0 * kColumns + 2) * 8));
           KERNSMITH_UNROLL
           for (size_t r = 0; r < kRows; r += 2) {
-            VecI32& sum = sums[r + pair % 2][pair / 2];
-            sum = vmmlaq_s32(sum, codes[r / 2], weights);
+            simd::in_order::AddPairProducts(sums[r + 0][0], pairs[r / 2][0], columns0);
           }
-        }
-        KERNSMITH_UNROLL
-        for (size_t r = 0; r < kRows; r += 2) {
-          codes[r / 2] = vcombine_s8(vld1_s8(left[r] + at + 8), vld1_s8(left[r + 1] + at + 8));
-        }
-        KERNSMITH_UNROLL
-        for (size_t pair = 0; pair < 2 * kVectors; ++pair) {
-          const int8x16_t weights =
-              vreinterpretq_s8_s32(LoadWords(right + (1 * kColumns + 2 * pair) * 8));
+          const auto columns2 = simd::in_order::Loaded(LoadWords(right + (0 * kColumns + 4) * 8));
           KERNSMITH_UNROLL
           for (size_t r = 0; r < kRows; r += 2) {
-            VecI32& sum = sums[r + pair % 2][pair / 2];
-            sum = vmmlaq_s32(sum, codes[r / 2], weights);
+            simd::in_order::AddPairProducts(sums[r + 1][0], pairs[r / 2][0], columns1);
+          }
+          const auto columns3 = simd::in_order::Loaded(LoadWords(right + (0 * kColumns + 6) * 8));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 0][1], pairs[r / 2][0], columns2);
+          }
+          const auto columns4 = simd::in_order::Loaded(LoadWords(right + (0 * kColumns + 8) * 8));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 1][1], pairs[r / 2][0], columns3);
+          }
+          const auto columns5 = simd::in_order::Loaded(LoadWords(right + (0 * kColumns + 10) * 8));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 0][2], pairs[r / 2][0], columns4);
+          }
+          const auto columns6 = simd::in_order::Loaded(LoadWords(right + (0 * kColumns + 12) * 8));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 1][2], pairs[r / 2][0], columns5);
+          }
+          const auto columns7 = simd::in_order::Loaded(LoadWords(right + (0 * kColumns + 14) * 8));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 0][3], pairs[r / 2][0], columns6);
+          }
+          const auto columns8 = simd::in_order::Loaded(LoadWords(right + (1 * kColumns + 0) * 8));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 1][3], pairs[r / 2][0], columns7);
+          }
+          const auto columns9 = simd::in_order::Loaded(LoadWords(right + (1 * kColumns + 2) * 8));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 0][0], pairs[r / 2][1], columns8);
+          }
+          const auto columns10 = simd::in_order::Loaded(LoadWords(right + (1 * kColumns + 4) * 8));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 1][0], pairs[r / 2][1], columns9);
+          }
+          const auto columns11 = simd::in_order::Loaded(LoadWords(right + (1 * kColumns + 6) * 8));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 0][1], pairs[r / 2][1], columns10);
+          }
+          const auto columns12 = simd::in_order::Loaded(LoadWords(right + (1 * kColumns + 8) * 8));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 1][1], pairs[r / 2][1], columns11);
+          }
+          const auto columns13 = simd::in_order::Loaded(LoadWords(right + (1 * kColumns + 10) * 8));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 0][2], pairs[r / 2][1], columns12);
+          }
+          const auto columns14 = simd::in_order::Loaded(LoadWords(right + (1 * kColumns + 12) * 8));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 1][2], pairs[r / 2][1], columns13);
+          }
+          const auto columns15 = simd::in_order::Loaded(LoadWords(right + (1 * kColumns + 14) * 8));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 0][3], pairs[r / 2][1], columns14);
+          }
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 1][3], pairs[r / 2][1], columns15);
           }
         }
-        right += 128;
+        right += 256;
         at += 16;
       } while (at != depth);
       KERNSMITH_UNROLL
@@ -174,10 +235,10 @@ void lowbit_gemm_s8_2x8_neoni8mm_mmla(const LowbitGemmArgs& args) {
   }
 }
 
-// 8 rows by 8 columns of 8 bits. smmla multiplies 2 rows by 2 columns.
-void lowbit_gemm_s8_8x8_neoni8mm_mmla(const LowbitGemmArgs& args) {
-  constexpr size_t kRows = 8;
-  constexpr size_t kColumns = 8;
+// 6 rows by 16 columns of 8 bits. smmla multiplies 2 rows by 2 columns.
+void lowbit_gemm_s8_6x16_neoni8mm_mmla(const LowbitGemmArgs& args) {
+  constexpr size_t kRows = 6;
+  constexpr size_t kColumns = 16;
   constexpr size_t kVectors = kColumns / kLanes;
   const size_t depth = args.depth;
   const size_t output_stride = args.output_stride;
@@ -224,33 +285,295 @@ void lowbit_gemm_s8_8x8_neoni8mm_mmla(const LowbitGemmArgs& args) {
         }
       }
       do {
-        int8x16_t codes[kRows / 2];
-        KERNSMITH_UNROLL
-        for (size_t r = 0; r < kRows; r += 2) {
-          codes[r / 2] = vcombine_s8(vld1_s8(left[r] + at + 0), vld1_s8(left[r + 1] + at + 0));
-        }
-        KERNSMITH_UNROLL
-        for (size_t pair = 0; pair < 2 * kVectors; ++pair) {
-          const int8x16_t weights =
-              vreinterpretq_s8_s32(LoadWords(right + (0 * kColumns + 2 * pair) * 8));
+        {
+          const size_t index = simd::in_order::Shared(at + 0);
+          const auto columns0 = simd::in_order::Loaded(LoadWords(right + (0 * kColumns + 0) * 8));
+          int8x16_t pairs[kRows / 2][2];
+          KERNSMITH_UNROLL
+          for (size_t pair = 0; pair < kRows / 2; ++pair) {
+            const auto row = [&](size_t r) { return vld1q_s8(left[r] + index); };
+            simd::in_order::PairUp(row(2 * pair), row(2 * pair + 1), pairs[pair]);
+          }
+          const auto columns1 = simd::in_order::Loaded(LoadWords(right + (0 * kColumns + 2) * 8));
           KERNSMITH_UNROLL
           for (size_t r = 0; r < kRows; r += 2) {
-            VecI32& sum = sums[r + pair % 2][pair / 2];
-            sum = vmmlaq_s32(sum, codes[r / 2], weights);
+            simd::in_order::AddPairProducts(sums[r + 0][0], pairs[r / 2][0], columns0);
+          }
+          const auto columns2 = simd::in_order::Loaded(LoadWords(right + (0 * kColumns + 4) * 8));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 1][0], pairs[r / 2][0], columns1);
+          }
+          const auto columns3 = simd::in_order::Loaded(LoadWords(right + (0 * kColumns + 6) * 8));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 0][1], pairs[r / 2][0], columns2);
+          }
+          const auto columns4 = simd::in_order::Loaded(LoadWords(right + (0 * kColumns + 8) * 8));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 1][1], pairs[r / 2][0], columns3);
+          }
+          const auto columns5 = simd::in_order::Loaded(LoadWords(right + (0 * kColumns + 10) * 8));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 0][2], pairs[r / 2][0], columns4);
+          }
+          const auto columns6 = simd::in_order::Loaded(LoadWords(right + (0 * kColumns + 12) * 8));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 1][2], pairs[r / 2][0], columns5);
+          }
+          const auto columns7 = simd::in_order::Loaded(LoadWords(right + (0 * kColumns + 14) * 8));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 0][3], pairs[r / 2][0], columns6);
+          }
+          const auto columns8 = simd::in_order::Loaded(LoadWords(right + (1 * kColumns + 0) * 8));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 1][3], pairs[r / 2][0], columns7);
+          }
+          const auto columns9 = simd::in_order::Loaded(LoadWords(right + (1 * kColumns + 2) * 8));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 0][0], pairs[r / 2][1], columns8);
+          }
+          const auto columns10 = simd::in_order::Loaded(LoadWords(right + (1 * kColumns + 4) * 8));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 1][0], pairs[r / 2][1], columns9);
+          }
+          const auto columns11 = simd::in_order::Loaded(LoadWords(right + (1 * kColumns + 6) * 8));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 0][1], pairs[r / 2][1], columns10);
+          }
+          const auto columns12 = simd::in_order::Loaded(LoadWords(right + (1 * kColumns + 8) * 8));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 1][1], pairs[r / 2][1], columns11);
+          }
+          const auto columns13 = simd::in_order::Loaded(LoadWords(right + (1 * kColumns + 10) * 8));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 0][2], pairs[r / 2][1], columns12);
+          }
+          const auto columns14 = simd::in_order::Loaded(LoadWords(right + (1 * kColumns + 12) * 8));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 1][2], pairs[r / 2][1], columns13);
+          }
+          const auto columns15 = simd::in_order::Loaded(LoadWords(right + (1 * kColumns + 14) * 8));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 0][3], pairs[r / 2][1], columns14);
+          }
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 1][3], pairs[r / 2][1], columns15);
           }
         }
+        right += 256;
+        at += 16;
+      } while (at != depth);
+      KERNSMITH_UNROLL
+      for (size_t r = 0; r < kRows; ++r) {
         KERNSMITH_UNROLL
-        for (size_t r = 0; r < kRows; r += 2) {
-          codes[r / 2] = vcombine_s8(vld1_s8(left[r] + at + 8), vld1_s8(left[r + 1] + at + 8));
+        for (size_t v = 0; v < kVectors; ++v) {
+          totals[r][v] = Add(
+              (r % 2 == 0 ? vcombine_s32(vget_low_s32(sums[r][v]), vget_low_s32(sums[r | 1][v]))
+                          : vcombine_s32(vget_high_s32(sums[r ^ 1][v]), vget_high_s32(sums[r][v]))),
+              totals[r][v]);
         }
+      }
+      KERNSMITH_UNROLL
+      for (size_t r = 0; r < kRows; ++r) {
         KERNSMITH_UNROLL
-        for (size_t pair = 0; pair < 2 * kVectors; ++pair) {
-          const int8x16_t weights =
-              vreinterpretq_s8_s32(LoadWords(right + (1 * kColumns + 2 * pair) * 8));
+        for (size_t v = 0; v < kVectors; ++v) {
+          const VecF32 scales =
+              FloatFromBits(LoadWords(panel + args.panel_bytes - (kColumns - v * kLanes) * 4));
+          results[r][v] = Mul(ToFloat(totals[r][v]), Mul(scales, Splat(quantization[r]->scale)));
+        }
+      }
+      const float* addend = panel_addend + row * addend_stride;
+      float* output = args.output + row * output_stride + column;
+      if (rows == kRows && columns == kColumns) [[likely]] {
+        const VecF32 min = Splat(args.min);
+        const VecF32 max = Splat(args.max);
+        KERNSMITH_UNROLL
+        for (size_t r = 0; r < kRows; ++r) {
+          KERNSMITH_UNROLL
+          for (size_t v = 0; v < kVectors; ++v) {
+            const VecF32 sum = Add(results[r][v], Load(addend + r * addend_stride + v * kLanes));
+            Store(output + r * output_stride + v * kLanes, Clamp(sum, min, max));
+          }
+        }
+      } else {
+        float tile[kRows * kColumns];
+        KERNSMITH_UNROLL
+        for (size_t r = 0; r < kRows; ++r) {
+          KERNSMITH_UNROLL
+          for (size_t v = 0; v < kVectors; ++v) {
+            Store(tile + r * kColumns + v * kLanes, results[r][v]);
+          }
+        }
+        StoreCorner(args, tile, kColumns, rows, columns, addend, addend_stride, output);
+      }
+    }
+  }
+}
+
+// 2 rows by 16 columns of 4 bits. smmla multiplies 2 rows by 2 columns.
+void lowbit_gemm_s4_2x16_neoni8mm_mmla(const LowbitGemmArgs& args) {
+  constexpr size_t kRows = 2;
+  constexpr size_t kColumns = 16;
+  constexpr size_t kVectors = kColumns / kLanes;
+  const size_t depth = args.depth;
+  const size_t output_stride = args.output_stride;
+  const size_t addend_stride = args.addend != nullptr ? args.addend_stride : 0;
+  const auto* panel = static_cast<const int8_t*>(args.panels);
+  for (size_t column = 0; column < args.columns; column += kColumns, panel += args.panel_bytes) {
+    const size_t columns = args.columns - column < kColumns ? args.columns - column : kColumns;
+    const float* panel_addend = args.addend != nullptr ? args.addend + column : kNoAddend;
+    for (size_t row = 0; row < args.rows; row += kRows) {
+      const size_t rows = args.rows - row < kRows ? args.rows - row : kRows;
+      const int8_t* left[kRows];
+      const RowQuantization* quantization[kRows];
+      KERNSMITH_UNROLL
+      for (size_t r = 0; r < kRows; ++r) {
+        const size_t index = row + (r < rows ? r : 0);
+        left[r] = reinterpret_cast<const int8_t*>(static_cast<const int8_t*>(args.left) +
+                                                  index * args.left_stride);
+        quantization[r] = args.quantization + index * args.quantization_stride;
+      }
+      const auto* right = panel + kColumns * 4;
+      size_t at = 0;
+      VecF32 results[kRows][kVectors];
+      VecI32 totals[kRows][kVectors];
+      KERNSMITH_UNROLL
+      for (size_t r = 0; r < kRows; ++r) {
+        KERNSMITH_UNROLL
+        for (size_t v = 0; v < kVectors; ++v) {
+          totals[r][v] = Splat(quantization[r]->correction);
+          totals[r][v] = Add(totals[r][v], Mul(Splat(quantization[r]->zero_point),
+                                               LoadWords(panel + v * kLanes * 4)));
+        }
+      }
+      VecI32 sums[kRows][kVectors];
+      KERNSMITH_UNROLL
+      for (size_t r = 0; r < kRows; ++r) {
+        KERNSMITH_UNROLL
+        for (size_t v = 0; v < kVectors; ++v) {
+          sums[r][v] = VecI32{};
+        }
+      }
+      do {
+        for (size_t line = 0; line < 128; line += kLineBytes)
+          Prefetch(right, kStreamAheadBytes + line);
+        {
+          const size_t index = simd::in_order::Shared(at + 0);
+          const auto columns0 = simd::in_order::Loaded(
+              ExtractPlane<4, 8>(LoadWords(right + (0 * kColumns + 0) * 8), 0));
+          int8x16_t pairs[kRows / 2][2];
+          KERNSMITH_UNROLL
+          for (size_t pair = 0; pair < kRows / 2; ++pair) {
+            const auto row = [&](size_t r) { return vld1q_s8(left[r] + index); };
+            simd::in_order::PairUp(row(2 * pair), row(2 * pair + 1), pairs[pair]);
+          }
+          const auto columns1 = simd::in_order::Loaded(
+              ExtractPlane<4, 8>(LoadWords(right + (0 * kColumns + 2) * 8), 0));
           KERNSMITH_UNROLL
           for (size_t r = 0; r < kRows; r += 2) {
-            VecI32& sum = sums[r + pair % 2][pair / 2];
-            sum = vmmlaq_s32(sum, codes[r / 2], weights);
+            simd::in_order::AddPairProducts(sums[r + 0][0], pairs[r / 2][0], columns0);
+          }
+          const auto columns2 = simd::in_order::Loaded(
+              ExtractPlane<4, 8>(LoadWords(right + (0 * kColumns + 4) * 8), 0));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 1][0], pairs[r / 2][0], columns1);
+          }
+          const auto columns3 = simd::in_order::Loaded(
+              ExtractPlane<4, 8>(LoadWords(right + (0 * kColumns + 6) * 8), 0));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 0][1], pairs[r / 2][0], columns2);
+          }
+          const auto columns4 = simd::in_order::Loaded(
+              ExtractPlane<4, 8>(LoadWords(right + (0 * kColumns + 8) * 8), 0));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 1][1], pairs[r / 2][0], columns3);
+          }
+          const auto columns5 = simd::in_order::Loaded(
+              ExtractPlane<4, 8>(LoadWords(right + (0 * kColumns + 10) * 8), 0));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 0][2], pairs[r / 2][0], columns4);
+          }
+          const auto columns6 = simd::in_order::Loaded(
+              ExtractPlane<4, 8>(LoadWords(right + (0 * kColumns + 12) * 8), 0));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 1][2], pairs[r / 2][0], columns5);
+          }
+          const auto columns7 = simd::in_order::Loaded(
+              ExtractPlane<4, 8>(LoadWords(right + (0 * kColumns + 14) * 8), 0));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 0][3], pairs[r / 2][0], columns6);
+          }
+          const auto columns8 = simd::in_order::Loaded(
+              ExtractPlane<4, 8>(LoadWords(right + (0 * kColumns + 0) * 8), 1));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 1][3], pairs[r / 2][0], columns7);
+          }
+          const auto columns9 = simd::in_order::Loaded(
+              ExtractPlane<4, 8>(LoadWords(right + (0 * kColumns + 2) * 8), 1));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 0][0], pairs[r / 2][1], columns8);
+          }
+          const auto columns10 = simd::in_order::Loaded(
+              ExtractPlane<4, 8>(LoadWords(right + (0 * kColumns + 4) * 8), 1));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 1][0], pairs[r / 2][1], columns9);
+          }
+          const auto columns11 = simd::in_order::Loaded(
+              ExtractPlane<4, 8>(LoadWords(right + (0 * kColumns + 6) * 8), 1));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 0][1], pairs[r / 2][1], columns10);
+          }
+          const auto columns12 = simd::in_order::Loaded(
+              ExtractPlane<4, 8>(LoadWords(right + (0 * kColumns + 8) * 8), 1));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 1][1], pairs[r / 2][1], columns11);
+          }
+          const auto columns13 = simd::in_order::Loaded(
+              ExtractPlane<4, 8>(LoadWords(right + (0 * kColumns + 10) * 8), 1));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 0][2], pairs[r / 2][1], columns12);
+          }
+          const auto columns14 = simd::in_order::Loaded(
+              ExtractPlane<4, 8>(LoadWords(right + (0 * kColumns + 12) * 8), 1));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 1][2], pairs[r / 2][1], columns13);
+          }
+          const auto columns15 = simd::in_order::Loaded(
+              ExtractPlane<4, 8>(LoadWords(right + (0 * kColumns + 14) * 8), 1));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 0][3], pairs[r / 2][1], columns14);
+          }
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 1][3], pairs[r / 2][1], columns15);
           }
         }
         right += 128;
@@ -303,136 +626,10 @@ void lowbit_gemm_s8_8x8_neoni8mm_mmla(const LowbitGemmArgs& args) {
   }
 }
 
-// 2 rows by 8 columns of 4 bits. smmla multiplies 2 rows by 2 columns.
-void lowbit_gemm_s4_2x8_neoni8mm_mmla(const LowbitGemmArgs& args) {
-  constexpr size_t kRows = 2;
-  constexpr size_t kColumns = 8;
-  constexpr size_t kVectors = kColumns / kLanes;
-  const size_t depth = args.depth;
-  const size_t output_stride = args.output_stride;
-  const size_t addend_stride = args.addend != nullptr ? args.addend_stride : 0;
-  const auto* panel = static_cast<const int8_t*>(args.panels);
-  for (size_t column = 0; column < args.columns; column += kColumns, panel += args.panel_bytes) {
-    const size_t columns = args.columns - column < kColumns ? args.columns - column : kColumns;
-    const float* panel_addend = args.addend != nullptr ? args.addend + column : kNoAddend;
-    for (size_t row = 0; row < args.rows; row += kRows) {
-      const size_t rows = args.rows - row < kRows ? args.rows - row : kRows;
-      const int8_t* left[kRows];
-      const RowQuantization* quantization[kRows];
-      KERNSMITH_UNROLL
-      for (size_t r = 0; r < kRows; ++r) {
-        const size_t index = row + (r < rows ? r : 0);
-        left[r] = reinterpret_cast<const int8_t*>(static_cast<const int8_t*>(args.left) +
-                                                  index * args.left_stride);
-        quantization[r] = args.quantization + index * args.quantization_stride;
-      }
-      const auto* right = panel + kColumns * 4;
-      size_t at = 0;
-      VecF32 results[kRows][kVectors];
-      VecI32 totals[kRows][kVectors];
-      KERNSMITH_UNROLL
-      for (size_t r = 0; r < kRows; ++r) {
-        KERNSMITH_UNROLL
-        for (size_t v = 0; v < kVectors; ++v) {
-          totals[r][v] = Splat(quantization[r]->correction);
-          totals[r][v] = Add(totals[r][v], Mul(Splat(quantization[r]->zero_point),
-                                               LoadWords(panel + v * kLanes * 4)));
-        }
-      }
-      VecI32 sums[kRows][kVectors];
-      KERNSMITH_UNROLL
-      for (size_t r = 0; r < kRows; ++r) {
-        KERNSMITH_UNROLL
-        for (size_t v = 0; v < kVectors; ++v) {
-          sums[r][v] = VecI32{};
-        }
-      }
-      do {
-        for (size_t line = 0; line < 64; line += kLineBytes)
-          Prefetch(right, kStreamAheadBytes + line);
-        int8x16_t codes[kRows / 2];
-        KERNSMITH_UNROLL
-        for (size_t r = 0; r < kRows; r += 2) {
-          codes[r / 2] = vcombine_s8(vld1_s8(left[r] + at + 0), vld1_s8(left[r + 1] + at + 0));
-        }
-        KERNSMITH_UNROLL
-        for (size_t pair = 0; pair < 2 * kVectors; ++pair) {
-          const int8x16_t weights = vreinterpretq_s8_s32(
-              ExtractPlane<4, 8>(LoadWords(right + (0 * kColumns + 2 * pair) * 8), 0));
-          KERNSMITH_UNROLL
-          for (size_t r = 0; r < kRows; r += 2) {
-            VecI32& sum = sums[r + pair % 2][pair / 2];
-            sum = vmmlaq_s32(sum, codes[r / 2], weights);
-          }
-        }
-        KERNSMITH_UNROLL
-        for (size_t r = 0; r < kRows; r += 2) {
-          codes[r / 2] = vcombine_s8(vld1_s8(left[r] + at + 8), vld1_s8(left[r + 1] + at + 8));
-        }
-        KERNSMITH_UNROLL
-        for (size_t pair = 0; pair < 2 * kVectors; ++pair) {
-          const int8x16_t weights = vreinterpretq_s8_s32(
-              ExtractPlane<4, 8>(LoadWords(right + (0 * kColumns + 2 * pair) * 8), 1));
-          KERNSMITH_UNROLL
-          for (size_t r = 0; r < kRows; r += 2) {
-            VecI32& sum = sums[r + pair % 2][pair / 2];
-            sum = vmmlaq_s32(sum, codes[r / 2], weights);
-          }
-        }
-        right += 64;
-        at += 16;
-      } while (at != depth);
-      KERNSMITH_UNROLL
-      for (size_t r = 0; r < kRows; ++r) {
-        KERNSMITH_UNROLL
-        for (size_t v = 0; v < kVectors; ++v) {
-          totals[r][v] = Add(
-              (r % 2 == 0 ? vcombine_s32(vget_low_s32(sums[r][v]), vget_low_s32(sums[r | 1][v]))
-                          : vcombine_s32(vget_high_s32(sums[r ^ 1][v]), vget_high_s32(sums[r][v]))),
-              totals[r][v]);
-        }
-      }
-      KERNSMITH_UNROLL
-      for (size_t r = 0; r < kRows; ++r) {
-        KERNSMITH_UNROLL
-        for (size_t v = 0; v < kVectors; ++v) {
-          const VecF32 scales =
-              FloatFromBits(LoadWords(panel + args.panel_bytes - (kColumns - v * kLanes) * 4));
-          results[r][v] = Mul(ToFloat(totals[r][v]), Mul(scales, Splat(quantization[r]->scale)));
-        }
-      }
-      const float* addend = panel_addend + row * addend_stride;
-      float* output = args.output + row * output_stride + column;
-      if (rows == kRows && columns == kColumns) [[likely]] {
-        const VecF32 min = Splat(args.min);
-        const VecF32 max = Splat(args.max);
-        KERNSMITH_UNROLL
-        for (size_t r = 0; r < kRows; ++r) {
-          KERNSMITH_UNROLL
-          for (size_t v = 0; v < kVectors; ++v) {
-            const VecF32 sum = Add(results[r][v], Load(addend + r * addend_stride + v * kLanes));
-            Store(output + r * output_stride + v * kLanes, Clamp(sum, min, max));
-          }
-        }
-      } else {
-        float tile[kRows * kColumns];
-        KERNSMITH_UNROLL
-        for (size_t r = 0; r < kRows; ++r) {
-          KERNSMITH_UNROLL
-          for (size_t v = 0; v < kVectors; ++v) {
-            Store(tile + r * kColumns + v * kLanes, results[r][v]);
-          }
-        }
-        StoreCorner(args, tile, kColumns, rows, columns, addend, addend_stride, output);
-      }
-    }
-  }
-}
-
-// 8 rows by 8 columns of 4 bits. smmla multiplies 2 rows by 2 columns.
-void lowbit_gemm_s4_8x8_neoni8mm_mmla(const LowbitGemmArgs& args) {
-  constexpr size_t kRows = 8;
-  constexpr size_t kColumns = 8;
+// 6 rows by 16 columns of 4 bits. smmla multiplies 2 rows by 2 columns.
+void lowbit_gemm_s4_6x16_neoni8mm_mmla(const LowbitGemmArgs& args) {
+  constexpr size_t kRows = 6;
+  constexpr size_t kColumns = 16;
   constexpr size_t kVectors = kColumns / kLanes;
   const size_t depth = args.depth;
   const size_t output_stride = args.output_stride;
@@ -446,7 +643,7 @@ void lowbit_gemm_s4_8x8_neoni8mm_mmla(const LowbitGemmArgs& args) {
     {
       const int8_t* right = panel + kColumns * 4;
       auto* target = static_cast<int8_t*>(args.scratch);
-      for (size_t at = 0; at != depth; at += 16, right += 64) {
+      for (size_t at = 0; at != depth; at += 16, right += 128) {
         KERNSMITH_UNROLL
         for (size_t n = 0; n < kColumns; n += kByteLanes / 8, target += kByteLanes) {
           StoreUnaligned(target, ExtractPlane<4, 8>(LoadWords(right + (0 * kColumns + n) * 8), 0));
@@ -493,36 +690,96 @@ void lowbit_gemm_s4_8x8_neoni8mm_mmla(const LowbitGemmArgs& args) {
         }
       }
       do {
-        int8x16_t codes[kRows / 2];
-        KERNSMITH_UNROLL
-        for (size_t r = 0; r < kRows; r += 2) {
-          codes[r / 2] = vcombine_s8(vld1_s8(left[r] + at + 0), vld1_s8(left[r + 1] + at + 0));
-        }
-        KERNSMITH_UNROLL
-        for (size_t pair = 0; pair < 2 * kVectors; ++pair) {
-          const int8x16_t weights =
-              vreinterpretq_s8_s32(LoadWords(right + (0 * kColumns + 2 * pair) * 8));
+        {
+          const size_t index = simd::in_order::Shared(at + 0);
+          const auto columns0 = simd::in_order::Loaded(LoadWords(right + (0 * kColumns + 0) * 8));
+          int8x16_t pairs[kRows / 2][2];
+          KERNSMITH_UNROLL
+          for (size_t pair = 0; pair < kRows / 2; ++pair) {
+            const auto row = [&](size_t r) { return vld1q_s8(left[r] + index); };
+            simd::in_order::PairUp(row(2 * pair), row(2 * pair + 1), pairs[pair]);
+          }
+          const auto columns1 = simd::in_order::Loaded(LoadWords(right + (0 * kColumns + 2) * 8));
           KERNSMITH_UNROLL
           for (size_t r = 0; r < kRows; r += 2) {
-            VecI32& sum = sums[r + pair % 2][pair / 2];
-            sum = vmmlaq_s32(sum, codes[r / 2], weights);
+            simd::in_order::AddPairProducts(sums[r + 0][0], pairs[r / 2][0], columns0);
           }
-        }
-        KERNSMITH_UNROLL
-        for (size_t r = 0; r < kRows; r += 2) {
-          codes[r / 2] = vcombine_s8(vld1_s8(left[r] + at + 8), vld1_s8(left[r + 1] + at + 8));
-        }
-        KERNSMITH_UNROLL
-        for (size_t pair = 0; pair < 2 * kVectors; ++pair) {
-          const int8x16_t weights =
-              vreinterpretq_s8_s32(LoadWords(right + (1 * kColumns + 2 * pair) * 8));
+          const auto columns2 = simd::in_order::Loaded(LoadWords(right + (0 * kColumns + 4) * 8));
           KERNSMITH_UNROLL
           for (size_t r = 0; r < kRows; r += 2) {
-            VecI32& sum = sums[r + pair % 2][pair / 2];
-            sum = vmmlaq_s32(sum, codes[r / 2], weights);
+            simd::in_order::AddPairProducts(sums[r + 1][0], pairs[r / 2][0], columns1);
+          }
+          const auto columns3 = simd::in_order::Loaded(LoadWords(right + (0 * kColumns + 6) * 8));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 0][1], pairs[r / 2][0], columns2);
+          }
+          const auto columns4 = simd::in_order::Loaded(LoadWords(right + (0 * kColumns + 8) * 8));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 1][1], pairs[r / 2][0], columns3);
+          }
+          const auto columns5 = simd::in_order::Loaded(LoadWords(right + (0 * kColumns + 10) * 8));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 0][2], pairs[r / 2][0], columns4);
+          }
+          const auto columns6 = simd::in_order::Loaded(LoadWords(right + (0 * kColumns + 12) * 8));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 1][2], pairs[r / 2][0], columns5);
+          }
+          const auto columns7 = simd::in_order::Loaded(LoadWords(right + (0 * kColumns + 14) * 8));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 0][3], pairs[r / 2][0], columns6);
+          }
+          const auto columns8 = simd::in_order::Loaded(LoadWords(right + (1 * kColumns + 0) * 8));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 1][3], pairs[r / 2][0], columns7);
+          }
+          const auto columns9 = simd::in_order::Loaded(LoadWords(right + (1 * kColumns + 2) * 8));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 0][0], pairs[r / 2][1], columns8);
+          }
+          const auto columns10 = simd::in_order::Loaded(LoadWords(right + (1 * kColumns + 4) * 8));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 1][0], pairs[r / 2][1], columns9);
+          }
+          const auto columns11 = simd::in_order::Loaded(LoadWords(right + (1 * kColumns + 6) * 8));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 0][1], pairs[r / 2][1], columns10);
+          }
+          const auto columns12 = simd::in_order::Loaded(LoadWords(right + (1 * kColumns + 8) * 8));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 1][1], pairs[r / 2][1], columns11);
+          }
+          const auto columns13 = simd::in_order::Loaded(LoadWords(right + (1 * kColumns + 10) * 8));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 0][2], pairs[r / 2][1], columns12);
+          }
+          const auto columns14 = simd::in_order::Loaded(LoadWords(right + (1 * kColumns + 12) * 8));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 1][2], pairs[r / 2][1], columns13);
+          }
+          const auto columns15 = simd::in_order::Loaded(LoadWords(right + (1 * kColumns + 14) * 8));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 0][3], pairs[r / 2][1], columns14);
+          }
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 1][3], pairs[r / 2][1], columns15);
           }
         }
-        right += 128;
+        right += 256;
         at += 16;
       } while (at != depth);
       KERNSMITH_UNROLL
@@ -572,10 +829,10 @@ void lowbit_gemm_s4_8x8_neoni8mm_mmla(const LowbitGemmArgs& args) {
   }
 }
 
-// 2 rows by 8 columns of 2 bits. smmla multiplies 2 rows by 2 columns.
-void lowbit_gemm_s2_2x8_neoni8mm_mmla(const LowbitGemmArgs& args) {
+// 2 rows by 16 columns of 2 bits. smmla multiplies 2 rows by 2 columns.
+void lowbit_gemm_s2_2x16_neoni8mm_mmla(const LowbitGemmArgs& args) {
   constexpr size_t kRows = 2;
-  constexpr size_t kColumns = 8;
+  constexpr size_t kColumns = 16;
   constexpr size_t kVectors = kColumns / kLanes;
   const size_t depth = args.depth;
   const size_t output_stride = args.output_stride;
@@ -617,66 +874,219 @@ void lowbit_gemm_s2_2x8_neoni8mm_mmla(const LowbitGemmArgs& args) {
         }
       }
       do {
-        for (size_t line = 0; line < 64; line += kLineBytes)
+        for (size_t line = 0; line < 128; line += kLineBytes)
           Prefetch(right, kStreamAheadBytes + line);
-        int8x16_t codes[kRows / 2];
-        KERNSMITH_UNROLL
-        for (size_t r = 0; r < kRows; r += 2) {
-          codes[r / 2] = vcombine_s8(vld1_s8(left[r] + at + 0), vld1_s8(left[r + 1] + at + 0));
-        }
-        KERNSMITH_UNROLL
-        for (size_t pair = 0; pair < 2 * kVectors; ++pair) {
-          const int8x16_t weights = vreinterpretq_s8_s32(
-              ExtractPlane<2, 8>(LoadWords(right + (0 * kColumns + 2 * pair) * 8), 0));
+        {
+          const size_t index = simd::in_order::Shared(at + 0);
+          const auto columns0 = simd::in_order::Loaded(
+              ExtractPlane<2, 8>(LoadWords(right + (0 * kColumns + 0) * 8), 0));
+          int8x16_t pairs[kRows / 2][2];
+          KERNSMITH_UNROLL
+          for (size_t pair = 0; pair < kRows / 2; ++pair) {
+            const auto row = [&](size_t r) { return vld1q_s8(left[r] + index); };
+            simd::in_order::PairUp(row(2 * pair), row(2 * pair + 1), pairs[pair]);
+          }
+          const auto columns1 = simd::in_order::Loaded(
+              ExtractPlane<2, 8>(LoadWords(right + (0 * kColumns + 2) * 8), 0));
           KERNSMITH_UNROLL
           for (size_t r = 0; r < kRows; r += 2) {
-            VecI32& sum = sums[r + pair % 2][pair / 2];
-            sum = vmmlaq_s32(sum, codes[r / 2], weights);
+            simd::in_order::AddPairProducts(sums[r + 0][0], pairs[r / 2][0], columns0);
           }
-        }
-        KERNSMITH_UNROLL
-        for (size_t r = 0; r < kRows; r += 2) {
-          codes[r / 2] = vcombine_s8(vld1_s8(left[r] + at + 8), vld1_s8(left[r + 1] + at + 8));
-        }
-        KERNSMITH_UNROLL
-        for (size_t pair = 0; pair < 2 * kVectors; ++pair) {
-          const int8x16_t weights = vreinterpretq_s8_s32(
-              ExtractPlane<2, 8>(LoadWords(right + (0 * kColumns + 2 * pair) * 8), 1));
+          const auto columns2 = simd::in_order::Loaded(
+              ExtractPlane<2, 8>(LoadWords(right + (0 * kColumns + 4) * 8), 0));
           KERNSMITH_UNROLL
           for (size_t r = 0; r < kRows; r += 2) {
-            VecI32& sum = sums[r + pair % 2][pair / 2];
-            sum = vmmlaq_s32(sum, codes[r / 2], weights);
+            simd::in_order::AddPairProducts(sums[r + 1][0], pairs[r / 2][0], columns1);
           }
-        }
-        KERNSMITH_UNROLL
-        for (size_t r = 0; r < kRows; r += 2) {
-          codes[r / 2] = vcombine_s8(vld1_s8(left[r] + at + 16), vld1_s8(left[r + 1] + at + 16));
-        }
-        KERNSMITH_UNROLL
-        for (size_t pair = 0; pair < 2 * kVectors; ++pair) {
-          const int8x16_t weights = vreinterpretq_s8_s32(
-              ExtractPlane<2, 8>(LoadWords(right + (0 * kColumns + 2 * pair) * 8), 2));
+          const auto columns3 = simd::in_order::Loaded(
+              ExtractPlane<2, 8>(LoadWords(right + (0 * kColumns + 6) * 8), 0));
           KERNSMITH_UNROLL
           for (size_t r = 0; r < kRows; r += 2) {
-            VecI32& sum = sums[r + pair % 2][pair / 2];
-            sum = vmmlaq_s32(sum, codes[r / 2], weights);
+            simd::in_order::AddPairProducts(sums[r + 0][1], pairs[r / 2][0], columns2);
           }
-        }
-        KERNSMITH_UNROLL
-        for (size_t r = 0; r < kRows; r += 2) {
-          codes[r / 2] = vcombine_s8(vld1_s8(left[r] + at + 24), vld1_s8(left[r + 1] + at + 24));
-        }
-        KERNSMITH_UNROLL
-        for (size_t pair = 0; pair < 2 * kVectors; ++pair) {
-          const int8x16_t weights = vreinterpretq_s8_s32(
-              ExtractPlane<2, 8>(LoadWords(right + (0 * kColumns + 2 * pair) * 8), 3));
+          const auto columns4 = simd::in_order::Loaded(
+              ExtractPlane<2, 8>(LoadWords(right + (0 * kColumns + 8) * 8), 0));
           KERNSMITH_UNROLL
           for (size_t r = 0; r < kRows; r += 2) {
-            VecI32& sum = sums[r + pair % 2][pair / 2];
-            sum = vmmlaq_s32(sum, codes[r / 2], weights);
+            simd::in_order::AddPairProducts(sums[r + 1][1], pairs[r / 2][0], columns3);
+          }
+          const auto columns5 = simd::in_order::Loaded(
+              ExtractPlane<2, 8>(LoadWords(right + (0 * kColumns + 10) * 8), 0));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 0][2], pairs[r / 2][0], columns4);
+          }
+          const auto columns6 = simd::in_order::Loaded(
+              ExtractPlane<2, 8>(LoadWords(right + (0 * kColumns + 12) * 8), 0));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 1][2], pairs[r / 2][0], columns5);
+          }
+          const auto columns7 = simd::in_order::Loaded(
+              ExtractPlane<2, 8>(LoadWords(right + (0 * kColumns + 14) * 8), 0));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 0][3], pairs[r / 2][0], columns6);
+          }
+          const auto columns8 = simd::in_order::Loaded(
+              ExtractPlane<2, 8>(LoadWords(right + (0 * kColumns + 0) * 8), 1));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 1][3], pairs[r / 2][0], columns7);
+          }
+          const auto columns9 = simd::in_order::Loaded(
+              ExtractPlane<2, 8>(LoadWords(right + (0 * kColumns + 2) * 8), 1));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 0][0], pairs[r / 2][1], columns8);
+          }
+          const auto columns10 = simd::in_order::Loaded(
+              ExtractPlane<2, 8>(LoadWords(right + (0 * kColumns + 4) * 8), 1));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 1][0], pairs[r / 2][1], columns9);
+          }
+          const auto columns11 = simd::in_order::Loaded(
+              ExtractPlane<2, 8>(LoadWords(right + (0 * kColumns + 6) * 8), 1));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 0][1], pairs[r / 2][1], columns10);
+          }
+          const auto columns12 = simd::in_order::Loaded(
+              ExtractPlane<2, 8>(LoadWords(right + (0 * kColumns + 8) * 8), 1));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 1][1], pairs[r / 2][1], columns11);
+          }
+          const auto columns13 = simd::in_order::Loaded(
+              ExtractPlane<2, 8>(LoadWords(right + (0 * kColumns + 10) * 8), 1));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 0][2], pairs[r / 2][1], columns12);
+          }
+          const auto columns14 = simd::in_order::Loaded(
+              ExtractPlane<2, 8>(LoadWords(right + (0 * kColumns + 12) * 8), 1));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 1][2], pairs[r / 2][1], columns13);
+          }
+          const auto columns15 = simd::in_order::Loaded(
+              ExtractPlane<2, 8>(LoadWords(right + (0 * kColumns + 14) * 8), 1));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 0][3], pairs[r / 2][1], columns14);
+          }
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 1][3], pairs[r / 2][1], columns15);
           }
         }
-        right += 64;
+        {
+          const size_t index = simd::in_order::Shared(at + 16);
+          const auto columns0 = simd::in_order::Loaded(
+              ExtractPlane<2, 8>(LoadWords(right + (0 * kColumns + 0) * 8), 2));
+          int8x16_t pairs[kRows / 2][2];
+          KERNSMITH_UNROLL
+          for (size_t pair = 0; pair < kRows / 2; ++pair) {
+            const auto row = [&](size_t r) { return vld1q_s8(left[r] + index); };
+            simd::in_order::PairUp(row(2 * pair), row(2 * pair + 1), pairs[pair]);
+          }
+          const auto columns1 = simd::in_order::Loaded(
+              ExtractPlane<2, 8>(LoadWords(right + (0 * kColumns + 2) * 8), 2));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 0][0], pairs[r / 2][0], columns0);
+          }
+          const auto columns2 = simd::in_order::Loaded(
+              ExtractPlane<2, 8>(LoadWords(right + (0 * kColumns + 4) * 8), 2));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 1][0], pairs[r / 2][0], columns1);
+          }
+          const auto columns3 = simd::in_order::Loaded(
+              ExtractPlane<2, 8>(LoadWords(right + (0 * kColumns + 6) * 8), 2));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 0][1], pairs[r / 2][0], columns2);
+          }
+          const auto columns4 = simd::in_order::Loaded(
+              ExtractPlane<2, 8>(LoadWords(right + (0 * kColumns + 8) * 8), 2));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 1][1], pairs[r / 2][0], columns3);
+          }
+          const auto columns5 = simd::in_order::Loaded(
+              ExtractPlane<2, 8>(LoadWords(right + (0 * kColumns + 10) * 8), 2));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 0][2], pairs[r / 2][0], columns4);
+          }
+          const auto columns6 = simd::in_order::Loaded(
+              ExtractPlane<2, 8>(LoadWords(right + (0 * kColumns + 12) * 8), 2));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 1][2], pairs[r / 2][0], columns5);
+          }
+          const auto columns7 = simd::in_order::Loaded(
+              ExtractPlane<2, 8>(LoadWords(right + (0 * kColumns + 14) * 8), 2));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 0][3], pairs[r / 2][0], columns6);
+          }
+          const auto columns8 = simd::in_order::Loaded(
+              ExtractPlane<2, 8>(LoadWords(right + (0 * kColumns + 0) * 8), 3));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 1][3], pairs[r / 2][0], columns7);
+          }
+          const auto columns9 = simd::in_order::Loaded(
+              ExtractPlane<2, 8>(LoadWords(right + (0 * kColumns + 2) * 8), 3));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 0][0], pairs[r / 2][1], columns8);
+          }
+          const auto columns10 = simd::in_order::Loaded(
+              ExtractPlane<2, 8>(LoadWords(right + (0 * kColumns + 4) * 8), 3));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 1][0], pairs[r / 2][1], columns9);
+          }
+          const auto columns11 = simd::in_order::Loaded(
+              ExtractPlane<2, 8>(LoadWords(right + (0 * kColumns + 6) * 8), 3));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 0][1], pairs[r / 2][1], columns10);
+          }
+          const auto columns12 = simd::in_order::Loaded(
+              ExtractPlane<2, 8>(LoadWords(right + (0 * kColumns + 8) * 8), 3));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 1][1], pairs[r / 2][1], columns11);
+          }
+          const auto columns13 = simd::in_order::Loaded(
+              ExtractPlane<2, 8>(LoadWords(right + (0 * kColumns + 10) * 8), 3));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 0][2], pairs[r / 2][1], columns12);
+          }
+          const auto columns14 = simd::in_order::Loaded(
+              ExtractPlane<2, 8>(LoadWords(right + (0 * kColumns + 12) * 8), 3));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 1][2], pairs[r / 2][1], columns13);
+          }
+          const auto columns15 = simd::in_order::Loaded(
+              ExtractPlane<2, 8>(LoadWords(right + (0 * kColumns + 14) * 8), 3));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 0][3], pairs[r / 2][1], columns14);
+          }
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 1][3], pairs[r / 2][1], columns15);
+          }
+        }
+        right += 128;
         at += 32;
       } while (at != depth);
       KERNSMITH_UNROLL
@@ -726,10 +1136,10 @@ void lowbit_gemm_s2_2x8_neoni8mm_mmla(const LowbitGemmArgs& args) {
   }
 }
 
-// 8 rows by 8 columns of 2 bits. smmla multiplies 2 rows by 2 columns.
-void lowbit_gemm_s2_8x8_neoni8mm_mmla(const LowbitGemmArgs& args) {
-  constexpr size_t kRows = 8;
-  constexpr size_t kColumns = 8;
+// 6 rows by 16 columns of 2 bits. smmla multiplies 2 rows by 2 columns.
+void lowbit_gemm_s2_6x16_neoni8mm_mmla(const LowbitGemmArgs& args) {
+  constexpr size_t kRows = 6;
+  constexpr size_t kColumns = 16;
   constexpr size_t kVectors = kColumns / kLanes;
   const size_t depth = args.depth;
   const size_t output_stride = args.output_stride;
@@ -743,7 +1153,7 @@ void lowbit_gemm_s2_8x8_neoni8mm_mmla(const LowbitGemmArgs& args) {
     {
       const int8_t* right = panel + kColumns * 4;
       auto* target = static_cast<int8_t*>(args.scratch);
-      for (size_t at = 0; at != depth; at += 32, right += 64) {
+      for (size_t at = 0; at != depth; at += 32, right += 128) {
         KERNSMITH_UNROLL
         for (size_t n = 0; n < kColumns; n += kByteLanes / 8, target += kByteLanes) {
           StoreUnaligned(target, ExtractPlane<2, 8>(LoadWords(right + (0 * kColumns + n) * 8), 0));
@@ -798,64 +1208,185 @@ void lowbit_gemm_s2_8x8_neoni8mm_mmla(const LowbitGemmArgs& args) {
         }
       }
       do {
-        int8x16_t codes[kRows / 2];
-        KERNSMITH_UNROLL
-        for (size_t r = 0; r < kRows; r += 2) {
-          codes[r / 2] = vcombine_s8(vld1_s8(left[r] + at + 0), vld1_s8(left[r + 1] + at + 0));
-        }
-        KERNSMITH_UNROLL
-        for (size_t pair = 0; pair < 2 * kVectors; ++pair) {
-          const int8x16_t weights =
-              vreinterpretq_s8_s32(LoadWords(right + (0 * kColumns + 2 * pair) * 8));
+        {
+          const size_t index = simd::in_order::Shared(at + 0);
+          const auto columns0 = simd::in_order::Loaded(LoadWords(right + (0 * kColumns + 0) * 8));
+          int8x16_t pairs[kRows / 2][2];
+          KERNSMITH_UNROLL
+          for (size_t pair = 0; pair < kRows / 2; ++pair) {
+            const auto row = [&](size_t r) { return vld1q_s8(left[r] + index); };
+            simd::in_order::PairUp(row(2 * pair), row(2 * pair + 1), pairs[pair]);
+          }
+          const auto columns1 = simd::in_order::Loaded(LoadWords(right + (0 * kColumns + 2) * 8));
           KERNSMITH_UNROLL
           for (size_t r = 0; r < kRows; r += 2) {
-            VecI32& sum = sums[r + pair % 2][pair / 2];
-            sum = vmmlaq_s32(sum, codes[r / 2], weights);
+            simd::in_order::AddPairProducts(sums[r + 0][0], pairs[r / 2][0], columns0);
           }
-        }
-        KERNSMITH_UNROLL
-        for (size_t r = 0; r < kRows; r += 2) {
-          codes[r / 2] = vcombine_s8(vld1_s8(left[r] + at + 8), vld1_s8(left[r + 1] + at + 8));
-        }
-        KERNSMITH_UNROLL
-        for (size_t pair = 0; pair < 2 * kVectors; ++pair) {
-          const int8x16_t weights =
-              vreinterpretq_s8_s32(LoadWords(right + (1 * kColumns + 2 * pair) * 8));
+          const auto columns2 = simd::in_order::Loaded(LoadWords(right + (0 * kColumns + 4) * 8));
           KERNSMITH_UNROLL
           for (size_t r = 0; r < kRows; r += 2) {
-            VecI32& sum = sums[r + pair % 2][pair / 2];
-            sum = vmmlaq_s32(sum, codes[r / 2], weights);
+            simd::in_order::AddPairProducts(sums[r + 1][0], pairs[r / 2][0], columns1);
           }
-        }
-        KERNSMITH_UNROLL
-        for (size_t r = 0; r < kRows; r += 2) {
-          codes[r / 2] = vcombine_s8(vld1_s8(left[r] + at + 16), vld1_s8(left[r + 1] + at + 16));
-        }
-        KERNSMITH_UNROLL
-        for (size_t pair = 0; pair < 2 * kVectors; ++pair) {
-          const int8x16_t weights =
-              vreinterpretq_s8_s32(LoadWords(right + (2 * kColumns + 2 * pair) * 8));
+          const auto columns3 = simd::in_order::Loaded(LoadWords(right + (0 * kColumns + 6) * 8));
           KERNSMITH_UNROLL
           for (size_t r = 0; r < kRows; r += 2) {
-            VecI32& sum = sums[r + pair % 2][pair / 2];
-            sum = vmmlaq_s32(sum, codes[r / 2], weights);
+            simd::in_order::AddPairProducts(sums[r + 0][1], pairs[r / 2][0], columns2);
           }
-        }
-        KERNSMITH_UNROLL
-        for (size_t r = 0; r < kRows; r += 2) {
-          codes[r / 2] = vcombine_s8(vld1_s8(left[r] + at + 24), vld1_s8(left[r + 1] + at + 24));
-        }
-        KERNSMITH_UNROLL
-        for (size_t pair = 0; pair < 2 * kVectors; ++pair) {
-          const int8x16_t weights =
-              vreinterpretq_s8_s32(LoadWords(right + (3 * kColumns + 2 * pair) * 8));
+          const auto columns4 = simd::in_order::Loaded(LoadWords(right + (0 * kColumns + 8) * 8));
           KERNSMITH_UNROLL
           for (size_t r = 0; r < kRows; r += 2) {
-            VecI32& sum = sums[r + pair % 2][pair / 2];
-            sum = vmmlaq_s32(sum, codes[r / 2], weights);
+            simd::in_order::AddPairProducts(sums[r + 1][1], pairs[r / 2][0], columns3);
+          }
+          const auto columns5 = simd::in_order::Loaded(LoadWords(right + (0 * kColumns + 10) * 8));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 0][2], pairs[r / 2][0], columns4);
+          }
+          const auto columns6 = simd::in_order::Loaded(LoadWords(right + (0 * kColumns + 12) * 8));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 1][2], pairs[r / 2][0], columns5);
+          }
+          const auto columns7 = simd::in_order::Loaded(LoadWords(right + (0 * kColumns + 14) * 8));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 0][3], pairs[r / 2][0], columns6);
+          }
+          const auto columns8 = simd::in_order::Loaded(LoadWords(right + (1 * kColumns + 0) * 8));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 1][3], pairs[r / 2][0], columns7);
+          }
+          const auto columns9 = simd::in_order::Loaded(LoadWords(right + (1 * kColumns + 2) * 8));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 0][0], pairs[r / 2][1], columns8);
+          }
+          const auto columns10 = simd::in_order::Loaded(LoadWords(right + (1 * kColumns + 4) * 8));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 1][0], pairs[r / 2][1], columns9);
+          }
+          const auto columns11 = simd::in_order::Loaded(LoadWords(right + (1 * kColumns + 6) * 8));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 0][1], pairs[r / 2][1], columns10);
+          }
+          const auto columns12 = simd::in_order::Loaded(LoadWords(right + (1 * kColumns + 8) * 8));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 1][1], pairs[r / 2][1], columns11);
+          }
+          const auto columns13 = simd::in_order::Loaded(LoadWords(right + (1 * kColumns + 10) * 8));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 0][2], pairs[r / 2][1], columns12);
+          }
+          const auto columns14 = simd::in_order::Loaded(LoadWords(right + (1 * kColumns + 12) * 8));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 1][2], pairs[r / 2][1], columns13);
+          }
+          const auto columns15 = simd::in_order::Loaded(LoadWords(right + (1 * kColumns + 14) * 8));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 0][3], pairs[r / 2][1], columns14);
+          }
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 1][3], pairs[r / 2][1], columns15);
           }
         }
-        right += 256;
+        {
+          const size_t index = simd::in_order::Shared(at + 16);
+          const auto columns0 = simd::in_order::Loaded(LoadWords(right + (2 * kColumns + 0) * 8));
+          int8x16_t pairs[kRows / 2][2];
+          KERNSMITH_UNROLL
+          for (size_t pair = 0; pair < kRows / 2; ++pair) {
+            const auto row = [&](size_t r) { return vld1q_s8(left[r] + index); };
+            simd::in_order::PairUp(row(2 * pair), row(2 * pair + 1), pairs[pair]);
+          }
+          const auto columns1 = simd::in_order::Loaded(LoadWords(right + (2 * kColumns + 2) * 8));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 0][0], pairs[r / 2][0], columns0);
+          }
+          const auto columns2 = simd::in_order::Loaded(LoadWords(right + (2 * kColumns + 4) * 8));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 1][0], pairs[r / 2][0], columns1);
+          }
+          const auto columns3 = simd::in_order::Loaded(LoadWords(right + (2 * kColumns + 6) * 8));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 0][1], pairs[r / 2][0], columns2);
+          }
+          const auto columns4 = simd::in_order::Loaded(LoadWords(right + (2 * kColumns + 8) * 8));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 1][1], pairs[r / 2][0], columns3);
+          }
+          const auto columns5 = simd::in_order::Loaded(LoadWords(right + (2 * kColumns + 10) * 8));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 0][2], pairs[r / 2][0], columns4);
+          }
+          const auto columns6 = simd::in_order::Loaded(LoadWords(right + (2 * kColumns + 12) * 8));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 1][2], pairs[r / 2][0], columns5);
+          }
+          const auto columns7 = simd::in_order::Loaded(LoadWords(right + (2 * kColumns + 14) * 8));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 0][3], pairs[r / 2][0], columns6);
+          }
+          const auto columns8 = simd::in_order::Loaded(LoadWords(right + (3 * kColumns + 0) * 8));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 1][3], pairs[r / 2][0], columns7);
+          }
+          const auto columns9 = simd::in_order::Loaded(LoadWords(right + (3 * kColumns + 2) * 8));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 0][0], pairs[r / 2][1], columns8);
+          }
+          const auto columns10 = simd::in_order::Loaded(LoadWords(right + (3 * kColumns + 4) * 8));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 1][0], pairs[r / 2][1], columns9);
+          }
+          const auto columns11 = simd::in_order::Loaded(LoadWords(right + (3 * kColumns + 6) * 8));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 0][1], pairs[r / 2][1], columns10);
+          }
+          const auto columns12 = simd::in_order::Loaded(LoadWords(right + (3 * kColumns + 8) * 8));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 1][1], pairs[r / 2][1], columns11);
+          }
+          const auto columns13 = simd::in_order::Loaded(LoadWords(right + (3 * kColumns + 10) * 8));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 0][2], pairs[r / 2][1], columns12);
+          }
+          const auto columns14 = simd::in_order::Loaded(LoadWords(right + (3 * kColumns + 12) * 8));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 1][2], pairs[r / 2][1], columns13);
+          }
+          const auto columns15 = simd::in_order::Loaded(LoadWords(right + (3 * kColumns + 14) * 8));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 0][3], pairs[r / 2][1], columns14);
+          }
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 1][3], pairs[r / 2][1], columns15);
+          }
+        }
+        right += 512;
         at += 32;
       } while (at != depth);
       KERNSMITH_UNROLL
@@ -959,61 +1490,118 @@ void lowbit_gemm_s4b_2x8_neoni8mm_mmla(const LowbitGemmArgs& args) {
         }
         for (size_t line = 0; line < 128; line += kLineBytes)
           Prefetch(right, kStreamAheadBytes + line);
-        int8x16_t codes[kRows / 2];
-        KERNSMITH_UNROLL
-        for (size_t r = 0; r < kRows; r += 2) {
-          codes[r / 2] = vcombine_s8(vld1_s8(left[r] + at + 0), vld1_s8(left[r + 1] + at + 0));
-        }
-        KERNSMITH_UNROLL
-        for (size_t pair = 0; pair < 2 * kVectors; ++pair) {
-          const int8x16_t weights = vreinterpretq_s8_s32(
-              ExtractPlane<4, 8>(LoadWords(right + (0 * kColumns + 2 * pair) * 8), 0));
+        {
+          const size_t index = simd::in_order::Shared(at + 0);
+          const auto columns0 = simd::in_order::Loaded(
+              ExtractPlane<4, 8>(LoadWords(right + (0 * kColumns + 0) * 8), 0));
+          int8x16_t pairs[kRows / 2][2];
+          KERNSMITH_UNROLL
+          for (size_t pair = 0; pair < kRows / 2; ++pair) {
+            const auto row = [&](size_t r) { return vld1q_s8(left[r] + index); };
+            simd::in_order::PairUp(row(2 * pair), row(2 * pair + 1), pairs[pair]);
+          }
+          const auto columns1 = simd::in_order::Loaded(
+              ExtractPlane<4, 8>(LoadWords(right + (0 * kColumns + 2) * 8), 0));
           KERNSMITH_UNROLL
           for (size_t r = 0; r < kRows; r += 2) {
-            VecI32& sum = sums[r + pair % 2][pair / 2];
-            sum = vmmlaq_s32(sum, codes[r / 2], weights);
+            simd::in_order::AddPairProducts(sums[r + 0][0], pairs[r / 2][0], columns0);
+          }
+          const auto columns2 = simd::in_order::Loaded(
+              ExtractPlane<4, 8>(LoadWords(right + (0 * kColumns + 4) * 8), 0));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 1][0], pairs[r / 2][0], columns1);
+          }
+          const auto columns3 = simd::in_order::Loaded(
+              ExtractPlane<4, 8>(LoadWords(right + (0 * kColumns + 6) * 8), 0));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 0][1], pairs[r / 2][0], columns2);
+          }
+          const auto columns4 = simd::in_order::Loaded(
+              ExtractPlane<4, 8>(LoadWords(right + (0 * kColumns + 0) * 8), 1));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 1][1], pairs[r / 2][0], columns3);
+          }
+          const auto columns5 = simd::in_order::Loaded(
+              ExtractPlane<4, 8>(LoadWords(right + (0 * kColumns + 2) * 8), 1));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 0][0], pairs[r / 2][1], columns4);
+          }
+          const auto columns6 = simd::in_order::Loaded(
+              ExtractPlane<4, 8>(LoadWords(right + (0 * kColumns + 4) * 8), 1));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 1][0], pairs[r / 2][1], columns5);
+          }
+          const auto columns7 = simd::in_order::Loaded(
+              ExtractPlane<4, 8>(LoadWords(right + (0 * kColumns + 6) * 8), 1));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 0][1], pairs[r / 2][1], columns6);
+          }
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 1][1], pairs[r / 2][1], columns7);
           }
         }
-        KERNSMITH_UNROLL
-        for (size_t r = 0; r < kRows; r += 2) {
-          codes[r / 2] = vcombine_s8(vld1_s8(left[r] + at + 8), vld1_s8(left[r + 1] + at + 8));
-        }
-        KERNSMITH_UNROLL
-        for (size_t pair = 0; pair < 2 * kVectors; ++pair) {
-          const int8x16_t weights = vreinterpretq_s8_s32(
-              ExtractPlane<4, 8>(LoadWords(right + (0 * kColumns + 2 * pair) * 8), 1));
+        {
+          const size_t index = simd::in_order::Shared(at + 16);
+          const auto columns0 = simd::in_order::Loaded(
+              ExtractPlane<4, 8>(LoadWords(right + (1 * kColumns + 0) * 8), 0));
+          int8x16_t pairs[kRows / 2][2];
           KERNSMITH_UNROLL
-          for (size_t r = 0; r < kRows; r += 2) {
-            VecI32& sum = sums[r + pair % 2][pair / 2];
-            sum = vmmlaq_s32(sum, codes[r / 2], weights);
+          for (size_t pair = 0; pair < kRows / 2; ++pair) {
+            const auto row = [&](size_t r) { return vld1q_s8(left[r] + index); };
+            simd::in_order::PairUp(row(2 * pair), row(2 * pair + 1), pairs[pair]);
           }
-        }
-        KERNSMITH_UNROLL
-        for (size_t r = 0; r < kRows; r += 2) {
-          codes[r / 2] = vcombine_s8(vld1_s8(left[r] + at + 16), vld1_s8(left[r + 1] + at + 16));
-        }
-        KERNSMITH_UNROLL
-        for (size_t pair = 0; pair < 2 * kVectors; ++pair) {
-          const int8x16_t weights = vreinterpretq_s8_s32(
-              ExtractPlane<4, 8>(LoadWords(right + (1 * kColumns + 2 * pair) * 8), 0));
+          const auto columns1 = simd::in_order::Loaded(
+              ExtractPlane<4, 8>(LoadWords(right + (1 * kColumns + 2) * 8), 0));
           KERNSMITH_UNROLL
           for (size_t r = 0; r < kRows; r += 2) {
-            VecI32& sum = sums[r + pair % 2][pair / 2];
-            sum = vmmlaq_s32(sum, codes[r / 2], weights);
+            simd::in_order::AddPairProducts(sums[r + 0][0], pairs[r / 2][0], columns0);
           }
-        }
-        KERNSMITH_UNROLL
-        for (size_t r = 0; r < kRows; r += 2) {
-          codes[r / 2] = vcombine_s8(vld1_s8(left[r] + at + 24), vld1_s8(left[r + 1] + at + 24));
-        }
-        KERNSMITH_UNROLL
-        for (size_t pair = 0; pair < 2 * kVectors; ++pair) {
-          const int8x16_t weights = vreinterpretq_s8_s32(
-              ExtractPlane<4, 8>(LoadWords(right + (1 * kColumns + 2 * pair) * 8), 1));
+          const auto columns2 = simd::in_order::Loaded(
+              ExtractPlane<4, 8>(LoadWords(right + (1 * kColumns + 4) * 8), 0));
           KERNSMITH_UNROLL
           for (size_t r = 0; r < kRows; r += 2) {
-            VecI32& sum = sums[r + pair % 2][pair / 2];
-            sum = vmmlaq_s32(sum, codes[r / 2], weights);
+            simd::in_order::AddPairProducts(sums[r + 1][0], pairs[r / 2][0], columns1);
+          }
+          const auto columns3 = simd::in_order::Loaded(
+              ExtractPlane<4, 8>(LoadWords(right + (1 * kColumns + 6) * 8), 0));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 0][1], pairs[r / 2][0], columns2);
+          }
+          const auto columns4 = simd::in_order::Loaded(
+              ExtractPlane<4, 8>(LoadWords(right + (1 * kColumns + 0) * 8), 1));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 1][1], pairs[r / 2][0], columns3);
+          }
+          const auto columns5 = simd::in_order::Loaded(
+              ExtractPlane<4, 8>(LoadWords(right + (1 * kColumns + 2) * 8), 1));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 0][0], pairs[r / 2][1], columns4);
+          }
+          const auto columns6 = simd::in_order::Loaded(
+              ExtractPlane<4, 8>(LoadWords(right + (1 * kColumns + 4) * 8), 1));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 1][0], pairs[r / 2][1], columns5);
+          }
+          const auto columns7 = simd::in_order::Loaded(
+              ExtractPlane<4, 8>(LoadWords(right + (1 * kColumns + 6) * 8), 1));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 0][1], pairs[r / 2][1], columns6);
+          }
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 1][1], pairs[r / 2][1], columns7);
           }
         }
         right += 128;
@@ -1067,9 +1655,9 @@ void lowbit_gemm_s4b_2x8_neoni8mm_mmla(const LowbitGemmArgs& args) {
   }
 }
 
-// 8 rows by 8 columns of 4 bits. smmla multiplies 2 rows by 2 columns.
-void lowbit_gemm_s4b_8x8_neoni8mm_mmla(const LowbitGemmArgs& args) {
-  constexpr size_t kRows = 8;
+// 6 rows by 8 columns of 4 bits. smmla multiplies 2 rows by 2 columns.
+void lowbit_gemm_s4b_6x8_neoni8mm_mmla(const LowbitGemmArgs& args) {
+  constexpr size_t kRows = 6;
   constexpr size_t kColumns = 8;
   constexpr size_t kVectors = kColumns / kLanes;
   const size_t depth = args.depth;
@@ -1152,61 +1740,102 @@ void lowbit_gemm_s4b_8x8_neoni8mm_mmla(const LowbitGemmArgs& args) {
             sums[r][v] = VecI32{};
           }
         }
-        int8x16_t codes[kRows / 2];
-        KERNSMITH_UNROLL
-        for (size_t r = 0; r < kRows; r += 2) {
-          codes[r / 2] = vcombine_s8(vld1_s8(left[r] + at + 0), vld1_s8(left[r + 1] + at + 0));
-        }
-        KERNSMITH_UNROLL
-        for (size_t pair = 0; pair < 2 * kVectors; ++pair) {
-          const int8x16_t weights =
-              vreinterpretq_s8_s32(LoadWords(right + (0 * kColumns + 2 * pair) * 8));
+        {
+          const size_t index = simd::in_order::Shared(at + 0);
+          const auto columns0 = simd::in_order::Loaded(LoadWords(right + (0 * kColumns + 0) * 8));
+          int8x16_t pairs[kRows / 2][2];
+          KERNSMITH_UNROLL
+          for (size_t pair = 0; pair < kRows / 2; ++pair) {
+            const auto row = [&](size_t r) { return vld1q_s8(left[r] + index); };
+            simd::in_order::PairUp(row(2 * pair), row(2 * pair + 1), pairs[pair]);
+          }
+          const auto columns1 = simd::in_order::Loaded(LoadWords(right + (0 * kColumns + 2) * 8));
           KERNSMITH_UNROLL
           for (size_t r = 0; r < kRows; r += 2) {
-            VecI32& sum = sums[r + pair % 2][pair / 2];
-            sum = vmmlaq_s32(sum, codes[r / 2], weights);
+            simd::in_order::AddPairProducts(sums[r + 0][0], pairs[r / 2][0], columns0);
+          }
+          const auto columns2 = simd::in_order::Loaded(LoadWords(right + (0 * kColumns + 4) * 8));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 1][0], pairs[r / 2][0], columns1);
+          }
+          const auto columns3 = simd::in_order::Loaded(LoadWords(right + (0 * kColumns + 6) * 8));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 0][1], pairs[r / 2][0], columns2);
+          }
+          const auto columns4 = simd::in_order::Loaded(LoadWords(right + (1 * kColumns + 0) * 8));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 1][1], pairs[r / 2][0], columns3);
+          }
+          const auto columns5 = simd::in_order::Loaded(LoadWords(right + (1 * kColumns + 2) * 8));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 0][0], pairs[r / 2][1], columns4);
+          }
+          const auto columns6 = simd::in_order::Loaded(LoadWords(right + (1 * kColumns + 4) * 8));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 1][0], pairs[r / 2][1], columns5);
+          }
+          const auto columns7 = simd::in_order::Loaded(LoadWords(right + (1 * kColumns + 6) * 8));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 0][1], pairs[r / 2][1], columns6);
+          }
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 1][1], pairs[r / 2][1], columns7);
           }
         }
-        KERNSMITH_UNROLL
-        for (size_t r = 0; r < kRows; r += 2) {
-          codes[r / 2] = vcombine_s8(vld1_s8(left[r] + at + 8), vld1_s8(left[r + 1] + at + 8));
-        }
-        KERNSMITH_UNROLL
-        for (size_t pair = 0; pair < 2 * kVectors; ++pair) {
-          const int8x16_t weights =
-              vreinterpretq_s8_s32(LoadWords(right + (1 * kColumns + 2 * pair) * 8));
+        {
+          const size_t index = simd::in_order::Shared(at + 16);
+          const auto columns0 = simd::in_order::Loaded(LoadWords(right + (2 * kColumns + 0) * 8));
+          int8x16_t pairs[kRows / 2][2];
           KERNSMITH_UNROLL
-          for (size_t r = 0; r < kRows; r += 2) {
-            VecI32& sum = sums[r + pair % 2][pair / 2];
-            sum = vmmlaq_s32(sum, codes[r / 2], weights);
+          for (size_t pair = 0; pair < kRows / 2; ++pair) {
+            const auto row = [&](size_t r) { return vld1q_s8(left[r] + index); };
+            simd::in_order::PairUp(row(2 * pair), row(2 * pair + 1), pairs[pair]);
           }
-        }
-        KERNSMITH_UNROLL
-        for (size_t r = 0; r < kRows; r += 2) {
-          codes[r / 2] = vcombine_s8(vld1_s8(left[r] + at + 16), vld1_s8(left[r + 1] + at + 16));
-        }
-        KERNSMITH_UNROLL
-        for (size_t pair = 0; pair < 2 * kVectors; ++pair) {
-          const int8x16_t weights =
-              vreinterpretq_s8_s32(LoadWords(right + (2 * kColumns + 2 * pair) * 8));
+          const auto columns1 = simd::in_order::Loaded(LoadWords(right + (2 * kColumns + 2) * 8));
           KERNSMITH_UNROLL
           for (size_t r = 0; r < kRows; r += 2) {
-            VecI32& sum = sums[r + pair % 2][pair / 2];
-            sum = vmmlaq_s32(sum, codes[r / 2], weights);
+            simd::in_order::AddPairProducts(sums[r + 0][0], pairs[r / 2][0], columns0);
           }
-        }
-        KERNSMITH_UNROLL
-        for (size_t r = 0; r < kRows; r += 2) {
-          codes[r / 2] = vcombine_s8(vld1_s8(left[r] + at + 24), vld1_s8(left[r + 1] + at + 24));
-        }
-        KERNSMITH_UNROLL
-        for (size_t pair = 0; pair < 2 * kVectors; ++pair) {
-          const int8x16_t weights =
-              vreinterpretq_s8_s32(LoadWords(right + (3 * kColumns + 2 * pair) * 8));
+          const auto columns2 = simd::in_order::Loaded(LoadWords(right + (2 * kColumns + 4) * 8));
           KERNSMITH_UNROLL
           for (size_t r = 0; r < kRows; r += 2) {
-            VecI32& sum = sums[r + pair % 2][pair / 2];
-            sum = vmmlaq_s32(sum, codes[r / 2], weights);
+            simd::in_order::AddPairProducts(sums[r + 1][0], pairs[r / 2][0], columns1);
+          }
+          const auto columns3 = simd::in_order::Loaded(LoadWords(right + (2 * kColumns + 6) * 8));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 0][1], pairs[r / 2][0], columns2);
+          }
+          const auto columns4 = simd::in_order::Loaded(LoadWords(right + (3 * kColumns + 0) * 8));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 1][1], pairs[r / 2][0], columns3);
+          }
+          const auto columns5 = simd::in_order::Loaded(LoadWords(right + (3 * kColumns + 2) * 8));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 0][0], pairs[r / 2][1], columns4);
+          }
+          const auto columns6 = simd::in_order::Loaded(LoadWords(right + (3 * kColumns + 4) * 8));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 1][0], pairs[r / 2][1], columns5);
+          }
+          const auto columns7 = simd::in_order::Loaded(LoadWords(right + (3 * kColumns + 6) * 8));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 0][1], pairs[r / 2][1], columns6);
+          }
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 1][1], pairs[r / 2][1], columns7);
           }
         }
         right += 256;

@@ -2,6 +2,7 @@
 //   templates/gemm/epilogues/requantize.j2
 //   templates/gemm/gemm.j2
 //   templates/gemm/methods/mmla.j2
+//   templates/gemm/methods/mmla_in_order.j2
 //   templates/gemm/tile.j2
 //   templates/gemm/windows.j2
 
@@ -11,6 +12,7 @@
 #include <cstdint>
 
 #include "src/kernels/gemm/tile_access.h"
+#include "src/simd/neon/in_order.h"
 #include "src/simd/neon/products.h"
 #include "src/simd/neon/requantize.h"
 #include "src/simd/prefetch.h"
@@ -1108,6 +1110,1218 @@ void qs8_gemm_6x16x8_tflite_neoni8mm_mmla(const GemmArgs& args) {
             }
           }
           right += kColumns * 8;
+
+        } while (step != last_step);
+        KERNSMITH_UNROLL
+        for (size_t r = 0; r < kRows; r += 2) {
+          KERNSMITH_UNROLL
+          for (size_t v = 0; v < kVectors; ++v) {
+            const int32x4_t first = sums[r][v];
+            const int32x4_t second = sums[r + 1][v];
+            sums[r][v] = vcombine_s32(vget_low_s32(first), vget_low_s32(second));
+            sums[r + 1][v] = vcombine_s32(vget_high_s32(first), vget_high_s32(second));
+          }
+        }
+        simd::Sums<int32_t> totals[kTotals];
+        KERNSMITH_UNROLL
+        for (size_t i = 0; i < kTotals; ++i) {
+          totals[i] = sums[i / kVectors][i % kVectors];
+        }
+        constexpr auto kMode = Requantization::kTflite;
+        const auto* packed_scales = static_cast<const uint8_t*>(column_params);
+        column_params = packed_scales + kScaleVectors * kScaleBytes<kMode>;
+        Codes results[(kTotals + 3) / 4];
+        if (params.only_saturates) {
+          const OutputRange range = LoadOutputRange(SaturatingParams(params.codes));
+          KERNSMITH_UNROLL
+          for (size_t i = 0; i < kTotals; i += 4) {
+            Sums<int32_t> four[4];
+            KERNSMITH_UNROLL
+            for (size_t j = 0; j < 4; ++j) {
+              const size_t at = i + j < kTotals ? i + j : i;
+              const uint8_t* scales = packed_scales + at % kScaleVectors * kScaleBytes<kMode>;
+              four[j] = RequantizeRectified(totals[at], LoadScales<kMode>(scales));
+            }
+            results[i / 4] = Narrow(four[0], four[1], four[2], four[3], range);
+          }
+        } else {
+          const OutputRange range = LoadOutputRange(params.codes);
+          KERNSMITH_UNROLL
+          for (size_t i = 0; i < kTotals; i += 4) {
+            Sums<int32_t> four[4];
+            KERNSMITH_UNROLL
+            for (size_t j = 0; j < 4; ++j) {
+              const size_t at = i + j < kTotals ? i + j : i;
+              const uint8_t* scales = packed_scales + at % kScaleVectors * kScaleBytes<kMode>;
+              four[j] = Requantize(totals[at], LoadScales<kMode>(scales));
+            }
+            results[i / 4] = Narrow(four[0], four[1], four[2], four[3], range);
+          }
+        }
+        if (columns >= whole_from) [[likely]] {
+          StoreTile<kRows, kColumns>(results, output, output_stride);
+        } else {
+          StoreCorner<kColumns>(results, rows, columns, output, output_stride);
+        }
+        if (columns <= kColumns) break;
+        panel += args.right_stride;
+        steps += args.windows.steps_stride;
+      }
+      row_output += kRows * output_stride;
+      if (--tiles == 0) break;
+    }
+  }
+}
+
+// 2 rows by 16 columns. As mmla, on long runs.
+void qs8_gemm_2x16x16_fp32_neoni8mm_mmla_deep(const GemmArgs& args) {
+  constexpr size_t kRows = 2;
+  constexpr size_t kColumns = 16;
+  constexpr size_t kVectorColumns = 4;
+  constexpr size_t kVectors = kColumns / kVectorColumns;
+  constexpr size_t kTotals = 8;
+  [[maybe_unused]] constexpr size_t kScaleVectors = 4;
+  const EpilogueParams& params = *args.epilogue;
+  const size_t output_stride = args.output_stride;
+  auto* row_output = static_cast<uint8_t*>(args.output);
+  for (RowCursor cursor = {.remaining = args.rows}; cursor.remaining != 0;) {
+    const size_t rows = cursor.remaining < kRows ? cursor.remaining : kRows;
+    // A tile is whole if this many columns remain.
+    const size_t whole_from = rows == kRows ? kColumns : SIZE_MAX;
+    const int8_t* left[kRows];
+    size_t tiles = TakeStrip(args, cursor, left);
+    // Moving one offset is cheaper than moving every row's pointer.
+    for (size_t tile_offset = 0;; tile_offset += kRows * args.left_stride) {
+      const auto* panel = static_cast<const int8_t*>(args.right);
+      const void* column_params = args.column_params;
+      const uint32_t* steps = args.windows.steps;
+      auto* output = row_output;
+      for (size_t columns = args.columns;; columns -= kColumns, output += kColumns) {
+        const auto* right = panel;
+        const uint32_t* step = steps;
+        const uint32_t* last_step = steps + *steps;
+        const auto* biases = static_cast<const int32_t*>(column_params);
+        column_params = biases + 16;
+        simd::Sums<int32_t> sums[kRows][kVectors];
+        KERNSMITH_UNROLL
+        for (size_t r = 0; r < kRows; ++r) {
+          KERNSMITH_UNROLL
+          for (size_t v = 0; v < kVectors; ++v) {
+            sums[r][v] = simd::LoadColumns(biases + v * kVectorColumns);
+          }
+        }
+        KERNSMITH_UNROLL
+        for (size_t r = 0; r < kRows; r += 2) {
+          KERNSMITH_UNROLL
+          for (size_t v = 0; v < kVectors; ++v) {
+            const int32x4_t first = sums[r][v];
+            const int32x4_t second = sums[r + 1][v];
+            sums[r][v] = vcombine_s32(vget_low_s32(first), vget_low_s32(second));
+            sums[r + 1][v] = vcombine_s32(vget_high_s32(first), vget_high_s32(second));
+          }
+        }
+        do {
+          const size_t offset = OpaqueSum(tile_offset, *++step);
+          const auto load = [&](size_t g, size_t v, size_t half) {
+            return vld1q_s8(right + (g * kColumns + v * kVectorColumns) * 8 + 16 * half);
+          };
+          const auto columns0 = simd::in_order::Loaded(load(0, 0, 0));
+          int8x16_t pairs[kRows / 2][2];
+          KERNSMITH_UNROLL
+          for (size_t pair = 0; pair < kRows / 2; ++pair) {
+            const auto row = [&](size_t r) { return vld1q_s8(left[r] + offset); };
+            simd::in_order::PairUp(row(2 * pair), row(2 * pair + 1), pairs[pair]);
+          }
+          const auto columns1 = simd::in_order::Loaded(load(0, 0, 1));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 0][0], pairs[r / 2][0], columns0);
+          }
+          const auto columns2 = simd::in_order::Loaded(load(0, 1, 0));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 1][0], pairs[r / 2][0], columns1);
+          }
+          const auto columns3 = simd::in_order::Loaded(load(0, 1, 1));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 0][1], pairs[r / 2][0], columns2);
+          }
+          const auto columns4 = simd::in_order::Loaded(load(0, 2, 0));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 1][1], pairs[r / 2][0], columns3);
+          }
+          const auto columns5 = simd::in_order::Loaded(load(0, 2, 1));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 0][2], pairs[r / 2][0], columns4);
+          }
+          const auto columns6 = simd::in_order::Loaded(load(0, 3, 0));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 1][2], pairs[r / 2][0], columns5);
+          }
+          const auto columns7 = simd::in_order::Loaded(load(0, 3, 1));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 0][3], pairs[r / 2][0], columns6);
+          }
+          const auto columns8 = simd::in_order::Loaded(load(1, 0, 0));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 1][3], pairs[r / 2][0], columns7);
+          }
+          const auto columns9 = simd::in_order::Loaded(load(1, 0, 1));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 0][0], pairs[r / 2][1], columns8);
+          }
+          const auto columns10 = simd::in_order::Loaded(load(1, 1, 0));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 1][0], pairs[r / 2][1], columns9);
+          }
+          const auto columns11 = simd::in_order::Loaded(load(1, 1, 1));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 0][1], pairs[r / 2][1], columns10);
+          }
+          const auto columns12 = simd::in_order::Loaded(load(1, 2, 0));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 1][1], pairs[r / 2][1], columns11);
+          }
+          const auto columns13 = simd::in_order::Loaded(load(1, 2, 1));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 0][2], pairs[r / 2][1], columns12);
+          }
+          const auto columns14 = simd::in_order::Loaded(load(1, 3, 0));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 1][2], pairs[r / 2][1], columns13);
+          }
+          const auto columns15 = simd::in_order::Loaded(load(1, 3, 1));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 0][3], pairs[r / 2][1], columns14);
+          }
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 1][3], pairs[r / 2][1], columns15);
+          }
+          right += kColumns * 16;
+
+        } while (step != last_step);
+        KERNSMITH_UNROLL
+        for (size_t r = 0; r < kRows; r += 2) {
+          KERNSMITH_UNROLL
+          for (size_t v = 0; v < kVectors; ++v) {
+            const int32x4_t first = sums[r][v];
+            const int32x4_t second = sums[r + 1][v];
+            sums[r][v] = vcombine_s32(vget_low_s32(first), vget_low_s32(second));
+            sums[r + 1][v] = vcombine_s32(vget_high_s32(first), vget_high_s32(second));
+          }
+        }
+        simd::Sums<int32_t> totals[kTotals];
+        KERNSMITH_UNROLL
+        for (size_t i = 0; i < kTotals; ++i) {
+          totals[i] = sums[i / kVectors][i % kVectors];
+        }
+        constexpr auto kMode = Requantization::kFp32;
+        const auto* packed_scales = static_cast<const uint8_t*>(column_params);
+        column_params = packed_scales + kScaleVectors * kScaleBytes<kMode>;
+        Codes results[(kTotals + 3) / 4];
+        if (params.only_saturates) {
+          const OutputRange range = LoadOutputRange(SaturatingParams(params.codes));
+          KERNSMITH_UNROLL
+          for (size_t i = 0; i < kTotals; i += 4) {
+            Sums<int32_t> four[4];
+            KERNSMITH_UNROLL
+            for (size_t j = 0; j < 4; ++j) {
+              const size_t at = i + j < kTotals ? i + j : i;
+              const uint8_t* scales = packed_scales + at % kScaleVectors * kScaleBytes<kMode>;
+              four[j] = RequantizeRectified(totals[at], LoadScales<kMode>(scales));
+            }
+            results[i / 4] = Narrow(four[0], four[1], four[2], four[3], range);
+          }
+        } else {
+          const OutputRange range = LoadOutputRange(params.codes);
+          KERNSMITH_UNROLL
+          for (size_t i = 0; i < kTotals; i += 4) {
+            Sums<int32_t> four[4];
+            KERNSMITH_UNROLL
+            for (size_t j = 0; j < 4; ++j) {
+              const size_t at = i + j < kTotals ? i + j : i;
+              const uint8_t* scales = packed_scales + at % kScaleVectors * kScaleBytes<kMode>;
+              four[j] = Requantize(totals[at], LoadScales<kMode>(scales));
+            }
+            results[i / 4] = Narrow(four[0], four[1], four[2], four[3], range);
+          }
+        }
+        if (columns >= whole_from) [[likely]] {
+          StoreTile<kRows, kColumns>(results, output, output_stride);
+        } else {
+          StoreCorner<kColumns>(results, rows, columns, output, output_stride);
+        }
+        if (columns <= kColumns) break;
+        panel += args.right_stride;
+        steps += args.windows.steps_stride;
+      }
+      row_output += kRows * output_stride;
+      if (--tiles == 0) break;
+    }
+  }
+}
+
+// 2 rows by 16 columns. As mmla, on long runs.
+void qs8_gemm_2x16x16_rndnu_neoni8mm_mmla_deep(const GemmArgs& args) {
+  constexpr size_t kRows = 2;
+  constexpr size_t kColumns = 16;
+  constexpr size_t kVectorColumns = 4;
+  constexpr size_t kVectors = kColumns / kVectorColumns;
+  constexpr size_t kTotals = 8;
+  [[maybe_unused]] constexpr size_t kScaleVectors = 4;
+  const EpilogueParams& params = *args.epilogue;
+  const size_t output_stride = args.output_stride;
+  auto* row_output = static_cast<uint8_t*>(args.output);
+  for (RowCursor cursor = {.remaining = args.rows}; cursor.remaining != 0;) {
+    const size_t rows = cursor.remaining < kRows ? cursor.remaining : kRows;
+    // A tile is whole if this many columns remain.
+    const size_t whole_from = rows == kRows ? kColumns : SIZE_MAX;
+    const int8_t* left[kRows];
+    size_t tiles = TakeStrip(args, cursor, left);
+    // Moving one offset is cheaper than moving every row's pointer.
+    for (size_t tile_offset = 0;; tile_offset += kRows * args.left_stride) {
+      const auto* panel = static_cast<const int8_t*>(args.right);
+      const void* column_params = args.column_params;
+      const uint32_t* steps = args.windows.steps;
+      auto* output = row_output;
+      for (size_t columns = args.columns;; columns -= kColumns, output += kColumns) {
+        const auto* right = panel;
+        const uint32_t* step = steps;
+        const uint32_t* last_step = steps + *steps;
+        const auto* biases = static_cast<const int32_t*>(column_params);
+        column_params = biases + 16;
+        simd::Sums<int32_t> sums[kRows][kVectors];
+        KERNSMITH_UNROLL
+        for (size_t r = 0; r < kRows; ++r) {
+          KERNSMITH_UNROLL
+          for (size_t v = 0; v < kVectors; ++v) {
+            sums[r][v] = simd::LoadColumns(biases + v * kVectorColumns);
+          }
+        }
+        KERNSMITH_UNROLL
+        for (size_t r = 0; r < kRows; r += 2) {
+          KERNSMITH_UNROLL
+          for (size_t v = 0; v < kVectors; ++v) {
+            const int32x4_t first = sums[r][v];
+            const int32x4_t second = sums[r + 1][v];
+            sums[r][v] = vcombine_s32(vget_low_s32(first), vget_low_s32(second));
+            sums[r + 1][v] = vcombine_s32(vget_high_s32(first), vget_high_s32(second));
+          }
+        }
+        do {
+          const size_t offset = OpaqueSum(tile_offset, *++step);
+          const auto load = [&](size_t g, size_t v, size_t half) {
+            return vld1q_s8(right + (g * kColumns + v * kVectorColumns) * 8 + 16 * half);
+          };
+          const auto columns0 = simd::in_order::Loaded(load(0, 0, 0));
+          int8x16_t pairs[kRows / 2][2];
+          KERNSMITH_UNROLL
+          for (size_t pair = 0; pair < kRows / 2; ++pair) {
+            const auto row = [&](size_t r) { return vld1q_s8(left[r] + offset); };
+            simd::in_order::PairUp(row(2 * pair), row(2 * pair + 1), pairs[pair]);
+          }
+          const auto columns1 = simd::in_order::Loaded(load(0, 0, 1));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 0][0], pairs[r / 2][0], columns0);
+          }
+          const auto columns2 = simd::in_order::Loaded(load(0, 1, 0));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 1][0], pairs[r / 2][0], columns1);
+          }
+          const auto columns3 = simd::in_order::Loaded(load(0, 1, 1));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 0][1], pairs[r / 2][0], columns2);
+          }
+          const auto columns4 = simd::in_order::Loaded(load(0, 2, 0));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 1][1], pairs[r / 2][0], columns3);
+          }
+          const auto columns5 = simd::in_order::Loaded(load(0, 2, 1));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 0][2], pairs[r / 2][0], columns4);
+          }
+          const auto columns6 = simd::in_order::Loaded(load(0, 3, 0));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 1][2], pairs[r / 2][0], columns5);
+          }
+          const auto columns7 = simd::in_order::Loaded(load(0, 3, 1));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 0][3], pairs[r / 2][0], columns6);
+          }
+          const auto columns8 = simd::in_order::Loaded(load(1, 0, 0));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 1][3], pairs[r / 2][0], columns7);
+          }
+          const auto columns9 = simd::in_order::Loaded(load(1, 0, 1));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 0][0], pairs[r / 2][1], columns8);
+          }
+          const auto columns10 = simd::in_order::Loaded(load(1, 1, 0));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 1][0], pairs[r / 2][1], columns9);
+          }
+          const auto columns11 = simd::in_order::Loaded(load(1, 1, 1));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 0][1], pairs[r / 2][1], columns10);
+          }
+          const auto columns12 = simd::in_order::Loaded(load(1, 2, 0));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 1][1], pairs[r / 2][1], columns11);
+          }
+          const auto columns13 = simd::in_order::Loaded(load(1, 2, 1));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 0][2], pairs[r / 2][1], columns12);
+          }
+          const auto columns14 = simd::in_order::Loaded(load(1, 3, 0));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 1][2], pairs[r / 2][1], columns13);
+          }
+          const auto columns15 = simd::in_order::Loaded(load(1, 3, 1));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 0][3], pairs[r / 2][1], columns14);
+          }
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 1][3], pairs[r / 2][1], columns15);
+          }
+          right += kColumns * 16;
+
+        } while (step != last_step);
+        KERNSMITH_UNROLL
+        for (size_t r = 0; r < kRows; r += 2) {
+          KERNSMITH_UNROLL
+          for (size_t v = 0; v < kVectors; ++v) {
+            const int32x4_t first = sums[r][v];
+            const int32x4_t second = sums[r + 1][v];
+            sums[r][v] = vcombine_s32(vget_low_s32(first), vget_low_s32(second));
+            sums[r + 1][v] = vcombine_s32(vget_high_s32(first), vget_high_s32(second));
+          }
+        }
+        simd::Sums<int32_t> totals[kTotals];
+        KERNSMITH_UNROLL
+        for (size_t i = 0; i < kTotals; ++i) {
+          totals[i] = sums[i / kVectors][i % kVectors];
+        }
+        constexpr auto kMode = Requantization::kRndnu;
+        const auto* packed_scales = static_cast<const uint8_t*>(column_params);
+        column_params = packed_scales + kScaleVectors * kScaleBytes<kMode>;
+        Codes results[(kTotals + 3) / 4];
+        if (params.only_saturates) {
+          const OutputRange range = LoadOutputRange(SaturatingParams(params.codes));
+          KERNSMITH_UNROLL
+          for (size_t i = 0; i < kTotals; i += 4) {
+            Sums<int32_t> four[4];
+            KERNSMITH_UNROLL
+            for (size_t j = 0; j < 4; ++j) {
+              const size_t at = i + j < kTotals ? i + j : i;
+              const uint8_t* scales = packed_scales + at % kScaleVectors * kScaleBytes<kMode>;
+              four[j] = RequantizeRectified(totals[at], LoadScales<kMode>(scales));
+            }
+            results[i / 4] = Narrow(four[0], four[1], four[2], four[3], range);
+          }
+        } else {
+          const OutputRange range = LoadOutputRange(params.codes);
+          KERNSMITH_UNROLL
+          for (size_t i = 0; i < kTotals; i += 4) {
+            Sums<int32_t> four[4];
+            KERNSMITH_UNROLL
+            for (size_t j = 0; j < 4; ++j) {
+              const size_t at = i + j < kTotals ? i + j : i;
+              const uint8_t* scales = packed_scales + at % kScaleVectors * kScaleBytes<kMode>;
+              four[j] = Requantize(totals[at], LoadScales<kMode>(scales));
+            }
+            results[i / 4] = Narrow(four[0], four[1], four[2], four[3], range);
+          }
+        }
+        if (columns >= whole_from) [[likely]] {
+          StoreTile<kRows, kColumns>(results, output, output_stride);
+        } else {
+          StoreCorner<kColumns>(results, rows, columns, output, output_stride);
+        }
+        if (columns <= kColumns) break;
+        panel += args.right_stride;
+        steps += args.windows.steps_stride;
+      }
+      row_output += kRows * output_stride;
+      if (--tiles == 0) break;
+    }
+  }
+}
+
+// 2 rows by 16 columns. As mmla, on long runs.
+void qs8_gemm_2x16x16_tflite_neoni8mm_mmla_deep(const GemmArgs& args) {
+  constexpr size_t kRows = 2;
+  constexpr size_t kColumns = 16;
+  constexpr size_t kVectorColumns = 4;
+  constexpr size_t kVectors = kColumns / kVectorColumns;
+  constexpr size_t kTotals = 8;
+  [[maybe_unused]] constexpr size_t kScaleVectors = 4;
+  const EpilogueParams& params = *args.epilogue;
+  const size_t output_stride = args.output_stride;
+  auto* row_output = static_cast<uint8_t*>(args.output);
+  for (RowCursor cursor = {.remaining = args.rows}; cursor.remaining != 0;) {
+    const size_t rows = cursor.remaining < kRows ? cursor.remaining : kRows;
+    // A tile is whole if this many columns remain.
+    const size_t whole_from = rows == kRows ? kColumns : SIZE_MAX;
+    const int8_t* left[kRows];
+    size_t tiles = TakeStrip(args, cursor, left);
+    // Moving one offset is cheaper than moving every row's pointer.
+    for (size_t tile_offset = 0;; tile_offset += kRows * args.left_stride) {
+      const auto* panel = static_cast<const int8_t*>(args.right);
+      const void* column_params = args.column_params;
+      const uint32_t* steps = args.windows.steps;
+      auto* output = row_output;
+      for (size_t columns = args.columns;; columns -= kColumns, output += kColumns) {
+        const auto* right = panel;
+        const uint32_t* step = steps;
+        const uint32_t* last_step = steps + *steps;
+        const auto* biases = static_cast<const int32_t*>(column_params);
+        column_params = biases + 16;
+        simd::Sums<int32_t> sums[kRows][kVectors];
+        KERNSMITH_UNROLL
+        for (size_t r = 0; r < kRows; ++r) {
+          KERNSMITH_UNROLL
+          for (size_t v = 0; v < kVectors; ++v) {
+            sums[r][v] = simd::LoadColumns(biases + v * kVectorColumns);
+          }
+        }
+        KERNSMITH_UNROLL
+        for (size_t r = 0; r < kRows; r += 2) {
+          KERNSMITH_UNROLL
+          for (size_t v = 0; v < kVectors; ++v) {
+            const int32x4_t first = sums[r][v];
+            const int32x4_t second = sums[r + 1][v];
+            sums[r][v] = vcombine_s32(vget_low_s32(first), vget_low_s32(second));
+            sums[r + 1][v] = vcombine_s32(vget_high_s32(first), vget_high_s32(second));
+          }
+        }
+        do {
+          const size_t offset = OpaqueSum(tile_offset, *++step);
+          const auto load = [&](size_t g, size_t v, size_t half) {
+            return vld1q_s8(right + (g * kColumns + v * kVectorColumns) * 8 + 16 * half);
+          };
+          const auto columns0 = simd::in_order::Loaded(load(0, 0, 0));
+          int8x16_t pairs[kRows / 2][2];
+          KERNSMITH_UNROLL
+          for (size_t pair = 0; pair < kRows / 2; ++pair) {
+            const auto row = [&](size_t r) { return vld1q_s8(left[r] + offset); };
+            simd::in_order::PairUp(row(2 * pair), row(2 * pair + 1), pairs[pair]);
+          }
+          const auto columns1 = simd::in_order::Loaded(load(0, 0, 1));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 0][0], pairs[r / 2][0], columns0);
+          }
+          const auto columns2 = simd::in_order::Loaded(load(0, 1, 0));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 1][0], pairs[r / 2][0], columns1);
+          }
+          const auto columns3 = simd::in_order::Loaded(load(0, 1, 1));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 0][1], pairs[r / 2][0], columns2);
+          }
+          const auto columns4 = simd::in_order::Loaded(load(0, 2, 0));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 1][1], pairs[r / 2][0], columns3);
+          }
+          const auto columns5 = simd::in_order::Loaded(load(0, 2, 1));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 0][2], pairs[r / 2][0], columns4);
+          }
+          const auto columns6 = simd::in_order::Loaded(load(0, 3, 0));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 1][2], pairs[r / 2][0], columns5);
+          }
+          const auto columns7 = simd::in_order::Loaded(load(0, 3, 1));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 0][3], pairs[r / 2][0], columns6);
+          }
+          const auto columns8 = simd::in_order::Loaded(load(1, 0, 0));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 1][3], pairs[r / 2][0], columns7);
+          }
+          const auto columns9 = simd::in_order::Loaded(load(1, 0, 1));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 0][0], pairs[r / 2][1], columns8);
+          }
+          const auto columns10 = simd::in_order::Loaded(load(1, 1, 0));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 1][0], pairs[r / 2][1], columns9);
+          }
+          const auto columns11 = simd::in_order::Loaded(load(1, 1, 1));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 0][1], pairs[r / 2][1], columns10);
+          }
+          const auto columns12 = simd::in_order::Loaded(load(1, 2, 0));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 1][1], pairs[r / 2][1], columns11);
+          }
+          const auto columns13 = simd::in_order::Loaded(load(1, 2, 1));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 0][2], pairs[r / 2][1], columns12);
+          }
+          const auto columns14 = simd::in_order::Loaded(load(1, 3, 0));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 1][2], pairs[r / 2][1], columns13);
+          }
+          const auto columns15 = simd::in_order::Loaded(load(1, 3, 1));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 0][3], pairs[r / 2][1], columns14);
+          }
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 1][3], pairs[r / 2][1], columns15);
+          }
+          right += kColumns * 16;
+
+        } while (step != last_step);
+        KERNSMITH_UNROLL
+        for (size_t r = 0; r < kRows; r += 2) {
+          KERNSMITH_UNROLL
+          for (size_t v = 0; v < kVectors; ++v) {
+            const int32x4_t first = sums[r][v];
+            const int32x4_t second = sums[r + 1][v];
+            sums[r][v] = vcombine_s32(vget_low_s32(first), vget_low_s32(second));
+            sums[r + 1][v] = vcombine_s32(vget_high_s32(first), vget_high_s32(second));
+          }
+        }
+        simd::Sums<int32_t> totals[kTotals];
+        KERNSMITH_UNROLL
+        for (size_t i = 0; i < kTotals; ++i) {
+          totals[i] = sums[i / kVectors][i % kVectors];
+        }
+        constexpr auto kMode = Requantization::kTflite;
+        const auto* packed_scales = static_cast<const uint8_t*>(column_params);
+        column_params = packed_scales + kScaleVectors * kScaleBytes<kMode>;
+        Codes results[(kTotals + 3) / 4];
+        if (params.only_saturates) {
+          const OutputRange range = LoadOutputRange(SaturatingParams(params.codes));
+          KERNSMITH_UNROLL
+          for (size_t i = 0; i < kTotals; i += 4) {
+            Sums<int32_t> four[4];
+            KERNSMITH_UNROLL
+            for (size_t j = 0; j < 4; ++j) {
+              const size_t at = i + j < kTotals ? i + j : i;
+              const uint8_t* scales = packed_scales + at % kScaleVectors * kScaleBytes<kMode>;
+              four[j] = RequantizeRectified(totals[at], LoadScales<kMode>(scales));
+            }
+            results[i / 4] = Narrow(four[0], four[1], four[2], four[3], range);
+          }
+        } else {
+          const OutputRange range = LoadOutputRange(params.codes);
+          KERNSMITH_UNROLL
+          for (size_t i = 0; i < kTotals; i += 4) {
+            Sums<int32_t> four[4];
+            KERNSMITH_UNROLL
+            for (size_t j = 0; j < 4; ++j) {
+              const size_t at = i + j < kTotals ? i + j : i;
+              const uint8_t* scales = packed_scales + at % kScaleVectors * kScaleBytes<kMode>;
+              four[j] = Requantize(totals[at], LoadScales<kMode>(scales));
+            }
+            results[i / 4] = Narrow(four[0], four[1], four[2], four[3], range);
+          }
+        }
+        if (columns >= whole_from) [[likely]] {
+          StoreTile<kRows, kColumns>(results, output, output_stride);
+        } else {
+          StoreCorner<kColumns>(results, rows, columns, output, output_stride);
+        }
+        if (columns <= kColumns) break;
+        panel += args.right_stride;
+        steps += args.windows.steps_stride;
+      }
+      row_output += kRows * output_stride;
+      if (--tiles == 0) break;
+    }
+  }
+}
+
+// 6 rows by 16 columns. As mmla, on long runs.
+void qs8_gemm_6x16x16_fp32_neoni8mm_mmla_deep(const GemmArgs& args) {
+  constexpr size_t kRows = 6;
+  constexpr size_t kColumns = 16;
+  constexpr size_t kVectorColumns = 4;
+  constexpr size_t kVectors = kColumns / kVectorColumns;
+  constexpr size_t kTotals = 24;
+  [[maybe_unused]] constexpr size_t kScaleVectors = 4;
+  const EpilogueParams& params = *args.epilogue;
+  const size_t output_stride = args.output_stride;
+  auto* row_output = static_cast<uint8_t*>(args.output);
+  for (RowCursor cursor = {.remaining = args.rows}; cursor.remaining != 0;) {
+    const size_t rows = cursor.remaining < kRows ? cursor.remaining : kRows;
+    // A tile is whole if this many columns remain.
+    const size_t whole_from = rows == kRows ? kColumns : SIZE_MAX;
+    const int8_t* left[kRows];
+    size_t tiles = TakeStrip(args, cursor, left);
+    // Moving one offset is cheaper than moving every row's pointer.
+    for (size_t tile_offset = 0;; tile_offset += kRows * args.left_stride) {
+      const auto* panel = static_cast<const int8_t*>(args.right);
+      const void* column_params = args.column_params;
+      const uint32_t* steps = args.windows.steps;
+      auto* output = row_output;
+      for (size_t columns = args.columns;; columns -= kColumns, output += kColumns) {
+        const auto* right = panel;
+        const uint32_t* step = steps;
+        const uint32_t* last_step = steps + *steps;
+        const auto* biases = static_cast<const int32_t*>(column_params);
+        column_params = biases + 16;
+        simd::Sums<int32_t> sums[kRows][kVectors];
+        KERNSMITH_UNROLL
+        for (size_t r = 0; r < kRows; ++r) {
+          KERNSMITH_UNROLL
+          for (size_t v = 0; v < kVectors; ++v) {
+            sums[r][v] = simd::LoadColumns(biases + v * kVectorColumns);
+          }
+        }
+        KERNSMITH_UNROLL
+        for (size_t r = 0; r < kRows; r += 2) {
+          KERNSMITH_UNROLL
+          for (size_t v = 0; v < kVectors; ++v) {
+            const int32x4_t first = sums[r][v];
+            const int32x4_t second = sums[r + 1][v];
+            sums[r][v] = vcombine_s32(vget_low_s32(first), vget_low_s32(second));
+            sums[r + 1][v] = vcombine_s32(vget_high_s32(first), vget_high_s32(second));
+          }
+        }
+        do {
+          const size_t offset = OpaqueSum(tile_offset, *++step);
+          const auto load = [&](size_t g, size_t v, size_t half) {
+            return vld1q_s8(right + (g * kColumns + v * kVectorColumns) * 8 + 16 * half);
+          };
+          const auto columns0 = simd::in_order::Loaded(load(0, 0, 0));
+          int8x16_t pairs[kRows / 2][2];
+          KERNSMITH_UNROLL
+          for (size_t pair = 0; pair < kRows / 2; ++pair) {
+            const auto row = [&](size_t r) { return vld1q_s8(left[r] + offset); };
+            simd::in_order::PairUp(row(2 * pair), row(2 * pair + 1), pairs[pair]);
+          }
+          const auto columns1 = simd::in_order::Loaded(load(0, 0, 1));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 0][0], pairs[r / 2][0], columns0);
+          }
+          const auto columns2 = simd::in_order::Loaded(load(0, 1, 0));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 1][0], pairs[r / 2][0], columns1);
+          }
+          const auto columns3 = simd::in_order::Loaded(load(0, 1, 1));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 0][1], pairs[r / 2][0], columns2);
+          }
+          const auto columns4 = simd::in_order::Loaded(load(0, 2, 0));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 1][1], pairs[r / 2][0], columns3);
+          }
+          const auto columns5 = simd::in_order::Loaded(load(0, 2, 1));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 0][2], pairs[r / 2][0], columns4);
+          }
+          const auto columns6 = simd::in_order::Loaded(load(0, 3, 0));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 1][2], pairs[r / 2][0], columns5);
+          }
+          const auto columns7 = simd::in_order::Loaded(load(0, 3, 1));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 0][3], pairs[r / 2][0], columns6);
+          }
+          const auto columns8 = simd::in_order::Loaded(load(1, 0, 0));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 1][3], pairs[r / 2][0], columns7);
+          }
+          const auto columns9 = simd::in_order::Loaded(load(1, 0, 1));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 0][0], pairs[r / 2][1], columns8);
+          }
+          const auto columns10 = simd::in_order::Loaded(load(1, 1, 0));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 1][0], pairs[r / 2][1], columns9);
+          }
+          const auto columns11 = simd::in_order::Loaded(load(1, 1, 1));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 0][1], pairs[r / 2][1], columns10);
+          }
+          const auto columns12 = simd::in_order::Loaded(load(1, 2, 0));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 1][1], pairs[r / 2][1], columns11);
+          }
+          const auto columns13 = simd::in_order::Loaded(load(1, 2, 1));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 0][2], pairs[r / 2][1], columns12);
+          }
+          const auto columns14 = simd::in_order::Loaded(load(1, 3, 0));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 1][2], pairs[r / 2][1], columns13);
+          }
+          const auto columns15 = simd::in_order::Loaded(load(1, 3, 1));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 0][3], pairs[r / 2][1], columns14);
+          }
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 1][3], pairs[r / 2][1], columns15);
+          }
+          right += kColumns * 16;
+
+        } while (step != last_step);
+        KERNSMITH_UNROLL
+        for (size_t r = 0; r < kRows; r += 2) {
+          KERNSMITH_UNROLL
+          for (size_t v = 0; v < kVectors; ++v) {
+            const int32x4_t first = sums[r][v];
+            const int32x4_t second = sums[r + 1][v];
+            sums[r][v] = vcombine_s32(vget_low_s32(first), vget_low_s32(second));
+            sums[r + 1][v] = vcombine_s32(vget_high_s32(first), vget_high_s32(second));
+          }
+        }
+        simd::Sums<int32_t> totals[kTotals];
+        KERNSMITH_UNROLL
+        for (size_t i = 0; i < kTotals; ++i) {
+          totals[i] = sums[i / kVectors][i % kVectors];
+        }
+        constexpr auto kMode = Requantization::kFp32;
+        const auto* packed_scales = static_cast<const uint8_t*>(column_params);
+        column_params = packed_scales + kScaleVectors * kScaleBytes<kMode>;
+        Codes results[(kTotals + 3) / 4];
+        if (params.only_saturates) {
+          const OutputRange range = LoadOutputRange(SaturatingParams(params.codes));
+          KERNSMITH_UNROLL
+          for (size_t i = 0; i < kTotals; i += 4) {
+            Sums<int32_t> four[4];
+            KERNSMITH_UNROLL
+            for (size_t j = 0; j < 4; ++j) {
+              const size_t at = i + j < kTotals ? i + j : i;
+              const uint8_t* scales = packed_scales + at % kScaleVectors * kScaleBytes<kMode>;
+              four[j] = RequantizeRectified(totals[at], LoadScales<kMode>(scales));
+            }
+            results[i / 4] = Narrow(four[0], four[1], four[2], four[3], range);
+          }
+        } else {
+          const OutputRange range = LoadOutputRange(params.codes);
+          KERNSMITH_UNROLL
+          for (size_t i = 0; i < kTotals; i += 4) {
+            Sums<int32_t> four[4];
+            KERNSMITH_UNROLL
+            for (size_t j = 0; j < 4; ++j) {
+              const size_t at = i + j < kTotals ? i + j : i;
+              const uint8_t* scales = packed_scales + at % kScaleVectors * kScaleBytes<kMode>;
+              four[j] = Requantize(totals[at], LoadScales<kMode>(scales));
+            }
+            results[i / 4] = Narrow(four[0], four[1], four[2], four[3], range);
+          }
+        }
+        if (columns >= whole_from) [[likely]] {
+          StoreTile<kRows, kColumns>(results, output, output_stride);
+        } else {
+          StoreCorner<kColumns>(results, rows, columns, output, output_stride);
+        }
+        if (columns <= kColumns) break;
+        panel += args.right_stride;
+        steps += args.windows.steps_stride;
+      }
+      row_output += kRows * output_stride;
+      if (--tiles == 0) break;
+    }
+  }
+}
+
+// 6 rows by 16 columns. As mmla, on long runs.
+void qs8_gemm_6x16x16_rndnu_neoni8mm_mmla_deep(const GemmArgs& args) {
+  constexpr size_t kRows = 6;
+  constexpr size_t kColumns = 16;
+  constexpr size_t kVectorColumns = 4;
+  constexpr size_t kVectors = kColumns / kVectorColumns;
+  constexpr size_t kTotals = 24;
+  [[maybe_unused]] constexpr size_t kScaleVectors = 4;
+  const EpilogueParams& params = *args.epilogue;
+  const size_t output_stride = args.output_stride;
+  auto* row_output = static_cast<uint8_t*>(args.output);
+  for (RowCursor cursor = {.remaining = args.rows}; cursor.remaining != 0;) {
+    const size_t rows = cursor.remaining < kRows ? cursor.remaining : kRows;
+    // A tile is whole if this many columns remain.
+    const size_t whole_from = rows == kRows ? kColumns : SIZE_MAX;
+    const int8_t* left[kRows];
+    size_t tiles = TakeStrip(args, cursor, left);
+    // Moving one offset is cheaper than moving every row's pointer.
+    for (size_t tile_offset = 0;; tile_offset += kRows * args.left_stride) {
+      const auto* panel = static_cast<const int8_t*>(args.right);
+      const void* column_params = args.column_params;
+      const uint32_t* steps = args.windows.steps;
+      auto* output = row_output;
+      for (size_t columns = args.columns;; columns -= kColumns, output += kColumns) {
+        const auto* right = panel;
+        const uint32_t* step = steps;
+        const uint32_t* last_step = steps + *steps;
+        const auto* biases = static_cast<const int32_t*>(column_params);
+        column_params = biases + 16;
+        simd::Sums<int32_t> sums[kRows][kVectors];
+        KERNSMITH_UNROLL
+        for (size_t r = 0; r < kRows; ++r) {
+          KERNSMITH_UNROLL
+          for (size_t v = 0; v < kVectors; ++v) {
+            sums[r][v] = simd::LoadColumns(biases + v * kVectorColumns);
+          }
+        }
+        KERNSMITH_UNROLL
+        for (size_t r = 0; r < kRows; r += 2) {
+          KERNSMITH_UNROLL
+          for (size_t v = 0; v < kVectors; ++v) {
+            const int32x4_t first = sums[r][v];
+            const int32x4_t second = sums[r + 1][v];
+            sums[r][v] = vcombine_s32(vget_low_s32(first), vget_low_s32(second));
+            sums[r + 1][v] = vcombine_s32(vget_high_s32(first), vget_high_s32(second));
+          }
+        }
+        do {
+          const size_t offset = OpaqueSum(tile_offset, *++step);
+          const auto load = [&](size_t g, size_t v, size_t half) {
+            return vld1q_s8(right + (g * kColumns + v * kVectorColumns) * 8 + 16 * half);
+          };
+          const auto columns0 = simd::in_order::Loaded(load(0, 0, 0));
+          int8x16_t pairs[kRows / 2][2];
+          KERNSMITH_UNROLL
+          for (size_t pair = 0; pair < kRows / 2; ++pair) {
+            const auto row = [&](size_t r) { return vld1q_s8(left[r] + offset); };
+            simd::in_order::PairUp(row(2 * pair), row(2 * pair + 1), pairs[pair]);
+          }
+          const auto columns1 = simd::in_order::Loaded(load(0, 0, 1));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 0][0], pairs[r / 2][0], columns0);
+          }
+          const auto columns2 = simd::in_order::Loaded(load(0, 1, 0));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 1][0], pairs[r / 2][0], columns1);
+          }
+          const auto columns3 = simd::in_order::Loaded(load(0, 1, 1));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 0][1], pairs[r / 2][0], columns2);
+          }
+          const auto columns4 = simd::in_order::Loaded(load(0, 2, 0));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 1][1], pairs[r / 2][0], columns3);
+          }
+          const auto columns5 = simd::in_order::Loaded(load(0, 2, 1));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 0][2], pairs[r / 2][0], columns4);
+          }
+          const auto columns6 = simd::in_order::Loaded(load(0, 3, 0));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 1][2], pairs[r / 2][0], columns5);
+          }
+          const auto columns7 = simd::in_order::Loaded(load(0, 3, 1));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 0][3], pairs[r / 2][0], columns6);
+          }
+          const auto columns8 = simd::in_order::Loaded(load(1, 0, 0));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 1][3], pairs[r / 2][0], columns7);
+          }
+          const auto columns9 = simd::in_order::Loaded(load(1, 0, 1));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 0][0], pairs[r / 2][1], columns8);
+          }
+          const auto columns10 = simd::in_order::Loaded(load(1, 1, 0));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 1][0], pairs[r / 2][1], columns9);
+          }
+          const auto columns11 = simd::in_order::Loaded(load(1, 1, 1));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 0][1], pairs[r / 2][1], columns10);
+          }
+          const auto columns12 = simd::in_order::Loaded(load(1, 2, 0));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 1][1], pairs[r / 2][1], columns11);
+          }
+          const auto columns13 = simd::in_order::Loaded(load(1, 2, 1));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 0][2], pairs[r / 2][1], columns12);
+          }
+          const auto columns14 = simd::in_order::Loaded(load(1, 3, 0));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 1][2], pairs[r / 2][1], columns13);
+          }
+          const auto columns15 = simd::in_order::Loaded(load(1, 3, 1));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 0][3], pairs[r / 2][1], columns14);
+          }
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 1][3], pairs[r / 2][1], columns15);
+          }
+          right += kColumns * 16;
+
+        } while (step != last_step);
+        KERNSMITH_UNROLL
+        for (size_t r = 0; r < kRows; r += 2) {
+          KERNSMITH_UNROLL
+          for (size_t v = 0; v < kVectors; ++v) {
+            const int32x4_t first = sums[r][v];
+            const int32x4_t second = sums[r + 1][v];
+            sums[r][v] = vcombine_s32(vget_low_s32(first), vget_low_s32(second));
+            sums[r + 1][v] = vcombine_s32(vget_high_s32(first), vget_high_s32(second));
+          }
+        }
+        simd::Sums<int32_t> totals[kTotals];
+        KERNSMITH_UNROLL
+        for (size_t i = 0; i < kTotals; ++i) {
+          totals[i] = sums[i / kVectors][i % kVectors];
+        }
+        constexpr auto kMode = Requantization::kRndnu;
+        const auto* packed_scales = static_cast<const uint8_t*>(column_params);
+        column_params = packed_scales + kScaleVectors * kScaleBytes<kMode>;
+        Codes results[(kTotals + 3) / 4];
+        if (params.only_saturates) {
+          const OutputRange range = LoadOutputRange(SaturatingParams(params.codes));
+          KERNSMITH_UNROLL
+          for (size_t i = 0; i < kTotals; i += 4) {
+            Sums<int32_t> four[4];
+            KERNSMITH_UNROLL
+            for (size_t j = 0; j < 4; ++j) {
+              const size_t at = i + j < kTotals ? i + j : i;
+              const uint8_t* scales = packed_scales + at % kScaleVectors * kScaleBytes<kMode>;
+              four[j] = RequantizeRectified(totals[at], LoadScales<kMode>(scales));
+            }
+            results[i / 4] = Narrow(four[0], four[1], four[2], four[3], range);
+          }
+        } else {
+          const OutputRange range = LoadOutputRange(params.codes);
+          KERNSMITH_UNROLL
+          for (size_t i = 0; i < kTotals; i += 4) {
+            Sums<int32_t> four[4];
+            KERNSMITH_UNROLL
+            for (size_t j = 0; j < 4; ++j) {
+              const size_t at = i + j < kTotals ? i + j : i;
+              const uint8_t* scales = packed_scales + at % kScaleVectors * kScaleBytes<kMode>;
+              four[j] = Requantize(totals[at], LoadScales<kMode>(scales));
+            }
+            results[i / 4] = Narrow(four[0], four[1], four[2], four[3], range);
+          }
+        }
+        if (columns >= whole_from) [[likely]] {
+          StoreTile<kRows, kColumns>(results, output, output_stride);
+        } else {
+          StoreCorner<kColumns>(results, rows, columns, output, output_stride);
+        }
+        if (columns <= kColumns) break;
+        panel += args.right_stride;
+        steps += args.windows.steps_stride;
+      }
+      row_output += kRows * output_stride;
+      if (--tiles == 0) break;
+    }
+  }
+}
+
+// 6 rows by 16 columns. As mmla, on long runs.
+void qs8_gemm_6x16x16_tflite_neoni8mm_mmla_deep(const GemmArgs& args) {
+  constexpr size_t kRows = 6;
+  constexpr size_t kColumns = 16;
+  constexpr size_t kVectorColumns = 4;
+  constexpr size_t kVectors = kColumns / kVectorColumns;
+  constexpr size_t kTotals = 24;
+  [[maybe_unused]] constexpr size_t kScaleVectors = 4;
+  const EpilogueParams& params = *args.epilogue;
+  const size_t output_stride = args.output_stride;
+  auto* row_output = static_cast<uint8_t*>(args.output);
+  for (RowCursor cursor = {.remaining = args.rows}; cursor.remaining != 0;) {
+    const size_t rows = cursor.remaining < kRows ? cursor.remaining : kRows;
+    // A tile is whole if this many columns remain.
+    const size_t whole_from = rows == kRows ? kColumns : SIZE_MAX;
+    const int8_t* left[kRows];
+    size_t tiles = TakeStrip(args, cursor, left);
+    // Moving one offset is cheaper than moving every row's pointer.
+    for (size_t tile_offset = 0;; tile_offset += kRows * args.left_stride) {
+      const auto* panel = static_cast<const int8_t*>(args.right);
+      const void* column_params = args.column_params;
+      const uint32_t* steps = args.windows.steps;
+      auto* output = row_output;
+      for (size_t columns = args.columns;; columns -= kColumns, output += kColumns) {
+        const auto* right = panel;
+        const uint32_t* step = steps;
+        const uint32_t* last_step = steps + *steps;
+        const auto* biases = static_cast<const int32_t*>(column_params);
+        column_params = biases + 16;
+        simd::Sums<int32_t> sums[kRows][kVectors];
+        KERNSMITH_UNROLL
+        for (size_t r = 0; r < kRows; ++r) {
+          KERNSMITH_UNROLL
+          for (size_t v = 0; v < kVectors; ++v) {
+            sums[r][v] = simd::LoadColumns(biases + v * kVectorColumns);
+          }
+        }
+        KERNSMITH_UNROLL
+        for (size_t r = 0; r < kRows; r += 2) {
+          KERNSMITH_UNROLL
+          for (size_t v = 0; v < kVectors; ++v) {
+            const int32x4_t first = sums[r][v];
+            const int32x4_t second = sums[r + 1][v];
+            sums[r][v] = vcombine_s32(vget_low_s32(first), vget_low_s32(second));
+            sums[r + 1][v] = vcombine_s32(vget_high_s32(first), vget_high_s32(second));
+          }
+        }
+        do {
+          const size_t offset = OpaqueSum(tile_offset, *++step);
+          const auto load = [&](size_t g, size_t v, size_t half) {
+            return vld1q_s8(right + (g * kColumns + v * kVectorColumns) * 8 + 16 * half);
+          };
+          const auto columns0 = simd::in_order::Loaded(load(0, 0, 0));
+          int8x16_t pairs[kRows / 2][2];
+          KERNSMITH_UNROLL
+          for (size_t pair = 0; pair < kRows / 2; ++pair) {
+            const auto row = [&](size_t r) { return vld1q_s8(left[r] + offset); };
+            simd::in_order::PairUp(row(2 * pair), row(2 * pair + 1), pairs[pair]);
+          }
+          const auto columns1 = simd::in_order::Loaded(load(0, 0, 1));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 0][0], pairs[r / 2][0], columns0);
+          }
+          const auto columns2 = simd::in_order::Loaded(load(0, 1, 0));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 1][0], pairs[r / 2][0], columns1);
+          }
+          const auto columns3 = simd::in_order::Loaded(load(0, 1, 1));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 0][1], pairs[r / 2][0], columns2);
+          }
+          const auto columns4 = simd::in_order::Loaded(load(0, 2, 0));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 1][1], pairs[r / 2][0], columns3);
+          }
+          const auto columns5 = simd::in_order::Loaded(load(0, 2, 1));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 0][2], pairs[r / 2][0], columns4);
+          }
+          const auto columns6 = simd::in_order::Loaded(load(0, 3, 0));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 1][2], pairs[r / 2][0], columns5);
+          }
+          const auto columns7 = simd::in_order::Loaded(load(0, 3, 1));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 0][3], pairs[r / 2][0], columns6);
+          }
+          const auto columns8 = simd::in_order::Loaded(load(1, 0, 0));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 1][3], pairs[r / 2][0], columns7);
+          }
+          const auto columns9 = simd::in_order::Loaded(load(1, 0, 1));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 0][0], pairs[r / 2][1], columns8);
+          }
+          const auto columns10 = simd::in_order::Loaded(load(1, 1, 0));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 1][0], pairs[r / 2][1], columns9);
+          }
+          const auto columns11 = simd::in_order::Loaded(load(1, 1, 1));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 0][1], pairs[r / 2][1], columns10);
+          }
+          const auto columns12 = simd::in_order::Loaded(load(1, 2, 0));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 1][1], pairs[r / 2][1], columns11);
+          }
+          const auto columns13 = simd::in_order::Loaded(load(1, 2, 1));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 0][2], pairs[r / 2][1], columns12);
+          }
+          const auto columns14 = simd::in_order::Loaded(load(1, 3, 0));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 1][2], pairs[r / 2][1], columns13);
+          }
+          const auto columns15 = simd::in_order::Loaded(load(1, 3, 1));
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 0][3], pairs[r / 2][1], columns14);
+          }
+          KERNSMITH_UNROLL
+          for (size_t r = 0; r < kRows; r += 2) {
+            simd::in_order::AddPairProducts(sums[r + 1][3], pairs[r / 2][1], columns15);
+          }
+          right += kColumns * 16;
 
         } while (step != last_step);
         KERNSMITH_UNROLL

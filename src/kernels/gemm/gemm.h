@@ -94,7 +94,7 @@ struct GemmArgs {
   const void* column_params;
 };
 
-inline constexpr size_t kMostCostTables = 12;
+inline constexpr size_t kMostCostTables = 8;
 
 struct GemmTile {
   GemmForm form;

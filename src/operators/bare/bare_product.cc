@@ -139,7 +139,8 @@ BareWorkResult MakeBareProduct(OwnedProblem layer, size_t rows, const KernelChoi
   const auto fits = [&](const AnyGemmKernel& kernel) {
     return kernel.tile->sum != DataType::kFloat32 ||
            (!kernel.tile->widens_right &&
-            (kernel.info == choice.forced || SumsInOrder(kernel, choice.cpu)));
+            (kernel.info == choice.forced ||
+             SumsInOrder(kernel, choice.cpu, problem.depth.run_length)));
   };
   const AnyGemmKernel kernel =
       layer.problem.arithmetic == Arithmetic::kFloat

@@ -46,10 +46,11 @@ AnyGemmKernel Select(const ConvolutionProblem& layer, const ConvolutionGeometry&
 bool SuitsFloats(const AnyGemmKernel& kernel, const ConvolutionProblem& layer,
                  const ConvolutionGeometry& geometry, const KernelChoice& choice) {
   // A run shorter than one step is read past, with weights of 0. That would let in a NaN.
-  if (DepthOf(layer).run_length < kernel.tile->depth) return false;
+  const size_t run = DepthOf(layer).run_length;
+  if (run < kernel.tile->depth) return false;
   const bool is_fully_connected = geometry.input_width == 1 && layer.window_height == 1;
   const bool may_split = !is_fully_connected && layer.output_channels < kLeastChannelsInOrder;
-  return SumsInOrder(kernel, choice.cpu) || kernel.info == choice.forced ||
+  return SumsInOrder(kernel, choice.cpu, run) || kernel.info == choice.forced ||
          (kernel.tile->splits && may_split);
 }
 
@@ -67,10 +68,11 @@ class PackedGemm final : public PackedConvolution {
 
   Result<std::unique_ptr<ConvolutionPlan>> Plan(
       const ConvolutionGeometry& geometry) const override {
+    const size_t run = DepthOf(layer_.problem).run_length;
     const auto fits = [&](const AnyGemmKernel& kernel) {
       return SharePanels(*kernel.tile, *packed_for_.tile) &&
              (kernel.tile->sum != DataType::kFloat32 ||
-              SumsInOrder(kernel, choice_.cpu) == SumsInOrder(packed_for_, choice_.cpu));
+              SumsInOrder(kernel, choice_.cpu, run) == SumsInOrder(packed_for_, choice_.cpu, run));
     };
     return PlanGemm(layer_, Select(layer_.problem, geometry, choice_, fits), geometry, choice_);
   }

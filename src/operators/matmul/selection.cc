@@ -58,7 +58,7 @@ MatMulSelection SelectMatMul(const MatMulParams& params, const KernelChoice& cho
     if (&kernel.info == choice.forced) return true;
     return (!tile.sums_pairs_in_16_bits || spares_minus_128) &&
            (tile.sum != DataType::kFloat16 || params.accumulate_in_f16) &&
-           (!options.sums_in_order || SumsInOrder(kernel, choice.cpu));
+           (!options.sums_in_order || SumsInOrder(kernel, choice.cpu, params.k));
   };
   GemmProblem problem = ProblemOf(params, options);
   const MatmulKernel& kernel = *SelectGemmKernel<MatmulKernel>(problem, choice, fits);

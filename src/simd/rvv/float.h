@@ -4,6 +4,8 @@
 // which every CPU with the V extension has room for, so one binary serves every width.
 #pragma once
 
+#include <riscv_vector.h>
+
 #include <cstddef>
 #include <cstdint>
 
@@ -32,23 +34,22 @@ KERNSMITH_INLINE Vec LoadElements(const T* source) {
   return LoadUnaligned<Vec>(__builtin_assume_aligned(source, alignof(T)));
 }
 
-// One instruction each, on just `count` lanes.
+// These go through the stack, since clang cannot turn a scalable vector into a portable one.
+KERNSMITH_INLINE void MoveFirstBytes(void* target, const void* source, size_t count) {
+  __riscv_vse8_v_u8m1(static_cast<uint8_t*>(target),
+                      __riscv_vle8_v_u8m1(static_cast<const uint8_t*>(source), count), count);
+}
+
 template <typename Vec>
 KERNSMITH_INLINE Vec LoadFirstBytes(const void* source, size_t count) {
-  Lanes<uint8_t, sizeof(Vec)> bytes = {};
-  asm("vsetvli zero, %2, e8, m1, tu, ma\n\tvle8.v %0, (%1)"
-      : "+vr"(bytes)
-      : "r"(source), "r"(count)
-      : "vl", "vtype", "memory");
-  return __builtin_bit_cast(Vec, bytes);
+  Vec v = {};
+  MoveFirstBytes(&v, source, count);
+  return v;
 }
 
 template <typename Vec>
 KERNSMITH_INLINE void StoreFirstBytes(void* target, Vec v, size_t count) {
-  asm volatile("vsetvli zero, %2, e8, m1, ta, ma\n\tvse8.v %0, (%1)"
-               :
-               : "vr"(v), "r"(target), "r"(count)
-               : "vl", "vtype", "memory");
+  MoveFirstBytes(target, &v, count);
 }
 
 KERNSMITH_INLINE VecF32 Load(const float* source) { return LoadElements<VecF32>(source); }

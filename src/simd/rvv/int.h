@@ -69,9 +69,14 @@ KERNSMITH_INLINE VecI32 Select(MaskI32 mask, VecI32 yes, VecI32 no) { return mas
 KERNSMITH_INLINE int32_t ReduceAdd(VecI32 v) { return __builtin_reduce_add(v); }
 
 KERNSMITH_INLINE VecF32 ToFloat(VecI32 v) { return Convert<float>(v); }
-KERNSMITH_INLINE VecI32 TruncateToInt(VecF32 v) { return Convert<int32_t>(v); }
 KERNSMITH_INLINE VecI32 RoundToInt(VecF32 v) {
-  return TruncateToInt(__builtin_elementwise_rint(v));
+  return Convert<int32_t>(__builtin_elementwise_rint(v));
+}
+// vfcvt.rtz would do this, but qemu 7.2 aborts on it, and no kernel ships untested.
+KERNSMITH_INLINE VecI32 TruncateToInt(VecF32 v) {
+  const VecI32 nearest = RoundToInt(v);
+  const VecI32 away = Less(Abs(v), Abs(ToFloat(nearest)));  // -1 where it is true.
+  return nearest < 0 ? nearest - away : nearest + away;
 }
 KERNSMITH_INLINE VecI32 BitsOf(VecF32 v) { return As<int32_t>(v); }
 KERNSMITH_INLINE VecF32 FloatFromBits(VecI32 bits) { return As<float>(bits); }

@@ -121,6 +121,8 @@ uint16_t ToHalf(double value) {
 }
 
 float BinaryFloat(BinaryOp op, float a, float b, const BinaryParams& params) {
+  // RISC-V drops a NaN's sign when it widens one.
+  if (op == BinaryOp::kCopySign) b = std::signbit(b) ? -1.0f : 1.0f;
   return static_cast<float>(
       RealResult(op, a, b, params, [](double v) -> double { return static_cast<float>(v); }));
 }

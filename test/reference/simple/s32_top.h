@@ -27,7 +27,9 @@ struct S32Top {
   static void Run(size_t count, size_t k, const int32_t* keys, int32_t* indices) {
     std::vector<int32_t> order(count);
     std::iota(order.begin(), order.end(), 0);
-    std::ranges::stable_sort(order, [&](int32_t a, int32_t b) { return keys[a] > keys[b]; });
+    std::ranges::sort(order, [&](int32_t a, int32_t b) {
+      return keys[a] != keys[b] ? keys[a] > keys[b] : a < b;
+    });
     std::copy_n(order.begin(), k, indices);
   }
 };

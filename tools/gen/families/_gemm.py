@@ -52,6 +52,7 @@ class GemmFamily(Family):
         "dot",
         "float",
         "half",
+        "in_order",
         "int",
         "partial",
         "prefetch",
@@ -94,7 +95,8 @@ class GemmFamily(Family):
         topics = ("products",) if self.vectors(isa) == isa.int else ("dot", "float")
         shared = ["src/kernels/gemm/tile_access.h", "src/simd/prefetch.h"]
         matrix_unit = ("amx",) if isa.implies("amx") else ()
-        return [*shared, *simd_headers(self.vectors(isa).simd, *topics, *matrix_unit)]
+        in_order = ("in_order",) if isa.implies("neonfma") else ()
+        return [*shared, *simd_headers(self.vectors(isa).simd, *topics, *matrix_unit, *in_order)]
 
     def check(self, v: Variant) -> None:
         if v.method["skeleton"] == _MATRIX_UNIT:
@@ -103,7 +105,11 @@ class GemmFamily(Family):
             return
         require_multiple(v, "columns", self.vector_columns(v))
         require_one_group(v, v.method["depth"])
-        if v.method["step"] == "mmla":
+        if v.method["step"].endswith("_in_order") and (
+            v.archs != ("aarch64",) or v.method["depth"] != (4 if self.sum == "float32" else 16)
+        ):
+            raise BadTile(f"{v.method.name} takes 16 bytes a step, on AArch64", "say arch: aarch64")
+        if v.method["step"].startswith("mmla"):
             require_multiple(v, "rows", 2)
         if v["rows"] * v["columns"] // self.vector_columns(v) > _MAX_SUMS:
             raise BadTile(f"the tile has more than {_MAX_SUMS} vectors of sums", "make it smaller")
@@ -117,6 +123,10 @@ class GemmFamily(Family):
         whole_vectors = v["columns"] % lanes == 0
         return {
             **{key: v.method[key] for key in ("skeleton", "step", "group", "depth")},
+            # Whichever side is the shorter stays in registers for a step.
+            "holds_groups": right == "float32"
+            and 1 < v["rows"] < v["columns"] // self.vector_columns(v)
+            and not v.isa.implies("avx512skx"),
             "split": v.method["step"] == "split",
             "vector_columns": self.vector_columns(v),
             "bias_columns": math.ceil(v["columns"] / lanes) * lanes,

@@ -53,7 +53,7 @@ class LowbitGemm(Family):
     package = "lowbit"
     template = "lowbit/gemm.j2"
     forbids_spills = True
-    simd = ("amx", "float", "int", "lowbit", "partial", "pin", "soft_half")
+    simd = ("amx", "float", "in_order", "int", "lowbit", "partial", "pin", "soft_half")
     axes = {"weights": Choice(*_BITS), "rows": Integer(1, 32), "columns": Integer(4, 64)}
     method_keys = {
         "bits": ListOf(Choice(8, 4, 2)),
@@ -73,7 +73,8 @@ class LowbitGemm(Family):
 
     def includes(self, isa: Isa) -> list[str]:
         matrix_unit = ("amx",) if isa.implies("amx") else ()
-        return [*simd_headers(isa.int.simd, "lowbit", *matrix_unit), "src/simd/pin.h"]
+        in_order = ("in_order",) if isa.implies("neondot") else ()
+        return [*simd_headers(isa.int.simd, "lowbit", *matrix_unit, *in_order), "src/simd/pin.h"]
 
     def check(self, v: Variant) -> None:
         if _BITS[v["weights"]] not in v.method["bits"]:
@@ -85,6 +86,8 @@ class LowbitGemm(Family):
                 raise BadTile(f"{v.method.name} has one tile", "use 32 rows by 32 columns")
             return
         require_multiple(v, "columns", max(v.isa.int.lanes, 4))
+        if v.method["step"] == "lane_in_order" and v.archs != ("aarch64",):
+            raise BadTile(f"{v.method.name} is for AArch64", "say arch: aarch64")
         if v.method["step"] == "mmla":
             require_multiple(v, "rows", 2)
         if v["rows"] * v["columns"] > _MAX_SUMS * v.isa.int.lanes:
