@@ -62,7 +62,7 @@ function(kernsmith_add_sources target)
     target_sources(${target} PRIVATE ${generated}/${unit}.cc)
     set(optimization ${OPERATOR_COPTS})
     if(unit MATCHES "_for_size$")
-      set(optimization -Oz)
+      set(optimization ${SIZE_COPTS})
     endif()
     list(TRANSFORM optimization REPLACE "(.+)" "$<$<NOT:$<CONFIG:Debug>>:\\1>")
     set(flags ${isa_definitions} -DKERNSMITH_BUILDS_EXPERIMENTAL -D_FILE_OFFSET_BITS=64

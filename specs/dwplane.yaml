@@ -9,5 +9,5 @@ methods:
 
 variants:
   - {isa: scalar, method: [float32, int16], pixels: 4, ship: true}
-  - {isa: [sse41, avx2, avx512skx, neon, wasmsimd], method: [float32, int16], pixels: 8, ship: true}
+  - {isa: [sse41, avx2, avx512skx, neon, wasmsimd], method: [float32, int16], pixels: 8, ship: true, spills: [aarch64, armv7]}
   - {isa: neonfma, method: float32, pixels: 8, ship: true}

@@ -7,5 +7,5 @@ methods:
 
 variants:
   - {isa: scalar, method: muladd, window: [3, 5], stride: [1, 2], rows: 1, ship: true}
-  - {isa: [sse, avx, fma3, neon, neonfma, rvv, wasmsimd], method: muladd, window: [3, 5], stride: [1, 2], rows: 2, ship: true}
+  - {isa: [sse, avx, fma3, neon, neonfma, rvv, wasmsimd], method: muladd, window: [3, 5], stride: [1, 2], rows: 2, ship: true, spills: [armv7, x86_64]}
   - {isa: avx512skx, method: muladd, window: [3, 5], stride: [1, 2], rows: [1, 2, 4], weights: registers, ship: {rows: 2}}

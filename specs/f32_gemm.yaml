@@ -38,7 +38,7 @@ variants:
   - {isa: fma3, method: fma, rows: 3, columns: 24, ship: true}
   - {isa: fma3, method: fma, rows: 1, columns: 32, ship: true}
   - {isa: fma3, method: fma_wide, rows: 3, columns: 32, ship: true}
-  - {isa: avx2, method: [fma_f16, fma_bf16], rows: [1, 3], columns: 32, ship: true}
+  - {isa: avx2, method: [fma_f16, fma_bf16], rows: [1, 3], columns: 32, ship: true, spills: x86_64}
   - {isa: avx512skx, method: [fma_f16, fma_bf16], rows: [1, 4], columns: 64, ship: true}
   - {isa: avx512skx, method: fma, rows: 8, columns: 16, ship: true}
   - {isa: avx512skx, method: fma, rows: [7, 8], columns: 32, ship: true}

@@ -49,12 +49,12 @@ methods:
 
 variants:
   - {isa: scalar, method: mul, weights: [s8, s4, s2, s4b], rows: 2, columns: 4, ship: true}
-  - {isa: [sse2, sse41], method: madd, weights: s8, rows: [1, 3], columns: 12, ship: true}
-  - {isa: sse41, method: maddubs, weights: [s4, s2, s4b], rows: [1, 4], columns: 8, ship: true}
+  - {isa: [sse2, sse41], method: madd, weights: s8, rows: [1, 3], columns: 12, ship: true, spills: x86_64}
+  - {isa: sse41, method: maddubs, weights: [s4, s2, s4b], rows: [1, 4], columns: 8, ship: true, spills: x86_64}
   - {isa: avx2, method: madd, weights: s8, rows: [1, 6], columns: 16, ship: true}
-  - {isa: avx2, method: maddubs, weights: [s4, s2, s4b], rows: [1, 5], columns: 16, ship: true}
+  - {isa: avx2, method: maddubs, weights: [s4, s2, s4b], rows: [1, 5], columns: 16, ship: true, spills: x86_64}
   - {isa: avxvnni, method: dot, weights: s8, rows: [1, 6], columns: 16, ship: true}
-  - {isa: avxvnni, method: dot_small, weights: [s4, s2, s4b], rows: [1, 5], columns: 16, ship: true}
+  - {isa: avxvnni, method: dot_small, weights: [s4, s2, s4b], rows: [1, 5], columns: 16, ship: true, spills: x86_64}
   - {isa: avx512skx, method: madd, weights: s8, rows: [1, 8], columns: 32, ship: true}
   - {isa: avx512skx, method: maddubs, weights: [s4, s2, s4b], rows: [1, 6], columns: 32, ship: true}
   - {isa: avx512vnni, method: dot, weights: s8, rows: [1, 8], columns: 32, ship: true}
@@ -62,12 +62,12 @@ variants:
   - {isa: amx, method: tdp, weights: s8, rows: 32, columns: 32, ship: true}
   - {isa: amx, method: dot_chunks, weights: s8, rows: 1, columns: 32, ship: true}
   - {isa: amx, method: tdp_small, weights: [s4, s2, s4b], rows: 32, columns: 32, ship: true}
-  - {isa: neon, method: mull, weights: s8, rows: [1, 3], columns: 8, ship: true}
-  - {isa: neon, method: mlal, weights: [s4, s2, s4b], rows: [1, 3], columns: 8, ship: true}
+  - {isa: neon, method: mull, weights: s8, rows: [1, 3], columns: 8, ship: true, spills: [aarch64, armv7]}
+  - {isa: neon, method: mlal, weights: [s4, s2, s4b], rows: [1, 3], columns: 8, ship: true, spills: armv7}
   - {isa: neondot, method: sdot, weights: [s8, s4, s2, s4b], rows: 1, columns: 16, arch: aarch64, ship: true}
   - {isa: neondot, method: sdot_tall, weights: [s8, s4, s2], rows: 6, columns: 16, arch: aarch64, ship: true}
   - {isa: neondot, method: sdot_tall, weights: s4b, rows: 3, columns: 16, arch: aarch64, ship: true}
-  - {isa: neondot, method: sdot, weights: [s8, s4, s2, s4b], rows: [1, 3], columns: 8, arch: armv7, ship: true}
+  - {isa: neondot, method: sdot, weights: [s8, s4, s2, s4b], rows: [1, 3], columns: 8, arch: armv7, ship: true, spills: armv7}
   - {isa: neoni8mm, method: mmla, weights: [s8, s4, s2], rows: [2, 6], columns: 16, ship: true}
   - {isa: neoni8mm, method: mmla, weights: s4b, rows: [2, 6], columns: 8, ship: true}
   - {isa: [rvv, wasmsimd], method: madd, weights: [s8, s4, s2, s4b], rows: [1, 4], columns: 8, ship: true}

@@ -205,9 +205,9 @@ variants:
   - {isa: avx2, method: inner, type: f16, rows: 4, columns: 1, ship: true}
   - {isa: avx2, method: inner_madd, type: *integers, rows: 4, columns: 1, ship: true}
   - {isa: avx2, method: broadcast, type: f32, layout: mk4, rows: 20, columns: 4, ship: true}
-  - {isa: avx2, method: widened, type: f16, layout: mk8, rows: 24, columns: 4, ship: true}
+  - {isa: avx2, method: widened, type: f16, layout: mk8, rows: 24, columns: 4, ship: true, spills: x86_64}
   - {isa: avx2, method: madd, type: s8s32, layout: mk4, rows: 16, columns: 4, ship: true}
-  - {isa: avx2, method: madd, type: s16s32, layout: mk8, rows: 16, columns: 5, ship: true}
+  - {isa: avx2, method: madd, type: s16s32, layout: mk8, rows: 16, columns: 5, ship: true, spills: x86_64}
   - {isa: avxvnni, method: dpbusd, type: *bytes, rows: 6, columns: 16, ship: true}
   - {isa: avxvnni, method: dpwssd, type: s16s32, rows: 6, columns: 16, ship: true}
   - {isa: avxvnni, method: inner_dpbusd, type: s8s32, rows: 4, columns: 2, ship: true}
@@ -232,39 +232,39 @@ variants:
   - {isa: avx512vnni, method: tall_dpbusd, type: s8s32, layout: mk4, rows: 64, columns: 4, ship: true}
 
   # Arm, within the 16 vector registers of Armv7
-  - {isa: neon, method: broadcast, type: f32, rows: 4, columns: 12, ship: true}
+  - {isa: neon, method: broadcast, type: f32, rows: 4, columns: 12, ship: true, spills: armv7}
   - {isa: neon, method: unpacked, type: f32, rows: 4, columns: 8, ship: true}
   - {isa: neon, method: unpacked, type: [s8s32, s8s16, s16s32, qu8s32], rows: 2, columns: 16, ship: true}
   - {isa: neon, method: inner, type: f32, rows: 4, columns: 2, ship: true}
-  - {isa: neon, method: lane, type: f32, layout: mk4, rows: 4, columns: 8, ship: true}
+  - {isa: neon, method: lane, type: f32, layout: mk4, rows: 4, columns: 8, ship: true, spills: armv7}
   - {isa: neon, method: mul16, type: s16s32, rows: 12, columns: 4, ship: true}
   - {isa: neon, method: lane, type: s16s32, layout: mk8, rows: 8, columns: 4, ship: true}
   - {isa: neon, method: mlal_lane, type: [s8s32, qu8s32], rows: 4, columns: 8, ship: true}
   - {isa: neon, method: mul16, type: s8s32, layout: mk4, rows: 8, columns: 4, ship: true}
-  - {isa: neon, method: inner_mla8, type: s8s32, layout: [row_major, mk4], rows: 4, columns: 2, ship: true}
+  - {isa: neon, method: inner_mla8, type: s8s32, layout: [row_major, mk4], rows: 4, columns: 2, ship: true, spills: armv7}
   - {isa: neon, method: mlal8, type: s8s16, rows: 4, columns: 8, ship: true}
   - {isa: neon, method: inner_mlal8, type: s8s16, rows: 4, columns: 2, ship: true}
-  - {isa: neonfma, arch: armv7, method: broadcast, type: f32, rows: 4, columns: 12, ship: true}
-  - {isa: neonfma, method: lane, type: f16, rows: 3, columns: 8, ship: true}
-  - {isa: neonfma, method: lane, type: f16, layout: mk8, rows: 8, columns: 3, ship: true}
+  - {isa: neonfma, arch: armv7, method: broadcast, type: f32, rows: 4, columns: 12, ship: true, spills: armv7}
+  - {isa: neonfma, method: lane, type: f16, rows: 3, columns: 8, ship: true, spills: armv7}
+  - {isa: neonfma, method: lane, type: f16, layout: mk8, rows: 8, columns: 3, ship: true, spills: armv7}
   - {isa: neonfma, method: unpacked, type: f16, rows: 2, columns: 16, ship: true}
   - {isa: neonfma, method: inner, type: f16, rows: 4, columns: 1, ship: true}
   - {isa: neonfp16arith, method: broadcast16, type: f16, rows: 4, columns: 16, ship: true}
   - {isa: neonfp16arith, method: lane16, type: f16, layout: mk8, rows: 8, columns: 4, ship: true}
-  - {isa: neondot, method: dot, type: s8s32, rows: 6, columns: 8, ship: true}
+  - {isa: neondot, method: dot, type: s8s32, rows: 6, columns: 8, ship: true, spills: armv7}
   - {isa: neondot, method: dot, type: qu8s32, rows: 4, columns: 8, ship: true}
-  - {isa: neondot, method: dot, type: s8s32, layout: mk4, rows: 8, columns: 6, ship: true}
+  - {isa: neondot, method: dot, type: s8s32, layout: mk4, rows: 8, columns: 6, ship: true, spills: armv7}
   - {isa: neondot, method: inner_dot, type: s8s32, rows: 4, columns: 2, ship: true}
 
   # AArch64, with its 32
   - {isa: neonfma, arch: aarch64, method: lane, type: f32, rows: 6, columns: 16, ship: true}
   - {isa: neonfma, arch: aarch64, method: lane, type: f32, layout: mk4, rows: 12, columns: 7, ship: true}
-  - {isa: neonfma, arch: aarch64, method: lane, type: f16, rows: 5, columns: 16, ship: true}
+  - {isa: neonfma, arch: aarch64, method: lane, type: f16, rows: 5, columns: 16, ship: true, spills: aarch64}
   - {isa: neon, arch: aarch64, method: lane, type: s16s32, rows: 6, columns: 16, ship: true}
-  - {isa: neon, arch: aarch64, method: mlal_lane, type: [s8s32, qu8s32], rows: 6, columns: 16, ship: true}
+  - {isa: neon, arch: aarch64, method: mlal_lane, type: [s8s32, qu8s32], rows: 6, columns: 16, ship: true, spills: aarch64}
   - {isa: neonfp16arith, arch: aarch64, method: lane16, type: f16, rows: 6, columns: 32, ship: true}
   - {isa: neondot, arch: aarch64, method: dot_lane, type: *bytes, rows: 6, columns: 16, ship: true}
-  - {isa: neoni8mm, method: mmla, type: *bytes, rows: 8, columns: 12, ship: true}
+  - {isa: neoni8mm, method: mmla, type: *bytes, rows: 8, columns: 12, ship: true, spills: aarch64}
 
   # RISC-V.
   - {isa: rvv, method: broadcast, type: f32, rows: 6, columns: 16, ship: true}

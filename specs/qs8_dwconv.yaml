@@ -142,7 +142,7 @@ variants:
   - {isa: scalar, method: mul32, taps: any, channels: 4, requant: [rndnu, tflite], ship: true}
 
   # x86-64, shipped
-  - {isa: [sse2, sse41], method: dot16, taps: [9, 25], channels: 16, requant: &all [fp32, rndnu, tflite], ship: true, priority: 2}
+  - {isa: [sse2, sse41], method: dot16, taps: [9, 25], channels: 16, requant: &all [fp32, rndnu, tflite], ship: true, priority: 2, spills: x86_64}
   - {isa: [sse2, sse41], method: dot16, taps: any, channels: 16, requant: *all, ship: true, priority: 1}
   - {isa: [sse2, sse41], method: dot16, taps: any, channels: 8, requant: *all, ship: true}
   - {isa: avx2, method: udot16, taps: 9, channels: 16, requant: *all, ship: true, priority: 1}

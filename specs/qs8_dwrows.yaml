@@ -20,20 +20,20 @@ methods:
 variants:
   - {isa: scalar, method: mul16, window: [3, 5], stride: [1, 2], channels: 4, requant: [fp32, rndnu, tflite], ship: true}
 
-  - {isa: avx2, method: madd, window: 3, stride: [1, 2], channels: [8, 16, 32], requant: [fp32, rndnu, tflite], ship: true}
-  - {isa: avx2, method: madd, window: 5, stride: [1, 2], channels: 32, requant: [fp32, rndnu, tflite], ship: true}
-  - {isa: avxvnni, method: dot, window: 3, stride: [1, 2], channels: [16, 32], requant: [fp32, rndnu, tflite], ship: true}
-  - {isa: avxvnni, method: dot, window: 5, stride: [1, 2], channels: 32, requant: [fp32, rndnu, tflite], ship: true}
+  - {isa: avx2, method: madd, window: 3, stride: [1, 2], channels: [8, 16, 32], requant: [fp32, rndnu, tflite], ship: true, spills: x86_64}
+  - {isa: avx2, method: madd, window: 5, stride: [1, 2], channels: 32, requant: [fp32, rndnu, tflite], ship: true, spills: x86_64}
+  - {isa: avxvnni, method: dot, window: 3, stride: [1, 2], channels: [16, 32], requant: [fp32, rndnu, tflite], ship: true, spills: x86_64}
+  - {isa: avxvnni, method: dot, window: 5, stride: [1, 2], channels: 32, requant: [fp32, rndnu, tflite], ship: true, spills: x86_64}
   - {isa: avx512skx, method: madd, window: 3, stride: [1, 2], channels: [32, 64], requant: [fp32, rndnu, tflite], ship: true}
-  - {isa: avx512skx, method: madd, window: 5, stride: [1, 2], channels: 64, requant: [fp32, rndnu, tflite], ship: true}
+  - {isa: avx512skx, method: madd, window: 5, stride: [1, 2], channels: 64, requant: [fp32, rndnu, tflite], ship: true, spills: x86_64}
   - {isa: avx512vnni, method: dot, window: 3, stride: [1, 2], channels: [16, 32, 64], weights: registers, requant: [fp32, rndnu, tflite], ship: true}
   - {isa: avx512vnni, method: dot, window: 3, stride: 1, channels: 8, weights: registers, requant: [fp32, rndnu, tflite], ship: true}
   - {isa: avx512vnni, method: dot, window: 5, stride: [1, 2], channels: 64, requant: [fp32, rndnu, tflite], ship: true}
 
-  - {isa: neon, method: mul16, window: 3, stride: [1, 2], channels: [8, 16], requant: [fp32, rndnu, tflite], ship: true}
-  - {isa: neon, method: mul16, window: 5, stride: [1, 2], channels: 16, requant: [fp32, rndnu, tflite], ship: true}
-  - {isa: neondot, method: dot, window: 3, stride: [1, 2], channels: [8, 16], requant: [fp32, rndnu, tflite], ship: true}
-  - {isa: neondot, method: dot, window: 5, stride: [1, 2], channels: 16, requant: [fp32, rndnu, tflite], ship: true}
+  - {isa: neon, method: mul16, window: 3, stride: [1, 2], channels: [8, 16], requant: [fp32, rndnu, tflite], ship: true, spills: armv7}
+  - {isa: neon, method: mul16, window: 5, stride: [1, 2], channels: 16, requant: [fp32, rndnu, tflite], ship: true, spills: [aarch64, armv7]}
+  - {isa: neondot, method: dot, window: 3, stride: [1, 2], channels: [8, 16], requant: [fp32, rndnu, tflite], ship: true, spills: armv7}
+  - {isa: neondot, method: dot, window: 5, stride: [1, 2], channels: 16, requant: [fp32, rndnu, tflite], ship: true, spills: [aarch64, armv7]}
 
   - {isa: rvv, method: mul16, window: 3, stride: [1, 2], channels: [8, 16], requant: [fp32, rndnu, tflite], ship: true}
 

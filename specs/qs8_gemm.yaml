@@ -46,7 +46,7 @@ methods:
 
 variants:
   - {isa: scalar, method: mul, rows: [1, 2], columns: 4, requant: [fp32, rndnu, tflite], ship: true}
-  - {isa: [sse2, sse41, wasmsimd], method: madd_lane, rows: 3, columns: 8, requant: [fp32, rndnu, tflite], ship: true}
+  - {isa: [sse2, sse41, wasmsimd], method: madd_lane, rows: 3, columns: 8, requant: [fp32, rndnu, tflite], ship: true, spills: x86_64}
   - {isa: [sse2, wasmsimd], method: madd_lane, rows: 1, columns: 8, requant: [fp32, rndnu, tflite], ship: true}
   - {isa: avx2, method: madd, rows: 8, columns: 8, requant: [fp32, rndnu, tflite], ship: true}
   - {isa: avx2, method: madd, rows: [5, 6], columns: 16, requant: [fp32, rndnu, tflite], ship: true}

@@ -31,6 +31,12 @@ KERNEL_COPTS = [
 OPERATOR_COPTS = [
     "-O2",
     "-fno-unroll-loops",
+    "-falign-functions=1",
+]
+
+SIZE_COPTS = [
+    "-Oz",
+    "-fno-asynchronous-unwind-tables",
 ]
 
 # For code that uses header-only libraries. A program that links the static library beside another
@@ -51,7 +57,8 @@ STB_COPTS = [
     "-fno-sanitize=undefined",
 ]
 
-# Sources whose paths start with one of these check, plan and pack. They are built for size.
+# Sources whose paths start with one of these check, plan and pack. They are built for size, as
+# elsewhere are the functions marked cold.
 BUILT_FOR_SIZE = [
     "src/api/c/",
     "src/api/load",

@@ -1,6 +1,6 @@
 """C++ rules with the flags that kernsmith needs under any toolchain."""
 
-load(":flags.bzl", "BUILT_FOR_SIZE", "COPTS", "OPERATOR_COPTS")
+load(":flags.bzl", "BUILT_FOR_SIZE", "COPTS", "OPERATOR_COPTS", "SIZE_COPTS")
 
 # Tests spend more time being compiled than being run.
 _TEST_COPTS = ["-O1"]
@@ -42,8 +42,10 @@ def _optimization(srcs):
     package = native.package_name()
     if package.startswith("test"):
         return _TEST_COPTS
+    if package == "src/generated":
+        return ["-O2"]
     first = "%s/%s" % (package, srcs[0] if type(srcs) == "list" and srcs else "")
-    return ["-Oz"] if first.startswith(tuple(BUILT_FOR_SIZE)) else _OPTIMIZED
+    return SIZE_COPTS if first.startswith(tuple(BUILT_FOR_SIZE)) else _OPTIMIZED
 
 def kernsmith_library(name, srcs = [], copts = [], textual_hdrs = [], testonly = None, **kwargs):
     sources = _sources(name, srcs)

@@ -132,8 +132,9 @@ void BatchedShape(const Binding& binding, const Shape& shape, Shape& batched) {
   }
 }
 
-Result<Binding> Bind(const Entry& entry, std::span<const Shape> shapes, ItemLayout layout,
-                     const CompileOptions& options, Machine& machine) {
+[[gnu::cold]] Result<Binding> Bind(const Entry& entry, std::span<const Shape> shapes,
+                                   ItemLayout layout, const CompileOptions& options,
+                                   Machine& machine) {
   if (shapes.size() != entry.inputs.size()) {
     return InvalidArgument("the model has ", entry.inputs.size(), " inputs, but got ",
                            shapes.size(), " shapes");

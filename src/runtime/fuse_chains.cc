@@ -107,7 +107,7 @@ class ChainBuilder {
 
 }  // namespace
 
-void FuseChains(const Cpu& cpu, size_t workers, Schedule& schedule) {
+[[gnu::cold]] void FuseChains(const Cpu& cpu, size_t workers, Schedule& schedule) {
   const std::vector<uint32_t> uses = CountUses(schedule);
   std::vector<ScheduledStep> fused;
   for (std::span<ScheduledStep> rest = schedule.steps; !rest.empty();) {

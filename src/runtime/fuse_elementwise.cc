@@ -117,7 +117,7 @@ Result<ScheduledStep> Fuse(std::span<const ScheduledStep> steps, const KernelCho
 
 }  // namespace
 
-Status FuseElementwise(const KernelChoice& choice, Schedule& schedule) {
+[[gnu::cold]] Status FuseElementwise(const KernelChoice& choice, Schedule& schedule) {
   KERNSMITH_RETURN_IF_ERROR(SkipBroadcasts(choice, schedule));
   const std::vector<uint32_t> uses = CountUses(schedule);
   std::vector<ScheduledStep> fused;

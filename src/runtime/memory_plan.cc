@@ -284,7 +284,8 @@ void TimeExternals(const Schedule& schedule, MemoryPlan& plan) {
 
 }  // namespace
 
-Result<MemoryPlan> PlanMemory(Schedule& schedule, bool drop_copies, size_t max_bytes) {
+[[gnu::cold]] Result<MemoryPlan> PlanMemory(Schedule& schedule, bool drop_copies,
+                                            size_t max_bytes) {
   std::vector<Place> places = PlaceExternals(schedule);
   Nesting nesting(places.size());
   if (drop_copies) {

@@ -164,9 +164,10 @@ bool Plan::Suits(const Segment& segment, std::span<const Value> inputs, JoinedBa
   return joined == batch;
 }
 
-Result<std::shared_ptr<const Plan>> PlanSegment(const Segment& segment,
-                                                std::span<const Value> inputs, JoinedBatch batch,
-                                                const CompileOptions& options) {
+[[gnu::cold]] Result<std::shared_ptr<const Plan>> PlanSegment(const Segment& segment,
+                                                              std::span<const Value> inputs,
+                                                              JoinedBatch batch,
+                                                              const CompileOptions& options) {
   auto plan = std::make_shared<Plan>();
   plan->batch = batch;
   KERNSMITH_RETURN_IF_ERROR(Planner(segment, options, *plan).Run(inputs));

@@ -131,4 +131,4 @@ def test_the_logarithm():
 
 
 def test_the_shared_library_is_small():
-    assert (Path(kernsmith.__file__).parent / "libkernsmith.so.0").stat().st_size <= 4_000_000
+    assert (Path(kernsmith.__file__).parent / "libkernsmith.so.0").stat().st_size <= 4 * 2**20

@@ -142,7 +142,7 @@ Result<AttentionOperand> Layout(const StridedView& view, size_t key_axis, size_t
 }  // namespace
 
 // Every operand becomes a walk over the rows of the scores, which reshapes leave in their order.
-Result<ResolvedAttention> ResolveAttention(const AttentionSpelling& spelling) {
+[[gnu::cold]] Result<ResolvedAttention> ResolveAttention(const AttentionSpelling& spelling) {
   using Operand = AttentionProblem::Operand;
   std::array<LoopNest<1>, Operand::kOperands> walks;
   AttentionProblem problem = {.scale = spelling.scale};

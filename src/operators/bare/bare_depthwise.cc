@@ -162,8 +162,8 @@ BareWorkResult MakeDepthwise(OwnedProblem layer, const BatchGeometry& geometry,
 
 }  // namespace
 
-BareWorkResult MakeBareDepthwise(OwnedProblem layer, const BatchGeometry& geometry,
-                                 const KernelChoice& choice) {
+[[gnu::cold]] BareWorkResult MakeBareDepthwise(OwnedProblem layer, const BatchGeometry& geometry,
+                                               const KernelChoice& choice) {
   return layer.problem.arithmetic == Arithmetic::kFloat
              ? MakeDepthwise<F32DwrowsKernel>(std::move(layer), geometry, choice)
              : MakeDepthwise<Qs8DwrowsKernel>(std::move(layer), geometry, choice);

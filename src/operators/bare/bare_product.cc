@@ -130,7 +130,8 @@ class BareProduct final : public BareWork {
 
 }  // namespace
 
-BareWorkResult MakeBareProduct(OwnedProblem layer, size_t rows, const KernelChoice& choice) {
+[[gnu::cold]] BareWorkResult MakeBareProduct(OwnedProblem layer, size_t rows,
+                                             const KernelChoice& choice) {
   const GemmProblem problem = {.rows = std::max<size_t>(rows, 1),
                                .columns = layer.problem.output_channels,
                                .depth = {.run_length = layer.problem.input_channels},

@@ -111,8 +111,9 @@ Result<std::vector<std::byte>> Background(ConvolutionParams params, const Kernel
 
 }  // namespace
 
-Result<TransposedWeights> PackTransposedWeights(const ConvolutionParams& params, ImageSize typical,
-                                                const KernelChoice& choice) {
+[[gnu::cold]] Result<TransposedWeights> PackTransposedWeights(const ConvolutionParams& params,
+                                                              ImageSize typical,
+                                                              const KernelChoice& choice) {
   KERNSMITH_RETURN_IF_ERROR(CheckConvolution(params));
   TransposedWeights packed = {WithoutArrays(params)};
   for (const PhaseSet& rows : PhaseSets(params.height)) {

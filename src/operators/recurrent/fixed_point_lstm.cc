@@ -226,8 +226,8 @@ class FixedPointLstm final : public Recurrence {
 
 }  // namespace
 
-Result<std::shared_ptr<const Recurrence>> PackFixedPointLstm(const RecurrentParams& params,
-                                                             const KernelChoice& choice) {
+[[gnu::cold]] Result<std::shared_ptr<const Recurrence>> PackFixedPointLstm(
+    const RecurrentParams& params, const KernelChoice& choice) {
   int exponent = 0;
   const bool power_of_two = std::frexp(params.cell.scale, &exponent) == 0.5f;
   const int integer_bits = exponent + 14;

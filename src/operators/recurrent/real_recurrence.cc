@@ -194,8 +194,8 @@ Result<std::shared_ptr<const Recurrence>> PackAs(const RecurrentParams& params,
 
 }  // namespace
 
-Result<std::shared_ptr<const Recurrence>> PackRealRecurrence(const RecurrentParams& params,
-                                                             const KernelChoice& choice) {
+[[gnu::cold]] Result<std::shared_ptr<const Recurrence>> PackRealRecurrence(
+    const RecurrentParams& params, const KernelChoice& choice) {
   if (params.input.type == DataType::kInt8) return PackAs<int8_t>(params, choice);
   if (params.input.type == DataType::kInt16) return PackAs<int16_t>(params, choice);
   return PackAs<float>(params, choice);

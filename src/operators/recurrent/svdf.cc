@@ -188,8 +188,8 @@ class SvdfStep final : public Step {
 
 }  // namespace
 
-Result<std::shared_ptr<const Svdf>> Svdf::Pack(const SvdfParams& params,
-                                               const KernelChoice& choice) {
+[[gnu::cold]] Result<std::shared_ptr<const Svdf>> Svdf::Pack(const SvdfParams& params,
+                                                             const KernelChoice& choice) {
   return params.input.type == DataType::kInt8 ? PackSvdfAs<int8_t>(params, choice)
                                               : PackSvdfAs<float>(params, choice);
 }
