@@ -20,8 +20,8 @@ file(READ packaging/kernsmithConfig.cmake.in config)
 string(CONFIGURE "${config}" config @ONLY)
 file(GENERATE OUTPUT kernsmithConfig.cmake CONTENT "${config}")
 write_basic_package_version_file(kernsmithConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
-install(DESTINATION ${package_folder} FILES
-  ${PROJECT_BINARY_DIR}/kernsmithConfig.cmake ${PROJECT_BINARY_DIR}/kernsmithConfigVersion.cmake)
+install(FILES ${PROJECT_BINARY_DIR}/kernsmithConfig.cmake
+  ${PROJECT_BINARY_DIR}/kernsmithConfigVersion.cmake DESTINATION ${package_folder})
 
 if(KERNSMITH_CLI)
   install(TARGETS kernsmith_cli)

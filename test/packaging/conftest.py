@@ -2,7 +2,6 @@ import os
 import shutil
 import tempfile
 
-import kernsmith
 import numpy as np
 import pytest
 
@@ -11,6 +10,8 @@ from .commands import run, set_up
 
 @pytest.fixture(scope="session")
 def expected():
+    import kernsmith  # It is built after this file is read.
+
     (scores,) = kernsmith.Model("mobilenet_v2", max_isa="scalar").run(np.zeros((224, 224, 3), "i1"))
     return f"{scores.tobytes().hex()} 17 39\n"
 

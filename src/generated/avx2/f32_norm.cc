@@ -34,8 +34,9 @@ KERNSMITH_INLINE void NormalizeRows(const F32NormArgs& args, size_t first_row) {
   const size_t rows = Fewer(kRows, args.rows - first_row);
   float means[kRows] = {};
   VecF32 factors[kRows];
+  const size_t centered_rows = args.params.centers ? rows : 0;
 #pragma GCC unroll 1
-  for (size_t row = 0; row < rows && args.params.centers; ++row) {
+  for (size_t row = 0; row < centered_rows; ++row) {
     const float* input = args.input + (first_row + row) * args.row_stride;
     const auto read = [input](size_t at, size_t count) { return LoadUpTo(input + at, count); };
     means[row] = SumRow(args.columns, read) / static_cast<float>(args.columns);

@@ -148,7 +148,8 @@ KERNSMITH_INLINE void TakeSoftmax(const SoftmaxArgs& args) {
     VecF32 words[kTiles][kLongestShortRow];
     const auto for_each_tile = [&](auto body) KERNSMITH_INLINE_LAMBDA {
 #pragma GCC unroll 1
-      for (size_t tile = 0, row = first; tile < kTiles && row < args.rows; ++tile, row += kLanes) {
+      for (size_t tile = 0, row = first; tile < kTiles; ++tile, row += kLanes) {
+        if (row >= args.rows) break;
         body(words[tile], row * columns, Fewer(kLanes, args.rows - row));
       }
     };

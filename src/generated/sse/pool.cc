@@ -130,7 +130,9 @@ KERNSMITH_INLINE void ReduceWindow(const Reducer& reducer, const PoolArgs& args,
     do {
       size_t run = columns < Reducer::kLongestRun ? columns : Reducer::kLongestRun;
       columns -= run;
-#pragma GCC unroll 1
+#if defined(__clang__)
+#pragma nounroll
+#endif
       do {
         KERNSMITH_UNROLL
         for (size_t v = 0; v < kStates; ++v) {

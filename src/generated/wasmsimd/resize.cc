@@ -97,12 +97,16 @@ KERNSMITH_INLINE void InterpolateAcross(const Elements& elements, const ResizeAr
     };
     size_t c = 0;
     if (__builtin_expect(tap.high + padded <= readable, 1)) {
-#pragma GCC unroll 1
+#if defined(__clang__)
+#pragma nounroll
+#endif
       do {
         Store(output + c, blend(elements.Read(left + c), elements.Read(right + c)));
       } while ((c += kLanes) < channels);
     } else {
-#pragma GCC unroll 1
+#if defined(__clang__)
+#pragma nounroll
+#endif
       do {
         const size_t count = channels - c < kLanes ? channels - c : kLanes;
         Store(output + c, blend(elements.Read(left + c, count), elements.Read(right + c, count)));

@@ -20,16 +20,17 @@
 #include "src/operators/convolution/filter.h"
 
 namespace kernsmith {
-namespace {
 
 // What packed weights start with.
-struct Header {
+struct PackedHeader {
   char mark[16] = "kernsmith pack";
   char release[24] = KERNSMITH_VERSION;
   char kernel[80] = {};
   uint64_t layer = 0;  // A hash of all else that packing depends on.
 };
-static_assert(sizeof(Header) % BareKernel::kAlignment == 0);
+static_assert(sizeof(PackedHeader) % BareKernel::kAlignment == 0);
+
+namespace {
 
 // FNV-1a, a word at a time.
 uint64_t Hash(std::initializer_list<uint64_t> words, uint64_t hash = 0xCBF29CE484222325) {
@@ -94,13 +95,13 @@ struct BareKernel::State {
     if (choice.forced != nullptr && kernel != choice.forced) {
       return InvalidArgument("kernel ", choice.forced->name, " does not suit this layer");
     }
-    Header header = {.layer = Hash({(*work)->traits().packed_bytes}, layer)};
+    PackedHeader header = {.layer = Hash({(*work)->traits().packed_bytes}, layer)};
     std::string_view(kernel->name).copy(header.kernel, sizeof header.kernel - 1);
     return BareKernel(std::make_shared<State>(State{*std::move(work), header, output}));
   }
 
   std::unique_ptr<const BareWork> work;
-  Header header;
+  PackedHeader header;
   ImageSize output;
 };
 
@@ -146,7 +147,7 @@ Result<BareKernel> BareKernel::Select(const LowbitFormat& format, size_t rows,
 const char* BareKernel::name() const { return state_->header.kernel; }
 
 size_t BareKernel::packed_bytes() const {
-  return sizeof(Header) + RoundUp(state_->work->traits().packed_bytes, kAlignment);
+  return sizeof(PackedHeader) + RoundUp(state_->work->traits().packed_bytes, kAlignment);
 }
 
 size_t BareKernel::scratch_bytes() const {
@@ -164,18 +165,18 @@ Status BareKernel::Pack(const Weights& weights, std::span<std::byte> packed) con
     KERNSMITH_RETURN_IF_ERROR(CheckMemory("the packed weights", packed, packed_bytes()));
     if (weights.weights == nullptr) return InvalidArgument("the weights are missing");
     std::memset(packed.data(), 0, packed_bytes());
-    KERNSMITH_RETURN_IF_ERROR(state_->work->Pack(weights, packed.data() + sizeof(Header)));
-    std::memcpy(packed.data(), &state_->header, sizeof(Header));
+    KERNSMITH_RETURN_IF_ERROR(state_->work->Pack(weights, packed.data() + sizeof(PackedHeader)));
+    std::memcpy(packed.data(), &state_->header, sizeof(PackedHeader));
     return {};
   });
 }
 
 Status BareKernel::Check(std::span<const std::byte> packed) const {
-  const Header& ours = state_->header;
+  const PackedHeader& ours = state_->header;
   if (packed.size() >= sizeof ours && std::memcmp(packed.data(), &ours, sizeof ours) == 0) {
     return CheckMemory("the packed weights", packed, packed_bytes());
   }
-  Header theirs = {.mark = {}};
+  PackedHeader theirs = {.mark = {}};
   if (packed.size() >= sizeof theirs) std::memcpy(&theirs, packed.data(), sizeof theirs);
   const auto text = [](const auto& field) {
     return std::string_view(field, std::ranges::find(field, 0));
@@ -200,7 +201,7 @@ Status BareKernel::Run(std::span<const std::byte> packed, const void* input, voi
     return InvalidArgument("a tensor is null");
   }
   const DefaultFloatEnvironment environment;
-  const BareWork::Buffers buffers = {packed.data() + sizeof(Header),
+  const BareWork::Buffers buffers = {packed.data() + sizeof(PackedHeader),
                                      static_cast<const std::byte*>(input),
                                      static_cast<std::byte*>(output), scratch.data()};
   const size_t panels = state_->work->traits().panels;

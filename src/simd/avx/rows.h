@@ -42,7 +42,8 @@ template <size_t kRows>
 KERNSMITH_INLINE void StoreRows(std::byte* const* rows, size_t offset, VecBytes v) {
   const __m128i halves[] = {_mm256_castsi256_si128(v), _mm256_extracti128_si256(v, 1)};
   KERNSMITH_UNROLL
-  for (size_t i = kRows; i-- > 0;) {
+  for (size_t left = kRows; left != 0; --left) {
+    const size_t i = left - 1;
     if constexpr (kRows == 1) StoreBytes(rows[i] + offset, v);
     if constexpr (kRows == 2) StoreUnaligned(rows[i] + offset, halves[i]);
     // As a double, the high half goes straight to memory.

@@ -51,7 +51,8 @@ KERNSMITH_INLINE void StoreRows(std::byte* const* rows, size_t offset, VecBytes 
     const __m128i quarters[] = {_mm512_castsi512_si128(v), _mm512_extracti32x4_epi32(v, 1),
                                 _mm512_extracti32x4_epi32(v, 2), _mm512_extracti32x4_epi32(v, 3)};
     KERNSMITH_UNROLL
-    for (size_t i = kRows; i-- > 0;) {
+    for (size_t left = kRows; left != 0; --left) {
+      const size_t i = left - 1;
       if constexpr (kRows == 4) {
         StoreUnaligned(rows[i] + offset, quarters[i]);
       } else {
