@@ -124,6 +124,8 @@ def fed_weights(draw: Draw, x: Tensor) -> None:
         assert tensor.data is not None
         draw.graph.inputs.append(tensor)
         draw.input_values[tensor], tensor.data = tensor.data, None
+        if tensor.quantized and not x.quantized:  # We run it in float, and LiteRT quantizes x.
+            draw.agreement[layer.outputs[0]] = Agreement.HYBRID_NOISE
 
 
 def dilated_by_batches(draw: Draw, x: Tensor) -> None:

@@ -99,6 +99,8 @@ def detection_post_process(draw: Draw, x: Tensor) -> None:
 
 
 def real_fft(draw: Draw, x: Tensor) -> None:
+    if x not in draw.input_values:  # Each result's error follows the largest input.
+        x = draw.add(Operator("RELU_N1_TO_1", [x], [x.like(x.shape)]))
     height, width = (2 ** draw.randint(0, size.bit_length()) for size in x.shape[-2:])
     width = max(width, 2)  # LiteRT's FFT writes out of bounds otherwise.
     y = Tensor("complex64", (*x.shape[:-2], height, width // 2 + 1))
