@@ -173,12 +173,12 @@ def test_a_bad_spec_is_located_and_nothing_is_written(project, capsys, old, new,
 def test_a_source_names_every_template_that_made_it(project, root):
     shutil.copy(root / "specs/qs8_gemm.yaml", project.folder / "specs")
     assert project.generate(SPEC) == 0
-    for isa, method in (("avx2", "broadcast"), ("neoni8mm", "mmla")):
+    for isa, methods in (("avx2", ["broadcast"]), ("neoni8mm", ["mmla", "mmla_in_order"])):
         text = project.files()[f"src/generated/{isa}/qs8_gemm.cc"][0]
         assert re.findall(r"^//   templates/gemm/(.*)\.j2", text, re.MULTILINE) == [
             "epilogues/requantize",
             "gemm",
-            f"methods/{method}",
+            *(f"methods/{method}" for method in methods),
             "tile",
             "windows",
         ]
