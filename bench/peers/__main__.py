@@ -46,14 +46,14 @@ def main() -> None:
     parser.add_argument(
         "--models",
         type=Path,
-        default=Path(data, "models") if data else None,
+        action="append",
         metavar="DIR",
-        help="a folder of .tflite files, or of folders that each hold one",
+        help="a folder of .tflite files, or of folders that each hold one; may be repeated",
     )
     parser.add_argument(
         "--transformers", type=Path, metavar="DIR", help="a folder of converted transformers"
     )
-    parser.add_argument("--threads", type=int, default=1, help="for each side, with transformers")
+    parser.add_argument("--threads", type=int, default=1, help="for each side, in whole models")
     parser.add_argument("--json", type=Path, metavar="FILE", help="also write the results here")
     parser.add_argument("--chart", type=Path, metavar="FILE", help="draw the models' ratios (.svg)")
     parser.add_argument("--verbose", action="store_true", help="print every shape")
@@ -66,7 +66,7 @@ def main() -> None:
     settings = Settings(
         build=not args.no_build,
         only=args.only,
-        models=args.models,
+        models=args.models or ([Path(data, "models")] if data else []),
         transformers=args.transformers,
         threads=args.threads,
     )
@@ -75,9 +75,9 @@ def main() -> None:
         reports[name] = importlib.import_module(f"bench.peers.{name}").compare(settings)
         print_report(name, reports[name], args.verbose)
     if args.chart:
-        if "models" not in reports or not reports["models"].rows:
+        if not (charted := [report for report in reports.values() if report.groups]):
             sys.exit("no chart: no model was compared")
-        importlib.import_module("bench.peers.chart").draw(reports["models"], args.chart)
+        importlib.import_module("bench.peers.chart").draw(charted, args.threads, args.chart)
     if args.json:
         results = {
             name: dataclasses.asdict(report)

@@ -47,6 +47,8 @@ class Report:
     rows: list[Row] = field(default_factory=list)
     # Figures over several rows, such as a geometric mean.
     summary: dict[str, float] = field(default_factory=dict)
+    # For the chart: ratios to LiteRT, by kind of work.
+    groups: dict[str, list[float]] = field(default_factory=dict)
     versions: dict[str, str] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
 
@@ -55,9 +57,9 @@ class Report:
 class Settings:
     build: bool = True
     only: str = ""  # Measure just the work whose name holds this.
-    models: Path | None = None
+    models: Sequence[Path] = ()
     transformers: Path | None = None
-    threads: int = 1  # For transformers.
+    threads: int = 1  # For models and transformers.
 
     def built(self, label: str, file: str | None = None) -> Path:
         """Builds //package:name, and returns its output."""

@@ -15,13 +15,11 @@ import numpy as np
 from ai_edge_litert.interpreter import Interpreter, OpResolverType
 
 from bench.peers.frame import Report, Row, Settings, Timing, alternate, geometric_mean
-from tools.tflite_builder import Array, Graph, Operator, Tensor
+from tools.tflite_builder import Array
 
 # The network that is also timed with other options.
 _HEADLINE = "mobilenet_v2_1.0_224_int8"
 _ROUNDS = 21
-# A quicker model mostly measures the cost of a call, so it stays out of the means.
-_SMALLEST_SECONDS = 20e-6
 
 # Our result may be this much further from that of LiteRT's reference kernels than the peer's is,
 # as a share of how far an output of zeros would be. Each side rounds in its own way in each layer.
@@ -88,12 +86,11 @@ def _random_inputs(package: Any, model: bytes) -> list[Array]:
 
 
 def _model_files(settings: Settings) -> Iterator[tuple[str, Path]]:
-    if settings.models is None:
-        return
-    for path in sorted([*settings.models.glob("*.tflite"), *settings.models.glob("*/*.tflite")]):
-        name = path.stem if path.parent == settings.models else path.parent.name
-        if settings.only in name:
-            yield name, path
+    for folder in settings.models:
+        for path in sorted([*folder.glob("*.tflite"), *folder.glob("*/*.tflite")]):
+            name = path.stem if path.parent == folder else path.parent.name
+            if settings.only in name:
+                yield name, path
 
 
 class _Comparison:
@@ -103,26 +100,21 @@ class _Comparison:
         self.cli = settings.built("//:kernsmith")
         self.peak = settings.built("//bench/peak:peak")
         self.report = Report(versions={"LiteRT": importlib.metadata.version("ai-edge-litert")})
-        self.rows_by_kind: dict[str, list[Row]] = {"int8": [], "uint8": [], "float": []}
-
-        # A call's overhead is the time of a model that has next to nothing to do.
-        x = Tensor("float32", (1,))
-        idle = Graph([x], [Operator("FLOOR", [x], [x.like((1,))])]).serialize()
-        one = [np.ones(1, np.float32)]
-        sides = [_kernsmith(self.package, idle, one), _litert(idle, one)]
-        self.overheads = [min(samples) for samples in alternate([side.run for side in sides])]
+        self.rows_by_kind: dict[str, list[Row]] = {"integer": [], "float": []}
+        self.threads = settings.threads
 
     def add(self, name: str, path: Path) -> None:
         model = path.read_bytes()
         inputs = _random_inputs(self.package, model)
         try:
-            peer = _litert(model, inputs)
+            peer = _litert(model, inputs, self.threads)
         except (RuntimeError, ValueError):
             self.report.notes.append(f"LiteRT refuses {name}")
             return
         ours = partial(_kernsmith, self.package, model, inputs)
-        pairs = {name: (ours(), peer)}
-        if name == _HEADLINE:
+        pairs = {name: (ours(threads=self.threads), peer)}
+        is_headline = name == _HEADLINE and self.threads == 1
+        if is_headline:
             pairs[f"{name}, two threads"] = (ours(threads=2), _litert(model, inputs, threads=2))
             pairs[f"{name}, tflite mode"] = (ours(requant="tflite"), peer)
             pairs[f"{name}, only ours capped at AVX2"] = (ours(max_isa="avx2"), peer)
@@ -132,11 +124,10 @@ class _Comparison:
         rows = self._time(pairs)
         peaks.append(self._measure_peak())
 
-        if rows[0].ours.median >= _SMALLEST_SECONDS:
-            self.rows_by_kind[self._kind(path)].append(rows[0])
-        share = self._seconds_at_peak(path, peaks) / rows[0].ours.median
+        self.rows_by_kind[self._kind(path)].append(rows[0])
+        share = self._seconds_at_peak(path, peaks) / rows[0].ours.median / self.threads
         self.report.rows += [Row(name, "LiteRT", rows[0].ours, rows[0].theirs, share), *rows[1:]]
-        if name == _HEADLINE:
+        if is_headline:
             self.report.summary["two threads over one"] = rows[0].ours.median / rows[1].ours.median
             loads = alternate(
                 [
@@ -159,22 +150,20 @@ class _Comparison:
 
     @staticmethod
     def _kind(path: Path) -> str:
-        """The type that most of the model's tensors have."""
+        """By the type that most of the model's tensors have."""
         types = [np.dtype(t["dtype"]).name for t in Interpreter(str(path)).get_tensor_details()]
-        return max(
-            ("int8", "uint8", "float"),
-            key=lambda kind: sum(name.startswith(kind) for name in types),
-        )
+        codes = sum(name in ("int8", "uint8", "int16") for name in types)
+        return "integer" if codes > sum(name.startswith("float") for name in types) else "float"
 
     def _time(self, pairs: dict[str, tuple[_Side, _Side]]) -> list[Row]:
         sides = list(dict.fromkeys(side for pair in pairs.values() for side in pair))
         # Idle threads spin for a while, and would take a core from the next side.
-        pause = 0.03 if len(pairs) > 1 else 0
+        pause = 0.03 if len(pairs) > 1 or self.threads > 1 else 0
         timed = alternate([side.run for side in sides], _ROUNDS, pause_seconds=pause)
         samples = dict(zip(sides, timed, strict=True))
         rows = []
         for work, pair in pairs.items():
-            ours, theirs = map(Timing.of, (samples[side] for side in pair), self.overheads)
+            ours, theirs = map(Timing.of, (samples[side] for side in pair))
             rows.append(Row(work, "LiteRT", ours, theirs))
         return rows
 
@@ -200,7 +189,7 @@ def compare(settings: Settings) -> Report:
         comparison.add(name, path)
     for kind, rows in comparison.rows_by_kind.items():
         if rows:
-            comparison.report.summary[f"{len(rows)} {kind} models, geometric mean"] = (
-                geometric_mean(rows)
-            )
+            group = f"{len(rows)} {kind} models"
+            comparison.report.summary[f"{group}, geometric mean"] = geometric_mean(rows)
+            comparison.report.groups[group] = [row.ratio for row in rows]
     return comparison.report

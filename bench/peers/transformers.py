@@ -88,6 +88,7 @@ def _compare_decoder(path: Path, model: Any, threads: int, report: Report) -> No
         times = _time_in_turn({name: getattr(side, phase) for name, side in sides.items()}, threads)
         work = f"{path.stem}, {phase} of {tokens}"
         report.rows += [Row(work, peer, times["ours"], times[peer]) for peer in peers]
+        report.groups[work] = [times["LiteRT"].median / times["ours"].median]
         report.summary[f"{work}, tokens a second"] = tokens / times["ours"].median
     _check_agreement(path, ours.logits, litert.logits)
     # A token reads every weight once, and they are nearly all of the file.
@@ -126,4 +127,5 @@ def compare(settings: Settings) -> Report:
             encoders.setdefault(path.stem.split("_")[-1], []).append(report.rows[-1])
     for kind, rows in encoders.items():
         report.summary[f"{kind} encoders, geometric mean"] = geometric_mean(rows)
+        report.groups[f"{len(rows)} {kind} encoders"] = [row.ratio for row in rows]
     return report
