@@ -118,7 +118,7 @@ Result<std::vector<NodeProfile>> Runner::TimeNodes(double seconds) {
     status = Run();
   } while (status.ok() && total.Seconds() < seconds && ++run * (nodes.size() + 1) < kMaxSamples);
   instance_->machine().set_observer(nullptr);
-  KERNSMITH_RETURN_IF_ERROR(status);
+  if (!status.ok()) return status;
 
   for (size_t i = 0; i < nodes.size(); ++i) {
     std::ranges::sort(samples[i]);

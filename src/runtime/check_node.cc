@@ -233,10 +233,10 @@ Status AppendNode(Graph& graph, Node node, size_t depth) {
   if (depth > kMaxLoweringDepth) return Unsupported("it cannot be lowered onto other operators");
   node.implementation = node.op->make();
   CheckContext context(graph, node);
-  const Status checked = node.implementation->Check(context);
+  Status checked = node.implementation->Check(context);
   // A bad attribute is the likelier cause of whatever else is wrong.
   KERNSMITH_RETURN_IF_ERROR(context.attribute_failure_);
-  KERNSMITH_RETURN_IF_ERROR(checked);
+  if (!checked.ok()) return checked;
   KERNSMITH_RETURN_IF_ERROR(context.Finish());
   for (Node& part : context.emitted_) {
     KERNSMITH_RETURN_IF_ERROR(AppendNode(graph, std::move(part), depth + 1));

@@ -90,7 +90,7 @@ Result<KernelChoice> ResolveBareChoice(const KernelOptions& options) {
 struct BareKernel::State {
   static Result<BareKernel> Make(BareWorkResult work, uint64_t layer, ImageSize output,
                                  const KernelChoice& choice) {
-    KERNSMITH_RETURN_IF_ERROR(work.status());
+    if (!work.ok()) return work.status();
     const KernelInfo* kernel = (*work)->traits().kernel;
     if (choice.forced != nullptr && kernel != choice.forced) {
       return InvalidArgument("kernel ", choice.forced->name, " does not suit this layer");
