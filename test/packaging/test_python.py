@@ -55,7 +55,9 @@ def test_an_editable_install(root, repository, with_gcc, expected, tmp_path):
 def wheels(repository, tmp_path_factory):
     """The oldest Python, and the first whose wheel serves all later ones."""
     folder = tmp_path_factory.mktemp("wheels")
-    run(repository / "scripts/wheels", folder, KERNSMITH_WHEEL_PYTHONS="3.10 3.12")
+    # These take longest to compile, and other steps have built them with this compiler.
+    slow = "-DKERNSMITH_WITHOUT_ISAS=xop;avxvnni;avx512skx;avx512vnni;avx512vbmi;amx"
+    run(repository / "scripts/wheels", folder, KERNSMITH_WHEEL_PYTHONS="3.10 3.12", CMAKE_ARGS=slow)
     return folder
 
 

@@ -47,6 +47,8 @@ def _at_vector_width(bits: int) -> Results:
 
 _KERNELS = "//test/generated:all"
 _MODELS = ["//test/api:all", "//test/configs:all", "//test/models:all"]
+# Wider kernels come from the same templates, and their masked accesses are not instrumented.
+_UP_TO_AVX2 = ["--//:without_isas=avxvnni,avx512skx,xop", "--//:experimental_kernels=false"]
 _SPILLS = "test/judge/test_other_architectures.py"
 _NEED_OTHER_TOOLS = [_SPILLS, "test/packaging", "test/targets"]
 
@@ -71,7 +73,7 @@ ALL: dict[str, Callable[[], Results]] = QUICK | {
     "windows": partial(_bazel_test, "--config=windows", _KERNELS, *_MODELS),
     # The packaging step builds the rest of the library with GCC.
     "gcc": partial(_bazel_test, "--config=gcc", "//test/build:all", _KERNELS),
-    "asan": partial(_bazel_test, "--config=asan", "--build_tests_only", "//test/..."),
+    "asan": partial(_bazel_test, "--config=asan", *_UP_TO_AVX2, "--build_tests_only", "//test/..."),
     "tsan": partial(_bazel_test, "--config=tsan", "//test/api:threads_test"),
     "qemu": _under_qemu,
     "targets": partial(_pytest, "test/targets"),
