@@ -22,7 +22,7 @@ def _row(result: Mapping[str, Any]) -> Row:
         ours=ours,
         theirs=timings[peer],
         peak_share=None if peak is None else peak.median / result["peak_scale"] / ours.median,
-        detail=group == "grid",
+        detail=group in ("grid", "random"),
     )
 
 
@@ -30,15 +30,15 @@ def _is_large(row: Row) -> bool:
     return all(int(size) >= _LARGE for size in row.work.split()[-1].split("x"))
 
 
-def _summarize(rows: list[Row], name: str) -> dict[str, float]:
-    grid = [row for row in rows if row.work.startswith(f"grid {name} ")]
-    if not grid:
+def _summarize(rows: list[Row], group: str) -> dict[str, float]:
+    own = [row for row in rows if row.work.startswith(f"{group} ")]
+    if not own:
         return {}
-    summary = {f"{name}, geometric mean of {len(grid)} shapes": geometric_mean(grid)}
-    if large := [row for row in grid if _is_large(row)]:
-        summary[f"{name}, of the {len(large)} with M, N, K >= {_LARGE}"] = geometric_mean(large)
-    worst = min(grid, key=lambda row: row.ratio)
-    summary[f"{name}, worst shape ({worst.work.split()[-1]})"] = worst.ratio
+    summary = {f"{group}, geometric mean of {len(own)} shapes": geometric_mean(own)}
+    if 0 < len(large := [row for row in own if _is_large(row)]) < len(own):
+        summary[f"{group}, of the {len(large)} with M, N, K >= {_LARGE}"] = geometric_mean(large)
+    worst = min(own, key=lambda row: row.ratio)
+    summary[f"{group}, worst shape ({worst.work.split()[-1]})"] = worst.ratio
     return summary
 
 
@@ -56,7 +56,9 @@ def compare(settings: Settings) -> Report:
     notes.append("Without VNNI, oneDNN's int8 sums may saturate. Ours are exact.")
     return Report(
         rows=rows,
-        summary=_summarize(rows, "f32") | _summarize(rows, "s8s32"),
+        summary=_summarize(rows, "grid f32")
+        | _summarize(rows, "grid s8s32")
+        | _summarize(rows, "random f32"),
         versions=versions | {"OpenBLAS": versions["OpenBLAS"].split()[1]},
         notes=notes,
     )

@@ -6,13 +6,13 @@ import json
 import subprocess
 import sys
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from ai_edge_litert.interpreter import Interpreter, OpResolverType
+from ai_edge_litert.interpreter import Interpreter, OpResolverType, load_delegate
 
 from bench.peers.frame import Report, Row, Settings, Timing, alternate, geometric_mean
 from tools.tflite_builder import Array
@@ -39,9 +39,13 @@ def _litert(
     inputs: list[Array],
     threads: int = 1,
     resolver: OpResolverType = OpResolverType.AUTO,
+    delegate: str | None = None,
 ) -> _Side:
     interpreter = Interpreter(
-        model_content=model, num_threads=threads, experimental_op_resolver_type=resolver
+        model_content=model,
+        num_threads=threads,
+        experimental_op_resolver_type=resolver,
+        experimental_delegates=[load_delegate(delegate)] if delegate else None,
     )
     interpreter.allocate_tensors()
     for details, values in zip(interpreter.get_input_details(), inputs, strict=True):
@@ -77,12 +81,14 @@ def check_agreement(
 
 def _random_inputs(package: Any, model: bytes) -> list[Array]:
     random = np.random.default_rng(1)
-    return [
-        random.uniform(-1, 1, info.shape).astype(info.dtype)
-        if info.dtype.kind == "f"
-        else random.integers(0, 256, info.shape).astype(info.dtype)
-        for info in package.Model(model).inputs
-    ]
+
+    def draw(shape: tuple[int, ...], dtype: np.dtype[Any]) -> Array:
+        if dtype.kind == "f":
+            return random.uniform(-1, 1, shape).astype(dtype)
+        # Wide integers are likely to be tokens, and must lie within the vocabulary.
+        return random.integers(0, 256 if dtype.itemsize <= 2 else 10, shape).astype(dtype)
+
+    return [draw(info.shape, info.dtype) for info in package.Model(model).inputs]
 
 
 def _model_files(settings: Settings) -> Iterator[tuple[str, Path]]:
@@ -101,6 +107,7 @@ class _Comparison:
         self.peak = settings.built("//bench/peak:peak")
         self.report = Report(versions={"LiteRT": importlib.metadata.version("ai-edge-litert")})
         self.rows_by_kind: dict[str, list[Row]] = {"integer": [], "float": []}
+        self.delegated_rows: list[Row] = []
         self.threads = settings.threads
 
     def add(self, name: str, path: Path) -> None:
@@ -112,7 +119,11 @@ class _Comparison:
             self.report.notes.append(f"LiteRT refuses {name}")
             return
         ours = partial(_kernsmith, self.package, model, inputs)
-        pairs = {name: (ours(threads=self.threads), peer)}
+        delegated = _litert(model, inputs, self.threads, delegate=self.package.litert_delegate())
+        pairs = {
+            name: (ours(threads=self.threads), peer),
+            f"{name}, through our delegate": (delegated, peer),
+        }
         is_headline = name == _HEADLINE and self.threads == 1
         if is_headline:
             pairs[f"{name}, two threads"] = (ours(threads=2), _litert(model, inputs, threads=2))
@@ -121,14 +132,19 @@ class _Comparison:
         self._check(name, model, inputs, pairs)
         # A shared machine changes speed, so the peak is the better of two taken beside the model.
         peaks = [self._measure_peak()]
-        rows = self._time(pairs)
+        own, through_delegate, *others = self._time(pairs, is_headline or self.threads > 1)
         peaks.append(self._measure_peak())
 
-        self.rows_by_kind[self._kind(path)].append(rows[0])
-        share = self._seconds_at_peak(path, peaks) / rows[0].ours.median / self.threads
-        self.report.rows += [Row(name, "LiteRT", rows[0].ours, rows[0].theirs, share), *rows[1:]]
+        self.rows_by_kind[self._kind(path)].append(own)
+        self.delegated_rows.append(through_delegate)
+        share = self._seconds_at_peak(path, peaks) / own.ours.median / self.threads
+        self.report.rows += [
+            replace(own, peak_share=share),
+            replace(through_delegate, detail=not is_headline),
+            *others,
+        ]
         if is_headline:
-            self.report.summary["two threads over one"] = rows[0].ours.median / rows[1].ours.median
+            self.report.summary["two threads over one"] = own.ours.median / others[0].ours.median
             loads = alternate(
                 [
                     partial(self.package.Model, path),
@@ -142,8 +158,11 @@ class _Comparison:
         self, name: str, model: bytes, inputs: list[Array], pairs: dict[str, tuple[_Side, _Side]]
     ) -> None:
         """Before any other run, which would change the state of a model that has some."""
-        reference = _litert(model, inputs, resolver=OpResolverType.BUILTIN_REF).results()
         peers = pairs[name][1].results()
+        try:
+            reference = _litert(model, inputs, resolver=OpResolverType.BUILTIN_REF).results()
+        except RuntimeError:  # Only the default delegate has MediaPipe's operators.
+            reference = peers
         zero_points = [output.zero_point for output in self.package.Model(model).outputs]
         for work, (ours, _) in pairs.items():
             check_agreement(work, ours.results(), peers, reference, zero_points)
@@ -155,10 +174,10 @@ class _Comparison:
         codes = sum(name in ("int8", "uint8", "int16") for name in types)
         return "integer" if codes > sum(name.startswith("float") for name in types) else "float"
 
-    def _time(self, pairs: dict[str, tuple[_Side, _Side]]) -> list[Row]:
+    def _time(self, pairs: dict[str, tuple[_Side, _Side]], has_threads: bool) -> list[Row]:
         sides = list(dict.fromkeys(side for pair in pairs.values() for side in pair))
         # Idle threads spin for a while, and would take a core from the next side.
-        pause = 0.03 if len(pairs) > 1 or self.threads > 1 else 0
+        pause = 0.03 if has_threads else 0
         timed = alternate([side.run for side in sides], _ROUNDS, pause_seconds=pause)
         samples = dict(zip(sides, timed, strict=True))
         rows = []
@@ -192,4 +211,8 @@ def compare(settings: Settings) -> Report:
             group = f"{len(rows)} {kind} models"
             comparison.report.summary[f"{group}, geometric mean"] = geometric_mean(rows)
             comparison.report.groups[group] = [row.ratio for row in rows]
+    if rows := comparison.delegated_rows:
+        worst = min(rows, key=lambda row: row.ratio)
+        comparison.report.summary["through our delegate, geometric mean"] = geometric_mean(rows)
+        comparison.report.summary[f"{worst.work}, which is the worst"] = worst.ratio
     return comparison.report

@@ -10,6 +10,7 @@
 #include <cstdio>
 #include <cstring>
 #include <functional>
+#include <random>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -216,6 +217,16 @@ class Comparison {
   std::string_view only_;
 };
 
+// New in each run, so that nothing can be tuned on them. Each size is log-uniform in 64 to 1,024.
+std::vector<MatMulShape> RandomShapes() {
+  std::random_device source;
+  std::uniform_real_distribution<double> octaves(6, 10);
+  const auto size = [&] { return static_cast<size_t>(std::exp2(octaves(source))); };
+  std::vector<MatMulShape> shapes(40);
+  for (MatMulShape& shape : shapes) shape = {size(), size(), size()};
+  return shapes;
+}
+
 void CompareAll(const Comparison& compare) {
   using enum MatMulType;
   using enum MatMulLayout;
@@ -228,6 +239,8 @@ void CompareAll(const Comparison& compare) {
     compare.BesidePeers("cube", type, {256, 256, 256}, {.rounds = 301});
     compare.BesidePeers("cube", type, {1024, 1024, 1024}, {.rounds = 15});
   }
+  for (const MatMulShape& shape : RandomShapes())
+    compare.BesidePeers("random", kF32, shape, {.rounds = 31});
   compare.BesidePeers("cube", kF32, {2048, 2048, 2048}, {.rounds = 5});
   compare.BesideOwn(kS16S32, kRowMajor, kF32);
   compare.BesideOwn(kF16, kRowMajor, kF32);
