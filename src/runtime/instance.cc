@@ -189,7 +189,7 @@ Status Instance::SeparateInputs(size_t entry, std::span<const OutputBuffer> outp
     }
     if (!is_at_risk) continue;
     KERNSMITH_RETURN_IF_ERROR(GrowTo(input_copies_[i], input.size()));
-    std::ranges::copy(input, input_copies_[i].data());
+    std::memcpy(input_copies_[i].data(), input.data(), input.size());
     inputs_[i] = {input_copies_[i].data(), input.size()};
   }
   return {};

@@ -6,6 +6,7 @@
 
 #include "src/base/text.h"
 #include "src/runtime/graph.h"
+#include "src/tflite/custom_operators.h"
 #include "src/tflite/versions.h"
 
 namespace kernsmith::tflite {
@@ -16,18 +17,12 @@ constexpr std::pair<std::string_view, std::string_view> kBuiltinNames[] = {
     {"CALL", "?"},      {"CALL_ONCE", ""}, {"DENSIFY", "IDENTITY"}, {"STABLEHLO_COMPOSITE", "CALL"},
     {"VAR_HANDLE", ""},
 };
-constexpr std::pair<std::string_view, std::string_view> kCustomNames[] = {
-    {"Convolution2DTransposeBias", "CONVOLUTION_2D_TRANSPOSE_BIAS"},
-    {"MaxPoolingWithArgmax2D", "MAX_POOLING_WITH_ARGMAX_2D"},
-    {"MaxUnpooling2D", "MAX_UNPOOLING_2D"},
-    {"TFLite_Detection_PostProcess", "DETECTION_POST_PROCESS"},
-};
 
-template <class Value, size_t kRows>
-Value Lookup(const std::pair<std::string_view, Value> (&rows)[kRows], std::string_view key,
-             Value absent) {
-  const auto* row = std::ranges::find(rows, key, &std::pair<std::string_view, Value>::first);
-  return row == std::end(rows) ? absent : row->second;
+std::string_view BuiltinName(std::string_view name_in_file) {
+  for (const auto& [theirs, ours] : kBuiltinNames) {
+    if (theirs == name_in_file) return ours;
+  }
+  return name_in_file.empty() ? "?" : name_in_file;
 }
 
 }  // namespace
@@ -40,10 +35,11 @@ KnownOperator Identify(const OperatorCode& source) {
   if (known.code == BuiltinOperator_CUSTOM) {
     const std::string_view name = TextOf(source.custom_code());
     known.file_name = (name.starts_with("Flex") ? "TensorFlow's " : "custom ") + Quote(name);
-    known.name = Lookup(kCustomNames, name, std::string_view("?"));
+    known.name = CustomOperatorName(name);
+    if (known.name.empty()) known.name = "?";
   } else {
     known.file_name = builtin.empty() ? Concat("builtin ", static_cast<int>(known.code)) : builtin;
-    known.name = Lookup(kBuiltinNames, builtin, builtin.empty() ? "?" : builtin);
+    known.name = BuiltinName(builtin);
   }
   known.is_supported = known.name.empty() || FindOperator(known.name) != nullptr;
   if (known.is_supported && source.version() > NewestVersion(builtin)) {

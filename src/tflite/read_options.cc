@@ -2,7 +2,6 @@
 
 #include "src/tflite/read_options.h"
 
-#include <flatbuffers/flexbuffers.h>
 #include <flatbuffers/reflection.h>
 
 #include <algorithm>
@@ -11,6 +10,7 @@
 #include <string>
 
 #include "src/base/errors.h"
+#include "src/tflite/custom_operators.h"
 #include "src/tflite/schema_bfbs_generated.h"
 
 namespace kernsmith::tflite {
@@ -19,7 +19,6 @@ namespace {
 using flatbuffers::Table;
 
 constexpr size_t kMaxListLength = 64;
-constexpr size_t kMaxCustomOptionBytes = 4096;
 
 const reflection::Schema& CompiledSchema() {
   // The generated array has no alignment.
@@ -179,51 +178,6 @@ Result<Attributes> ReadBuiltinOptions(const ModelFile& file, const Operator& sou
   return attributes;
 }
 
-// Keys that start with an underscore are the converter's notes to itself.
-Result<Attributes> ReadFlexbuffer(std::span<const uint8_t> bytes) {
-  const std::vector<uint8_t> aligned(bytes.begin(), bytes.end());
-  std::vector<uint8_t> visited;
-  if (!flexbuffers::VerifyBuffer(aligned.data(), aligned.size(), &visited) ||
-      !flexbuffers::GetRoot(aligned).IsMap()) {
-    return InvalidArgument("its options are corrupt");
-  }
-  const flexbuffers::Map map = flexbuffers::GetRoot(aligned).AsMap();
-  Attributes attributes;
-  for (size_t i = 0; i < map.size() && i < map.Keys().size(); ++i) {
-    const std::string name = map.Keys()[i].AsKey();
-    const flexbuffers::Reference value = map.Values()[i];
-    if (name.starts_with('_')) continue;
-    if (!value.IsBool() && !value.IsNumeric())
-      return Unsupported("its option ", Quote(name), " is no number");
-    if (value.IsFloat()) {
-      attributes.push_back({name, value.AsDouble()});
-    } else if (value.IsBool() || name.starts_with("use_")) {
-      attributes.push_back({name, value.AsBool()});
-    } else {
-      attributes.push_back({name, value.AsInt64()});
-    }
-  }
-  return attributes;
-}
-
-// MediaPipe stores a C struct of ints. What follows the first few is filled in at run time.
-Result<Attributes> ReadMediaPipeStruct(std::span<const uint8_t> bytes, bool has_window) {
-  constexpr const char* kSizes[] = {"stride_width", "stride_height", "window_width",
-                                    "window_height"};
-  constexpr size_t kPadding = 0, kActivation = 5;
-  std::array<int32_t, 6> words = {};
-  const size_t sizes = has_window ? 4 : 2,
-               length = (has_window ? words.size() : 3) * sizeof(int32_t);
-  if (bytes.size() < length) return InvalidArgument("its options are too short");
-  std::memcpy(words.data(), bytes.data(), length);
-  if (words[kPadding] != 1 && words[kPadding] != 2)
-    return Unsupported("its padding is of unknown kind ", words[kPadding]);
-  if (words[kActivation] != 0) return Unsupported("it has a fused activation");
-  Attributes attributes = {{"padding", words[kPadding] == 1 ? Padding::kSame : Padding::kValid}};
-  for (size_t i = 0; i < sizes; ++i) attributes.push_back({kSizes[i], words[1 + i]});
-  return attributes;
-}
-
 }  // namespace
 
 Result<Attributes> ReadOptions(const ModelFile& file, const Operator& source,
@@ -240,10 +194,7 @@ Result<Attributes> ReadOptions(const ModelFile& file, const Operator& source,
     bytes = {reinterpret_cast<const uint8_t*>(file.bytes.data() + offset),
              static_cast<size_t>(source.large_custom_options_size())};
   }
-  if (bytes.size() > kMaxCustomOptionBytes)
-    return InvalidArgument("its options have ", bytes.size(), " bytes");
-  if (op.name == "DETECTION_POST_PROCESS") return ReadFlexbuffer(bytes);
-  return ReadMediaPipeStruct(bytes, /*has_window=*/op.name.starts_with("MAX_"));
+  return ReadCustomOptions(op.name, bytes);
 }
 
 Status CheckKnownFields(const void* table, const char* name) {

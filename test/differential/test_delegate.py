@@ -8,7 +8,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from tools.tflite_builder import Graph, Operator, Tensor, constant
 
-from .cases import random_case
+from .cases import TURNS, random_case
 
 
 def delegated(contents, threads=1, **options):
@@ -33,18 +33,53 @@ def run(interpreter, *inputs):
 
 
 def test_random_models_give_what_they_give_without_litert(capfd):
-    whole = 0
-    for seed in range(400):
+    whole, taken = 0, set()
+    for seed in range(len(TURNS)):
         case = random_case(seed)
         contents, inputs = case.graph.serialize(), list(case.input_values.values())
         interpreter = delegated(contents, requant="tflite", report=1)
         if "leaves" in capfd.readouterr().err:
             continue
         whole += 1
-        expected = kernsmith.Model(contents, requant="tflite").run(*inputs)
-        for ours, right in zip(run(interpreter, *inputs), expected, strict=True):
-            assert_array_equal(ours, right, f"seed {seed}", strict=True)
-    assert whole > 300
+        taken |= {operator.name for operator in case.graph.operators}
+        model = kernsmith.Model(contents, requant="tflite")
+        for _ in range(2):  # The second run starts from the state that the first left.
+            for ours, right in zip(run(interpreter, *inputs), model.run(*inputs), strict=True):
+                assert_array_equal(ours, right, f"seed {seed}", strict=True)
+    assert whole > 0.9 * len(TURNS)
+    recurrent = {"LSTM", "RNN", "SVDF"} | {
+        f"{way}DIRECTIONAL_SEQUENCE_{cell}" for way in ("UNI", "BI") for cell in ("LSTM", "RNN")
+    }
+    assert taken >= recurrent | {"TFLite_Detection_PostProcess", "Convolution2DTransposeBias"}
+
+
+def recurrent_layers(count):
+    """Each adds its input to the one state, and gives the sum."""
+    x, state = Tensor("float32", (1, 2)), Tensor("float32", (1, 2), variable=True)
+    same, zeros = constant(np.eye(2), "float32"), constant([0, 0], "float32")
+    layers = [
+        Operator("RNN", [x, same, same, zeros, state], [x.like((1, 2))], "RNNOptions")
+        for _ in range(count)
+    ]
+    return Graph([x], layers).serialize()
+
+
+def test_litert_resets_and_resizes_the_state():
+    interpreter, x = delegated(recurrent_layers(1)), np.float32([[1, 2]])
+    for turn in (1, 2, 3):
+        assert_array_equal(run(interpreter, x)[0], turn * x)
+    interpreter.reset_all_variables()
+    assert_array_equal(run(interpreter, x)[0], x)
+
+    state = interpreter._get_ops_details()[0]["inputs"][4]
+    interpreter.resize_tensor_input(state, (3, 2))
+    for turn in (1, 2):
+        assert_array_equal(run(interpreter, x.repeat(3, 0))[0], turn * x.repeat(3, 0))
+
+
+def test_layers_that_share_their_state_are_left(capfd):
+    delegated(recurrent_layers(2), report=1)
+    assert capfd.readouterr().err.count("shares a variable") == 2
 
 
 def test_it_leaves_what_it_lacks_and_follows_resized_inputs(capfd):

@@ -1,6 +1,7 @@
 """The test data's public models and hard cases, judged by the checkers that come with them."""
 
 import os
+import runpy
 import subprocess
 import sys
 
@@ -8,7 +9,7 @@ import kernsmith
 import numpy as np
 import pytest
 from ai_edge_litert import schema_py_generated as schema
-from ai_edge_litert.interpreter import Interpreter, OpResolverType
+from ai_edge_litert.interpreter import Interpreter, OpResolverType, load_delegate
 
 from tools.tflite_builder import pack
 
@@ -31,6 +32,20 @@ def verdicts(root):
 def test_every_model_of_the_zoo_agrees_with_litert(data, verdicts):
     models = sorted(data.glob("zoo/*.tflite"))
     assert verdicts(data / "zoo/check.py", *models) == {model.stem: "agrees" for model in models}
+
+
+def test_the_delegate_gives_what_kernsmith_gives(data):
+    checker = runpy.run_path(data / "zoo/check.py")
+    models = [*data.glob("zoo/*.tflite"), *data.glob("models/*/model.tflite")]
+    # LiteRT refuses this one.
+    for path in sorted(path for path in models if path.parent.name != "person_detect"):
+        delegate = load_delegate(kernsmith.litert_delegate(), {"requant": "tflite"})
+        run, inputs, _ = checker["litert"](str(path), experimental_delegates=[delegate])
+        model = kernsmith.Model(path, requant="tflite")
+        for _ in range(3):
+            for ours, right, info in zip(run(), model.run(*inputs), model.outputs, strict=True):
+                # What is left to LiteRT has its rounding.
+                assert checker["distance"](ours, right, info.zero_point) < 0.03, path
 
 
 def test_every_case_is_right(data, verdicts):

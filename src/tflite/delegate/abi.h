@@ -56,6 +56,8 @@ struct Node {
   const Array<int>* temporaries;
   void* state;  // What Registration::create returned.
   const void* options;
+  const uint8_t* custom_options;
+  int custom_options_size;
 };
 
 struct Context;

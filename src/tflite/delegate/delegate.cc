@@ -61,6 +61,7 @@ class PartitionKernel {
     KERNSMITH_RETURN_IF_ERROR(model_->Resize(shapes));
     for (size_t i = 0; i < outputs_.size(); ++i) {
       Tensor& tensor = context.tensors[outputs_[i]];
+      if (tensor.is_variable) continue;
       if (!model_->outputs()[i].varies) {
         KERNSMITH_RETURN_IF_ERROR(ResizeOutput(context, i));
       } else if (std::exchange(tensor.allocation, Tensor::kDynamic) != Tensor::kDynamic) {
@@ -80,8 +81,12 @@ class PartitionKernel {
     }
     KERNSMITH_RETURN_IF_ERROR(model_->Run(sources_, {}));
     for (size_t i = 0; i < outputs_.size(); ++i) {
-      if (model_->outputs()[i].varies) KERNSMITH_RETURN_IF_ERROR(ResizeOutput(context, i));
-      std::ranges::copy(model_->result(i), BytesOf(context.tensors[outputs_[i]]).begin());
+      if (context.tensors[outputs_[i]].allocation == Tensor::kDynamic &&
+          model_->outputs()[i].varies)
+        KERNSMITH_RETURN_IF_ERROR(ResizeOutput(context, i));
+      const InputBuffer result = model_->result(i);
+      if (!result.empty())
+        std::memcpy(context.tensors[outputs_[i]].data, result.data(), result.size());
     }
     return {};
   }
@@ -99,8 +104,15 @@ class PartitionKernel {
       KERNSMITH_ASSIGN_OR_RETURN(plugin_.pool, CreateThreadPool(threads));
       plugin_.pool_threads = threads;
     }
-    if (model_ && pool_ == plugin_.pool) return {};
+    // A variable's shape is part of the graph.
+    std::vector<Shape> state_shapes;
+    for (const int tensor : inputs_) {
+      if (context.tensors[tensor].is_variable)
+        state_shapes.push_back(ShapeOf(context.tensors[tensor]));
+    }
+    if (model_ && pool_ == plugin_.pool && state_shapes == state_shapes_) return {};
     model_.reset();
+    state_shapes_ = std::move(state_shapes);
     pool_ = plugin_.pool;
     KERNSMITH_ASSIGN_OR_RETURN(const GraphHandle graph,
                                BuildPartition(context, *survey_, nodes_, inputs_, outputs_));
@@ -120,6 +132,7 @@ class PartitionKernel {
   std::shared_ptr<const Survey> survey_;
   std::vector<int> nodes_, inputs_, outputs_;
   std::shared_ptr<Executor> pool_;
+  std::vector<Shape> state_shapes_;
   std::optional<Model> model_;
   std::vector<InputBuffer> sources_;
   std::vector<OutputBuffer> targets_;

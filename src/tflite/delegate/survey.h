@@ -23,9 +23,9 @@ struct Survey {
 Result<Survey> SurveyGraph(Context& context);
 
 // A graph of these nodes, and of those that make their constants. Of `inputs`, it keeps those that
-// are not constant.
+// are not constant. The variables among them join `outputs`.
 Result<GraphHandle> BuildPartition(const Context& context, const Survey& survey,
                                    std::span<const int> nodes, std::vector<int>& inputs,
-                                   std::span<const int> outputs);
+                                   std::vector<int>& outputs);
 
 }  // namespace kernsmith::litert

@@ -8,6 +8,7 @@
 
 #include "src/base/errors.h"
 #include "src/base/sizes.h"
+#include "src/tflite/custom_operators.h"
 #include "src/tflite/schema_generated.h"
 #include "src/tflite/versions.h"
 
@@ -41,6 +42,9 @@ const OptionsLayout* LayoutOf(const std::string& op) {
   constexpr Member kStrideX = {"stride_width"}, kStrideY = {"stride_height"};
   constexpr Member kDilationX = {"dilation_width"}, kDilationY = {"dilation_height"};
   constexpr Member kAsymmetric = {"asymmetric_inputs", kBool}, kSkip = {"", kUnused};
+  constexpr Member kCellClip = {"cell_clip", kFloat}, kTimeMajor = {"time_major", kBool};
+  constexpr Member kProjectionClip = {"projection_clip", kFloat};
+  constexpr Member kMerge = {"merge_outputs", kBool};
   static const OptionsLayout kLayouts[] = {
       {" CONV_2D ", {kPad, kStrideX, kStrideY, kClamp, kDilationX, kDilationY}},
       {" DEPTHWISE_CONV_2D ", {kPad, kStrideX, kStrideY, kSkip, kClamp, kDilationX, kDilationY}},
@@ -79,6 +83,20 @@ const OptionsLayout* LayoutOf(const std::string& op) {
         {"new_axis_mask"},
         {"shrink_axis_mask"},
         {"end_is_offset", kBool}}},
+      {" LSTM ", {kClamp, kCellClip, kProjectionClip, {"basic_kernel", kIsOne}, kAsymmetric}},
+      {" UNIDIRECTIONAL_SEQUENCE_LSTM ",
+       {kClamp,
+        kCellClip,
+        kProjectionClip,
+        kTimeMajor,
+        kAsymmetric,
+        {"diagonal_recurrence", kBool}}},
+      {" BIDIRECTIONAL_SEQUENCE_LSTM ",
+       {kClamp, kCellClip, kProjectionClip, kMerge, kTimeMajor, kAsymmetric}},
+      {" RNN ", {kClamp, kAsymmetric}},
+      {" UNIDIRECTIONAL_SEQUENCE_RNN ", {kTimeMajor, kClamp, kAsymmetric}},
+      {" BIDIRECTIONAL_SEQUENCE_RNN ", {kTimeMajor, kClamp, kMerge, kAsymmetric}},
+      {" SVDF ", {{"rank"}, kClamp, kAsymmetric}},
       // These only repeat the types of their tensors.
       {" ARG_MAX ARG_MIN CAST SHAPE ", {}},
   };
@@ -95,6 +113,7 @@ class OptionsReader {
   Status Read(const Member& member, Attributes& attributes) {
     constexpr Activation kClamps[] = {Activation::kNone, Activation::kRelu, Activation::kReluN1To1,
                                       Activation::kRelu6};
+    constexpr int kTanh = 4;
     const auto add = [&](Attribute::Value value) {
       attributes.push_back({member.attribute, std::move(value)});
     };
@@ -112,6 +131,8 @@ class OptionsReader {
     } else if (member.kind == Member::kPadding) {
       if (value != 1 && value != 2) return Unsupported("its padding is of kind ", value);
       add(value == 1 ? Padding::kSame : Padding::kValid);
+    } else if (member.kind == Member::kActivation && value == kTanh) {
+      attributes.push_back({"tanh_activation", true});
     } else if (member.kind == Member::kActivation && value != 0) {
       if (static_cast<size_t>(value) >= std::size(kClamps))
         return Unsupported("its activation is of kind ", value);
@@ -143,6 +164,20 @@ bool HasMislabelledWeights(const Context& context, const NodeSpec& node) {
          context.tensors[node.inputs[1]].type == kUint8;
 }
 
+// A quantized LSTM keeps the formats of its inner results in tensors that hold nothing.
+void AddInnerFormats(const Context& context, const Node& node, Attributes& attributes) {
+  if (node.intermediates == nullptr) return;
+  std::vector<double> scales;
+  std::vector<int64_t> zero_points;
+  for (const int tensor : node.intermediates->elements()) {
+    scales.push_back(context.tensors[tensor].scale);
+    zero_points.push_back(context.tensors[tensor].zero_point);
+  }
+  if (std::ranges::all_of(scales, [](double scale) { return scale == 0; })) return;
+  attributes.push_back({"intermediate_scales", std::move(scales)});
+  attributes.push_back({"intermediate_zero_points", std::move(zero_points)});
+}
+
 }  // namespace
 
 Shape ShapeOf(const Tensor& tensor) {
@@ -150,10 +185,9 @@ Shape ShapeOf(const Tensor& tensor) {
   return {tensor.sizes->elements().begin(), tensor.sizes->elements().end()};
 }
 
-Result<TensorId> AddTensor(const Tensor& tensor, GraphBuilder& builder) {
+Result<TensorId> AddTensor(const Tensor& tensor, GraphBuilder& builder, std::string variable_name) {
   const auto* type = std::ranges::find(kTypes, tensor.type, &std::pair<int, DataType>::first);
   if (type == std::end(kTypes)) return Unsupported("a tensor is of type ", tensor.type);
-  if (tensor.is_variable) return Unsupported("LiteRT keeps the variables");
   if (tensor.sparsity != nullptr) return Unsupported("a tensor is sparse");
   if (tensor.quantization_kind > Tensor::kAffine) return Unsupported("a tensor has blocks");
   TensorSpec spec = {{type->second}, ShapeOf(tensor), tensor.name == nullptr ? "" : tensor.name};
@@ -178,7 +212,9 @@ Result<TensorId> AddTensor(const Tensor& tensor, GraphBuilder& builder) {
   }
   if (tensor.allocation == Tensor::kConstant) return builder.AddConstant(spec, data);
   if (!data.channels.scales.empty()) return Unsupported("a result has a scale for each channel");
-  return builder.AddTensor(spec);
+  if (variable_name.empty()) return builder.AddTensor(spec);
+  spec.name = std::move(variable_name);
+  return builder.AddVariable(spec);
 }
 
 std::string OperatorName(const Registration& kind) {
@@ -191,6 +227,13 @@ Result<NodeSpec> TranslateNode(const Context& context, const Node& node, const R
   const std::span<const int> inputs = node.inputs->elements(), outputs = node.outputs->elements();
   NodeSpec spec = {
       OperatorName(kind), {inputs.begin(), inputs.end()}, {outputs.begin(), outputs.end()}};
+  if (kind.custom_name != nullptr) {
+    spec.op = tflite::CustomOperatorName(kind.custom_name);
+    if (spec.op.empty()) return Unsupported("kernsmith has no such operator");
+    const std::span options(node.custom_options, static_cast<size_t>(node.custom_options_size));
+    KERNSMITH_ASSIGN_OR_RETURN(spec.attributes, tflite::ReadCustomOptions(spec.op, options));
+    return spec;
+  }
   if (kind.version > tflite::NewestVersion(spec.op))
     return Unsupported("its version is ", kind.version);
   if (HasMislabelledWeights(context, spec)) return Unsupported("its hybrid weights are uint8");
@@ -201,6 +244,7 @@ Result<NodeSpec> TranslateNode(const Context& context, const Node& node, const R
   for (const Member& member : layout->members) {
     KERNSMITH_RETURN_IF_ERROR(reader.Read(member, spec.attributes));
   }
+  AddInnerFormats(context, node, spec.attributes);
   return spec;
 }
 

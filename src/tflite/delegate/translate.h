@@ -10,8 +10,10 @@ namespace kernsmith::litert {
 
 Shape ShapeOf(const Tensor& tensor);
 
-// A constant points to LiteRT's own memory. Any other is yet to become an input or a result.
-Result<TensorId> AddTensor(const Tensor& tensor, GraphBuilder& builder);
+// A constant points to LiteRT's own memory. Any other is yet to become an input or a result, or
+// with a `variable_name` is a variable.
+Result<TensorId> AddTensor(const Tensor& tensor, GraphBuilder& builder,
+                           std::string variable_name = {});
 
 std::string OperatorName(const Registration& kind);
 
