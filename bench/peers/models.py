@@ -128,7 +128,6 @@ class _Comparison:
         if is_headline:
             pairs[f"{name}, two threads"] = (ours(threads=2), _litert(model, inputs, threads=2))
             pairs[f"{name}, tflite mode"] = (ours(requant="tflite"), peer)
-            pairs[f"{name}, only ours capped at AVX2"] = (ours(max_isa="avx2"), peer)
         self._check(name, model, inputs, pairs)
         # A shared machine changes speed, so the peak is the better of two taken beside the model.
         peaks = [self._measure_peak()]

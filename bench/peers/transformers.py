@@ -19,22 +19,26 @@ import numpy as np
 from ai_edge_litert.interpreter import Interpreter
 
 from bench.peers import decoders
-from bench.peers.frame import Report, Row, Settings, Timing, geometric_mean
+from bench.peers.frame import Report, Row, Settings, Timing, alternate, geometric_mean
 from tools.tflite_builder import Array
 
-_ROUNDS = 5
+_ROUNDS = 9
 _LLAMA_WEIGHTS = {"int4": "Q4_0", "int8": "Q8_0"}
 # Of the outputs' spread. Where activations are quantized, each side has noise of its own.
 _FLOAT_TOLERANCE = 1e-3
 _QUANTIZED_TOLERANCE = 0.3
 
 
+def _pause(threads: int) -> float:
+    """Idle threads spin for a while, and would take a core from the next side."""
+    return 0.03 if threads > 1 else 0
+
+
 def _time_in_turn(sides: Mapping[str, Callable[[], object]], threads: int) -> dict[str, Timing]:
     samples: dict[str, list[float]] = {name: [] for name in sides}
     for _ in range(1 + _ROUNDS):
         for name, side in sides.items():
-            # Idle threads spin for a while, and would take a core from the next side.
-            time.sleep(0.03 if threads > 1 else 0)
+            time.sleep(_pause(threads))
             start = time.perf_counter()
             side()
             samples[name].append(time.perf_counter() - start)
@@ -61,10 +65,11 @@ def _compare_encoder(path: Path, model: Any, threads: int) -> Row:
     peer.allocate_tensors()
     for details, values in zip(peer.get_input_details(), inputs, strict=True):
         peer.set_tensor(details["index"], values)
-    times = _time_in_turn({"ours": partial(model.run, *inputs), "LiteRT": peer.invoke}, threads)
+    sides = [partial(model.run, *inputs), peer.invoke]
+    times = alternate(sides, _ROUNDS, pause_seconds=_pause(threads))
     for ours, details in zip(model.run(*inputs), peer.get_output_details(), strict=True):
         _check_agreement(path, ours, peer.get_tensor(details["index"]))
-    return Row(path.stem, "LiteRT", times["ours"], times["LiteRT"])
+    return Row(path.stem, "LiteRT", Timing.of(times[0]), Timing.of(times[1]))
 
 
 def _llama_cpp(
