@@ -9,7 +9,7 @@ import kernsmith
 import numpy as np
 from tokenizers import Tokenizer
 
-model, tokenizer = kernsmith.Model(sys.argv[1]), Tokenizer.from_file(sys.argv[2])
+model, tokenizer = kernsmith.Model(sys.argv[1]), Tokenizer.from_file(sys.argv[2]).compile()
 end_of_turn = tokenizer.token_to_id("<|im_end|>")
 prefill = next(name for name in model.signatures if name.startswith("prefill"))
 inputs = model.signatures[prefill].inputs
@@ -40,12 +40,10 @@ def answer(question: str) -> None:
     # A prefill has a fixed length. Later tokens overwrite what it leaves past the prompt's end.
     for first in range(seen, len(history) - 1, prefill_length):
         run(prefill, min(first, capacity - prefill_length), prefill_length)
-    start, shown = len(history), ""
+    stream = tokenizer.decode_stream(skip_special_tokens=True)
     while history[-1] != end_of_turn and len(history) < capacity:
         history.append(int(run("decode", len(history) - 1, 1)["logits"].argmax()))
-        text = tokenizer.decode(history[start:]).rstrip("\N{REPLACEMENT CHARACTER}")
-        print(text[len(shown) :], end="", flush=True)
-        shown = text
+        print(stream.step(history[-1]) or "", end="", flush=True)
     print()
 
 
