@@ -106,7 +106,7 @@ class _Comparison:
         self.cli = settings.built("//:kernsmith")
         self.peak = settings.built("//bench/peak:peak")
         self.report = Report(versions={"LiteRT": importlib.metadata.version("ai-edge-litert")})
-        self.rows_by_kind: dict[str, list[Row]] = {"integer": [], "float": []}
+        self.rows_by_kind: dict[str, list[Row]] = {"int8": [], "uint8": [], "float": []}
         self.delegated_rows: list[Row] = []
         self.threads = settings.threads
 
@@ -168,10 +168,12 @@ class _Comparison:
 
     @staticmethod
     def _kind(path: Path) -> str:
-        """By the type that most of the model's tensors have."""
+        """By the type that most of the model's tensors have. int16 counts as int8."""
         types = [np.dtype(t["dtype"]).name for t in Interpreter(str(path)).get_tensor_details()]
         codes = sum(name in ("int8", "uint8", "int16") for name in types)
-        return "integer" if codes > sum(name.startswith("float") for name in types) else "float"
+        if codes <= sum(name.startswith("float") for name in types):
+            return "float"
+        return "uint8" if 2 * types.count("uint8") > codes else "int8"
 
     def _time(self, pairs: dict[str, tuple[_Side, _Side]], has_threads: bool) -> list[Row]:
         sides = list(dict.fromkeys(side for pair in pairs.values() for side in pair))
