@@ -20,63 +20,63 @@ operators:
     LOWBIT_FULLY_CONNECTED: {types: "f32 by constant int8, int4 or int2", attributes: "As FULLY_CONNECTED, which becomes this with such weights. int4 may be in blocks", own: true, traits: [clamps]}
 
   Elementwise:
-    ABS: {types: "floats, 8-bit, int16, integers", tflite: exact, traits: [sign_blind, takes_empty]}
-    ADD: {types: "floats, 8-bit, int16, integers", attributes: "`activation`", tflite: exact, traits: [sign_blind, clamps, takes_empty]}
-    ADD_N: {types: "floats, 8-bit, int16, integers", traits: [takes_empty]}
-    ATAN2: {types: "floats", traits: [takes_empty]}
-    BITWISE_XOR: {types: "integers", tflite: exact, traits: [takes_empty]}
-    CAST: {types: "any, to any", attributes: "Ignores scales. Floats saturate, integers wrap", tflite: exact, traits: [takes_empty]}
-    CEIL: {types: "floats", traits: [takes_empty]}
-    COMPLEX_ABS: {types: "complex64, to f32", traits: [takes_empty]}
-    COS: {types: "floats, 8-bit, int16", traits: [sign_blind, takes_empty]}
+    ABS: {types: "floats, 8-bit, int16, integers", tflite: exact, traits: [sign_blind, takes_empty, elementwise]}
+    ADD: {types: "floats, 8-bit, int16, integers", attributes: "`activation`", tflite: exact, traits: [sign_blind, clamps, takes_empty, elementwise]}
+    ADD_N: {types: "floats, 8-bit, int16, integers", traits: [takes_empty, elementwise]}
+    ATAN2: {types: "floats", traits: [takes_empty, elementwise]}
+    BITWISE_XOR: {types: "integers", tflite: exact, traits: [takes_empty, elementwise]}
+    CAST: {types: "any, to any", attributes: "Ignores scales. Floats saturate, integers wrap", tflite: exact, traits: [takes_empty, elementwise]}
+    CEIL: {types: "floats", traits: [takes_empty, elementwise]}
+    COMPLEX_ABS: {types: "complex64, to f32", traits: [takes_empty, elementwise]}
+    COS: {types: "floats, 8-bit, int16", traits: [sign_blind, takes_empty, elementwise]}
     DEQUANTIZE: {types: "floats, 8-bit, int16, int4 or int2, to floats", attributes: "A constant may have a scale and a zero point for each channel or block", tflite: exact, traits: [any_sign, takes_empty]}
-    DIV: {types: "floats, 8-bit, int16, integers", attributes: "`activation`. Integers are cut toward zero; a divisor of 0 is an error", tflite: ±1, traits: [sign_blind, takes_empty]}
-    ELU: {types: "floats, 8-bit, int16", tflite: exact, traits: [sign_blind, takes_empty]}
-    EQUAL: {types: "floats, 8-bit, int16, integers or bool, to bool", tflite: exact, traits: [takes_empty]}
-    EXP: {types: "floats, 8-bit, int16", tflite: exact, traits: [sign_blind, takes_empty]}
-    FAKE_QUANT: {types: "f32", attributes: "`min`, `max`, `bits`, `narrow_range`", traits: [takes_empty]}
-    FLOOR: {types: "floats", traits: [takes_empty]}
-    FLOOR_DIV: {types: "floats, 8-bit, int16, integers", attributes: "An integer divisor of 0 is an error", tflite: exact, traits: [takes_empty]}
-    FLOOR_MOD: {types: "floats, 8-bit, int16, integers", attributes: "An integer divisor of 0 is an error", tflite: exact, traits: [takes_empty]}
-    GELU: {types: "floats, 8-bit, int16", attributes: "`approximate`, for the form with tanh", tflite: exact, traits: [sign_blind, takes_empty]}
-    GREATER: {types: "floats, 8-bit, int16, integers or bool, to bool", tflite: exact, traits: [takes_empty]}
-    GREATER_EQUAL: {types: "floats, 8-bit, int16, integers or bool, to bool", tflite: exact, traits: [takes_empty]}
-    HARD_SWISH: {types: "floats, 8-bit, int16", tflite: exact, traits: [sign_blind, takes_empty]}
-    IMAG: {types: "complex64, to f32", traits: [takes_empty]}
-    LEAKY_RELU: {types: "floats, 8-bit, int16", attributes: "`alpha`", tflite: exact, traits: [sign_blind, takes_empty]}
-    LESS: {types: "floats, 8-bit, int16, integers or bool, to bool", tflite: exact, traits: [takes_empty]}
-    LESS_EQUAL: {types: "floats, 8-bit, int16, integers or bool, to bool", tflite: exact, traits: [takes_empty]}
-    LOG: {types: "floats, 8-bit, int16", tflite: exact, traits: [sign_blind, takes_empty]}
-    LOGICAL_AND: {types: "bool", traits: [takes_empty]}
-    LOGICAL_NOT: {types: "bool", traits: [takes_empty]}
-    LOGICAL_OR: {types: "bool", traits: [takes_empty]}
-    LOGISTIC: {types: "floats, 8-bit, int16", tflite: exact, traits: [sign_blind, takes_empty]}
-    MAXIMUM: {types: "floats, 8-bit, int16, integers", tflite: exact, traits: [sign_blind, takes_empty]}
-    MINIMUM: {types: "floats, 8-bit, int16, integers", tflite: exact, traits: [sign_blind, takes_empty]}
-    MUL: {types: "floats, 8-bit, int16, integers", attributes: "`activation`", tflite: exact, traits: [sign_blind, clamps, takes_empty]}
-    NEG: {types: "floats, 8-bit, int16, integers", tflite: exact, traits: [takes_empty]}
-    NOT_EQUAL: {types: "floats, 8-bit, int16, integers or bool, to bool", tflite: exact, traits: [takes_empty]}
-    POW: {types: "floats, integers", attributes: "A negative exponent of an integer is an error", traits: [takes_empty]}
-    PRELU: {types: "floats, 8-bit, int16", attributes: "The slopes of int16 may be int8", tflite: exact, traits: [sign_blind, takes_empty]}
-    QUANTIZE: {types: "floats, 8-bit or int16, to 8-bit or int16", tflite: exact, traits: [any_sign, takes_empty]}
-    REAL: {types: "complex64, to f32", traits: [takes_empty]}
-    RELU: {types: "floats, 8-bit, int16", tflite: exact, traits: [sign_blind, takes_empty]}
-    RELU6: {types: "floats, 8-bit, int16", tflite: exact, traits: [sign_blind, takes_empty]}
-    RELU_0_TO_1: {types: "floats, 8-bit, int16", tflite: exact, traits: [sign_blind, takes_empty]}
-    RELU_N1_TO_1: {types: "floats, 8-bit, int16", tflite: exact, traits: [sign_blind, takes_empty]}
-    RIGHT_SHIFT: {types: "integers", tflite: exact, traits: [takes_empty]}
-    ROUND: {types: "floats", traits: [takes_empty]}
-    RSQRT: {types: "floats, 8-bit, int16", tflite: ±1, traits: [sign_blind, takes_empty]}
+    DIV: {types: "floats, 8-bit, int16, integers", attributes: "`activation`. Integers are cut toward zero; a divisor of 0 is an error", tflite: ±1, traits: [sign_blind, takes_empty, elementwise]}
+    ELU: {types: "floats, 8-bit, int16", tflite: exact, traits: [sign_blind, takes_empty, elementwise]}
+    EQUAL: {types: "floats, 8-bit, int16, integers or bool, to bool", tflite: exact, traits: [takes_empty, elementwise]}
+    EXP: {types: "floats, 8-bit, int16", tflite: exact, traits: [sign_blind, takes_empty, elementwise]}
+    FAKE_QUANT: {types: "f32", attributes: "`min`, `max`, `bits`, `narrow_range`", traits: [takes_empty, elementwise]}
+    FLOOR: {types: "floats", traits: [takes_empty, elementwise]}
+    FLOOR_DIV: {types: "floats, 8-bit, int16, integers", attributes: "An integer divisor of 0 is an error", tflite: exact, traits: [takes_empty, elementwise]}
+    FLOOR_MOD: {types: "floats, 8-bit, int16, integers", attributes: "An integer divisor of 0 is an error", tflite: exact, traits: [takes_empty, elementwise]}
+    GELU: {types: "floats, 8-bit, int16", attributes: "`approximate`, for the form with tanh", tflite: exact, traits: [sign_blind, takes_empty, elementwise]}
+    GREATER: {types: "floats, 8-bit, int16, integers or bool, to bool", tflite: exact, traits: [takes_empty, elementwise]}
+    GREATER_EQUAL: {types: "floats, 8-bit, int16, integers or bool, to bool", tflite: exact, traits: [takes_empty, elementwise]}
+    HARD_SWISH: {types: "floats, 8-bit, int16", tflite: exact, traits: [sign_blind, takes_empty, elementwise]}
+    IMAG: {types: "complex64, to f32", traits: [takes_empty, elementwise]}
+    LEAKY_RELU: {types: "floats, 8-bit, int16", attributes: "`alpha`", tflite: exact, traits: [sign_blind, takes_empty, elementwise]}
+    LESS: {types: "floats, 8-bit, int16, integers or bool, to bool", tflite: exact, traits: [takes_empty, elementwise]}
+    LESS_EQUAL: {types: "floats, 8-bit, int16, integers or bool, to bool", tflite: exact, traits: [takes_empty, elementwise]}
+    LOG: {types: "floats, 8-bit, int16", tflite: exact, traits: [sign_blind, takes_empty, elementwise]}
+    LOGICAL_AND: {types: "bool", traits: [takes_empty, elementwise]}
+    LOGICAL_NOT: {types: "bool", traits: [takes_empty, elementwise]}
+    LOGICAL_OR: {types: "bool", traits: [takes_empty, elementwise]}
+    LOGISTIC: {types: "floats, 8-bit, int16", tflite: exact, traits: [sign_blind, takes_empty, elementwise]}
+    MAXIMUM: {types: "floats, 8-bit, int16, integers", tflite: exact, traits: [sign_blind, takes_empty, elementwise]}
+    MINIMUM: {types: "floats, 8-bit, int16, integers", tflite: exact, traits: [sign_blind, takes_empty, elementwise]}
+    MUL: {types: "floats, 8-bit, int16, integers", attributes: "`activation`", tflite: exact, traits: [sign_blind, clamps, takes_empty, elementwise]}
+    NEG: {types: "floats, 8-bit, int16, integers", tflite: exact, traits: [takes_empty, elementwise]}
+    NOT_EQUAL: {types: "floats, 8-bit, int16, integers or bool, to bool", tflite: exact, traits: [takes_empty, elementwise]}
+    POW: {types: "floats, integers", attributes: "A negative exponent of an integer is an error", traits: [takes_empty, elementwise]}
+    PRELU: {types: "floats, 8-bit, int16", attributes: "The slopes of int16 may be int8", tflite: exact, traits: [sign_blind, takes_empty, elementwise]}
+    QUANTIZE: {types: "floats, 8-bit or int16, to 8-bit or int16", tflite: exact, traits: [any_sign, takes_empty, elementwise]}
+    REAL: {types: "complex64, to f32", traits: [takes_empty, elementwise]}
+    RELU: {types: "floats, 8-bit, int16", tflite: exact, traits: [sign_blind, takes_empty, elementwise]}
+    RELU6: {types: "floats, 8-bit, int16", tflite: exact, traits: [sign_blind, takes_empty, elementwise]}
+    RELU_0_TO_1: {types: "floats, 8-bit, int16", tflite: exact, traits: [sign_blind, takes_empty, elementwise]}
+    RELU_N1_TO_1: {types: "floats, 8-bit, int16", tflite: exact, traits: [sign_blind, takes_empty, elementwise]}
+    RIGHT_SHIFT: {types: "integers", tflite: exact, traits: [takes_empty, elementwise]}
+    ROUND: {types: "floats", traits: [takes_empty, elementwise]}
+    RSQRT: {types: "floats, 8-bit, int16", tflite: ±1, traits: [sign_blind, takes_empty, elementwise]}
     SELECT: {types: "any", attributes: "The condition has the values' shape, or is one bool, or one for each index of axis 0", tflite: exact, traits: [takes_empty]}
-    SELECT_V2: {types: "any", tflite: exact, traits: [takes_empty]}
-    SIGN: {types: "floats, 8-bit, int16, integers", traits: [sign_blind, takes_empty]}
-    SIN: {types: "floats, 8-bit, int16", traits: [sign_blind, takes_empty]}
-    SQRT: {types: "floats, 8-bit, int16", tflite: exact, traits: [sign_blind, takes_empty]}
-    SQUARE: {types: "floats, 8-bit, int16, integers", traits: [sign_blind, takes_empty]}
-    SQUARED_DIFFERENCE: {types: "floats, 8-bit, int16, integers", tflite: exact, traits: [sign_blind, takes_empty]}
-    SUB: {types: "floats, 8-bit, int16, integers", attributes: "`activation`", tflite: exact, traits: [sign_blind, clamps, takes_empty]}
-    SWISH: {types: "floats, 8-bit, int16", attributes: "x · logistic(`linear` · x + `cubic` · x³). By default SiLU", own: true, traits: [sign_blind, takes_empty]}
-    TANH: {types: "floats, 8-bit, int16", tflite: exact, traits: [sign_blind, takes_empty]}
+    SELECT_V2: {types: "any", tflite: exact, traits: [takes_empty, elementwise]}
+    SIGN: {types: "floats, 8-bit, int16, integers", traits: [sign_blind, takes_empty, elementwise]}
+    SIN: {types: "floats, 8-bit, int16", traits: [sign_blind, takes_empty, elementwise]}
+    SQRT: {types: "floats, 8-bit, int16", tflite: exact, traits: [sign_blind, takes_empty, elementwise]}
+    SQUARE: {types: "floats, 8-bit, int16, integers", traits: [sign_blind, takes_empty, elementwise]}
+    SQUARED_DIFFERENCE: {types: "floats, 8-bit, int16, integers", tflite: exact, traits: [sign_blind, takes_empty, elementwise]}
+    SUB: {types: "floats, 8-bit, int16, integers", attributes: "`activation`", tflite: exact, traits: [sign_blind, clamps, takes_empty, elementwise]}
+    SWISH: {types: "floats, 8-bit, int16", attributes: "x · logistic(`linear` · x + `cubic` · x³). By default SiLU", own: true, traits: [sign_blind, takes_empty, elementwise]}
+    TANH: {types: "floats, 8-bit, int16", tflite: exact, traits: [sign_blind, takes_empty, elementwise]}
 
   Reductions and norms:
     ARG_MAX: {types: "f32, f16, 8-bit, int16, int32, int64, bool; to int32 or int64", tflite: exact, traits: [sign_blind, takes_empty]}

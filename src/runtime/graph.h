@@ -59,6 +59,8 @@ struct OperatorTraits {
   bool moves_codes = false;
   // It copes with inputs that have no elements. It is never planned if all its outputs have none.
   bool takes_empty = false;
+  // Each element of its one output comes from the same place in its broadcast inputs.
+  bool elementwise = false;
 };
 
 class Operator;

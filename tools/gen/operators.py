@@ -7,7 +7,15 @@ from tools.gen.document import Node
 from tools.gen.values import Choice, ListOf, Sentence, Word
 
 # In the order of the members of OperatorTraits.
-TRAITS = ("sign_blind", "any_sign", "product", "clamps", "moves_codes", "takes_empty")
+TRAITS = (
+    "sign_blind",
+    "any_sign",
+    "product",
+    "clamps",
+    "moves_codes",
+    "takes_empty",
+    "elementwise",
+)
 _PROSE = ("types", "attributes", "tflite")
 
 

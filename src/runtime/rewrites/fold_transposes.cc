@@ -3,27 +3,15 @@
 #include <utility>
 #include <vector>
 
-#include "src/runtime/operator.h"
 #include "src/runtime/rewrites/rewrites.h"
 
 namespace kernsmith {
 namespace {
 
-// A TRANSPOSE's permutation, if it is constant, changes no code, and leaves the last axis among the
-// last `innermost`. Otherwise nothing.
+// The permutation, if it leaves the last axis among the last `innermost`. Otherwise nothing.
 std::vector<int64_t> FoldableAxes(Graph& graph, const Node& transpose, ptrdiff_t innermost) {
-  const Tensor& given = graph.tensors[transpose.inputs[1]];
-  if (given.data == nullptr || given.shape.size() != 1 || given.shape[0] < 2 ||
-      given.shape[0] > kMaxRank ||
-      graph.tensors[transpose.inputs[0]].format != graph.tensors[transpose.outputs[0]].format) {
-    return {};
-  }
-  std::vector<int64_t> axes = NodeView(graph.tensors, transpose).Integers(1);
-  const auto rank = static_cast<int64_t>(axes.size());
-  for (int64_t axis = 0; axis < rank; ++axis) {
-    if (std::ranges::count(axes, axis) != 1) return {};
-  }
-  if (axes.end() - std::ranges::find(axes, rank - 1) > innermost) return {};
+  std::vector<int64_t> axes = PermutationOf(graph, transpose);
+  if (axes.end() - std::ranges::find(axes, std::ssize(axes) - 1) > innermost) return {};
   return axes;
 }
 

@@ -3,18 +3,15 @@
 #include <algorithm>
 #include <utility>
 
+#include "src/runtime/operator.h"
+
 namespace kernsmith {
 namespace {
 
 // Those that only save work, in the order in which they run.
 constexpr Rewrite* kOptimizations[] = {
-    RecogniseActivations,
-    FoldDilations,
-    FoldNeighbours,
-    FuseNorms,
-    FuseRotaryEmbedding,
-    FuseAttention,
-    FoldTransposesIntoProducts,
+    RecogniseActivations, FoldDilations, CancelTransposes,           FoldNeighbours, FuseNorms,
+    FuseRotaryEmbedding,  FuseAttention, FoldTransposesIntoProducts,
 };
 
 void DropUnreadNodes(Graph& graph) {
@@ -46,6 +43,20 @@ GraphIndex::GraphIndex(Graph& graph) : producers_(graph.tensors.size()), uses_(C
 Node* GraphIndex::SoleProducer(TensorId id, std::string_view op) const {
   Node* node = Producer(id);
   return node != nullptr && uses_[id] == 1 && node->Is(op) ? node : nullptr;
+}
+
+std::vector<int64_t> PermutationOf(Graph& graph, const Node& transpose) {
+  const Tensor& given = graph.tensors[transpose.inputs[1]];
+  if (given.data == nullptr || given.shape.size() != 1 || given.shape[0] < 2 ||
+      given.shape[0] > kMaxRank ||
+      graph.tensors[transpose.inputs[0]].format != graph.tensors[transpose.outputs[0]].format) {
+    return {};
+  }
+  std::vector<int64_t> axes = NodeView(graph.tensors, transpose).Integers(1);
+  for (int64_t axis = 0; axis < std::ssize(axes); ++axis) {
+    if (std::ranges::count(axes, axis) != 1) return {};
+  }
+  return axes;
 }
 
 void RewriteGraph(Graph& graph, const KernelChoice& choice, bool keep_nodes) {

@@ -31,6 +31,10 @@ Rewrite RecogniseActivations;
 // Makes a dilated convolution of one that SPACE_TO_BATCH_ND and BATCH_TO_SPACE_ND wrap.
 Rewrite FoldDilations;
 
+// Removes a TRANSPOSE and its inverse from around elementwise operators and PAD, which is how
+// models from PyTorch go from one convolution to the next.
+Rewrite CancelTransposes;
+
 // Folds PAD into the convolution after it, and RELU and RELU6 into the operator before them.
 Rewrite FoldNeighbours;
 
@@ -46,6 +50,9 @@ Rewrite FuseAttention;
 // Stores the 8-bit tensors that products read as the type that their kernels want, so that no
 // kernel flips signs. The graph's inputs and outputs keep their types.
 Rewrite RecodeActivations;
+
+// A TRANSPOSE's permutation, if it is constant and the node changes no code. Otherwise nothing.
+std::vector<int64_t> PermutationOf(Graph& graph, const Node& transpose);
 
 // Who writes and who reads each tensor, as the graph was when this was made.
 class GraphIndex {
