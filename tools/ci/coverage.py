@@ -16,12 +16,24 @@ class Target:
     architecture: str
     emulated: bool = False
     shipped_only: bool = False
+    without_isas: tuple[str, ...] = ()
+
+    def builds(self, kernel: Mapping[str, str]) -> bool:
+        return (
+            self.architecture in kernel["architectures"].split(",")
+            and (kernel["shipped"] == "true" or not self.shipped_only)
+            and kernel["isa"] not in self.without_isas
+        )
+
+
+# Wider kernels come from the same templates, and their masked accesses are not instrumented.
+NOT_UNDER_ASAN = ("xop", "avxvnni", "avx512skx", "avx512vnni", "avx512vbmi", "amx")
 
 
 TARGETS = {
     "native": Target("x86_64"),
     "gcc": Target("x86_64", shipped_only=True),
-    "asan": Target("x86_64"),
+    "asan": Target("x86_64", shipped_only=True, without_isas=NOT_UNDER_ASAN),
     "aarch64": Target("aarch64", emulated=True),
     "armv7": Target("armv7", emulated=True),
     "riscv64": Target("riscv64", emulated=True),
@@ -62,11 +74,7 @@ def measure(kernel_table: Path, results: Mapping[str, Results]) -> Coverage:
         )
         # The emulators of the other architectures have every ISA.
         excusable = set(own.skipped) if target.architecture == "x86_64" else set()
-        for kernel in kernels:
-            if target.architecture not in kernel["architectures"].split(",") or (
-                target.shipped_only and kernel["shipped"] != "true"
-            ):
-                continue
+        for kernel in filter(target.builds, kernels):
             counts, case = coverage.counts[step, kernel["isa"]], "{family}.{name}".format(**kernel)
             if case in direct and not target.emulated:
                 counts["natively"] += 1

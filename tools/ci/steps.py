@@ -6,6 +6,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
+from tools.ci.coverage import NOT_UNDER_ASAN
 from tools.ci.results import Results, from_bazel_events, from_junit
 
 
@@ -47,8 +48,7 @@ def _at_vector_width(bits: int) -> Results:
 
 _KERNELS = "//test/generated:all"
 _MODELS = ["//test/api:all", "//test/configs:all", "//test/models:all"]
-# Wider kernels come from the same templates, and their masked accesses are not instrumented.
-_UP_TO_AVX2 = ["--//:without_isas=avxvnni,avx512skx,xop", "--//:experimental_kernels=false"]
+_UP_TO_AVX2 = [f"--//:without_isas={','.join(NOT_UNDER_ASAN)}", "--//:experimental_kernels=false"]
 _SPILLS = "test/judge/test_other_architectures.py"
 _NEED_OTHER_TOOLS = [_SPILLS, "test/packaging", "test/targets"]
 
